@@ -1,0 +1,59 @@
+import type { Artefact, Image } from "../plan/artefact";
+import type { Rules } from "../plan/checks";
+import type { Node, Plan } from "../plan/plan";
+import type { Phase } from "../diagnose/phases";
+
+/** A folder that a node needs before it is prepared. */
+export interface Upload {
+  name: string;
+  content: Artefact;
+  path: string;
+}
+
+/** One playbook, and how to carry on when it fails. */
+export interface Run {
+  playbook: string;
+  phases: Phase[];
+}
+
+export interface Endpoints {
+  apiPort: number;
+  consoleUrl?: string;
+  registryUrl?: string;
+  /** Names of the routes that every install has. */
+  routes: string[];
+}
+
+/** A kind of cluster. It only renders data, which the provider then runs. Scripts run as root and are safe to repeat. */
+export interface Distribution extends Rules {
+  /** The account on every node. */
+  user: string;
+  /** What its artefacts need on the host. */
+  hostPrograms: string[];
+  guestImage(plan: Plan): Artefact;
+  uploads(plan: Plan, node: Node): Upload[];
+  /** A script that leaves the node with a running container runtime. */
+  prepare(plan: Plan, node: Node): string;
+  images(plan: Plan, node: Node): Image[];
+  /** A script that pulls each of `$SOURCES` and names it as in `$NAMES`. */
+  preload: string;
+  /** The inventory's variables. They never depend on the workers or on a machine's size. */
+  variables(plan: Plan): Record<string, unknown>;
+  /** The whole cluster, or the master and one node that joins it. */
+  inventory(plan: Plan, joining?: Node): string;
+  /** Paths are inside the installer's folder. */
+  runs(plan: Plan): { prerequisites: Run; install: Run; join: Run };
+  /** A script that takes a node out of the cluster, from the master. */
+  drain(node: Node): string;
+  /** The folder on the master with `ca.crt` and `ca.key`. */
+  caFolder: string;
+  /** Where the cluster has passwords: a script that stores a bcrypt hash, and the path that trades one for a token. */
+  passwords?: { store(user: string, hash: string): string; loginPath: string };
+  endpoints(plan: Plan): Endpoints;
+  /** A folder of programs for the workstation, and the one that stands in over SSH when they cannot be had. */
+  client(plan: Plan): { programs: Artefact; name: string; masterKubeconfig: string };
+  /** What to tell the user before an install with only part of a real host. */
+  warnings: { builtKubernetesPlugin?: string; noUplink?: (plan: Plan) => string | undefined };
+}
+
+export const INSTALLER_FOLDER = "/opt/okd-lab/installer";

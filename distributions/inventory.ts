@@ -1,0 +1,15 @@
+import { Document, visit } from "yaml";
+
+/** YAML as Ansible reads it. Text that looks like a template is marked, so that it stays text. */
+export function ansibleYaml(content: unknown): string {
+  const document = new Document(content, { version: "1.1", aliasDuplicateObjects: false });
+  visit(document, {
+    Scalar(_key, scalar) {
+      if (typeof scalar.value === "string" && /\{[{%#]/.test(scalar.value)) {
+        scalar.tag = "!unsafe";
+        scalar.type = "QUOTE_DOUBLE";
+      }
+    },
+  });
+  return document.toString({ lineWidth: 0, directives: false });
+}

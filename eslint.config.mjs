@@ -1,0 +1,32 @@
+import js from "@eslint/js";
+import ts from "typescript-eslint";
+
+/** The layers that each folder must not import: see docs/architecture.md. */
+const forbidden = {
+  plan: ["components", "distributions", "provider", "host", "diagnose", "cli", "toolchain"],
+  diagnose: ["components", "distributions", "provider", "host", "cli", "toolchain"],
+  distributions: ["components", "provider", "host", "cli", "toolchain"],
+  host: ["components", "distributions", "provider", "cli", "toolchain"],
+  provider: ["components", "distributions", "cli", "toolchain"],
+  components: ["provider", "host", "cli", "toolchain"],
+  cli: ["components"],
+};
+
+export default ts.config(
+  js.configs.recommended,
+  ts.configs.strict,
+  {
+    files: ["**/*.ts"],
+    ignores: ["test/**"],
+    rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
+  },
+  Object.entries(forbidden).map(([folder, layers]) => ({
+    files: [`${folder}/**/*.ts`],
+    rules: {
+      "@typescript-eslint/no-restricted-imports": [
+        "error",
+        { patterns: [{ regex: `^(\\.\\./)+(${layers.join("|")})(/|$)`, allowTypeImports: true }] },
+      ],
+    },
+  })),
+);

@@ -1,0 +1,31 @@
+import { existsSync } from "node:fs";
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { digest } from "../../plan/digest";
+import { withLock } from "../lock";
+import { cachePath } from "../paths";
+
+/**
+ * The folder made from this recipe, made now if need be. It counts only once its `.json` record is beside it,
+ * so an interrupted or refused result is never taken for a finished one.
+ */
+export async function cached(name: string, recipe: unknown, make: (folder: string) => Promise<void>): Promise<string> {
+  const folder = cachePath("artefacts", `${name.toLowerCase().replace(/[^a-z0-9.]+/g, "-")}-${digest(recipe)}`);
+  const record = `${folder}.json`;
+  const done = (): boolean => existsSync(record) && existsSync(folder);
+  if (done()) return folder;
+  await withLock(folder, async () => {
+    if (done()) return;
+    const clear = (): Promise<unknown> =>
+      Promise.all([folder, record].map((path) => rm(path, { recursive: true, force: true })));
+    await clear();
+    await mkdir(folder);
+    try {
+      await make(folder);
+    } catch (error) {
+      await clear();
+      throw error;
+    }
+    await writeFile(record, JSON.stringify({ name, recipe }));
+  });
+  return folder;
+}

@@ -1,0 +1,65 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Image } from "../../plan/artefact";
+import { LabError } from "../../plan/errors";
+import { withLock } from "../lock";
+import { cachePath, userPath } from "../paths";
+import { lastWords, tryRun } from "../run";
+import { type Progress, withTicks } from "../wait";
+import { cached } from "./cache";
+import { obtain } from ".";
+
+export interface Descriptor {
+  mediaType: string;
+  digest: string;
+  size: number;
+}
+
+export interface Manifest {
+  config: Descriptor;
+  layers: Descriptor[];
+}
+
+/** All images share one folder of blobs, so a common layer is downloaded and stored once. */
+export function blobPath(digest: string): string {
+  return cachePath("blobs", digest.replace(":", "/"));
+}
+
+async function sourceArguments({ from }: Image, progress: Progress): Promise<string[]> {
+  switch (from.kind) {
+    case "registry":
+      return [...(from.plainHttp ? ["--src-tls-verify=false"] : []), `docker://${from.reference}`];
+    case "folder":
+      return [`dir:${userPath(from.path)}`];
+    case "archive":
+      // Unpacking costs an emulated guest more than the extra bytes do.
+      return ["--dest-oci-accept-uncompressed-layers", `docker-archive:${await obtain(from.build, progress)}/${from.file}`];
+  }
+}
+
+async function copy(image: Image, folder: string, progress: Progress): Promise<void> {
+  const source = await sourceArguments(image, progress);
+  const options = ["--quiet", "--retry-times=2", `--dest-shared-blob-dir=${cachePath("blobs")}`];
+  const args = ["--override-os=linux", "--override-arch=amd64", "copy", ...options, ...source, "oci:.:image"];
+  // One at a time, which bounds memory and lets each copy find the layers of the one before.
+  const result = await withLock(cachePath("blobs"), () =>
+    withTicks(
+      progress,
+      () => `Copying ${image.name} into the cache`,
+      () => tryRun("skopeo", args, { cwd: folder }),
+    ),
+  );
+  if (result.status !== 0) {
+    throw new LabError(
+      `Could not get the image ${image.name} from ${source.at(-1)}:\n${lastWords(result)}\n` +
+        "Check the name and the connection, or point sources.images at a registry or folder that has it.",
+    );
+  }
+}
+
+/** The image's manifest, after all its blobs are in the cache. */
+export async function obtainImage(image: Image, progress: Progress): Promise<Manifest> {
+  const folder = await cached(image.name, image.from, (made) => copy(image, made, progress));
+  const index = JSON.parse(await readFile(join(folder, "index.json"), "utf8")) as { manifests: [Descriptor] };
+  return JSON.parse(await readFile(blobPath(index.manifests[0].digest), "utf8")) as Manifest;
+}

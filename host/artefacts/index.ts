@@ -1,0 +1,90 @@
+import { existsSync } from "node:fs";
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { Artefact, Build } from "../../plan/artefact";
+import { LabError } from "../../plan/errors";
+import { withVariables } from "../../plan/shell";
+import { cachePath, userPath, withScratch } from "../paths";
+import { findProgram, lastWords, run, tryRun } from "../run";
+import { type Progress, withTicks } from "../wait";
+import { cached } from "./cache";
+import { download, verify } from "./download";
+
+async function checkOut(url: string, commit: string, folder: string): Promise<void> {
+  const git = (...args: string[]): Promise<string> => run("git", args, { cwd: folder, env: { GIT_TERMINAL_PROMPT: "0" } });
+  await git("init", "--quiet");
+  await git("fetch", "--quiet", "--depth=1", url, commit);
+  await git("-c", "core.autocrlf=false", "checkout", "--quiet", commit);
+  await rm(join(folder, ".git"), { recursive: true });
+}
+
+async function installConda(packages: string[], folder: string): Promise<void> {
+  const conda = ["micromamba", "mamba", "conda"].find(findProgram);
+  if (!conda) {
+    throw new LabError(
+      `${packages.join(", ")} come from conda-forge, which needs micromamba, mamba or conda on the PATH.\n` +
+        "On Fedora: sudo dnf install micromamba. Elsewhere: https://mamba.readthedocs.io, under Installation.",
+    );
+  }
+  await rm(folder, { recursive: true });
+  await run(conda, ["create", "-q", "-y", "-p", folder, "--override-channels", "-c", "conda-forge", ...packages]);
+}
+
+async function writeFiles(files: Record<string, string>, folder: string): Promise<void> {
+  for (const [name, text] of Object.entries(files)) {
+    await mkdir(dirname(join(folder, name)), { recursive: true });
+    await writeFile(join(folder, name), text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+  }
+}
+
+async function build(recipe: Build, folder: string, progress: Progress): Promise<void> {
+  const variables = { ...recipe.variables, OUT: folder } as Record<string, string | string[]>;
+  for (const [name, need] of Object.entries(recipe.needs ?? {})) variables[name] = await obtain(need, progress);
+  // Beside the cache, since a build can need gigabytes and /tmp is often in memory.
+  await withScratch(async (cwd) => {
+    await writeFile(join(cwd, ".script"), withVariables(variables, recipe.script));
+    const line = `Building the ${recipe.name} (usually ${recipe.takes}, once)`;
+    const result = await withTicks(
+      progress,
+      () => line,
+      () => tryRun("bash", [".script"], { cwd }),
+    );
+    if (result.status !== 0) throw new LabError(`Could not build the ${recipe.name}:\n${lastWords(result)}`);
+  }, cachePath());
+}
+
+/** The path of an artefact, fetched or built first unless the cache has it. */
+export async function obtain(artefact: Artefact, progress: Progress): Promise<string> {
+  const { name } = artefact;
+  const fetching = (work: (folder: string) => Promise<void>): Promise<string> =>
+    cached(name, artefact, (folder) =>
+      withTicks(
+        progress,
+        () => `Fetching the ${name} (usually under a minute, once)`,
+        () => work(folder),
+      ),
+    );
+  switch (artefact.kind) {
+    case "local": {
+      const path = userPath(artefact.path);
+      if (!existsSync(path)) throw new LabError(`The ${name} is not at ${path}. Correct sources in the stack file.`);
+      await verify(path, artefact.sha256, path);
+      return path;
+    }
+    case "download": {
+      const folder = await cached(name, artefact.sha256 ?? artefact.url, async (made) => {
+        await download(name, artefact.url, join(made, "file"), progress);
+        await verify(join(made, "file"), artefact.sha256, artefact.url);
+      });
+      return join(folder, "file");
+    }
+    case "git":
+      return fetching((folder) => checkOut(artefact.url, artefact.commit, folder));
+    case "conda":
+      return fetching((folder) => installConda(artefact.packages, folder));
+    case "files":
+      return cached(name, artefact, (folder) => writeFiles(artefact.files, folder));
+    case "build":
+      return join(await cached(name, artefact, (folder) => build(artefact, folder, progress)), artefact.file ?? "");
+  }
+}

@@ -1,0 +1,34 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { homedir, tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+
+function userFolder(own: string, xdg: string, fallback: string): string {
+  return resolve(process.env[own] || join(process.env[xdg] || join(homedir(), fallback), "okd-lab"));
+}
+
+/** What cannot be fetched again: state, passphrase and the private hypervisor. */
+export function homePath(...parts: string[]): string {
+  return join(userFolder("OKD_LAB_HOME", "XDG_DATA_HOME", ".local/share"), ...parts);
+}
+
+/** What can be fetched or built again. It outlives `destroy`. */
+export function cachePath(...parts: string[]): string {
+  return join(userFolder("OKD_LAB_CACHE", "XDG_CACHE_HOME", ".cache"), ...parts);
+}
+
+export const PACKAGE_ROOT = resolve(__dirname, "..");
+
+/** A path from a stack file. Relative ones start at the project, which is the working directory. */
+export function userPath(path: string): string {
+  return resolve(path.replace(/^~(?=\/|$)/, homedir()));
+}
+
+/** Lends a folder that only this user can read. */
+export async function withScratch<T>(use: (folder: string) => Promise<T>, parent: string = tmpdir()): Promise<T> {
+  const folder = await mkdtemp(join(parent, "okd-lab-"));
+  try {
+    return await use(folder);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,76 @@
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+import execa from "execa";
+import which from "which";
+import { LabError } from "../plan/errors";
+import { quote } from "../plan/shell";
+import { installAdvice } from "./packages";
+import { cancellation } from "./wait";
+
+export interface RunOptions {
+  input?: string | Readable;
+  cwd?: string;
+  env?: Record<string, string>;
+  /** Takes standard output line by line, which is then not kept. */
+  onLine?: (line: string) => void;
+  /** Gives the program our terminal. */
+  interactive?: boolean;
+  timeoutSeconds?: number;
+}
+
+export interface Result {
+  status: number;
+  stdout: string;
+  stderr: string;
+}
+
+/** Debian leaves the sbin folders out of an ordinary user's path. */
+function searchPath(): string {
+  return `${process.env.PATH}:/usr/sbin:/sbin`;
+}
+
+export function findProgram(name: string): string | undefined {
+  return which.sync(name, { nothrow: true, path: searchPath() }) ?? undefined;
+}
+
+/** Runs a program and reports how it ended. Only a missing program or a cancelled run throws. */
+export async function tryRun(program: string, args: string[], options: RunOptions = {}): Promise<Result> {
+  cancellation.signal.throwIfAborted();
+  if (!findProgram(program)) throw new LabError(`${program} is not installed. ${installAdvice([program])}`);
+  const child = execa(program, args, {
+    cwd: options.cwd,
+    env: { PATH: searchPath(), ...options.env },
+    timeout: (options.timeoutSeconds ?? 0) * 1000,
+    reject: false,
+    stripFinalNewline: false,
+    buffer: !options.onLine,
+    ...(options.interactive ? { stdio: "inherit" } : { input: options.input ?? "" }),
+  });
+  // A program may end without reading its input; its status tells the rest.
+  child.stdin?.on("error", () => undefined);
+  const stop = (): boolean => child.kill();
+  cancellation.signal.addEventListener("abort", stop);
+  let streamedStderr = "";
+  if (options.onLine && child.stdout) {
+    child.stderr?.on("data", (chunk: Buffer) => (streamedStderr = (streamedStderr + chunk).slice(-8192)));
+    for await (const line of createInterface({ input: child.stdout, crlfDelay: Infinity })) options.onLine(line);
+  }
+  const result = await child;
+  cancellation.signal.removeEventListener("abort", stop);
+  cancellation.signal.throwIfAborted();
+  const stderr = (result.stderr ?? streamedStderr) + (result.timedOut ? `\nNo answer in time.` : "");
+  return { status: result.exitCode ?? 255, stdout: result.stdout ?? "", stderr };
+}
+
+/** The end of what a program said, for an error message. */
+export function lastWords({ stdout, stderr }: Result): string {
+  return (stderr.trim() || stdout.trim()).split("\n").slice(-20).join("\n");
+}
+
+/** Runs a program that must succeed, and gives its output. */
+export async function run(program: string, args: string[], options: RunOptions = {}): Promise<string> {
+  const result = await tryRun(program, args, options);
+  if (result.status === 0) return result.stdout;
+  const command = [program, ...args].map(quote).join(" ");
+  throw new LabError(`${command} failed with status ${result.status}:\n${lastWords(result)}`);
+}

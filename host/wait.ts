@@ -1,0 +1,44 @@
+import { setMaxListeners } from "node:events";
+import { setTimeout } from "node:timers/promises";
+
+/** Aborting this ends every program and wait of this process. */
+export const cancellation = new AbortController();
+setMaxListeners(0, cancellation.signal);
+
+/** Takes one line that says what long work is doing now. */
+export type Progress = (message: string) => void;
+
+export async function pause(seconds: number): Promise<void> {
+  await setTimeout(seconds * 1000, undefined, { signal: cancellation.signal });
+}
+
+/** Asks until the answer is yes, and says whether it came in time. */
+export async function waitFor(limitSeconds: number, ready: () => Promise<boolean>, everySeconds = 1): Promise<boolean> {
+  const deadline = Date.now() + limitSeconds * 1000;
+  while (!(await ready())) {
+    if (Date.now() >= deadline) return false;
+    await pause(everySeconds);
+  }
+  return true;
+}
+
+/** Gives a function that tells the time since this call, such as `3m05s`. */
+export function stopwatch(): () => string {
+  const start = Date.now();
+  return () => {
+    const seconds = Math.round((Date.now() - start) / 1000);
+    return `${Math.floor(seconds / 60)}m${String(seconds % 60).padStart(2, "0")}s`;
+  };
+}
+
+/** Repeats a progress line while the work runs, so that a long silence does not look like a hang. */
+export async function withTicks<T>(progress: Progress, line: () => string, work: () => Promise<T>): Promise<T> {
+  const elapsed = stopwatch();
+  progress(line());
+  const timer = setInterval(() => progress(`${line()} [${elapsed()}]`), 20_000);
+  try {
+    return await work();
+  } finally {
+    clearInterval(timer);
+  }
+}

@@ -1,0 +1,45 @@
+import type { Variables } from "./shell";
+
+/** A recipe for a file or a folder. Its hash names the result in the cache. */
+export type Artefact =
+  | { kind: "local"; name: string; path: string; sha256?: string }
+  | { kind: "download"; name: string; url: string; sha256?: string }
+  | { kind: "git"; name: string; url: string; commit: string }
+  | { kind: "conda"; name: string; packages: string[] }
+  | { kind: "files"; name: string; files: Record<string, string> }
+  | Build;
+
+/** A bash script that runs in an empty folder and fills the folder `$OUT`. */
+export interface Build {
+  kind: "build";
+  name: string;
+  /** How long it usually takes, for the user. */
+  takes: string;
+  script: string;
+  variables?: Variables;
+  /** Each becomes a variable that holds the artefact's path. */
+  needs?: Record<string, Artefact>;
+  /** The result, where it is one file in `$OUT`. */
+  file?: string;
+}
+
+/** A container image: the name that nodes know it by, and where the cache gets it. */
+export interface Image {
+  name: string;
+  from:
+    | { kind: "registry"; reference: string; plainHttp: boolean }
+    | { kind: "folder"; path: string }
+    | { kind: "archive"; build: Build; file: string };
+}
+
+export function isUrl(source: string): boolean {
+  return /^https?:\/\//i.test(source);
+}
+
+/** A file that the user names by URL or by path. */
+export function fileFrom(name: string, source: string, sha256?: string): Artefact {
+  const checksum = sha256 ? { sha256 } : {};
+  return isUrl(source)
+    ? { kind: "download", name, url: source, ...checksum }
+    : { kind: "local", name, path: source, ...checksum };
+}

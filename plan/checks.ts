@@ -1,0 +1,100 @@
+/** What is wrong with a plan whose single values are each fine. */
+import { nodeRange, overlap } from "./addresses";
+import type { Problem } from "./errors";
+import type { Node, Plan, Size } from "./plan";
+import type { Config, Role } from "./schema";
+import { formatMiB } from "./size";
+import { isHostName } from "./values";
+
+/** What a distribution demands of a plan. */
+export interface Rules {
+  title: string;
+  leastSize: Record<Role, Size>;
+  /** Ranges that the cluster uses inside, by what they are for. */
+  ranges(plan: Plan): Record<string, string>;
+  problems(plan: Plan): Problem[];
+}
+
+export function nameProblems(plan: Plan): Problem[] {
+  return plan.nodes.flatMap((node, index) => {
+    const problem = (message: string): Problem[] => [{ key: `nodes.${node.name}`, message }];
+    if (!isHostName(node.name)) {
+      return problem("is not a usable host name. Use letters, digits and hyphens, with a letter first and no dots.");
+    }
+    if (node.fqdn.length > 63) {
+      return problem(`gives the host name ${node.fqdn}, over the limit of 63 characters. Shorten it or the domain.`);
+    }
+    const twice = plan.nodes.slice(0, index).some((other) => other.name === node.name);
+    return twice ? problem("is listed twice, since case does not count in host names. Rename one.") : [];
+  });
+}
+
+export function roleProblems(plan: Plan): Problem[] {
+  const masters = plan.nodes.filter((node) => node.role === "master").map((node) => node.name);
+  if (masters.length === 1) return [];
+  const message = masters.length
+    ? `has several masters (${masters.join(", ")}), but a lab has one. Give the others role: worker.`
+    : "has no master. Give one node role: master.";
+  return [{ key: "nodes", message }];
+}
+
+export function addressProblems(plan: Plan): Problem[] {
+  const { cidr } = plan.network;
+  const range = nodeRange(cidr);
+  const advice = `Give it a free address from ${range.from} to ${range.to}.`;
+  return plan.nodes.flatMap(({ name, address }, index) => {
+    const key = `nodes.${name}.address`;
+    const twin = plan.nodes.slice(0, index).find((other) => other.address === address && other.name !== name);
+    if (!range.has(address)) return [{ key, message: `is ${address}, not a node's address in ${cidr}. ${advice}` }];
+    return twin ? [{ key, message: `is ${address}, which ${twin.name} has too. ${advice}` }] : [];
+  });
+}
+
+export function networkProblems(config: Config, plan: Plan, rules: Rules): Problem[] {
+  const key = "network.cidr";
+  const { cidr, existing } = plan.network;
+  if (existing && existing !== "default" && !config.network.cidr) {
+    return [{ key, message: `is needed to join ${existing}. Copy its range from: virsh net-dumpxml ${existing}` }];
+  }
+  const reserved = { loopback: "127.0.0.0/8", "link-local": "169.254.0.0/16", multicast: "224.0.0.0/3" };
+  return Object.entries({ ...reserved, ...rules.ranges(plan) })
+    .filter(([, range]) => overlap(cidr, range))
+    .map(([use, range]) => ({
+      key,
+      message: `is ${cidr}, which overlaps the ${use} range ${range}. Choose another, such as 192.168.123.0/24.`,
+    }));
+}
+
+const MEASURES = [
+  { key: "cpus", field: "cpus", show: String },
+  { key: "memory", field: "memoryMiB", show: formatMiB },
+  { key: "disk", field: "diskGiB", show: (gib: number) => `${gib}GiB` },
+] as const;
+
+/** Each names the key that the size came from: the node's own, or `machine`. */
+export function sizeProblems(config: Config, plan: Plan, rules: Rules): Problem[] {
+  const written = (node: Node): object =>
+    Object.entries(config.nodes).find(([name]) => name.toLowerCase() === node.name)?.[1] ?? {};
+  const problems = plan.nodes.flatMap((node) =>
+    MEASURES.filter(({ field }) => node[field] < rules.leastSize[node.role][field]).map(({ key, field, show }) => ({
+      key: key in written(node) ? `nodes.${node.name}.${key}` : `machine.${key}`,
+      message:
+        `is ${show(node[field])}, below the ${show(rules.leastSize[node.role][field])} that ${rules.title} needs.` +
+        (plan.allowUndersized ? "" : " Raise it, or set allowUndersized: true to try anyway."),
+    })),
+  );
+  return problems.filter(({ key }, index) => problems.findIndex((other) => other.key === key) === index);
+}
+
+export function settingProblems(plan: Plan): Problem[] {
+  const problems = Object.keys(plan.install.variables)
+    .filter((name) => !/^[A-Za-z_]\w*$/.test(name))
+    .map((name) => ({
+      key: `install.variables.${name}`,
+      message: "is not an Ansible variable name. Use letters, digits and underscores.",
+    }));
+  if (plan.sources.guestImageSha256 && !plan.sources.guestImage) {
+    problems.push({ key: "sources.guestImageSha256", message: "checks sources.guestImage. Set both or neither." });
+  }
+  return problems;
+}

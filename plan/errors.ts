@@ -1,0 +1,29 @@
+/** A failure whose message says all that the user needs. It is shown without a stack trace. */
+export class LabError extends Error {
+  readonly exitStatus: number = 1;
+}
+
+/** The command line or the config is wrong. */
+export class UsageError extends LabError {
+  override readonly exitStatus: number = 2;
+}
+
+/** One thing wrong with the config. The message continues a sentence that starts with the key. */
+export interface Problem {
+  key: string;
+  message: string;
+}
+
+export class ConfigError extends UsageError {
+  constructor(
+    readonly problems: Problem[],
+    where: string,
+  ) {
+    const count = problems.length === 1 ? "a problem" : `${problems.length} problems`;
+    super([`${where} has ${count}:`, ...problems.map(({ key, message }) => `  - ${key} ${message}`)].join("\n"));
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,32 @@
+import { stringify } from "yaml";
+import { LabError } from "./errors";
+
+/** An API server's address with a client certificate for it, all in PEM. */
+export interface ApiAccess {
+  server: string;
+  ca: string;
+  certificate: string;
+  key: string;
+}
+
+/** Reads what certificate.sh prints: the CA, the client certificate and its key. */
+export function apiAccess(server: string, printed: string): ApiAccess {
+  const [ca, certificate, key] = printed.match(/-----BEGIN [^]+?-----END [A-Z ]+-----/g) ?? [];
+  if (!ca || !certificate || !key) throw new LabError("The master did not return a CA, a certificate and a key.");
+  return { server, ca: `${ca}\n`, certificate: `${certificate}\n`, key: `${key}\n` };
+}
+
+export function kubeconfig(cluster: string, user: string, access: ApiAccess): string {
+  const base64 = (pem: string): string => Buffer.from(pem).toString("base64");
+  const account = `${user}/${cluster}`;
+  const certificate = { "client-certificate-data": base64(access.certificate), "client-key-data": base64(access.key) };
+  const config = {
+    apiVersion: "v1",
+    kind: "Config",
+    clusters: [{ name: cluster, cluster: { server: access.server, "certificate-authority-data": base64(access.ca) } }],
+    users: [{ name: account, user: certificate }],
+    contexts: [{ name: cluster, context: { cluster, user: account, namespace: "default" } }],
+    "current-context": cluster,
+  };
+  return stringify(config, { lineWidth: 0 });
+}

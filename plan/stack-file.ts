@@ -1,0 +1,48 @@
+import { distance } from "fastest-levenshtein";
+import { parseDocument } from "yaml";
+import { type Problem, UsageError } from "./errors";
+import { isMap } from "./parse";
+import { NAMESPACE, type RawConfig } from "./schema";
+
+const TOP_LEVEL_KEYS = ["config", "encryptionsalt", "encryptedkey", "secretsprovider", "environment"];
+const STRUCTURED_KEYS = ["network", "machine", "nodes", "install", "extraImages", "sources"];
+
+/** Pulumi stores a map or a list as JSON text, and takes it in that form from a stack file too. */
+function decode(key: string, value: unknown): unknown {
+  try {
+    return typeof value === "string" && STRUCTURED_KEYS.includes(key) ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
+
+/** Our part of a stack's config. A misspelt prefix is kept, so that it is reported as an unknown key. */
+export function ownConfig(all: Record<string, unknown>): RawConfig {
+  const entries = Object.entries(all)
+    .filter(([key]) => !key.includes(":") || distance(key.slice(0, key.indexOf(":")).toLowerCase(), NAMESPACE) <= 2)
+    .map(([key, value]) => [key.replace(new RegExp(`^${NAMESPACE}:`), ""), value] as const);
+  return Object.fromEntries(entries.map(([key, value]) => [key, decode(key, value)]));
+}
+
+/** Reads a stack file without Pulumi. Encrypted values come out as the text `[secret]`. */
+export function readStackFile(text: string, file: string): { raw: RawConfig; problems: Problem[] } {
+  const document = parseDocument(text, { merge: true });
+  let content: unknown;
+  try {
+    if (document.errors[0]) throw document.errors[0];
+    content = document.toJS({ reviver: (_key, value) => (isMap(value) && "secure" in value ? "[secret]" : value) });
+  } catch (error) {
+    // Only the first line: the rest quotes the file, which may hold a password.
+    const reason = (error as Error).message.replace(/:?\n[^]*/, "");
+    throw new UsageError(`${file} is not valid YAML: ${reason}. Correct it there.`);
+  }
+  content ??= {};
+  const config = isMap(content) ? (content.config ?? {}) : undefined;
+  if (!isMap(content) || !isMap(config)) {
+    throw new UsageError(`${file} must hold a map called config, with keys such as ${NAMESPACE}:domain under it.`);
+  }
+  const problems = Object.keys(content)
+    .filter((key) => !TOP_LEVEL_KEYS.includes(key))
+    .map((key) => ({ key, message: "stands outside config, where Pulumi ignores it. Indent it under config." }));
+  return { raw: ownConfig(config), problems };
+}
