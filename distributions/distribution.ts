@@ -7,6 +7,8 @@ import type { Phase } from "../diagnose/phases";
 export interface Upload {
   name: string;
   content: Artefact;
+  /** A folder inside it, if not all of it. */
+  part?: string;
   path: string;
 }
 
@@ -20,6 +22,8 @@ export interface Endpoints {
   apiPort: number;
   consoleUrl?: string;
   registryUrl?: string;
+  /** Every name under it leads to the master. */
+  routeDomain: string;
   /** Names of the routes that every install has. */
   routes: string[];
 }
@@ -48,12 +52,12 @@ export interface Distribution extends Rules {
   /** The folder on the master with `ca.crt` and `ca.key`. */
   caFolder: string;
   /** Where the cluster has passwords: a script that stores a bcrypt hash, and the path that trades one for a token. */
-  passwords?: { store(user: string, hash: string): string; loginPath: string };
+  passwords(plan: Plan): { store(user: string, hash: string): string; loginPath: string } | undefined;
   endpoints(plan: Plan): Endpoints;
   /** A folder of programs for the workstation, and the one that stands in over SSH when they cannot be had. */
   client(plan: Plan): { programs: Artefact; name: string; masterKubeconfig: string };
-  /** What to tell the user before an install with only part of a real host. */
-  warnings: { builtKubernetesPlugin?: string; noUplink?: (plan: Plan) => string | undefined };
+  /** What to tell the user before an install on a host that lacks something. */
+  caveats(plan: Plan, host: { builtPlugins: boolean; uplink: boolean }): string[];
 }
 
 export const INSTALLER_FOLDER = "/opt/okd-lab/installer";

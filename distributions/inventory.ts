@@ -1,4 +1,5 @@
 import { Document, visit } from "yaml";
+import type { Node } from "../plan/plan";
 
 /** YAML as Ansible reads it. Text that looks like a template is marked, so that it stays text. */
 export function ansibleYaml(content: unknown): string {
@@ -12,4 +13,9 @@ export function ansibleYaml(content: unknown): string {
     },
   });
   return document.toString({ lineWidth: 0, directives: false });
+}
+
+/** An inventory group of these nodes, each with its own variables. */
+export function group(nodes: Node[], variables: (node: Node) => object = () => ({})): object {
+  return { hosts: Object.fromEntries(nodes.map((node) => [node.fqdn, variables(node)])) };
 }

@@ -10,6 +10,7 @@ const PACKAGES: Record<string, [string, string]> = {
   libvirtd: ["libvirt-daemon-system", "libvirt"],
   mke2fs: ["e2fsprogs", "e2fsprogs"],
   mmdebstrap: ["mmdebstrap debian-archive-keyring uidmap", "mmdebstrap debian-keyring"],
+  pgrep: ["procps", "procps-ng"],
   "qemu-img": ["qemu-utils", "qemu-img"],
   "qemu-system-x86_64": ["qemu-system-x86", "qemu-kvm"],
   sfdisk: ["fdisk", "util-linux"],
@@ -28,7 +29,9 @@ export function packageManager(): Manager {
 }
 
 export function installArguments(programs: string[], manager: Manager): string[] {
-  const packages = programs.flatMap((program) => (PACKAGES[program]?.[manager === "dnf" ? 1 : 0] ?? program).split(" "));
+  const packages = programs.flatMap((program) =>
+    (PACKAGES[program]?.[manager === "dnf" ? 1 : 0] ?? program).split(" "),
+  );
   return ["install", "-y", ...(manager === "dnf" ? [] : ["--no-install-recommends"]), ...new Set(packages)];
 }
 

@@ -1,4 +1,4 @@
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 
@@ -25,6 +25,7 @@ export function userPath(path: string): string {
 
 /** Lends a folder that only this user can read. */
 export async function withScratch<T>(use: (folder: string) => Promise<T>, parent: string = tmpdir()): Promise<T> {
+  await mkdir(parent, { recursive: true });
   const folder = await mkdtemp(join(parent, "okd-lab-"));
   try {
     return await use(folder);

@@ -42,3 +42,16 @@ export async function withTicks<T>(progress: Progress, line: () => string, work:
     clearInterval(timer);
   }
 }
+
+/** Repeats a check until it passes. When time is up, its last error is the reason. */
+export async function eventually<T>(limitSeconds: number, check: () => Promise<T>): Promise<T> {
+  const deadline = Date.now() + limitSeconds * 1000;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() >= deadline) throw error;
+    }
+    await pause(2);
+  }
+}

@@ -26,6 +26,8 @@ export interface Build {
 /** A container image: the name that nodes know it by, and where the cache gets it. */
 export interface Image {
   name: string;
+  /** The install works without it, so failing to get it is only a warning. */
+  optional?: boolean;
   from:
     | { kind: "registry"; reference: string; plainHttp: boolean }
     | { kind: "folder"; path: string }

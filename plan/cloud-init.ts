@@ -21,7 +21,12 @@ export function userData(node: Node, access: GuestAccess): string {
     manage_etc_hosts: false,
     bootcmd: [["sh", "-c", 'echo "$0" >/etc/hostname && hostname "$0"', node.fqdn]],
     users: [
-      { name: access.user, shell: "/bin/bash", sudo: "ALL=(ALL) NOPASSWD:ALL", ssh_authorized_keys: [access.publicKey] },
+      {
+        name: access.user,
+        shell: "/bin/bash",
+        sudo: "ALL=(ALL) NOPASSWD:ALL",
+        ssh_authorized_keys: [access.publicKey],
+      },
     ],
     ssh_pwauth: false,
     ssh_keys: { ed25519_private: access.hostPrivateKey, ed25519_public: access.hostPublicKey },

@@ -7,11 +7,6 @@ export interface HostEntry {
   names: string[];
 }
 
-/** The domain of the cluster's routes. The router runs on the master. */
-export function routeDomain(plan: Plan): string {
-  return `apps.${plan.domain}`;
-}
-
 /** Every node's names. A hosts file has no wildcards, so the master's line names the well-known routes. */
 export function hostEntries(plan: Plan, routes: string[]): HostEntry[] {
   return plan.nodes.map((node) => ({

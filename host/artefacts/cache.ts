@@ -4,17 +4,25 @@ import { digest } from "../../plan/digest";
 import { withLock } from "../lock";
 import { cachePath } from "../paths";
 
+function folderFor(name: string, recipe: unknown): string {
+  return cachePath("artefacts", `${name.toLowerCase().replace(/[^a-z0-9.]+/g, "-")}-${digest(recipe)}`);
+}
+
+export function isCached(name: string, recipe: unknown): boolean {
+  const folder = folderFor(name, recipe);
+  return existsSync(`${folder}.json`) && existsSync(folder);
+}
+
 /**
  * The folder made from this recipe, made now if need be. It counts only once its `.json` record is beside it,
  * so an interrupted or refused result is never taken for a finished one.
  */
 export async function cached(name: string, recipe: unknown, make: (folder: string) => Promise<void>): Promise<string> {
-  const folder = cachePath("artefacts", `${name.toLowerCase().replace(/[^a-z0-9.]+/g, "-")}-${digest(recipe)}`);
+  const folder = folderFor(name, recipe);
   const record = `${folder}.json`;
-  const done = (): boolean => existsSync(record) && existsSync(folder);
-  if (done()) return folder;
+  if (isCached(name, recipe)) return folder;
   await withLock(folder, async () => {
-    if (done()) return;
+    if (isCached(name, recipe)) return;
     const clear = (): Promise<unknown> =>
       Promise.all([folder, record].map((path) => rm(path, { recursive: true, force: true })));
     await clear();

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Image } from "../../plan/artefact";
-import { LabError } from "../../plan/errors";
+import { LabError, messageOf } from "../../plan/errors";
 import { withLock } from "../lock";
 import { cachePath, userPath } from "../paths";
 import { lastWords, tryRun } from "../run";
@@ -33,7 +33,10 @@ async function sourceArguments({ from }: Image, progress: Progress): Promise<str
       return [`dir:${userPath(from.path)}`];
     case "archive":
       // Unpacking costs an emulated guest more than the extra bytes do.
-      return ["--dest-oci-accept-uncompressed-layers", `docker-archive:${await obtain(from.build, progress)}/${from.file}`];
+      return [
+        "--dest-oci-accept-uncompressed-layers",
+        `docker-archive:${await obtain(from.build, progress)}/${from.file}`,
+      ];
   }
 }
 
@@ -58,8 +61,26 @@ async function copy(image: Image, folder: string, progress: Progress): Promise<v
 }
 
 /** The image's manifest, after all its blobs are in the cache. */
-export async function obtainImage(image: Image, progress: Progress): Promise<Manifest> {
+async function obtainImage(image: Image, progress: Progress): Promise<Manifest> {
   const folder = await cached(image.name, image.from, (made) => copy(image, made, progress));
   const index = JSON.parse(await readFile(join(folder, "index.json"), "utf8")) as { manifests: [Descriptor] };
   return JSON.parse(await readFile(blobPath(index.manifests[0].digest), "utf8")) as Manifest;
+}
+
+/** Manifests by name, without the optional images that cannot be had. */
+export async function obtainImages(
+  images: Image[],
+  progress: Progress,
+  warn: Progress,
+): Promise<Map<string, Manifest>> {
+  const found = new Map<string, Manifest>();
+  for (const image of images) {
+    try {
+      found.set(image.name, await obtainImage(image, progress));
+    } catch (error) {
+      if (!image.optional) throw error;
+      warn(`${messageOf(error)}\nThe install does not need it, and goes on.`);
+    }
+  }
+  return found;
 }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir, rm, writeFile } from "node:fs/promises";
+import { mkdir, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Artefact, Build } from "../../plan/artefact";
 import { LabError } from "../../plan/errors";
@@ -11,7 +11,8 @@ import { cached } from "./cache";
 import { download, verify } from "./download";
 
 async function checkOut(url: string, commit: string, folder: string): Promise<void> {
-  const git = (...args: string[]): Promise<string> => run("git", args, { cwd: folder, env: { GIT_TERMINAL_PROMPT: "0" } });
+  const git = (...args: string[]): Promise<string> =>
+    run("git", args, { cwd: folder, env: { GIT_TERMINAL_PROMPT: "0" } });
   await git("init", "--quiet");
   await git("fetch", "--quiet", "--depth=1", url, commit);
   await git("-c", "core.autocrlf=false", "checkout", "--quiet", commit);
@@ -87,4 +88,14 @@ export async function obtain(artefact: Artefact, progress: Progress): Promise<st
     case "build":
       return join(await cached(name, artefact, (folder) => build(artefact, folder, progress)), artefact.file ?? "");
   }
+}
+
+/** An artefact that is a folder, or a tar archive with one folder at its top. */
+export async function obtainFolder(artefact: Artefact, progress: Progress): Promise<string> {
+  const path = await obtain(artefact, progress);
+  const found = await stat(path);
+  if (found.isDirectory()) return path;
+  return cached(`${artefact.name} unpacked`, [path, found.size, found.mtimeMs], async (folder) => {
+    await run("tar", ["-xf", path, "-C", folder, "--strip-components=1", "--no-same-owner"]);
+  });
 }

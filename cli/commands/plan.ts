@@ -1,0 +1,29 @@
+import { formatMiB } from "../../plan/size";
+import { type Invocation, readBlueprint, say } from "../invocation";
+import { table } from "../table";
+
+export default function showPlan(invocation: Invocation): void {
+  const { plan, distribution, warnings } = readBlueprint(invocation);
+  for (const warning of warnings) say(`warning: ${warning}`);
+  const nodes = plan.nodes.map((node) => ({
+    ...node,
+    images: distribution.images(plan, node).map(({ name }) => name),
+  }));
+  if (invocation.json) {
+    return console.log(JSON.stringify({ distribution: plan.distribution, domain: plan.domain, nodes }, null, 2));
+  }
+  const { cidr, existing } = plan.network;
+  const rows = nodes.map((node) => [
+    node.fqdn,
+    node.role,
+    node.address,
+    node.cpus,
+    formatMiB(node.memoryMiB),
+    `${node.diskGiB}GiB`,
+    node.images.length,
+  ]);
+  console.log(
+    `${distribution.title} on ${existing ? `the existing network ${existing}` : "its own network"}, ${cidr}\n`,
+  );
+  console.log(table([["NODE", "ROLE", "ADDRESS", "CPUS", "MEMORY", "DISK", "IMAGES"], ...rows]));
+}

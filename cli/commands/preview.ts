@@ -1,0 +1,10 @@
+import { labVariables } from "../hypervisor";
+import { type Invocation, readBlueprint } from "../invocation";
+import { Pulumi } from "../pulumi";
+
+export default async function preview(invocation: Invocation): Promise<void> {
+  const { plan } = readBlueprint(invocation);
+  const pulumi = await Pulumi.for(invocation);
+  await pulumi.select();
+  await pulumi.verb("preview", labVariables(plan));
+}

@@ -1,0 +1,10 @@
+import { hostsLines } from "../../distributions/summary";
+import { type Invocation, readBlueprint } from "../invocation";
+
+export default function render(invocation: Invocation): void {
+  const blueprint = readBlueprint(invocation);
+  const { plan, distribution } = blueprint;
+  console.log(
+    invocation.args[0] === "hosts" ? hostsLines(blueprint).join("\n") : distribution.inventory(plan).trimEnd(),
+  );
+}

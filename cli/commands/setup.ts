@@ -1,0 +1,18 @@
+import { obtain, obtainFolder } from "../../host/artefacts";
+import { obtainImages } from "../../host/artefacts/images";
+import { installPrograms } from "../hypervisor";
+import { type Invocation, readBlueprint, say } from "../invocation";
+import { ensureToolchain } from "../../toolchain";
+
+export default async function setup(invocation: Invocation): Promise<void> {
+  const blueprint = readBlueprint(invocation);
+  const { plan, distribution } = blueprint;
+  await installPrograms(blueprint);
+  await ensureToolchain(say);
+  await obtain(distribution.guestImage(plan), say);
+  for (const node of plan.nodes) {
+    for (const { content } of distribution.uploads(plan, node)) await obtainFolder(content, say);
+    await obtainImages(distribution.images(plan, node), say, (message) => say(`warning: ${message}`));
+  }
+  say(`All is there for: scripts/lab up --stack ${invocation.stack}`);
+}

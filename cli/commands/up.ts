@@ -1,0 +1,46 @@
+import { summary } from "../../distributions/summary";
+import { requireClusterAdmin } from "../../host/api";
+import { privateUri, removePrivateIfIdle } from "../../host/hypervisor";
+import { virsh } from "../../host/libvirt/virsh";
+import { eventually } from "../../host/wait";
+import { LabError, messageOf } from "../../plan/errors";
+import { chooseUri, installPrograms, labVariables, wake } from "../hypervisor";
+import { type Invocation, readBlueprint, say } from "../invocation";
+import { saveKubeconfig } from "../kubeconfig-file";
+import { Pulumi } from "../pulumi";
+
+export default async function up(invocation: Invocation): Promise<void> {
+  const { stack, args } = invocation;
+  const blueprint = readBlueprint(invocation);
+  const { plan, distribution } = blueprint;
+  await installPrograms(blueprint);
+  // Only now: installing libvirt may have started the system's.
+  const uri = chooseUri(plan);
+  const isPrivate = uri === privateUri();
+  if (!isPrivate) await virsh(uri, "uri");
+
+  const pulumi = await Pulumi.for(invocation);
+  const host = { builtPlugins: pulumi.toolchain.origin === "built", uplink: !isPrivate };
+  for (const caveat of distribution.caveats(plan, host)) say(`warning: ${caveat}`);
+  await pulumi.select();
+  await wake(uri);
+  if (!(await pulumi.verb("up", { ...labVariables(plan), OKD_LAB_OWN_SUMMARY: "1" }))) {
+    if (isPrivate) await removePrivateIfIdle();
+    return;
+  }
+
+  const state = await pulumi.state();
+  await saveKubeconfig(stack, state);
+  const api = state?.login?.api;
+  if (!api) return;
+  // An `up` that changed nothing has not logged in, and a restarted master needs a while.
+  await requireClusterAdmin(api)
+    .catch(async () => {
+      say("Waiting for the cluster to answer (at most 3 minutes)");
+      await eventually(180, () => requireClusterAdmin(api));
+    })
+    .catch((error: unknown) => {
+      throw new LabError(`The lab is built, but ${messageOf(error)}\nSee: scripts/lab status --stack ${stack}`);
+    });
+  (args.includes("--json") || args.includes("-j") ? say : console.log)(`\n${summary(blueprint, stack)}`);
+}

@@ -1,0 +1,44 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { type Blueprint, blueprint } from "../distributions";
+import { messageOf, UsageError } from "../plan/errors";
+import { readStackFile } from "../plan/stack-file";
+
+/** What the user typed. */
+export interface Invocation {
+  stack: string;
+  /** Positional arguments, and flags that are Pulumi's. */
+  args: string[];
+  /** A stack file in place of the stack's own. */
+  config?: string;
+  json?: boolean;
+  follow?: boolean;
+}
+
+/** Set-up chatter and warnings, which keep out of standard output. */
+export function say(message: string): void {
+  console.error(message);
+}
+
+export function stackFile({ stack, config }: Invocation): string {
+  if (!/^\w[\w.-]{0,99}$/.test(stack)) {
+    throw new UsageError(`${JSON.stringify(stack)} is not a stack name. Use letters, digits and . _ -`);
+  }
+  return config ?? [`Pulumi.${stack}.yml`].find(existsSync) ?? `Pulumi.${stack}.yaml`;
+}
+
+/** The checked lab of the stack file. */
+export function readBlueprint(invocation: Invocation): Blueprint {
+  const file = stackFile(invocation);
+  if (!invocation.config && !existsSync(file)) {
+    const stacks = readdirSync(".").flatMap((name) => /^Pulumi\.(.+)\.ya?ml$/.exec(name)?.[1] ?? []);
+    throw new UsageError(`There is no ${file}. Write one (see examples/), or pick a stack: ${stacks.join(", ")}.`);
+  }
+  let text: string;
+  try {
+    text = readFileSync(file, "utf8");
+  } catch (error) {
+    throw new UsageError(`Cannot read the stack file ${file}: ${messageOf(error).replace(/^\w+: |,.*/g, "")}.`);
+  }
+  const { raw, problems } = readStackFile(text, file);
+  return blueprint(raw, file, problems);
+}

@@ -1,0 +1,23 @@
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { homePath } from "../host/paths";
+import { kubeconfig } from "../plan/kubeconfig";
+import type { LabState } from "./state";
+
+export function kubeconfigOf(state: LabState | undefined): string | undefined {
+  return state?.login && state.pool && kubeconfig(state.pool.pool, state.login.user, state.login.api);
+}
+
+/** Where `lab env` points KUBECONFIG. */
+export function kubeconfigPath(stack: string): string {
+  return homePath("kubeconfigs", stack);
+}
+
+/** Makes that file follow the state. */
+export async function saveKubeconfig(stack: string, state: LabState | undefined): Promise<void> {
+  const file = kubeconfigPath(stack);
+  const text = kubeconfigOf(state);
+  if (!text) return rm(file, { force: true });
+  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+  await writeFile(file, text, { mode: 0o600 });
+}

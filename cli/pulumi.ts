@@ -1,0 +1,94 @@
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
+import { parse } from "yaml";
+import { lastWords, tryRun } from "../host/run";
+import { LabError } from "../plan/errors";
+import { ensureToolchain, type Toolchain } from "../toolchain";
+import { backendVariables } from "../toolchain/backend";
+import { type Invocation, say, stackFile } from "./invocation";
+import { type LabState, readState } from "./state";
+
+/**
+ * Pulumi writes a salt into the stack file, which locks everyone else out once it is committed.
+ * The state has its own, so the file is put back unless Pulumi has changed more than that.
+ */
+async function withoutNewSalt<T>(file: string, work: () => Promise<T>): Promise<T> {
+  const read = (): string | undefined => (existsSync(file) ? readFileSync(file, "utf8") : undefined);
+  const before = read();
+  try {
+    return await work();
+  } finally {
+    const after = read();
+    if (after !== before && onlySaltAdded(before ?? "", after ?? "")) {
+      if (before === undefined) rmSync(file);
+      else writeFileSync(file, before);
+    }
+  }
+}
+
+function onlySaltAdded(before: string, after: string): boolean {
+  try {
+    const { encryptionsalt, ...rest } = parse(after) as Record<string, unknown>;
+    return Boolean(encryptionsalt) && isDeepStrictEqual(rest, parse(before) ?? {});
+  } catch {
+    return false;
+  }
+}
+
+/** Pulumi, set up and pointed at one stack. */
+export class Pulumi {
+  private constructor(
+    private readonly invocation: Invocation,
+    readonly toolchain: Toolchain,
+    /** What it needs in its environment, beside the toolchain's folder on the PATH. */
+    readonly env: Record<string, string>,
+  ) {}
+
+  static async for(invocation: Invocation): Promise<Pulumi> {
+    stackFile(invocation);
+    const toolchain = await ensureToolchain(say);
+    if (toolchain.bin) process.env.PATH = `${toolchain.bin}:${process.env.PATH}`;
+    return new Pulumi(invocation, toolchain, {
+      ...toolchain.env,
+      ...backendVariables(toolchain, invocation.stack, say),
+    });
+  }
+
+  /** Makes the stack if it is new. */
+  async select(): Promise<void> {
+    await this.quietly("stack", "select", "--create");
+  }
+
+  /** Undefined for a stack that was never made. */
+  async state(): Promise<LabState | undefined> {
+    try {
+      return readState(await this.quietly("stack", "export", "--show-secrets"));
+    } catch (error) {
+      if (error instanceof LabError && error.message.includes("no stack named")) return undefined;
+      throw error;
+    }
+  }
+
+  /** Runs a verb on the user's terminal with the user's flags. False if it failed, which Pulumi has then explained. */
+  async verb(verb: string, env: Record<string, string> = {}): Promise<boolean> {
+    const { stack, args, config } = this.invocation;
+    const all = [verb, "--stack", stack, ...(config ? ["--config-file", config] : []), ...args];
+    // Ctrl-C reaches Pulumi too, which needs time to finish its steps.
+    const stay = (): void => undefined;
+    process.on("SIGINT", stay);
+    const { status } = await withoutNewSalt(stackFile(this.invocation), () =>
+      tryRun("pulumi", all, { env: { ...this.env, ...env }, interactive: true }),
+    );
+    process.off("SIGINT", stay);
+    if (status !== 0) process.exitCode = 1;
+    return status === 0;
+  }
+
+  private async quietly(...args: string[]): Promise<string> {
+    const result = await withoutNewSalt(stackFile({ ...this.invocation, config: undefined }), () =>
+      tryRun("pulumi", [...args, "--stack", this.invocation.stack, "--non-interactive"], { env: this.env }),
+    );
+    if (result.status === 0) return result.stdout;
+    throw new LabError(`pulumi ${args.join(" ")}: ${lastWords({ ...result, stdout: "" }).replace(/^error: /, "")}`);
+  }
+}

@@ -1,0 +1,77 @@
+import { Provider } from "@pulumi/kubernetes/provider";
+import { ClusterRoleBinding } from "@pulumi/kubernetes/rbac/v1";
+import * as pulumi from "@pulumi/pulumi";
+import { hashSync } from "bcryptjs";
+import type { Blueprint } from "../distributions";
+import { certificateScript } from "../distributions/scripts";
+import { apiUrl, summary } from "../distributions/summary";
+import { type ApiAccess, apiAccess, kubeconfig } from "../plan/kubeconfig";
+import type { Installer } from "./installer";
+import type { Machine } from "./machine";
+import { LabResource, scriptStep } from "./resources";
+
+export interface ClusterAdminArgs extends Blueprint {
+  master: Machine;
+  installer: Installer;
+  password: pulumi.Output<string>;
+  salt: pulumi.Output<string>;
+}
+
+const RBAC = "rbac.authorization.k8s.io";
+
+/** The admin user, the binding that is their only source of rights, and the proof that both work. */
+export class ClusterAdmin extends pulumi.ComponentResource {
+  readonly api: pulumi.Output<ApiAccess>;
+
+  constructor(name: string, args: ClusterAdminArgs, opts: pulumi.ComponentResourceOptions) {
+    super("okd-lab:index:ClusterAdmin", name, {}, opts);
+    const { plan, distribution, master, installer, password, salt } = args;
+    const { install } = installer;
+    const user = plan.adminUser;
+    const passwords = distribution.passwords(plan);
+
+    const certificate = certificateScript(distribution.caFolder, user);
+    const script = passwords
+      ? pulumi
+          .all([password, salt])
+          .apply(([text, known]) => passwords.store(user, hashSync(text, known)) + certificate)
+      : certificate;
+    const admin = scriptStep(
+      `${name}-admin`,
+      { connection: master.connection, trigger: install.id, script, secret: true },
+      { parent: this },
+    );
+    this.api = admin.stdout.apply((printed) => apiAccess(apiUrl(args), printed));
+
+    const provider = new Provider(
+      `${name}-kubernetes`,
+      // Kubernetes 1.11 has no server-side apply, and a variable in the environment could turn it on.
+      { kubeconfig: installer.api.apply((api) => kubeconfig(name, "okd-lab", api)), enableServerSideApply: false },
+      { parent: this },
+    );
+    const binding = new ClusterRoleBinding(
+      `${name}-cluster-admin`,
+      {
+        metadata: { name: "okd-lab-admin" },
+        roleRef: { apiGroup: RBAC, kind: "ClusterRole", name: "cluster-admin" },
+        subjects: [{ apiGroup: RBAC, kind: "User", name: user }],
+      },
+      { parent: this, provider, dependsOn: [admin], deletedWith: install },
+    );
+
+    new LabResource(
+      "Login",
+      `${name}-login`,
+      {
+        install: install.id,
+        api: this.api,
+        master: master.node.fqdn,
+        user,
+        login: passwords && pulumi.output({ path: passwords.loginPath, password }),
+        summary: summary(args, pulumi.getStack()),
+      },
+      { parent: this, dependsOn: [binding, ...installer.memberships] },
+    );
+    this.registerOutputs();
+  }
+}

@@ -1,0 +1,91 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { Blueprint } from "../distributions";
+import { INSTALLER_FOLDER } from "../distributions/distribution";
+import { certificateScript } from "../distributions/scripts";
+import { apiUrl } from "../distributions/summary";
+import { type ApiAccess, apiAccess } from "../plan/kubeconfig";
+import type { Machine } from "./machine";
+import { LabResource, scriptStep } from "./resources";
+
+export interface InstallerArgs extends Blueprint {
+  master: Machine;
+  workers: Machine[];
+  /** The last steps of every guest. */
+  guestsReady: pulumi.Resource[];
+  /** Whether the user's inventory variables are a Pulumi secret. */
+  secretVariables: boolean;
+}
+
+/** From prepared guests to a cluster that has every worker. */
+export class Installer extends pulumi.ComponentResource {
+  readonly install: pulumi.CustomResource;
+  /** The program's own way into the API, with full rights. */
+  readonly api: pulumi.Output<ApiAccess>;
+  readonly memberships: pulumi.Resource[];
+
+  constructor(name: string, args: InstallerArgs, opts: pulumi.ComponentResourceOptions) {
+    super("okd-lab:index:Installer", name, {}, opts);
+    const { plan, distribution, master, workers, guestsReady } = args;
+    const runs = distribution.runs(plan);
+    const guard = <T>(value: T): pulumi.Input<T> =>
+      args.secretVariables ? (pulumi.secret(value) as pulumi.Output<T>) : value;
+    const onMaster = { master: master.connection, folder: INSTALLER_FOLDER, attempts: plan.install.attempts };
+    const cluster = {
+      ...onMaster,
+      volume: master.volume,
+      machines: pulumi.all([master, ...workers].map(({ volume }) => volume)),
+      variables: guard(distribution.variables(plan)),
+      inventory: guard(distribution.inventory(plan)),
+    };
+
+    const prerequisites = new LabResource(
+      "Playbook",
+      `${name}-prerequisites`,
+      { ...cluster, ...runs.prerequisites, job: "prerequisites" },
+      { parent: this, dependsOn: guestsReady },
+    );
+    const install = new LabResource(
+      "Playbook",
+      `${name}-install`,
+      {
+        ...cluster,
+        ...runs.install,
+        job: "install",
+        after: { job: "prerequisites", playbook: runs.prerequisites.playbook },
+      },
+      { parent: this, dependsOn: [prerequisites] },
+    );
+
+    const script = certificateScript(distribution.caFolder, "okd-lab", "system:masters");
+    const certificate = scriptStep(
+      `${name}-kubeconfig`,
+      { connection: master.connection, trigger: install.id, script, secret: true },
+      // An update would make its output unknown in the preview, which replaces the Kubernetes provider and all it made.
+      { parent: this, ignoreChanges: ["create", "stdin"] },
+    );
+    const api = certificate.stdout.apply((printed) => apiAccess(apiUrl(args), printed));
+
+    this.install = install;
+    this.api = api;
+    this.memberships = workers.map(
+      ({ node, volume }) =>
+        new LabResource(
+          "Membership",
+          `${name}-${node.name}-membership`,
+          {
+            ...onMaster,
+            ...runs.join,
+            machines: pulumi.all([master.volume, volume]),
+            inventory: guard(distribution.inventory(plan, node)),
+            node: node.fqdn,
+            volume,
+            install: install.id,
+            api,
+            drain: distribution.drain(node),
+          },
+          { parent: this, dependsOn: guestsReady, deletedWith: install },
+        ),
+    );
+    this.registerOutputs();
+  }
+}

@@ -1,0 +1,71 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { Blueprint } from "../distributions";
+import type { PoolRef } from "../host/libvirt/storage";
+import type { Connection } from "../host/ssh";
+import { networkConfig, userData } from "../plan/cloud-init";
+import type { Node } from "../plan/plan";
+import { type Args, type Credentials, LabResource } from "./resources";
+
+export interface MachineArgs extends Blueprint {
+  node: Node;
+  /** Its name in libvirt. */
+  domain: string;
+  storage: Args<PoolRef>;
+  baseImage: pulumi.Output<string>;
+  network: pulumi.Output<string>;
+  keys: Credentials;
+}
+
+/** One VM with its disks, booted and answering over SSH. */
+export class Machine extends pulumi.ComponentResource {
+  readonly node: Node;
+  /** New whenever the disk is, so every step that writes to the disk is triggered by it. */
+  readonly volume: pulumi.Output<string>;
+  readonly connection: pulumi.Output<Connection>;
+  readonly booted: pulumi.Resource;
+
+  constructor(name: string, args: MachineArgs, opts: pulumi.ComponentResourceOptions) {
+    super("okd-lab:index:Machine", name, {}, opts);
+    const { plan, distribution, node, domain, storage, network, keys } = args;
+    const { fqdn, address, role, cpus, memoryMiB, diskGiB, mac } = node;
+    const { privateKey, publicKey, hostPrivateKey, hostPublicKey } = keys;
+    const user = distribution.user;
+    const child = { parent: this };
+
+    const volume = new LabResource(
+      "Volume",
+      `${name}-disk`,
+      {
+        ...storage,
+        stem: node.name,
+        backing: args.baseImage,
+        sizeGiB: diskGiB,
+        domain,
+        fqdn,
+        address,
+        role,
+        distribution: plan.distribution,
+        holdsCluster: role === "master",
+      },
+      child,
+    ).id;
+    const access = pulumi.output({ user, publicKey, hostPrivateKey, hostPublicKey });
+    const firstBoot = {
+      userData: access.apply((known) => userData(node, known)),
+      networkConfig: networkConfig(node, plan.network),
+    };
+    const seed = new LabResource("CloudInitDisk", `${name}-seed`, { ...storage, volume, ...firstBoot }, child).id;
+
+    this.node = node;
+    this.volume = volume;
+    this.connection = pulumi.output({ host: address, user, privateKey, hostKey: hostPublicKey });
+    const hardware = { cpus, memoryMiB, diskGiB, volume, seed, network, mac };
+    this.booted = new LabResource(
+      "Domain",
+      name,
+      { ...storage, ...hardware, name: domain, node: node.name, fqdn, connection: this.connection },
+      child,
+    );
+    this.registerOutputs();
+  }
+}

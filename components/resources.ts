@@ -1,0 +1,55 @@
+/** The two kinds of step: a resource of our provider, and a script on a node. */
+import { remote } from "@pulumi/command";
+import * as pulumi from "@pulumi/pulumi";
+import type { Connection } from "../host/ssh";
+import { asInput, ROOT_SHELL } from "../plan/shell";
+import type { Inputs, Keys } from "../provider/types";
+
+export type Args<T> = { [Key in keyof T]: pulumi.Input<T[Key]> };
+
+export class LabResource<Type extends keyof Inputs> extends pulumi.CustomResource {
+  constructor(type: Type, name: string, args: Args<Inputs[Type]>, opts: pulumi.CustomResourceOptions) {
+    super(`okd-lab:index:${type}`, name, args, opts);
+  }
+}
+
+export class Credentials extends LabResource<"Credentials"> implements Args<Keys> {
+  declare readonly privateKey: pulumi.Output<string>;
+  declare readonly publicKey: pulumi.Output<string>;
+  declare readonly hostPrivateKey: pulumi.Output<string>;
+  declare readonly hostPublicKey: pulumi.Output<string>;
+  declare readonly password: pulumi.Output<string>;
+  declare readonly salt: pulumi.Output<string>;
+
+  constructor(name: string, opts: pulumi.CustomResourceOptions) {
+    const outputs = ["privateKey", "publicKey", "hostPrivateKey", "hostPublicKey", "password", "salt"];
+    // Pulumi sets an output for each property that is named without a value.
+    super("Credentials", name, Object.fromEntries(outputs.map((key) => [key, undefined])), opts);
+  }
+}
+
+export interface ScriptArgs {
+  connection: pulumi.Output<Connection>;
+  script: pulumi.Input<string>;
+  /** The id of what the script acts on. A new one runs it again. */
+  trigger: pulumi.Output<string>;
+  /** Whether the script or its output holds a secret. */
+  secret?: boolean;
+}
+
+/** It has no `delete`, so that a destroy never needs a guest to answer. */
+export function scriptStep(name: string, args: ScriptArgs, opts: pulumi.CustomResourceOptions): remote.Command {
+  const stdin = pulumi.output(args.script).apply(asInput);
+  return new remote.Command(
+    name,
+    {
+      connection: args.connection.apply((connection) => ({ ...connection, dialErrorLimit: 20 })),
+      create: ROOT_SHELL,
+      stdin: args.secret ? pulumi.secret(stdin) : stdin,
+      triggers: [args.trigger],
+      addPreviousOutputInEnv: false,
+      ...(args.secret && { logging: "none" }),
+    },
+    { ...opts, additionalSecretOutputs: args.secret ? ["stdout"] : [] },
+  );
+}

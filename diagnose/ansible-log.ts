@@ -1,0 +1,91 @@
+import type { Phase } from "./phases";
+
+export interface Failure {
+  host: string;
+  task: string;
+  phase: string | undefined;
+  message: string;
+}
+
+/** The text in a failed task's result, which is JSON. */
+function messageIn(result: string): string {
+  try {
+    const { msg, stderr, module_stderr, stdout } = JSON.parse(result) as Record<string, unknown>;
+    const parts = [msg, stderr || module_stderr || stdout].filter(Boolean);
+    const text = parts.map((part) => (typeof part === "string" ? part.trim() : JSON.stringify(part))).join("\n");
+    return text || result;
+  } catch {
+    return result;
+  }
+}
+
+/** The output of one attempt, read line by line: Ansible's, and the `===` lines of host/job.sh. */
+export class AnsibleLog {
+  /** The playbook that started last, and those after it. */
+  remaining: string[] = [];
+  /** The attempt's exit status, once it has ended. */
+  status?: number;
+  phase?: string;
+  task = "";
+  /** Phases that `INSTALLER STATUS` lists as in progress. */
+  unfinished: string[] = [];
+  /** The last lines, for a failure that is no task's. */
+  tail: string[] = [];
+  private lastFailures = new Map<string, Failure>();
+  private failedHosts: string[] = [];
+
+  constructor(private readonly phases: Phase[]) {}
+
+  read(line: string): this {
+    const [, word, rest = ""] = /^=== (playbooks|waiting|exit) (.*)$/.exec(line) ?? [];
+    if (word === "playbooks") this.begin(rest.split(" "));
+    else if (word === "waiting") this.task = `waiting ${rest}`;
+    else if (word === "exit") this.status = Number(rest);
+    else if (line.trim()) this.readAnsible(line);
+    return this;
+  }
+
+  /** What stopped each host that the recap counts as failed. Ignored and rescued errors are left out that way. */
+  failures(): Failure[] {
+    return this.failedHosts.flatMap((host) => this.lastFailures.get(host) ?? []);
+  }
+
+  private begin(playbooks: string[]): void {
+    this.remaining = playbooks;
+    this.phase = undefined;
+    this.task = "";
+    this.unfinished = [];
+    this.failedHosts = [];
+    this.lastFailures.clear();
+  }
+
+  private readAnsible(line: string): void {
+    this.tail = [...this.tail.slice(-9), line.slice(0, 500)];
+    this.phase = this.phases.find(({ marker }) => line.startsWith(marker))?.title ?? this.phase;
+    this.task = /^(?:TASK|RUNNING HANDLER) \[(.*)\](?: \**)?$/.exec(line)?.[1] ?? this.task;
+
+    const [, host, result = ""] = /^(?:fatal|failed): \[([^\] ]+).*? => (\{.*)$/.exec(line) ?? [];
+    if (host) {
+      const failure = { host, task: this.task, phase: this.phase, message: messageIn(result).slice(-2000) };
+      // A loop ends with this, and the item's own message has come before.
+      if (!failure.message.startsWith("All items completed")) this.lastFailures.set(host, failure);
+    }
+    const recapped = /^(\S+)\s+: ok=.* (?:unreachable|failed)=[1-9]/.exec(line)?.[1];
+    if (recapped) this.failedHosts.push(recapped);
+    const unfinished = /^(\S.*?)\s+: In Progress\b/.exec(line)?.[1];
+    if (unfinished) this.unfinished.push(unfinished);
+  }
+}
+
+/** What failed, where and why, in a few lines. */
+export function describeFailure(log: AnsibleLog): string {
+  const indent = (text: string): string => text.replaceAll("\n", "\n           ");
+  const failures = log.failures();
+  if (failures.length) {
+    return failures
+      .map(({ task, host, message }) => `  Task:    ${task}\n  Host:    ${host}\n  Message: ${indent(message)}`)
+      .join("\n\n");
+  }
+  const ending = log.status === undefined ? "was cut off, perhaps by a restart" : `ended with status ${log.status}`;
+  return `  Ansible ${ending}. Its last lines:\n${log.tail.map((line) => `    ${line}`).join("\n")}`;
+}

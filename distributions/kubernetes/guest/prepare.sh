@@ -1,0 +1,58 @@
+#!/bin/bash
+# Sets up containerd, the kubelet and this node's part of the pod network.
+set -euo pipefail
+: "${NAMESERVER:?}" "${PAUSE_IMAGE:?}" "${POD_RANGE:?}" "${OWN_POD_RANGE:?}"
+
+echo "nameserver $NAMESERVER" >/etc/resolv.conf
+mkdir -p /etc/cni/net.d /etc/containerd /etc/kubernetes/manifests
+
+cat >/etc/containerd/config.toml <<END
+version = 2
+[plugins."io.containerd.grpc.v1.cri"]
+sandbox_image = "$PAUSE_IMAGE"
+cni.bin_dir = "/usr/lib/cni"
+[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
+runtime_type = "io.containerd.runc.v2"
+options.SystemdCgroup = true
+END
+
+cat >/etc/cni/net.d/10-lab.conflist <<END
+{"cniVersion": "1.0.0", "name": "lab", "plugins": [
+  {"type": "bridge", "bridge": "cni0", "isDefaultGateway": true, "hairpinMode": true,
+   "ipam": {"type": "host-local", "ranges": [[{"subnet": "$OWN_POD_RANGE"}]]}},
+  {"type": "portmap", "capabilities": {"portMappings": true}}]}
+END
+
+# Every node takes the whole pod range to be on the wire, and answers ARP for its own part.
+# So no node needs to know the others, and adding one changes none.
+masquerade="POSTROUTING -s $POD_RANGE ! -d $POD_RANGE -j MASQUERADE"
+cat >/etc/systemd/system/pod-network.service <<END
+[Unit]
+Wants=network-online.target
+After=network-online.target
+[Service]
+Type=oneshot
+RemainAfterExit=yes
+ExecStart=modprobe -a overlay br_netfilter
+ExecStart=sysctl -q net.ipv4.ip_forward=1 net.ipv4.conf.eth0.proxy_arp=1 net.ipv4.neigh.eth0.proxy_delay=0
+ExecStart=ip route replace $POD_RANGE dev eth0
+ExecStart=sh -c 'iptables -t nat -C $masquerade || iptables -t nat -A $masquerade'
+END
+
+cat >/etc/systemd/system/kubelet.service <<'END'
+[Unit]
+Wants=containerd.service pod-network.service
+After=containerd.service pod-network.service
+ConditionPathExists=/var/lib/kubelet/config.yaml
+[Service]
+EnvironmentFile=-/var/lib/kubelet/kubeadm-flags.env
+ExecStart=/usr/local/bin/kubelet --config=/var/lib/kubelet/config.yaml --kubeconfig=/etc/kubernetes/kubelet.conf \
+  --bootstrap-kubeconfig=/etc/kubernetes/bootstrap-kubelet.conf $KUBELET_KUBEADM_ARGS
+Restart=always
+RestartSec=5
+[Install]
+WantedBy=multi-user.target
+END
+
+systemctl enable --quiet containerd kubelet
+systemctl restart pod-network containerd

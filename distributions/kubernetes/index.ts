@@ -1,0 +1,110 @@
+/** A kubeadm cluster on Debian, from Debian's and conda-forge's packages alone. */
+import type { Phase } from "../../diagnose/phases";
+import { fileFrom } from "../../plan/artefact";
+import type { Problem } from "../../plan/errors";
+import { publishedImage } from "../../plan/images";
+import { masterOf, type Node, type Plan, workersOf } from "../../plan/plan";
+import { withVariables } from "../../plan/shell";
+import { type Distribution, INSTALLER_FOLDER } from "../distribution";
+import { readText } from "../files";
+import { ansibleYaml, group } from "../inventory";
+import { drainScript } from "../scripts";
+import { client, guestImage, IMAGES, installer, REPOSITORY, VERSIONS } from "./artefacts";
+
+const USER = "debian";
+const KUBECONFIG = "/etc/kubernetes/admin.conf";
+const POD_RANGE = "10.244.0.0/16";
+const SERVICE_RANGE = "10.96.0.0/12";
+
+const JOIN: Phase = { title: "Node Join", marker: "PLAY [Node Join]", resume: ["join.yml"] };
+const MASTER: Phase = { title: "Master Install", marker: "PLAY [Master Install]" };
+
+/** It follows from the node's own address, so that adding a node moves no other. */
+function podRangeOf({ address }: Node): string {
+  return `10.244.${address.split(".")[3]}.0/24`;
+}
+
+function variables(plan: Plan): Record<string, unknown> {
+  return {
+    ansible_user: USER,
+    ansible_become: true,
+    ansible_python_interpreter: "/usr/bin/python3",
+    master_address: masterOf(plan).address,
+    service_range: SERVICE_RANGE,
+    image_repository: REPOSITORY,
+    kubernetes_version: `v${VERSIONS.kubernetes}`,
+    etcd_version: VERSIONS.etcd,
+    coredns_version: VERSIONS.coredns,
+    ...plan.install.variables,
+  };
+}
+
+function problems(plan: Plan): Problem[] {
+  const okdOnly = { "install.components": plan.install.components.length, "sources.rpms": plan.sources.rpms };
+  const misplaced = Object.entries(okdOnly)
+    .filter(([, set]) => set)
+    .map(([key]) => ({ key, message: "is for OKD only. Remove it, or set distribution: okd." }));
+  const clashes = plan.nodes.flatMap((node, index) => {
+    const twin = plan.nodes.slice(0, index).find((other) => podRangeOf(other) === podRangeOf(node));
+    if (!twin || twin.address === node.address) return [];
+    const message = `ends in the same number as ${twin.name}'s, and that number picks its pods' range. Choose another.`;
+    return [{ key: `nodes.${node.name}.address`, message }];
+  });
+  return [...misplaced, ...clashes];
+}
+
+export const kubernetes: Distribution = {
+  title: "Kubernetes",
+  user: USER,
+  hostPrograms: ["mmdebstrap", "fakeroot", "sfdisk", "mke2fs"],
+  leastSize: {
+    master: { cpus: 2, memoryMiB: 3072, diskGiB: 10 },
+    worker: { cpus: 1, memoryMiB: 2048, diskGiB: 10 },
+  },
+  ranges: () => ({ pod: POD_RANGE, service: SERVICE_RANGE }),
+  problems,
+
+  guestImage: ({ sources }) =>
+    sources.guestImage ? fileFrom("guest image", sources.guestImage, sources.guestImageSha256) : guestImage,
+  uploads({ sources }, node) {
+    const content = sources.installer ? fileFrom("playbooks", sources.installer) : installer;
+    return node.role === "master" ? [{ name: "installer", content, path: INSTALLER_FOLDER }] : [];
+  },
+  prepare: (plan, node) =>
+    withVariables(
+      {
+        NAMESERVER: plan.network.gateway,
+        PAUSE_IMAGE: `${REPOSITORY}/pause:${VERSIONS.pause}`,
+        POD_RANGE,
+        OWN_POD_RANGE: podRangeOf(node),
+      },
+      readText(__dirname, "guest/prepare.sh"),
+    ),
+  images: (plan, node) => [
+    ...IMAGES[node.role],
+    ...[...new Set(plan.extraImages)].map((name) => publishedImage(name, plan.sources.images)),
+  ],
+  preload: readText(__dirname, "guest/preload.sh"),
+
+  variables,
+  inventory(plan, joining) {
+    const children = { masters: group([masterOf(plan)]), workers: group(joining ? [joining] : workersOf(plan)) };
+    return ansibleYaml({ all: { vars: variables(plan), children } });
+  },
+  runs: () => ({
+    prerequisites: { playbook: "prerequisites.yml", phases: [] },
+    install: { playbook: "deploy_cluster.yml", phases: [MASTER, JOIN] },
+    join: { playbook: "join.yml", phases: [JOIN] },
+  }),
+  drain: (node) => drainScript(node, ["kubectl", `--kubeconfig=${KUBECONFIG}`], ["drain", "--delete-emptydir-data"]),
+
+  caFolder: "/etc/kubernetes/pki",
+  passwords: () => undefined,
+  endpoints: (plan) => ({ apiPort: 6443, routeDomain: `apps.${plan.domain}`, routes: [] }),
+  client: ({ sources }) => ({
+    programs: sources.client ? fileFrom("kubectl client", sources.client) : client,
+    name: "kubectl",
+    masterKubeconfig: KUBECONFIG,
+  }),
+  caveats: () => [],
+};

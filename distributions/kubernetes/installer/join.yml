@@ -1,0 +1,19 @@
+- name: Node Join
+  hosts: workers
+  tasks:
+    - name: Make a join token
+      ansible.builtin.command: kubeadm token create --ttl 30m --print-join-command
+      delegate_to: "{{ groups.masters[0] }}"
+      run_once: true
+      register: invitation
+      no_log: true
+
+    - name: Hand over the token
+      ansible.builtin.shell:
+        cmd: umask 077 && cat >/run/kubeadm-join.yml
+        stdin: "{{ lookup('template', 'join.yml.j2') }}"
+      no_log: true
+
+    - name: Join the cluster
+      ansible.builtin.command:
+        argv: [bash, -c, "{{ lookup('file', 'join.sh') }}", join, "{{ inventory_hostname }}"]

@@ -1,0 +1,66 @@
+import type { Image } from "../../plan/artefact";
+import { publishedImage } from "../../plan/images";
+import { type Node, type Plan, workersOf } from "../../plan/plan";
+import { BROKER_IMAGE, isOn } from "./variables";
+
+/** The master is also the infra node, and the compute node when there is no worker. */
+type Place = "all" | "master" | "compute";
+
+const origin = (component: string): string => `quay.io/openshift/origin-${component}:v3.11`;
+
+const MONITORING = "openshift_cluster_monitoring_operator_install";
+const CATALOG = "openshift_enable_service_catalog";
+
+const IMAGES: { on: Place; names: string[]; switches?: string[]; optional?: true }[] = [
+  { on: "all", names: ["pod", "node", "deployer"].map(origin) },
+  { on: "master", names: [origin("control-plane"), "quay.io/coreos/etcd:v3.2.32"] },
+  { on: "master", names: [origin("haproxy-router")], switches: ["openshift_hosted_manage_router"] },
+  { on: "master", names: [origin("docker-registry")], switches: ["openshift_hosted_manage_registry"] },
+  { on: "master", names: [origin("web-console")], switches: ["openshift_web_console_install"] },
+  { on: "master", names: [origin("console")], switches: ["openshift_console_install"] },
+  { on: "master", names: [origin("metrics-server")], switches: ["openshift_metrics_server_install"] },
+  {
+    on: "master",
+    names: ["registry.access.redhat.com/openshift3/registry-console:v3.11"],
+    switches: ["openshift_hosted_manage_registry_console"],
+  },
+  {
+    on: "master",
+    // These tags are compiled into the operator.
+    names: [
+      origin("cluster-monitoring-operator"),
+      "quay.io/coreos/prometheus-operator:v0.23.2",
+      "quay.io/coreos/prometheus-config-reloader:v0.23.2",
+      "quay.io/coreos/configmap-reload:v0.0.1",
+      "quay.io/coreos/kube-state-metrics:v1.3.1",
+      "docker.io/openshift/prometheus:v2.3.2",
+      "docker.io/openshift/prometheus-alertmanager:v0.15.2",
+      "docker.io/openshift/oauth-proxy:v1.1.0",
+      "docker.io/grafana/grafana:5.2.1",
+    ],
+    switches: [MONITORING],
+  },
+  {
+    on: "all",
+    names: ["quay.io/coreos/kube-rbac-proxy:v0.3.1", "docker.io/openshift/prometheus-node-exporter:v0.16.0"],
+    switches: [MONITORING],
+  },
+  { on: "master", names: [origin("service-catalog")], switches: [CATALOG] },
+  { on: "master", names: [origin("template-service-broker")], switches: [CATALOG, "template_service_broker_install"] },
+  { on: "master", names: [BROKER_IMAGE], switches: [CATALOG, "ansible_service_broker_install"] },
+  { on: "compute", names: [origin("docker-builder")], optional: true },
+  { on: "all", names: [origin("recycler")], optional: true },
+];
+
+export function images(plan: Plan, node: Node): Image[] {
+  const here: Record<Place, boolean> = {
+    all: true,
+    master: node.role === "master",
+    compute: node.role === "worker" || !workersOf(plan).length,
+  };
+  const wanted = IMAGES.filter(({ on, switches = [] }) => here[on] && switches.every((name) => isOn(plan, name)));
+  const all = [...wanted, { names: plan.extraImages, optional: undefined }].flatMap(({ names, optional }) =>
+    names.map((name) => ({ ...publishedImage(name, plan.sources.images), ...(optional && { optional }) })),
+  );
+  return [...new Map(all.map((image) => [image.name, image])).values()];
+}

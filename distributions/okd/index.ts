@@ -1,0 +1,120 @@
+/** OKD 3.11 on CentOS 7, installed by openshift-ansible. */
+import { masterOf, type Node, type Plan, workersOf } from "../../plan/plan";
+import { withVariables } from "../../plan/shell";
+import type { Distribution, Endpoints } from "../distribution";
+import { readText } from "../files";
+import { ansibleYaml, group } from "../inventory";
+import { drainScript } from "../scripts";
+import { images } from "./images";
+import { INITIALIZATION, installPhases } from "./phases";
+import { client, guestImage, KEYS_FOLDER, repositories, uploads } from "./sources";
+import { DNSMASQ_FILE, isOn, problems, ranges, USER, variables } from "./variables";
+
+const MASTER_FOLDER = "/etc/origin/master";
+const KUBECONFIG = `${MASTER_FOLDER}/admin.kubeconfig`;
+const LEAST_SIZE = { cpus: 2, memoryMiB: 8192, diskGiB: 30 };
+
+function inventory(plan: Plan, joining?: Node): string {
+  const master = masterOf(plan);
+  const masterGroup = workersOf(plan).length ? "node-config-master-infra" : "node-config-all-in-one";
+  const nodeGroup = (node: Node): object => ({
+    openshift_node_group_name: node === master ? masterGroup : "node-config-compute",
+  });
+  const children = {
+    masters: group([master]),
+    etcd: group([master]),
+    nodes: group(joining ? [master] : plan.nodes, nodeGroup),
+    ...(joining && { new_nodes: group([joining], nodeGroup) }),
+  };
+  return ansibleYaml({ all: { children: { OSEv3: { vars: variables(plan), children } } } });
+}
+
+function endpoints(plan: Plan): Endpoints {
+  const { openshift_master_api_port: port = 8443, openshift_master_default_subdomain: subdomain } = variables(plan);
+  const monitoring = isOn(plan, "openshift_cluster_monitoring_operator_install")
+    ? ["grafana", "prometheus-k8s", "alertmanager-main"].map((name) => `${name}-openshift-monitoring`)
+    : [];
+  return {
+    apiPort: Number(port),
+    consoleUrl: `https://${masterOf(plan).fqdn}:${port}/console`,
+    registryUrl: `https://docker-registry-default.${subdomain}`,
+    routeDomain: String(subdomain),
+    routes: ["console", "docker-registry-default", ...monitoring].map((name) => `${name}.${subdomain}`),
+  };
+}
+
+function passwords(plan: Plan): ReturnType<Distribution["passwords"]> {
+  const providers = JSON.stringify(variables(plan).openshift_master_identity_providers ?? []);
+  if (!providers.includes("HTPasswdPasswordIdentityProvider")) return undefined;
+  return {
+    // OKD does not know $2b$, which differs from $2y$ in name only.
+    store: (user, hash) =>
+      withVariables(
+        { ADMIN: user, HASH: hash.replace(/^\$2b\$/, () => "$2y$"), FILE: `${MASTER_FOLDER}/htpasswd` },
+        readText(__dirname, "guest/htpasswd.sh"),
+      ),
+    loginPath: "/oauth/authorize?client_id=openshift-challenging-client&response_type=token",
+  };
+}
+
+export const okd: Distribution = {
+  title: "OKD",
+  user: USER,
+  hostPrograms: ["git", "curl"],
+  leastSize: { master: LEAST_SIZE, worker: LEAST_SIZE },
+  ranges,
+  problems,
+
+  guestImage,
+  uploads,
+  prepare: (plan, node) =>
+    withVariables(
+      {
+        NAMESERVER: plan.network.gateway,
+        REPOSITORIES: repositories(plan),
+        KEYS_FOLDER,
+        PACKAGES: ["NetworkManager", "docker", ...(node.role === "master" ? ["ansible-2.9*", "openssl"] : [])],
+        DNSMASQ_FILE,
+        WILDCARD: `address=/${endpoints(plan).routeDomain}/${masterOf(plan).address}`,
+      },
+      readText(__dirname, "guest/prepare.sh"),
+    ),
+  images,
+  preload: readText(__dirname, "guest/preload.sh"),
+
+  variables,
+  inventory,
+  runs(plan) {
+    const wait = readText(__dirname, "guest/wait-for-control-plane.sh");
+    const phases = installPhases(plan, withVariables({ PORT: String(endpoints(plan).apiPort) }, wait));
+    return {
+      prerequisites: { playbook: "playbooks/prerequisites.yml", phases: [INITIALIZATION] },
+      install: { playbook: "playbooks/deploy_cluster.yml", phases },
+      // Its phases have no restart playbooks that keep to the new node, so it runs again whole.
+      join: {
+        playbook: "playbooks/openshift-node/scaleup.yml",
+        phases: phases.map(({ title, marker }) => ({ title, marker })),
+      },
+    };
+  },
+  drain: (node) => drainScript(node, ["oc", `--config=${KUBECONFIG}`], ["adm", "drain", "--delete-local-data"]),
+
+  caFolder: MASTER_FOLDER,
+  passwords,
+  endpoints,
+  client: (plan) => ({ programs: client(plan), name: "oc", masterKubeconfig: KUBECONFIG }),
+  caveats: (plan, { builtPlugins, uplink }) => [
+    ...(builtPlugins
+      ? [
+          "Pulumi's Kubernetes plugin was built from source here, and that version refuses OKD 3.11: the " +
+            "cluster-admin binding will fail after the install. Install Pulumi from pulumi.com first.",
+        ]
+      : []),
+    ...(uplink || plan.sources.rpms
+      ? []
+      : [
+          "The private hypervisor has no way out, so the nodes cannot reach CentOS's packages. " +
+            "Start the system's libvirtd, or name a local copy in sources.rpms.",
+        ]),
+  ],
+};

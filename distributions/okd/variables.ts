@@ -1,0 +1,97 @@
+/** The inventory's variables, and what is wrong with the user's. */
+import { isCidr, overlap } from "../../plan/addresses";
+import type { Problem } from "../../plan/errors";
+import type { Plan } from "../../plan/plan";
+
+export const USER = "centos";
+export const DNSMASQ_FILE = "/opt/okd-lab/dnsmasq.conf";
+export const BROKER_IMAGE = "docker.io/ansibleplaybookbundle/origin-ansible-service-broker:v3.11";
+
+export function variables(plan: Plan): Record<string, unknown> {
+  const { components } = plan.install;
+  return {
+    ansible_ssh_user: USER,
+    ansible_become: true,
+    openshift_deployment_type: "origin",
+    openshift_release: "3.11",
+    // With ${version} in it the installer asks for v3.11 and OKD itself for v3.11.0.
+    // https://github.com/openshift/openshift-ansible/issues/12276
+    oreg_url: "quay.io/openshift/origin-${component}:v3.11",
+    openshift_master_default_subdomain: `apps.${plan.domain}`,
+    // The routes' wildcard, which a network that we only join cannot be given.
+    openshift_node_dnsmasq_additional_config_file: DNSMASQ_FILE,
+    // The default provider lets any name and password in.
+    openshift_master_identity_providers: [
+      { name: "htpasswd_auth", login: true, challenge: true, kind: "HTPasswdPasswordIdentityProvider" },
+    ],
+    // Otherwise every Master Install empties the file.
+    openshift_master_manage_htpasswd: false,
+    openshift_master_bootstrap_auto_approve: true,
+    openshift_check_min_host_memory_gb: 8,
+    // Free space, measured after the preload and again at every rerun.
+    openshift_check_min_host_disk_gb: 10,
+    openshift_disable_check: [
+      // It wants the router and the registry on nodes that never run them.
+      "docker_image_availability",
+      "package_version",
+      // It wants packages that are never installed, which a trimmed mirror lacks.
+      ...(plan.sources.rpms ? ["package_availability"] : []),
+      ...(plan.allowUndersized ? ["memory_availability", "disk_availability"] : []),
+    ],
+    // The installer's own repository files and EPEL address point at hosts that are gone.
+    openshift_enable_origin_repo: false,
+    openshift_epel_rpm_url: "epel-release",
+    openshift_hosted_manage_registry_console: false,
+    openshift_cluster_monitoring_operator_install: components.includes("monitoring"),
+    openshift_enable_service_catalog: components.includes("service-catalog"),
+    openshift_metrics_server_install: components.includes("metrics-server"),
+    // oreg_url would move the broker to a name under which it was never published.
+    ansible_service_broker_image: BROKER_IMAGE,
+    ...plan.install.variables,
+  };
+}
+
+/** A switch as Ansible's `bool` filter reads it, with the installer's default where it is unset. */
+export function isOn(plan: Plan, name: string, unset = true): boolean {
+  return /^(true|yes|on|1)$/i.test(String(variables(plan)[name] ?? unset));
+}
+
+const RANGES = [
+  { use: "pod", name: "osm_cluster_network_cidr", unset: "10.128.0.0/14" },
+  { use: "service", name: "openshift_portal_net", unset: "172.30.0.0/16" },
+];
+
+export function ranges(plan: Plan): Record<string, string> {
+  const set = RANGES.map(({ use, name, unset }) => [use, [String(plan.install.variables[name])].find(isCidr) ?? unset]);
+  return { ...Object.fromEntries(set), Docker: "172.17.0.0/16" };
+}
+
+/** Common in older inventories. The installer would refuse them, but only once the machines are built. */
+const REMOVED: Record<string, string> = {
+  openshift_hostname: "Remove it: a node's name is its host name.",
+  openshift_kubelet_name_override: "Remove it: a node's name is its host name.",
+  openshift_set_node_ip: "Remove it.",
+  openshift_node_labels: "Set labels in openshift_node_groups.",
+  openshift_node_kubelet_args: "Set edits in openshift_node_groups.",
+  oreg_url_master: "Use oreg_url.",
+  oreg_url_node: "Use oreg_url.",
+  oreg_auth_credentials_replace: "Remove it.",
+};
+
+export function problems(plan: Plan): Problem[] {
+  const given = plan.install.variables;
+  const problem = (name: string, message: string): Problem => ({ key: `install.variables.${name}`, message });
+  const removed = Object.entries(REMOVED)
+    .filter(([name]) => name in given)
+    .map(([name, advice]) => problem(name, `is refused by the 3.11 installer. ${advice}`));
+  const malformed = RANGES.filter(({ name }) => name in given && !isCidr(String(given[name]))).map(({ name, unset }) =>
+    problem(name, `must be an IPv4 network, such as ${unset}.`),
+  );
+  const all = Object.entries(ranges(plan));
+  const overlapping = RANGES.filter(({ name }) => name in given).flatMap(({ use, name }) =>
+    all
+      .filter(([other, range]) => other !== use && overlap(range, ranges(plan)[use] ?? ""))
+      .map(([other, range]) => problem(name, `overlaps the ${other} range ${range}. Choose another.`)),
+  );
+  return [...removed, ...malformed, ...overlapping];
+}

@@ -1,0 +1,41 @@
+import { workstationHosts } from "../plan/hosts";
+import { masterOf } from "../plan/plan";
+import { quote } from "../plan/shell";
+import type { Blueprint } from ".";
+
+/** By address, so that it needs no hosts entry. The API's certificate covers it. */
+export function apiUrl({ plan, distribution }: Blueprint): string {
+  return `https://${masterOf(plan).address}:${distribution.endpoints(plan).apiPort}`;
+}
+
+export function hostsLines({ plan, distribution }: Blueprint): string[] {
+  return workstationHosts(plan, distribution.endpoints(plan).routes);
+}
+
+/** The end of `up`. It says how to get each secret, and holds none. */
+export function summary(blueprint: Blueprint, stackName: string): string {
+  const { plan, distribution } = blueprint;
+  const { consoleUrl } = distribution.endpoints(plan);
+  const stack = `--stack ${quote(stackName)}`;
+  const password = `pulumi stack output adminPassword --show-secrets ${stack}`;
+  const rows = {
+    Console: consoleUrl,
+    API: apiUrl(blueprint),
+    "Your shell": `eval "$(scripts/lab env ${stack})"`,
+    Password: distribution.passwords(plan) ? password : "none: the kubeconfig holds a client certificate",
+    Kubeconfig: `scripts/lab kubeconfig ${stack} > kubeconfig`,
+    "CA to trust": `pulumi stack output caCertificate ${stack} > ca.crt`,
+  };
+  return [
+    `${distribution.title} is up. ${plan.adminUser} has logged in as a cluster-admin.`,
+    "",
+    ...Object.entries(rows).flatMap(([label, value]) => (value ? `  ${label.padEnd(12)} ${value}` : [])),
+    "",
+    "For the lab's names, add these lines to /etc/hosts on Linux and macOS,",
+    "or to C:\\Windows\\System32\\drivers\\etc\\hosts on Windows:",
+    "",
+    ...hostsLines(blueprint).map((line) => `  ${line}`),
+    "",
+    `Try next: ${distribution.client(plan).name} get nodes`,
+  ].join("\n");
+}

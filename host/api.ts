@@ -1,0 +1,78 @@
+/** The few calls to a cluster's API that are checks, and so no Kubernetes resource. They never use a proxy. */
+import { once } from "node:events";
+import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
+import { request } from "node:https";
+import { text } from "node:stream/consumers";
+import { LabError, messageOf } from "../plan/errors";
+import type { ApiAccess } from "../plan/kubeconfig";
+
+/** A server, and who calls it: by client certificate, or by a header. */
+type Caller = Pick<ApiAccess, "server" | "ca"> & Partial<ApiAccess> & { headers?: OutgoingHttpHeaders };
+
+async function call(caller: Caller, path: string, body?: object): Promise<{ response: IncomingMessage; said: string }> {
+  try {
+    const sent = request(caller.server + path, {
+      method: body ? "POST" : "GET",
+      headers: { "Content-Type": "application/json", ...caller.headers },
+      ca: caller.ca,
+      cert: caller.certificate,
+      key: caller.key,
+      agent: false,
+      signal: AbortSignal.timeout(20_000),
+    }).end(body && JSON.stringify(body));
+    const [response] = (await once(sent, "response")) as [IncomingMessage];
+    return { response, said: await text(response) };
+  } catch (error) {
+    throw new LabError(`${caller.server} does not answer: ${messageOf(error)}`);
+  }
+}
+
+async function json<T>(caller: Caller, path: string, body?: object): Promise<T> {
+  const { response, said } = await call(caller, path, body);
+  if (Number(response.statusCode) < 300) return JSON.parse(said) as T;
+  throw new LabError(`${caller.server}${path} answers ${response.statusCode}: ${said.slice(0, 300).trim()}`);
+}
+
+interface NodeList {
+  items: { metadata: { name: string }; status?: { conditions?: { type: string; status: string }[] } }[];
+}
+
+/** Whether each of the cluster's nodes is Ready, by name. */
+export async function clusterNodes(caller: Caller): Promise<Map<string, boolean>> {
+  const { items } = await json<NodeList>(caller, "/api/v1/nodes");
+  return new Map(
+    items.map(({ metadata, status }) => [
+      metadata.name,
+      status?.conditions?.find(({ type }) => type === "Ready")?.status === "True",
+    ]),
+  );
+}
+
+export async function requireReady(caller: Caller, node: string): Promise<void> {
+  const ready = (await clusterNodes(caller)).get(node);
+  if (!ready) throw new LabError(`${node} is ${ready === undefined ? "not in the cluster" : "not Ready"}.`);
+}
+
+/** Fails unless the caller may do everything, and can really read what only an admin can. */
+export async function requireClusterAdmin(caller: Caller): Promise<void> {
+  const review = await json<{ status: { allowed: boolean } }>(
+    caller,
+    "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
+    {
+      apiVersion: "authorization.k8s.io/v1",
+      kind: "SelfSubjectAccessReview",
+      spec: { resourceAttributes: { verb: "*", group: "*", resource: "*" } },
+    },
+  );
+  if (!review.status.allowed) throw new LabError("The user is known to the cluster, but is not a cluster-admin.");
+  await json(caller, "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings?limit=1");
+}
+
+/** Logs in as `oc login` does, and gives a caller that has the token alone. */
+export async function logIn({ server, ca }: Caller, path: string, user: string, password: string): Promise<Caller> {
+  const basic = `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
+  const { response } = await call({ server, ca, headers: { Authorization: basic, "X-CSRF-Token": "1" } }, path);
+  const token = new URLSearchParams(response.headers.location?.split("#")[1]).get("access_token");
+  if (!token) throw new LabError(`${server} refuses the password of ${user} (status ${response.statusCode}).`);
+  return { server, ca, headers: { Authorization: `Bearer ${token}` } };
+}

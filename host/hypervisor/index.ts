@@ -1,0 +1,53 @@
+/** The private libvirtd, for a host on which none runs. To all other code it is only a URI. */
+import { existsSync } from "node:fs";
+import { mkdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { LabError } from "../../plan/errors";
+import { names } from "../libvirt/virsh";
+import { withLock } from "../lock";
+import { homePath } from "../paths";
+import { lastWords, tryRun } from "../run";
+import type { Progress } from "../wait";
+
+export const HYPERVISOR_PROGRAMS = ["libvirtd", "qemu-system-x86_64", "dnsmasq", "iptables", "ip", "pgrep"];
+
+const folder = (): string => homePath("hypervisor");
+
+export function privateUri(): string {
+  return `qemu+unix:///system?socket=${encodeURIComponent(join(folder(), "run/libvirt-sock")).replaceAll("%2F", "/")}`;
+}
+
+export function systemLibvirtRuns(): boolean {
+  return ["libvirt-sock", "virtqemud-sock"].some((socket) => existsSync(join("/run/libvirt", socket)));
+}
+
+/** Whether it has been started and not yet removed, running or not. */
+export function privateExists(): boolean {
+  return existsSync(folder());
+}
+
+async function control(action: "start" | "stop"): Promise<void> {
+  const result = await tryRun("bash", [join(__dirname, "hypervisor.sh"), action, folder()]);
+  if (result.status !== 0) throw new LabError(`Could not ${action} the private libvirtd:\n${lastWords(result)}`);
+}
+
+export async function startPrivate(progress: Progress): Promise<void> {
+  // A socket's path may have 107 bytes, and libvirt's config has no way to quote.
+  if (Buffer.byteLength(folder()) > 80 || /["\\\n]/.test(folder())) {
+    throw new LabError(`${folder()} cannot hold libvirt's socket. Set OKD_LAB_HOME to a short and plain path.`);
+  }
+  if (!privateExists()) progress("No libvirtd runs here: starting a private one, with no uplink (usually 10 seconds)");
+  await mkdir(folder(), { recursive: true, mode: 0o700 });
+  await withLock(folder(), () => control("start"));
+}
+
+/** Stops it and removes its files, unless something is still defined in it. */
+export async function removePrivateIfIdle(): Promise<void> {
+  if (!privateExists()) return;
+  await withLock(folder(), async () => {
+    const lists = ["list", "net-list", "pool-list"].map((command) => names(privateUri(), command, "--all"));
+    if ((await Promise.all(lists)).flat().length) return;
+    await control("stop");
+    await rm(folder(), { recursive: true, force: true, maxRetries: 3 });
+  });
+}

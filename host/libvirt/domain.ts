@@ -1,0 +1,67 @@
+import { readFile } from "node:fs/promises";
+import { waitFor } from "../wait";
+import { type DomainSpec, domainXml } from "./domain-xml";
+import { define, lookUp, names, notOurs, type Site, virsh } from "./virsh";
+import { ownerOf, texts } from "./xml";
+
+/** libvirt offers KVM wherever /dev/kvm exists, also on nested hosts where guests hang on it. */
+export async function kvmWorks(uri: string): Promise<boolean> {
+  if (!texts(await virsh(uri, "capabilities"), "capabilities/guest/arch/domain/$type").includes("kvm")) return false;
+  return !uri.includes(":///") || /\b(vmx|svm)\b/.test(await readFile("/proc/cpuinfo", "utf8"));
+}
+
+function dump(uri: string, name: string): Promise<string | undefined> {
+  return lookUp(uri, "dumpxml", "--inactive", "--domain", name);
+}
+
+/** The size of our domain of this name, if there is one. */
+export async function findDomain(site: Site, name: string): Promise<{ cpus: number; memoryMiB: number } | undefined> {
+  const xml = await dump(site.uri, name);
+  if (xml === undefined || ownerOf(xml, "domain") !== site.owner) return undefined;
+  const cpus = texts(xml, "domain/vcpu/$current")[0] ?? texts(xml, "domain/vcpu")[0];
+  return { cpus: Number(cpus), memoryMiB: Number(texts(xml, "domain/memory")[0]) / 1024 };
+}
+
+export async function isRunning(uri: string, name: string): Promise<boolean> {
+  return (await names(uri, "list")).includes(name);
+}
+
+/** A leftover of ours makes way, since it may hold other disks. */
+export async function defineDomain(uri: string, spec: DomainSpec): Promise<void> {
+  const xml = await dump(uri, spec.name);
+  if (xml !== undefined && ownerOf(xml, "domain") !== spec.owner) throw notOurs("domain", spec.name, uri);
+  if (xml !== undefined) await removeDomain({ uri, owner: spec.owner }, spec.name);
+  await define(uri, "define", domainXml(spec));
+}
+
+export async function startDomain(uri: string, name: string): Promise<void> {
+  if (!(await isRunning(uri, name))) await virsh(uri, "start", "--domain", name);
+}
+
+async function pullPlug(uri: string, name: string): Promise<void> {
+  await virsh(uri, "destroy", "--domain", name).catch(async (error: unknown) => {
+    if (await isRunning(uri, name)) throw error;
+  });
+}
+
+/** Asks the guest first. */
+export async function stopDomain(uri: string, name: string): Promise<void> {
+  await virsh(uri, "shutdown", "--domain", name);
+  if (!(await waitFor(120, async () => !(await isRunning(uri, name))))) await pullPlug(uri, name);
+}
+
+/** Changes only the size, of a domain that is off. Whatever else the user has added to it stays. */
+export async function resizeDomain(uri: string, name: string, cpus: number, memoryMiB: number): Promise<void> {
+  const stored = ["--domain", name, "--config"];
+  await virsh(uri, "managedsave-remove", "--domain", name);
+  await virsh(uri, "setvcpus", ...stored, "--count", String(cpus), "--maximum");
+  await virsh(uri, "setvcpus", ...stored, "--count", String(cpus));
+  await virsh(uri, "setmaxmem", ...stored, "--size", `${memoryMiB}M`);
+  await virsh(uri, "setmem", ...stored, "--size", `${memoryMiB}M`);
+}
+
+export async function removeDomain(site: Site, name: string): Promise<void> {
+  if (!(await findDomain(site, name))) return;
+  await pullPlug(site.uri, name);
+  await lookUp(site.uri, "undefine", "--domain", name, "--managed-save", "--snapshots-metadata");
+}

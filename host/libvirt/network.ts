@@ -1,0 +1,63 @@
+/** A network of the lab's own. */
+import { gatewayOf, prefixOf } from "../../plan/addresses";
+import { digest } from "../../plan/digest";
+import { define, lookUp, names, notOurs, type Site, virsh } from "./virsh";
+import { ownerMark, ownerOf, toXml } from "./xml";
+
+export interface NetworkSpec extends Site {
+  name: string;
+  cidr: string;
+  domain: string;
+  /** Every name under this domain gives the router's address. */
+  routeDomain: string;
+  routerAddress: string;
+}
+
+/** It has no DHCP, as guests have static addresses. */
+export function networkXml({ name, owner, cidr, domain, routeDomain, routerAddress }: NetworkSpec): string {
+  return toXml({
+    network: {
+      "$xmlns:dnsmasq": "http://libvirt.org/schemas/network/dnsmasq/1.0",
+      name,
+      metadata: ownerMark(owner),
+      forward: { $mode: "nat" },
+      // The same name every time, so that a firewall rule for it lasts.
+      bridge: { $name: `okd-${digest(name, 8)}`, $stp: "off", $delay: 0 },
+      // Without localOnly an unknown name goes to the host's resolver, which split DNS sends back.
+      domain: { $name: domain, $localOnly: "yes" },
+      ip: { $address: gatewayOf(cidr), $prefix: prefixOf(cidr) },
+      "dnsmasq:options": { "dnsmasq:option": { $value: `address=/${routeDomain}/${routerAddress}` } },
+    },
+  });
+}
+
+export function dumpNetwork(uri: string, name: string): Promise<string | undefined> {
+  return lookUp(uri, "net-dumpxml", "--network", name);
+}
+
+export async function networkIsActive(uri: string, name: string): Promise<boolean> {
+  return (await names(uri, "net-list")).includes(name);
+}
+
+export async function ownsNetwork({ uri, owner }: Site, name: string): Promise<boolean> {
+  const xml = await dumpNetwork(uri, name);
+  return xml !== undefined && ownerOf(xml, "network") === owner;
+}
+
+export async function defineNetwork(spec: NetworkSpec): Promise<void> {
+  const { uri, name, owner } = spec;
+  const xml = await dumpNetwork(uri, name);
+  if (xml === undefined) await define(uri, "net-define", networkXml(spec));
+  else if (ownerOf(xml, "network") !== owner) throw notOurs("network", name, uri);
+}
+
+export async function startNetwork(uri: string, name: string): Promise<void> {
+  if (!(await networkIsActive(uri, name))) await virsh(uri, "net-start", "--network", name);
+  await virsh(uri, "net-autostart", "--network", name);
+}
+
+export async function removeNetwork(site: Site, name: string): Promise<void> {
+  if (!(await ownsNetwork(site, name))) return;
+  if (await networkIsActive(site.uri, name)) await virsh(site.uri, "net-destroy", "--network", name);
+  await lookUp(site.uri, "net-undefine", "--network", name);
+}

@@ -1,0 +1,121 @@
+/** Pools and volumes have no metadata. A pool is marked by its UUID, and a volume by its name. */
+import { digest } from "../../plan/digest";
+import { LabError } from "../../plan/errors";
+import { define, lookUp, names, notOurs, type Site, virsh } from "./virsh";
+import { texts, toXml } from "./xml";
+
+export interface PoolRef extends Site {
+  pool: string;
+}
+
+export interface VolumeInfo {
+  path: string;
+  sizeGiB: number;
+  backingPath?: string;
+}
+
+function poolUuid({ owner, pool }: PoolRef): string {
+  return digest({ owner, pool }, 32).replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+}
+
+/** AppArmor lets libvirt read disks that end in .qcow2 or .iso. */
+export function volumeName({ owner }: Site, stem: string, ending: "qcow2" | "iso"): string {
+  return `${stem}.${owner}.${ending}`;
+}
+
+async function poolState(ref: PoolRef): Promise<"missing" | "ours" | "theirs"> {
+  const uuid = await lookUp(ref.uri, "pool-uuid", "--pool", ref.pool);
+  return uuid === undefined ? "missing" : uuid === poolUuid(ref) ? "ours" : "theirs";
+}
+
+export async function ownsPool(ref: PoolRef): Promise<boolean> {
+  return (await poolState(ref)) === "ours";
+}
+
+export async function definePool(ref: PoolRef, path: string): Promise<void> {
+  const state = await poolState(ref);
+  if (state === "theirs") throw notOurs("storage pool", ref.pool, ref.uri);
+  const pool = { $type: "dir", name: ref.pool, uuid: poolUuid(ref), target: { path } };
+  if (state === "missing") await define(ref.uri, "pool-define", toXml({ pool }));
+}
+
+/** Starts our pool if need be, and says whether it is there. */
+export async function openPool(ref: PoolRef): Promise<boolean> {
+  if (!(await ownsPool(ref))) return false;
+  const active = async (): Promise<boolean> => (await names(ref.uri, "pool-list")).includes(ref.pool);
+  if (await active()) return true;
+  await virsh(ref.uri, "pool-start", "--pool", ref.pool, "--build").catch(async (error: unknown) => {
+    // Another resource may have started it meanwhile.
+    if (!(await active())) throw error;
+  });
+  await virsh(ref.uri, "pool-autostart", "--pool", ref.pool);
+  return true;
+}
+
+async function volumeNames({ uri, pool }: PoolRef): Promise<string[]> {
+  const rows = (await virsh(uri, "vol-list", "--pool", pool)).split("\n");
+  return rows.flatMap((row) => row.trim().split(/\s+/)[0] || []);
+}
+
+async function ownVolumes(ref: PoolRef): Promise<string[]> {
+  return (await volumeNames(ref)).filter((name) => name.includes(`.${ref.owner}.`));
+}
+
+/** Takes our volumes with it. A folder that holds anything else stays. */
+export async function removePool(ref: PoolRef): Promise<void> {
+  if (!(await ownsPool(ref))) return;
+  const { uri, pool } = ref;
+  // A pool whose folder cannot be made never started, and holds nothing.
+  if (await openPool(ref).catch(() => false)) {
+    await virsh(uri, "pool-refresh", "--pool", pool);
+    for (const name of await ownVolumes(ref)) await removeVolume(ref, name);
+    const empty = !(await volumeNames(ref)).length;
+    await virsh(uri, "pool-destroy", "--pool", pool);
+    // Hidden files and mount points keep a folder too.
+    if (empty) await virsh(uri, "pool-delete", "--pool", pool).catch(() => undefined);
+  }
+  await virsh(uri, "pool-undefine", "--pool", pool);
+}
+
+export async function findVolume({ uri, pool }: PoolRef, name: string): Promise<VolumeInfo | undefined> {
+  const xml = await lookUp(uri, "vol-dumpxml", "--pool", pool, "--vol", name).catch((error: unknown) => {
+    // The pool still lists a file that was removed behind its back.
+    if (error instanceof LabError && /No such file or directory|no storage vol/.test(error.message)) return undefined;
+    throw error;
+  });
+  if (xml === undefined) return undefined;
+  return {
+    path: texts(xml, "volume/target/path").join(),
+    sizeGiB: Number(texts(xml, "volume/capacity")[0]) / 2 ** 30,
+    backingPath: texts(xml, "volume/backingStore/path")[0],
+  };
+}
+
+export async function requireVolume(ref: PoolRef, name: string): Promise<VolumeInfo> {
+  const volume = await findVolume(ref, name);
+  if (volume) return volume;
+  throw new LabError(`The volume ${name} is gone from the pool ${ref.pool}. Run: scripts/lab up --refresh`);
+}
+
+/** Whether one of the lab's disks is a layer over this volume. */
+export async function backsOthers(ref: PoolRef, name: string): Promise<boolean> {
+  const volumes = await Promise.all((await ownVolumes(ref)).map((each) => findVolume(ref, each)));
+  return volumes.some((volume) => volume?.backingPath?.endsWith(`/${name}`));
+}
+
+/** Through libvirt, so that it needs no access to the pool's folder. */
+export async function uploadVolume(ref: PoolRef, name: string, file: string): Promise<void> {
+  const { uri, pool } = ref;
+  await removeVolume(ref, name);
+  await virsh(uri, "vol-create-as", "--pool", pool, "--name", name, "--capacity", "0", "--format", "raw");
+  await virsh(uri, "vol-upload", "--pool", pool, "--vol", name, "--file", file);
+}
+
+export async function createOverlay(ref: PoolRef, name: string, backingPath: string, sizeGiB: number): Promise<void> {
+  const layer = ["--format", "qcow2", "--backing-vol", backingPath, "--backing-vol-format", "qcow2"];
+  await virsh(ref.uri, "vol-create-as", "--pool", ref.pool, "--name", name, "--capacity", `${sizeGiB}G`, ...layer);
+}
+
+export async function removeVolume(ref: PoolRef, name: string): Promise<void> {
+  if (await findVolume(ref, name)) await lookUp(ref.uri, "vol-delete", "--pool", ref.pool, "--vol", name);
+}

@@ -1,0 +1,59 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { LabError } from "../../plan/errors";
+import { withScratch } from "../paths";
+import { lastWords, tryRun } from "../run";
+
+/** A hypervisor, and the lab that acts on it. */
+export interface Site {
+  uri: string;
+  /** Marks what is this lab's. Nothing without the mark is changed. */
+  owner: string;
+}
+
+/** Runs virsh in English, since its output is read. */
+export async function virsh(uri: string, ...args: string[]): Promise<string> {
+  const result = await tryRun("virsh", ["--quiet", "--connect", uri, ...args], { env: { LC_ALL: "C" } });
+  if (result.status === 0) return result.stdout.trim();
+  const said = lastWords(result).replace(/^error: /gm, "");
+  if (!said.includes("failed to connect to the hypervisor")) throw new LabError(`virsh ${args[0]}: ${said}`);
+  throw new LabError(
+    `Cannot reach libvirt at ${uri}: ${said.split("\n").at(-1)}\n` +
+      "Start it (sudo systemctl enable --now libvirtd) and join its group (sudo usermod -aG libvirt $USER, then " +
+      "log in again). If scripts/lab made this lab, run scripts/lab env first.",
+  );
+}
+
+/** Like `virsh`, but an object that does not exist gives undefined. Any other failure still throws. */
+export async function lookUp(uri: string, ...args: string[]): Promise<string | undefined> {
+  try {
+    return await virsh(uri, ...args);
+  } catch (error) {
+    const missing = /failed to get domain '|(Domain|Network|Storage pool|Storage volume) not found/;
+    if (error instanceof LabError && missing.test(error.message)) return undefined;
+    throw error;
+  }
+}
+
+export async function define(
+  uri: string,
+  command: "define" | "net-define" | "pool-define",
+  xml: string,
+): Promise<void> {
+  await withScratch(async (folder) => {
+    await writeFile(join(folder, "object.xml"), xml);
+    await virsh(uri, command, join(folder, "object.xml"));
+  });
+}
+
+/** Names of the objects that a list command gives. */
+export async function names(uri: string, ...args: string[]): Promise<string[]> {
+  return (await virsh(uri, ...args, "--name")).split("\n").flatMap((line) => line.trim() || []);
+}
+
+export function notOurs(kind: string, name: string, uri: string): LabError {
+  return new LabError(
+    `A ${kind} called ${name} exists on ${uri}, and this stack did not make it. It was left alone.\n` +
+      "Use another stack name, or remove it with virsh if nobody needs it.",
+  );
+}

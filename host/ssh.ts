@@ -1,0 +1,93 @@
+import { existsSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { LabError } from "../plan/errors";
+import { asInput, ROOT_SHELL } from "../plan/shell";
+import { withScratch } from "./paths";
+import { lastWords, type Result, type RunOptions, tryRun } from "./run";
+import { waitFor } from "./wait";
+
+/** The same shape as the connection of a `remote.Command`. */
+export interface Connection {
+  host: string;
+  port?: number;
+  user: string;
+  privateKey: string;
+  /** One `authorized_keys` line. No other server is accepted. */
+  hostKey: string;
+}
+
+export interface SshOptions extends RunOptions {
+  /** More options for `ssh` itself. */
+  flags?: string[];
+}
+
+const SETTINGS = [
+  "BatchMode=yes",
+  "IdentitiesOnly=yes",
+  "IdentityAgent=none",
+  "IdentityFile=key",
+  "StrictHostKeyChecking=yes",
+  "HostKeyAlias=node",
+  "UserKnownHostsFile=known_hosts",
+  "GlobalKnownHostsFile=/dev/null",
+  "UpdateHostKeys=no",
+  // CentOS 7 has nothing newer, and the post-quantum exchanges take an emulated guest seconds.
+  "KexAlgorithms=curve25519-sha256,curve25519-sha256@libssh.org",
+  "IgnoreUnknown=WarnWeakCrypto",
+  "WarnWeakCrypto=no",
+  "ConnectTimeout=15",
+  "ServerAliveInterval=15",
+  "ServerAliveCountMax=8",
+  "ExitOnForwardFailure=yes",
+  "LogLevel=ERROR",
+  // Status 255 alone does not tell a failed dial from a failed command.
+  "PermitLocalCommand=yes",
+  "LocalCommand=touch connected",
+];
+
+/** Every SSH connection to a guest is made here, apart from the user's own config and agent. */
+export async function ssh(
+  connection: Connection,
+  command: string[],
+  { flags = [], ...options }: SshOptions = {},
+): Promise<Result & { connected: boolean }> {
+  return withScratch(async (cwd) => {
+    await writeFile(join(cwd, "key"), connection.privateKey, { mode: 0o600 });
+    await writeFile(join(cwd, "known_hosts"), `node ${connection.hostKey}\n`);
+    const target = ["-p", String(connection.port ?? 22), "-l", connection.user, "--", connection.host];
+    const args = ["-F", "/dev/null", ...SETTINGS.map((setting) => `-o${setting}`), ...flags, ...target, ...command];
+    return { ...(await tryRun("ssh", args, { ...options, cwd })), connected: existsSync(join(cwd, "connected")) };
+  });
+}
+
+/** Runs a command once the node answers. Options come from a function, since a stream serves one try only. */
+export async function sshWhenUp(
+  connection: Connection,
+  command: string,
+  options: () => SshOptions,
+  limitSeconds = 90,
+): Promise<Result> {
+  let result: Result = { status: 255, stdout: "", stderr: "" };
+  const dial = async (): Promise<boolean> => {
+    const tried = await ssh(connection, [command], options());
+    result = tried;
+    return tried.connected;
+  };
+  if (await waitFor(limitSeconds, dial)) return result;
+  throw new LabError(
+    `${connection.host} does not answer over SSH: ${lastWords(result)}\nSee whether it runs: scripts/lab status`,
+  );
+}
+
+/** Runs a script as root and gives its output. `what` continues "Could not ...". */
+export async function runScript(
+  connection: Connection,
+  what: string,
+  script: string,
+  options: SshOptions = {},
+): Promise<string> {
+  const result = await sshWhenUp(connection, ROOT_SHELL, () => ({ ...options, input: asInput(script) }));
+  if (result.status !== 0) throw new LabError(`Could not ${what} on ${connection.host}:\n${lastWords(result)}`);
+  return result.stdout;
+}

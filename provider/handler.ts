@@ -1,0 +1,33 @@
+import type { Progress } from "../host/wait";
+
+export interface Context {
+  /** The resource's name in the program. */
+  name: string;
+  /** Shows on the resource's line until the next message. */
+  progress: Progress;
+  /** These two stay in the output. */
+  tell(message: string): void;
+  warn(message: string): void;
+  /** From here on a failure leaves this id in the state, for the next update or a destroy. */
+  exists(id: string): void;
+}
+
+/** One type of resource. An input that is in none of its lists counts at creation only. */
+export interface Handler<Inputs> {
+  replacedBy: (keyof Inputs)[];
+  updatedBy: (keyof Inputs)[];
+  /** Inputs that a built lab cannot change, each with the config key behind it. */
+  fixed?: { [Key in keyof Inputs]?: string };
+  /** More reasons to refuse a change. Like the lists, it needs neither hypervisor nor guest. */
+  refusals?(olds: Inputs, news: Inputs, urn: string): string[];
+  /** For what has a fixed name, or must be undone before it is done again. */
+  deleteBeforeReplace?: boolean;
+  /** Outputs that are secret whatever the inputs. */
+  secrets?: string[];
+  create(inputs: Inputs, context: Context): Promise<{ id: string; outputs?: object }>;
+  /** Gives the outputs, if there are any. Without it, an update runs `create` again. */
+  update?(id: string, olds: Inputs, news: Inputs, context: Context): Promise<unknown>;
+  /** The inputs that have drifted, or undefined if the thing is gone. */
+  read?(id: string, state: Inputs): Promise<Partial<Inputs> | undefined>;
+  delete?(id: string, state: Inputs, context: Context): Promise<void>;
+}

@@ -1,0 +1,38 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { findVolume, openPool, removeVolume, uploadVolume } from "../../host/libvirt/storage";
+import { withScratch } from "../../host/paths";
+import { run } from "../../host/run";
+import type { Handler } from "../handler";
+import type { Inputs } from "../types";
+
+/** A NoCloud seed. Its data counts at a disk's first boot only, so a change to it is no change to the lab. */
+export const cloudInitDisk: Handler<Inputs["CloudInitDisk"]> = {
+  replacedBy: ["volume"],
+  updatedBy: [],
+
+  async create(inputs) {
+    const id = inputs.volume.replace(/\.qcow2$/, ".iso");
+    const files = {
+      // With a new instance id cloud-init would redo its first-boot steps.
+      "meta-data": `instance-id: ${inputs.volume.split(".")[0]}\n`,
+      "user-data": inputs.userData,
+      "network-config": inputs.networkConfig,
+    };
+    await openPool(inputs);
+    await withScratch(async (cwd) => {
+      for (const [name, text] of Object.entries(files)) await writeFile(join(cwd, name), text);
+      await run("genisoimage", ["-quiet", "-o", "seed.iso", "-V", "cidata", "-J", "-r", ...Object.keys(files)], {
+        cwd,
+      });
+      await uploadVolume(inputs, id, join(cwd, "seed.iso"));
+    });
+    return { id };
+  },
+
+  read: async (id, state) => ((await openPool(state)) && (await findVolume(state, id)) ? {} : undefined),
+
+  async delete(id, state) {
+    if (await openPool(state)) await removeVolume(state, id);
+  },
+};

@@ -1,0 +1,71 @@
+import * as libvirt from "../../host/libvirt/domain";
+import { serialLog } from "../../host/libvirt/domain-xml";
+import { ownsNetwork, startNetwork } from "../../host/libvirt/network";
+import { openPool, requireVolume } from "../../host/libvirt/storage";
+import { lastWords } from "../../host/run";
+import { ssh } from "../../host/ssh";
+import { waitFor, withTicks } from "../../host/wait";
+import { LabError } from "../../plan/errors";
+import type { Context, Handler } from "../handler";
+import type { Inputs } from "../types";
+
+type Domain = Inputs["Domain"];
+
+const BOOT_MINUTES = 15;
+const CLOUD_INIT_DONE = "timeout 120 sh -c 'until [ -e /run/cloud-init/result.json ]; do sleep 1; done'";
+
+async function boot(inputs: Domain, { progress }: Context): Promise<void> {
+  const { uri, name, node, network, connection } = inputs;
+  if (await ownsNetwork(inputs, network)) await startNetwork(uri, network);
+  await libvirt.startDomain(uri, name);
+  let said = "";
+  const booted = async (): Promise<boolean> => {
+    if (!(await libvirt.isRunning(uri, name))) throw new LabError(`${node} switched off while it was booting.`);
+    const result = await ssh(connection, [CLOUD_INIT_DONE]);
+    said = result.connected ? "cloud-init has not finished." : lastWords(result);
+    return result.status === 0;
+  };
+  const line = (): string => `Waiting for ${node} to boot`;
+  if (await withTicks(progress, line, () => waitFor(BOOT_MINUTES * 60, booted, 2))) return;
+  throw new LabError(
+    `${node} is not up after ${BOOT_MINUTES} minutes: ${said}\nIts console is in ${serialLog(name)} on the hypervisor.`,
+  );
+}
+
+/** A VM that answers over SSH. Whether it is switched on is the user's business, and no drift. */
+export const domain: Handler<Domain> = {
+  replacedBy: ["volume"],
+  // The guest grows into a larger disk when it boots.
+  updatedBy: ["cpus", "memoryMiB", "diskGiB"],
+  deleteBeforeReplace: true,
+
+  async create(inputs, context) {
+    await openPool(inputs);
+    const [kvm, disk, seed] = await Promise.all([
+      libvirt.kvmWorks(inputs.uri),
+      requireVolume(inputs, inputs.volume),
+      requireVolume(inputs, inputs.seed),
+    ]);
+    await libvirt.defineDomain(inputs.uri, { ...inputs, kvm, diskPath: disk.path, seedPath: seed.path });
+    context.exists(inputs.name);
+    if (!kvm) context.warn(`KVM does not work on this host, so ${inputs.node} is emulated and many times slower.`);
+    await boot(inputs, context);
+    return { id: inputs.name };
+  },
+
+  async update(name, olds, news, context) {
+    const { uri, node, cpus, memoryMiB } = news;
+    if (!(await libvirt.findDomain(news, name))) throw new LabError(`${name} is gone. Run: scripts/lab up --refresh`);
+    await openPool(news);
+    // With nothing to change, this finishes a creation that failed.
+    if (domain.updatedBy.every((key) => olds[key] === news[key])) return boot(news, context);
+    const running = await libvirt.isRunning(uri, name);
+    context.progress(`Resizing ${node}${running ? ", with a restart" : ""}`);
+    if (running) await libvirt.stopDomain(uri, name);
+    await libvirt.resizeDomain(uri, name, cpus, memoryMiB);
+    if (running) await boot(news, context);
+  },
+
+  read: (name, state) => libvirt.findDomain(state, name),
+  delete: (name, state) => libvirt.removeDomain(state, name),
+};

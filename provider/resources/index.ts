@@ -1,0 +1,27 @@
+import type { Handler } from "../handler";
+import type { Inputs } from "../types";
+import { cloudInitDisk } from "./cloud-init-disk";
+import { credentials } from "./credentials";
+import { domain } from "./domain";
+import { login } from "./login";
+import { membership } from "./membership";
+import { network } from "./network";
+import { playbook } from "./playbook";
+import { pool } from "./pool";
+import { preload } from "./preload";
+import { upload } from "./upload";
+import { volume } from "./volume";
+
+export const handlers: { [Type in keyof Inputs as `okd-lab:index:${Type}`]: Handler<Inputs[Type]> } = {
+  "okd-lab:index:CloudInitDisk": cloudInitDisk,
+  "okd-lab:index:Credentials": credentials,
+  "okd-lab:index:Domain": domain,
+  "okd-lab:index:Login": login,
+  "okd-lab:index:Membership": membership,
+  "okd-lab:index:Network": network,
+  "okd-lab:index:Playbook": playbook,
+  "okd-lab:index:Pool": pool,
+  "okd-lab:index:Preload": preload,
+  "okd-lab:index:Upload": upload,
+  "okd-lab:index:Volume": volume,
+};

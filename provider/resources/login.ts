@@ -1,0 +1,27 @@
+import { logIn, requireClusterAdmin, requireReady } from "../../host/api";
+import { eventually, withTicks } from "../../host/wait";
+import type { Handler } from "../handler";
+import { randomId } from "../ids";
+import type { Inputs } from "../types";
+
+/** The proof that the admin user gets in, in each way that the cluster offers, and is a cluster-admin. */
+export const login: Handler<Inputs["Login"]> = {
+  replacedBy: ["install"],
+  updatedBy: ["api", "user", "login"],
+
+  async create({ api, master, user, login, summary }, context) {
+    const prove = async (): Promise<void> => {
+      await requireClusterAdmin(api);
+      if (login) await requireClusterAdmin(await logIn(api, login.path, user, login.password));
+      await requireReady(api, master);
+    };
+    await withTicks(
+      context.progress,
+      () => `Logging in as ${user}`,
+      () => eventually(300, prove),
+    );
+    // `lab up` ends with the summary itself, also when nothing has changed.
+    if (!process.env.OKD_LAB_OWN_SUMMARY) context.tell(summary);
+    return { id: randomId() };
+  },
+};

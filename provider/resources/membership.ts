@@ -1,0 +1,34 @@
+import { clusterNodes, requireReady } from "../../host/api";
+import { runScript } from "../../host/ssh";
+import { eventually, withTicks } from "../../host/wait";
+import type { Handler } from "../handler";
+import { randomId } from "../ids";
+import { runPlaybook } from "../retry";
+import type { Inputs } from "../types";
+
+/** A worker's place in the cluster. */
+export const membership: Handler<Inputs["Membership"]> = {
+  replacedBy: ["volume", "install"],
+  updatedBy: [],
+  deleteBeforeReplace: true,
+
+  async create(inputs, context) {
+    const { api, node } = inputs;
+    const nodes = await eventually(300, () => clusterNodes(api));
+    if (!nodes.has(node)) await runPlaybook(`join-${node}`, inputs, context);
+    await withTicks(
+      context.progress,
+      () => `Waiting for ${node} to be Ready`,
+      () => eventually(600, () => requireReady(api, node)),
+    );
+    return { id: randomId() };
+  },
+
+  async delete(_id, { master, node, drain }, { progress }) {
+    await withTicks(
+      progress,
+      () => `Draining ${node}`,
+      () => runScript(master, `take ${node} out of the cluster`, drain),
+    );
+  },
+};

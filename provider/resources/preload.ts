@@ -1,0 +1,32 @@
+import { randomInt } from "node:crypto";
+import { obtainImages } from "../../host/artefacts/images";
+import { withRegistry } from "../../host/artefacts/registry";
+import { runScript } from "../../host/ssh";
+import { withVariables } from "../../plan/shell";
+import type { Handler } from "../handler";
+import { randomId } from "../ids";
+import type { Inputs } from "../types";
+
+/** A node's container images. It pulls them from the cache through its SSH connection, so no port is opened. */
+export const preload: Handler<Inputs["Preload"]> = {
+  replacedBy: ["volume"],
+  updatedBy: ["images", "script"],
+
+  async create({ connection, images, script }, { progress, warn }) {
+    const found = await obtainImages(images, progress, warn);
+    const served = new Map([...found.values()].map((manifest, index) => [`preload-${index}`, manifest]));
+    // Below node ports and ephemeral ports. Random, since an interrupted run may still hold the last one.
+    const guestSide = `127.0.0.1:${randomInt(20000, 30000)}`;
+    const variables = {
+      SOURCES: [...served.keys()].map((key) => `${guestSide}/${key}:latest`),
+      NAMES: [...found.keys()],
+    };
+    await withRegistry(served, (port) =>
+      runScript(connection, "preload the images", withVariables(variables, script), {
+        flags: ["-R", `${guestSide}:127.0.0.1:${port}`],
+        onLine: progress,
+      }),
+    );
+    return { id: randomId() };
+  },
+};

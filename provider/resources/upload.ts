@@ -1,0 +1,35 @@
+import { createReadStream, existsSync } from "node:fs";
+import { join } from "node:path";
+import { obtainFolder } from "../../host/artefacts";
+import { cachePath, withScratch } from "../../host/paths";
+import { lastWords, run } from "../../host/run";
+import { sshWhenUp } from "../../host/ssh";
+import { LabError } from "../../plan/errors";
+import { quote } from "../../plan/shell";
+import type { Handler } from "../handler";
+import { randomId } from "../ids";
+import type { Inputs } from "../types";
+
+const UNPACK = 'rm -rf "$0" && mkdir -p "$0" && tar -xm --no-same-owner -C "$0" && chmod -R go+rX,go-w "$0"';
+
+/** A folder on a node, filled from an artefact. */
+export const upload: Handler<Inputs["Upload"]> = {
+  replacedBy: ["volume"],
+  updatedBy: ["content", "part", "path"],
+
+  async create({ connection, content, part = "", path }, { progress }) {
+    const folder = join(await obtainFolder(content, progress), part);
+    if (!existsSync(folder))
+      throw new LabError(`The ${content.name} has no ${part}. Correct sources in the stack file.`);
+    await withScratch(async (scratch) => {
+      const archive = join(scratch, "upload.tar");
+      await run("tar", ["-cf", archive, "--exclude=.git", "-C", folder, "."]);
+      progress(`Copying the ${content.name}`);
+      const command = `sudo sh -c ${quote(UNPACK)} ${quote(path)}`;
+      const result = await sshWhenUp(connection, command, () => ({ input: createReadStream(archive) }));
+      if (result.status !== 0)
+        throw new LabError(`Could not fill ${path} on ${connection.host}:\n${lastWords(result)}`);
+    }, cachePath());
+    return { id: randomId() };
+  },
+};

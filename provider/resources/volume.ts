@@ -1,0 +1,95 @@
+import { obtain } from "../../host/artefacts";
+import { findDomain, isRunning } from "../../host/libvirt/domain";
+import * as storage from "../../host/libvirt/storage";
+import { virsh } from "../../host/libvirt/virsh";
+import { run } from "../../host/run";
+import { withTicks } from "../../host/wait";
+import type { Artefact } from "../../plan/artefact";
+import { digest } from "../../plan/digest";
+import { LabError } from "../../plan/errors";
+import { quote } from "../../plan/shell";
+import type { Context, Handler } from "../handler";
+import { randomId } from "../ids";
+import type { Inputs } from "../types";
+
+type Volume = Inputs["Volume"];
+
+async function requireQcow2(file: string): Promise<void> {
+  const info = JSON.parse(await run("qemu-img", ["info", "--output=json", file])) as Record<string, unknown>;
+  if (info.format !== "qcow2" || info["backing-filename"]) {
+    throw new LabError(`The guest image ${file} is not a self-contained qcow2 disk. Correct sources.guestImage.`);
+  }
+}
+
+async function createBase(inputs: Volume, source: Artefact, { progress }: Context): Promise<string> {
+  const name = storage.volumeName(inputs, `${inputs.stem}-${digest(source)}`, "qcow2");
+  if (await storage.backsOthers(inputs, name)) return name;
+  const file = await obtain(source, progress);
+  await requireQcow2(file);
+  await withTicks(
+    progress,
+    () => `Uploading the ${source.name}`,
+    () => storage.uploadVolume(inputs, name, file),
+  );
+  return name;
+}
+
+/** A base image, or a machine's copy-on-write disk over it. The id is the volume's name. */
+export const volume: Handler<Volume> = {
+  replacedBy: ["source", "pool", "owner"],
+  updatedBy: ["sizeGiB"],
+  fixed: {
+    uri: "libvirtUri",
+    fqdn: "This node's name",
+    address: "This node's address",
+    role: "This node's role",
+    distribution: "distribution",
+  },
+
+  refusals(olds, news, urn) {
+    const rebuild = `scripts/lab up --replace ${quote(urn)}`;
+    if (olds.lost)
+      return [
+        `The disk of ${olds.stem} is gone, and the cluster with it. To start again, run scripts/lab destroy and then up.`,
+      ];
+    if (!(Number(news.sizeGiB) < Number(olds.sizeGiB))) return [];
+    return [
+      `The disk of ${olds.stem} has ${olds.sizeGiB}GiB and cannot shrink to ${news.sizeGiB}GiB. ` +
+        `Raise the size again, or lose the disk's contents with: ${rebuild}`,
+    ];
+  },
+
+  async create(inputs, context) {
+    const { source, stem, backing = "", sizeGiB = 0 } = inputs;
+    await storage.openPool(inputs);
+    if (source) return { id: await createBase(inputs, source, context) };
+    const base = await storage.requireVolume(inputs, backing);
+    if (sizeGiB < base.sizeGiB) {
+      throw new LabError(`The disk of ${stem} is ${sizeGiB}GiB, below the guest image's ${base.sizeGiB}GiB. Raise it.`);
+    }
+    const id = storage.volumeName(inputs, `${stem}-${randomId()}`, "qcow2");
+    await storage.createOverlay(inputs, id, base.path, sizeGiB);
+    return { id };
+  },
+
+  async update(name, _olds, news) {
+    const { uri, pool, domain = "", sizeGiB } = news;
+    await storage.openPool(news);
+    const { path } = await storage.requireVolume(news, name);
+    const inUse = (await findDomain(news, domain)) && (await isRunning(uri, domain));
+    if (inUse) await virsh(uri, "blockresize", "--domain", domain, "--path", path, "--size", `${sizeGiB}G`);
+    else await virsh(uri, "vol-resize", "--pool", pool, "--vol", name, "--capacity", `${sizeGiB}G`);
+  },
+
+  async read(name, state) {
+    const found = (await storage.openPool(state)) && (await storage.findVolume(state, name));
+    if (!found) return state.holdsCluster ? { lost: true } : undefined;
+    return state.source ? {} : { sizeGiB: found.sizeGiB, lost: undefined };
+  },
+
+  async delete(name, state) {
+    if (!(await storage.openPool(state))) return;
+    // A base image that an upgrade has replaced stays under the disks made from it, and goes with the pool.
+    if (!state.source || !(await storage.backsOthers(state, name))) await storage.removeVolume(state, name);
+  },
+};

@@ -1,0 +1,91 @@
+/** The inputs of our resources: all that components and provider share. */
+import type { Phase } from "../diagnose/phases";
+import type { NetworkSpec } from "../host/libvirt/network";
+import type { PoolRef } from "../host/libvirt/storage";
+import type { Connection } from "../host/ssh";
+import type { Artefact, Image } from "../plan/artefact";
+import type { HostEntry } from "../plan/hosts";
+import type { ApiAccess } from "../plan/kubeconfig";
+
+/** What the Credentials resource generates. Its id marks the lab's libvirt objects. */
+export interface Keys {
+  privateKey: string;
+  publicKey: string;
+  hostPrivateKey: string;
+  hostPublicKey: string;
+  password: string;
+  /** Kept, so that one password always gives one hash. */
+  salt: string;
+}
+
+/** One playbook with all that it takes to run it on the master. */
+export interface PlaybookRun {
+  master: Connection;
+  /** The installer's folder on the master, where `playbook` is. */
+  folder: string;
+  playbook: string;
+  phases: Phase[];
+  inventory: string;
+  attempts: number;
+  /** The ids of the inventory's disks. A run for other disks is not carried on. */
+  machines: string[];
+}
+
+export interface Inputs {
+  Credentials: object;
+  Network: NetworkSpec & { existing: boolean; hosts: HostEntry[] };
+  Pool: PoolRef & { path: string };
+  Volume: PoolRef & {
+    /** The start of its name. */
+    stem: string;
+    /** Makes it a base image. */
+    source?: Artefact;
+    /** Makes it a machine's disk: a layer over this volume. */
+    backing?: string;
+    sizeGiB?: number;
+    domain?: string;
+    /** What the guest has been told at its first boot, for good. */
+    fqdn?: string;
+    address?: string;
+    role?: string;
+    distribution?: string;
+    /** Whether the cluster goes with it. */
+    holdsCluster?: boolean;
+    /** Set by a refresh that does not find a disk that holds the cluster. */
+    lost?: boolean;
+  };
+  CloudInitDisk: PoolRef & { volume: string; userData: string; networkConfig: string };
+  Domain: PoolRef & {
+    name: string;
+    node: string;
+    fqdn: string;
+    cpus: number;
+    memoryMiB: number;
+    diskGiB: number;
+    volume: string;
+    seed: string;
+    network: string;
+    mac: string;
+    connection: Connection;
+  };
+  Upload: { connection: Connection; volume: string; content: Artefact; part?: string; path: string };
+  Preload: { connection: Connection; volume: string; images: Image[]; script: string };
+  Playbook: PlaybookRun & {
+    job: string;
+    volume: string;
+    variables: Record<string, unknown>;
+    /** A job that must have run on the same machines. It runs first if it has not. */
+    after?: { job: string; playbook: string };
+  };
+  Membership: PlaybookRun & { node: string; volume: string; install: string; api: ApiAccess; drain: string };
+  Login: {
+    install: string;
+    api: ApiAccess;
+    master: string;
+    user: string;
+    /** For a cluster that takes passwords. */
+    login?: { path: string; password: string };
+    /** Shown once the login has worked. */
+    summary: string;
+  };
+}

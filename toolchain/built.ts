@@ -1,0 +1,58 @@
+/** Pulumi and its plugins built as Go modules, for a host that reaches only package registries. */
+import { mkdir, readlink, rm, symlink } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { readFolder, readText } from "../distributions/files";
+import { obtain } from "../host/artefacts";
+import { isCached } from "../host/artefacts/cache";
+import { homePath } from "../host/paths";
+import { findProgram } from "../host/run";
+import type { Progress } from "../host/wait";
+import type { Build } from "../plan/artefact";
+
+export const PULUMI_VERSION = "3.248.0";
+
+function goBuild(name: string, takes: string, builds: string[]): Build {
+  return {
+    kind: "build",
+    name,
+    takes,
+    script: readText(__dirname, "build.sh"),
+    variables: { BUILDS: builds, VERSION: PULUMI_VERSION },
+    needs: {
+      MODULES: { kind: "files", name: "Go modules", files: readFolder(__dirname, "go") },
+      ...(!findProgram("go") && { GO_PREFIX: { kind: "conda", name: "Go compiler", packages: ["go-nocgo>=1.26"] } }),
+    },
+  };
+}
+
+const cli = (): Build =>
+  goBuild("Pulumi CLI", "5 minutes", [
+    "pulumi pulumi github.com/pulumi/pulumi/pkg/v3/cmd/pulumi",
+    "language pulumi-language-nodejs github.com/pulumi/pulumi/sdk/v3/nodejs/cmd/pulumi-language-nodejs",
+  ]);
+
+export function isBuilt(): boolean {
+  const recipe = cli();
+  return isCached(recipe.name, recipe);
+}
+
+/** Anew at each run, since the checkout may have moved. */
+async function linkPlugin(home: string, plugin: string, program: string): Promise<void> {
+  const folder = join(home, "plugins", `resource-${plugin}`);
+  const link = join(folder, basename(program));
+  await mkdir(folder, { recursive: true });
+  if ((await readlink(link).catch(() => "")) === program) return;
+  await rm(link, { force: true });
+  await symlink(program, link);
+}
+
+/** The folder of the CLI, and the variables under which it finds the plugins. */
+export async function builtPulumi(progress: Progress): Promise<{ bin: string; env: Record<string, string> }> {
+  const bin = await obtain(cli(), progress);
+  const plugin = goBuild("Pulumi Kubernetes plugin", "6 minutes", ["kubernetes pulumi-resource-kubernetes ."]);
+  // Never the user's own home: this plugin is a version 4 that answers for 3.30.2, and it refuses OKD.
+  const home = homePath("pulumi");
+  await linkPlugin(home, "kubernetes-v3.30.2", join(await obtain(plugin, progress), "pulumi-resource-kubernetes"));
+  await linkPlugin(home, "command-v1.2.1", join(__dirname, "command/pulumi-resource-command"));
+  return { bin, env: { PULUMI_HOME: home, PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true" } };
+}
