@@ -47,7 +47,7 @@ export class ClusterAdmin extends pulumi.ComponentResource {
       `${name}-kubernetes`,
       // Kubernetes 1.11 has no server-side apply, and a variable in the environment could turn it on.
       { kubeconfig: installer.api.apply((api) => kubeconfig(name, "okd-lab", api)), enableServerSideApply: false },
-      { parent: this },
+      { parent: this, dependsOn: [installer.controlPlane] },
     );
     const binding = new ClusterRoleBinding(
       `${name}-cluster-admin`,
@@ -65,7 +65,6 @@ export class ClusterAdmin extends pulumi.ComponentResource {
       {
         install: install.id,
         api: this.api,
-        master: master.node.fqdn,
         user,
         login: passwords && pulumi.output({ path: passwords.loginPath, password }),
         summary: summary(args, pulumi.getStack()),

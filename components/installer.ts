@@ -21,6 +21,7 @@ export class Installer extends pulumi.ComponentResource {
   readonly install: pulumi.CustomResource;
   /** The program's own way into the API, with full rights. */
   readonly api: pulumi.Output<ApiAccess>;
+  readonly controlPlane: pulumi.Resource;
   readonly memberships: pulumi.Resource[];
 
   constructor(name: string, args: InstallerArgs, opts: pulumi.ComponentResourceOptions) {
@@ -67,6 +68,8 @@ export class Installer extends pulumi.ComponentResource {
 
     this.install = install;
     this.api = api;
+    const ready = { install: install.id, api, master: master.node.fqdn };
+    this.controlPlane = new LabResource("ControlPlane", `${name}-api`, ready, { parent: this });
     this.memberships = workers.map(
       ({ node, volume }) =>
         new LabResource(

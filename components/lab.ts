@@ -17,8 +17,9 @@ export interface LabArgs extends Blueprint {
 /** A whole lab. docs/configuration.md describes its outputs. */
 export class Lab extends pulumi.ComponentResource {
   readonly apiUrl: string;
-  readonly consoleUrl?: string;
-  readonly registryUrl?: string;
+  /** These two are empty where the distribution has none. */
+  readonly consoleUrl: string;
+  readonly registryUrl: string;
   readonly nodes: Node[];
   readonly hostsEntries: string[];
   readonly adminUser: string;
@@ -41,7 +42,7 @@ export class Lab extends pulumi.ComponentResource {
     const admin = new ClusterAdmin(name, { ...args, master, installer, password, salt: keys.salt }, child);
 
     this.apiUrl = apiUrl(args);
-    ({ consoleUrl: this.consoleUrl, registryUrl: this.registryUrl } = distribution.endpoints(plan));
+    ({ consoleUrl: this.consoleUrl = "", registryUrl: this.registryUrl = "" } = distribution.endpoints(plan));
     this.nodes = plan.nodes;
     this.hostsEntries = hostsLines(args);
     this.adminUser = plan.adminUser;

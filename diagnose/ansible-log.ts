@@ -11,7 +11,7 @@ export interface Failure {
 function messageIn(result: string): string {
   try {
     const { msg, stderr, module_stderr, stdout } = JSON.parse(result) as Record<string, unknown>;
-    const parts = [msg, stderr || module_stderr || stdout].filter(Boolean);
+    const parts = [msg, stderr || module_stderr || stdout].filter((part) => part && part !== "non-zero return code");
     const text = parts.map((part) => (typeof part === "string" ? part.trim() : JSON.stringify(part))).join("\n");
     return text || result;
   } catch {

@@ -76,3 +76,10 @@ export async function logIn({ server, ca }: Caller, path: string, user: string, 
   if (!token) throw new LabError(`${server} refuses the password of ${user} (status ${response.statusCode}).`);
   return { server, ca, headers: { Authorization: `Bearer ${token}` } };
 }
+
+/** The first request makes the server build its schema, in the form that Pulumi's provider asks for. */
+export async function requireSchema(caller: Caller): Promise<void> {
+  const headers = { Accept: "application/com.github.proto-openapi.spec.v2@v1.0+protobuf", "Accept-Encoding": "gzip" };
+  const { response } = await call({ ...caller, headers }, "/openapi/v2");
+  if (response.statusCode !== 200) throw new LabError(`${caller.server}/openapi/v2 answers ${response.statusCode}.`);
+}

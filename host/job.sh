@@ -2,7 +2,7 @@
 # Runs on the master. Starts playbooks so that they outlive the connection, and follows their output.
 # All that is known of an attempt is in that output: the lines that start with === are for diagnose/ansible-log.ts.
 set -euo pipefail
-: "${ACTION:?}" "${NAME:?}" "${FINGERPRINT:?}" "${LOG:?}"
+: "${ACTION:?}" "${NAME:?}" "${FINGERPRINT?}" "${LOG:?}"
 jobs=/var/lib/okd-lab/jobs
 job=$jobs/$NAME@$FINGERPRINT
 

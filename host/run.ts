@@ -46,8 +46,8 @@ export async function tryRun(program: string, args: string[], options: RunOption
     buffer: !options.onLine,
     ...(options.interactive ? { stdio: "inherit" } : { input: options.input ?? "" }),
   });
-  // A program may end without reading its input; its status tells the rest.
-  child.stdin?.on("error", () => undefined);
+  // A program may end without reading its input; its status tells the rest, which execa's listener would hide.
+  child.stdin?.removeAllListeners("error").on("error", () => undefined);
   const stop = (): boolean => child.kill();
   cancellation.signal.addEventListener("abort", stop);
   let streamedStderr = "";

@@ -77,11 +77,11 @@ export interface Inputs {
     /** A job that must have run on the same machines. It runs first if it has not. */
     after?: { job: string; playbook: string };
   };
+  ControlPlane: { install: string; api: ApiAccess; master: string };
   Membership: PlaybookRun & { node: string; volume: string; install: string; api: ApiAccess; drain: string };
   Login: {
     install: string;
     api: ApiAccess;
-    master: string;
     user: string;
     /** For a cluster that takes passwords. */
     login?: { path: string; password: string };

@@ -30,7 +30,7 @@ hold() {
 }
 
 configure() {
-  mkdir -p run etc/libvirt/hooks
+  mkdir -p run etc/libvirt/hooks var/log/libvirt/qemu
   install -m 755 "$here/network-hook.sh" etc/libvirt/hooks/network
   printf '%s\n' 'user="root"' 'group="root"' 'security_driver="none"' dynamic_ownership=0 remember_owner=0 \
     'cgroup_controllers=[]' 'namespaces=[]' >etc/libvirt/qemu.conf

@@ -1,6 +1,7 @@
 import type { Handler } from "../handler";
 import type { Inputs } from "../types";
 import { cloudInitDisk } from "./cloud-init-disk";
+import { controlPlane } from "./control-plane";
 import { credentials } from "./credentials";
 import { domain } from "./domain";
 import { login } from "./login";
@@ -14,6 +15,7 @@ import { volume } from "./volume";
 
 export const handlers: { [Type in keyof Inputs as `okd-lab:index:${Type}`]: Handler<Inputs[Type]> } = {
   "okd-lab:index:CloudInitDisk": cloudInitDisk,
+  "okd-lab:index:ControlPlane": controlPlane,
   "okd-lab:index:Credentials": credentials,
   "okd-lab:index:Domain": domain,
   "okd-lab:index:Login": login,

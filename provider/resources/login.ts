@@ -1,4 +1,4 @@
-import { logIn, requireClusterAdmin, requireReady } from "../../host/api";
+import { logIn, requireClusterAdmin } from "../../host/api";
 import { eventually, withTicks } from "../../host/wait";
 import type { Handler } from "../handler";
 import { randomId } from "../ids";
@@ -9,11 +9,10 @@ export const login: Handler<Inputs["Login"]> = {
   replacedBy: ["install"],
   updatedBy: ["api", "user", "login"],
 
-  async create({ api, master, user, login, summary }, context) {
+  async create({ api, user, login, summary }, context) {
     const prove = async (): Promise<void> => {
       await requireClusterAdmin(api);
       if (login) await requireClusterAdmin(await logIn(api, login.path, user, login.password));
-      await requireReady(api, master);
     };
     await withTicks(
       context.progress,

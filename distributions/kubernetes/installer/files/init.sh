@@ -19,7 +19,7 @@ if [ ! -e /etc/kubernetes/initialised ]; then
   touch /etc/kubernetes/initialised
 fi
 
-# This CoreDNS is older than the cache's `disable` setting.
+# This CoreDNS is older than the cache's `disable` setting. kubeadm prints remarks too, and no line break after one separator.
 kubeadm init phase addon coredns --config "$config" --print-manifest |
-  sed -E '/^ *disable (success|denial) /d; s/^( *replicas:) .*/\1 1/' |
+  sed -E '/^\[/d; s/^---(.)/---\n\1/; /^ *disable (success|denial) /d; s/^( *replicas:) .*/\1 1/' |
   kubectl apply --validate=false -f -

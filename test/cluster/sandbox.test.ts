@@ -1,0 +1,77 @@
+import assert from "node:assert/strict";
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { eventually } from "../../host/wait";
+import { Project } from "../support/project";
+
+const WORKERS = ["node01", "node02"];
+
+function web(node: string) {
+  const metadata = { name: node, labels: { app: node } };
+  const command = ["sh", "-c", `echo ${node} >/tmp/index.html && exec httpd -f -p 8080 -h /tmp`];
+  const containers = [{ name: "web", image: "okd-lab.invalid/busybox:stable", command }];
+  return [
+    { apiVersion: "v1", kind: "Pod", metadata, spec: { nodeName: `${node}.sandbox.test`, containers } },
+    {
+      apiVersion: "v1",
+      kind: "Service",
+      metadata,
+      spec: { selector: metadata.labels, ports: [{ port: 80, targetPort: 8080 }] },
+    },
+  ];
+}
+
+describe("the sandbox stack, with nothing standing in", function () {
+  this.timeout(30 * 60_000);
+  this.bail(true);
+  const project = new Project("sandbox");
+  const kubeconfig = join(project.root, "kubeconfig");
+  const kubectl = (...args: string[]) => project.run("kubectl", "--kubeconfig", kubeconfig, ...args);
+  const ready = async () => (await kubectl("get", "nodes", "--no-headers")).match(/^\S+(?= +Ready )/gm);
+
+  it("comes up from nothing", async () => {
+    assert.match(await project.watch("scripts/lab", "up", "--stack", "sandbox", "--yes"), /Kubernetes is up/);
+  });
+
+  it("has three Ready nodes, seen as the admin user", async () => {
+    await project.enter();
+    writeFileSync(kubeconfig, await project.lab("kubeconfig"));
+    const { userInfo } = JSON.parse(await kubectl("auth", "whoami", "-o", "json")).status;
+    assert.deepEqual([userInfo.username, userInfo.groups], ["admin", ["system:authenticated"]]);
+    assert.deepEqual(
+      await ready(),
+      ["master01", ...WORKERS].map((node) => `${node}.sandbox.test`),
+    );
+    assert.equal(JSON.parse(await project.lab("status", "--json")).healthy, true);
+  });
+
+  it("runs pods on both workers that reach each other by Service name", async () => {
+    const file = join(project.root, "web.json");
+    writeFileSync(file, JSON.stringify({ apiVersion: "v1", kind: "List", items: WORKERS.flatMap(web) }));
+    await kubectl("create", "--validate=false", "-f", file);
+    await kubectl("wait", "--for=condition=Ready", "--timeout=300s", "pod", ...WORKERS);
+    for (const [from, to] of [WORKERS, WORKERS.toReversed()]) {
+      assert.equal(await eventually(240, () => kubectl("exec", from, "--", "wget", "-qO-", `http://${to}`)), to);
+    }
+  });
+
+  it("changes nothing at a second up", async () => {
+    await project.run("pulumi", "preview", "--expect-no-changes");
+    assert.match(await project.lab("up", "--yes", "--expect-no-changes"), /Kubernetes is up/);
+  });
+
+  it("leaves nothing after plain pulumi destroy, with one VM off, one deleted by hand, and a refresh", async () => {
+    await project.virsh("destroy", "okd-lab-sandbox-master01");
+    await project.virsh("destroy", "okd-lab-sandbox-node01");
+    await project.virsh("undefine", "okd-lab-sandbox-node01");
+    // It may fail, since the API is gone.
+    await project.attempt("pulumi", ["refresh", "--yes", "--skip-preview"]);
+    await project.run("pulumi", "destroy", "--yes");
+    assert.deepEqual(await project.leftovers(), []);
+  });
+
+  it("stops the private libvirtd with lab destroy", async () => {
+    await project.lab("destroy", "--yes");
+    assert.ok(!existsSync(join(project.root, "home/hypervisor")));
+  });
+});

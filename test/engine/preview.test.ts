@@ -1,0 +1,63 @@
+import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Project } from "../support/project";
+
+describe("with no hypervisor and no network", function () {
+  this.timeout(120_000);
+  const project = new Project("dev");
+
+  it("lab preview lists every step of dev, and leaves the stack file and the host as they were", async () => {
+    const before = readFileSync(project.stackFile, "utf8");
+    const { steps } = JSON.parse(await project.lab("preview", "--json"));
+    const names = steps.map(({ urn }: { urn: string }) => urn.split("::")[3]);
+    const ofNodes = ["master01", "node01", "node02"].flatMap((node) =>
+      ["", "-disk", "-seed", "-hosts", "-prepare", "-preload"].map((step) => node + step),
+    );
+    const rest =
+      "network pool image prerequisites install node01-membership node02-membership admin cluster-admin login";
+    for (const step of [...ofNodes, ...rest.split(" ")]) assert.ok(names.includes(`lab-${step}`), step);
+    assert.equal(readFileSync(project.stackFile, "utf8"), before);
+    assert.ok(!existsSync(join(project.root, "home/hypervisor")));
+  });
+
+  it("the other commands say that there is no lab yet", async () => {
+    assert.equal(JSON.parse(await project.lab("status", "--json")).healthy, false);
+    assert.match(await project.fails("scripts/lab", "kubeconfig"), /no admin user yet/);
+    assert.match(await project.fails("scripts/lab", "ssh", "master01"), /has no machines/);
+    await project.run("scripts/lab", "destroy", "--stack", "never-made", "--yes");
+  });
+
+  it("lab up says how to reach a hypervisor that does not answer", async () => {
+    project.configure({
+      libvirtUri: `qemu+unix:///system?socket=${project.root}/none`,
+      sources: { client: project.root },
+    });
+    assert.match(await project.fails("scripts/lab", "up", "--yes"), /Cannot reach libvirt at[^]*usermod/);
+  });
+
+  it("plain pulumi keeps secret config out of a preview", async () => {
+    await project.enter();
+    await project.run("pulumi", "config", "set", "--secret", "adminPassword", "hush-one");
+    await project.run(
+      "pulumi",
+      "config",
+      "set",
+      "--secret",
+      "--path",
+      "install.variables.oreg_auth_password",
+      "hush-two",
+    );
+    const shown = await project.run("pulumi", "preview", "--diff");
+    assert.match(shown, /inventory *: \[secret\]/);
+    assert.doesNotMatch(shown, /hush-/);
+  });
+
+  it("plain pulumi reports all config problems at once", async () => {
+    project.configure({ domian: "x", machine: { memory: "2GiB" } });
+    assert.match(
+      await project.fails("pulumi", "preview"),
+      /2 problems:\s+- domian .*Did you mean domain\?\s+- machine\.memory is 2GiB/,
+    );
+  });
+});

@@ -1,0 +1,115 @@
+import assert from "node:assert/strict";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import execa from "execa";
+import { blueprint } from "../../distributions";
+import { Job } from "../../host/job";
+import { waitFor } from "../../host/wait";
+import { digest } from "../../plan/digest";
+import type { Context } from "../../provider/handler";
+import { playbook } from "../../provider/resources/playbook";
+import { runPlaybook } from "../../provider/retry";
+import type { PlaybookRun } from "../../provider/types";
+import { type Guest, startGuest } from "../support/sshd";
+
+/** Fails while `failures` has lines, with that file's first line as its log, and waits while `hold` exists. */
+const ANSIBLE = `#!/bin/bash
+echo "\${3#playbooks/}" >>ran
+echo $$ >pid
+while [ -e hold ]; do sleep 0.1; done
+log=$(head -n 1 failures 2>/dev/null)
+[ -n "$log" ] || exit 0
+sed -i 1d failures
+cat "$log"
+exit 2`;
+
+const REFUSED = join(__dirname, "../fixtures/logs/8443-refused.log");
+const AFTER_MASTER = [
+  "openshift-master/additional_config.yml",
+  "openshift-node/join.yml",
+  "openshift-master/components.yml",
+];
+
+describe("a playbook on a real sshd", () => {
+  let guest: Guest;
+  let run: PlaybookRun;
+  let told: string[];
+  const context = { progress: () => undefined, tell: (line: string) => told.push(line) } as unknown as Context;
+  const file = (name: string) => join(guest.folder, "home", name);
+  const ran = () => (existsSync(file("ran")) ? readFileSync(file("ran"), "utf8").trim().split("\n") : []);
+  const failNext = (times: number) => writeFileSync(file("failures"), `${REFUSED}\n`.repeat(times));
+  const job = () =>
+    new Job(
+      run.master,
+      "install",
+      digest({ playbook: run.playbook, inventory: run.inventory, machines: run.machines }),
+    );
+  const started = async () => assert.ok(await waitFor(20, async () => existsSync(file("pid")), 0.1));
+
+  beforeEach(async () => {
+    told = [];
+    guest = await startGuest(2202);
+    guest.write("bin/ansible-playbook", ANSIBLE, 0o755);
+    guest.write("bin/curl", "#!/bin/sh\necho waited >>ran; echo ok", 0o755);
+    const { plan, distribution } = blueprint({}, "test");
+    const onMaster = { master: guest.connection, folder: file(""), attempts: 2, machines: ["disk"] };
+    run = { ...distribution.runs(plan).install, ...onMaster, inventory: "all: {}\n" };
+  });
+  afterEach(() => guest.stop());
+
+  it("names task, host, message and log when attempts run out, and the next run carries on", async () => {
+    failNext(2);
+    await assert.rejects(runPlaybook("install", run, context), ({ message }: Error) => {
+      assert.match(message, /^deploy_cluster\.yml failed in Master Install, after 2 attempts/);
+      assert.match(
+        message,
+        /Task: +openshift_control_plane : Report control plane errors\n +Host: +master01\.example\.test/,
+      );
+      assert.match(message, /Message: Control plane pods didn't come up[^]*\/var\/log\/okd-lab\/install\.log/);
+      return true;
+    });
+    await runPlaybook("install", run, context);
+    const again = ["waited", "openshift-master/config.yml"];
+    assert.deepEqual(ran(), ["deploy_cluster.yml", ...again, ...again, ...AFTER_MASTER]);
+    assert.match(told[0], /Attempt 2 of 2 carries on from Master Install/);
+  });
+
+  it("starts from the top when the inventory has changed since the failure", async () => {
+    failNext(1);
+    await assert.rejects(runPlaybook("install", { ...run, attempts: 1 }, context), /after 1 attempt\./);
+    await runPlaybook("install", { ...run, inventory: "all: {vars: {}}\n" }, context);
+    assert.deepEqual(ran(), ["deploy_cluster.yml", "deploy_cluster.yml"]);
+  });
+
+  it("attaches to a run in progress, through a broken connection, and does not start it twice", async () => {
+    writeFileSync(file("hold"), "");
+    await job().start(run.folder, run.inventory, { playbooks: [run.playbook] });
+    await started();
+    const attached = runPlaybook("install", run, context);
+    assert.ok(await waitFor(20, async () => !(await execa("pgrep", ["-x", "tail"], { reject: false })).failed, 0.1));
+    assert.equal((await guest.dropConnections()).exitCode, 0);
+    rmSync(file("hold"));
+    await attached;
+    assert.deepEqual(ran(), ["deploy_cluster.yml"]);
+  });
+
+  it("runs again after the job itself was killed", async () => {
+    writeFileSync(file("hold"), "");
+    const running = runPlaybook("install", run, context);
+    await started();
+    const { stdout: group } = await execa("ps", ["-o", "pgid=", "-p", readFileSync(file("pid"), "utf8").trim()]);
+    process.kill(-Number(group), "SIGKILL");
+    rmSync(file("hold"));
+    await running;
+    assert.deepEqual(ran(), ["deploy_cluster.yml", "deploy_cluster.yml"]);
+  });
+
+  it("runs the prerequisites first only for machines that have not had them", async () => {
+    const common = { ...run, volume: "disk", variables: {} };
+    const after = { job: "prerequisites", playbook: "prerequisites.yml" };
+    await playbook.create({ ...common, ...after }, context);
+    await playbook.create({ ...common, job: "install", after }, context);
+    await playbook.create({ ...common, job: "install", after, machines: ["disk", "new"] }, context);
+    assert.deepEqual(ran(), ["prerequisites.yml", "deploy_cluster.yml", "prerequisites.yml", "deploy_cluster.yml"]);
+  });
+});

@@ -1,0 +1,55 @@
+"""Port 8443: OKD's login endpoint, and for all else the real API server, called as the client's own user."""
+import base64
+import http.client
+import http.server
+import secrets
+import ssl
+import subprocess
+
+tokens = {}
+
+
+class Front(http.server.BaseHTTPRequestHandler):
+    def answer(self, status, *headers):
+        self.send_response(status)
+        for header in headers:
+            self.send_header(*header)
+        self.end_headers()
+
+    def log_in(self):
+        user, _, password = base64.b64decode(self.headers["Authorization"].split()[1]).decode().partition(":")
+        # OKD reads these kinds of hash, and no $2b$.
+        known = any(line.startswith((user + ":$2y$", user + ":$2a$", user + ":$apr1$")) for line in open("htpasswd"))
+        right = subprocess.run(["htpasswd", "-vi", "htpasswd", user], input=password.encode()).returncode == 0
+        if not (known and right and self.headers["X-CSRF-Token"]):
+            return self.answer(401)
+        token = secrets.token_hex()
+        tokens["Bearer " + token] = user
+        self.answer(302, ("Location", "/oauth/token/implicit#access_token=%s&token_type=Bearer" % token))
+
+    def forward(self):
+        if self.path.startswith("/oauth/authorize?client_id=openshift-challenging-client"):
+            return self.log_in()
+        subject = dict(part[0] for part in (self.connection.getpeercert() or {}).get("subject", []))
+        headers = {key: self.headers[key] for key in ("Accept", "Content-Type") if self.headers[key]}
+        headers["Authorization"] = "Bearer stand-in"
+        headers["Impersonate-User"] = tokens.get(self.headers["Authorization"]) or subject.get("commonName", "system:anonymous")
+        if "organizationName" in subject:
+            headers["Impersonate-Group"] = subject["organizationName"]
+        body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+        api = http.client.HTTPSConnection("127.0.0.1", 6443, context=ssl._create_unverified_context())
+        api.request(self.command, "/readyz" if self.path == "/healthz/ready" else self.path, body, headers)
+        response = api.getresponse()
+        self.answer(response.status, *[pair for pair in response.getheaders() if pair[0].startswith("Content-")])
+        while chunk := response.read1(65536):
+            self.wfile.write(chunk)
+
+    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = forward
+
+
+context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile="ca.crt")
+context.verify_mode = ssl.CERT_OPTIONAL
+context.load_cert_chain("server.crt", "server.key")
+server = http.server.ThreadingHTTPServer(("", 8443), Front)
+server.socket = context.wrap_socket(server.socket, server_side=True, do_handshake_on_connect=False)
+server.serve_forever()

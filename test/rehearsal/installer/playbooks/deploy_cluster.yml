@@ -1,0 +1,6 @@
+- import_playbook: private/init.yml
+- import_playbook: private/bootstrap.yml
+- import_playbook: private/master.yml
+- import_playbook: private/additional.yml
+- import_playbook: private/join.yml
+- import_playbook: private/hosted.yml

@@ -1,0 +1,2 @@
+- import_playbook: ../private/init.yml
+- import_playbook: ../private/additional.yml

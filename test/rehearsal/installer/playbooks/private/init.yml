@@ -1,0 +1,6 @@
+- name: Initialization
+  hosts: masters
+  any_errors_fatal: true
+  tasks:
+    - name: Set install initialization 'In Progress'
+      debug: { msg: Initialization }

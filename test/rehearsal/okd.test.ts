@@ -1,0 +1,151 @@
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { obtain } from "../../host/artefacts";
+import { clusterNodes, logIn } from "../../host/api";
+import { DEFAULT_IMAGES } from "../fixtures/images";
+import { Project, scratchFolder } from "../support/project";
+import { startRegistry } from "../support/registry";
+import { standInGuest } from "./guest";
+
+const LOGIN = "/oauth/authorize?client_id=openshift-challenging-client&response_type=token";
+const NODES = { master01: { role: "master", cpus: 2, memory: "3GiB" }, node01: {}, node02: {} };
+
+describe("the OKD pipeline on three VMs, with stand-ins for CentOS and the installer", function () {
+  this.timeout(25 * 60_000);
+  this.bail(true);
+  const project = new Project("dev");
+  const on = (node: string, command: string) => project.lab("ssh", node, "--", command);
+  let registry: Awaited<ReturnType<typeof startRegistry>>;
+  let output: string;
+  let outputs: Record<string, string>;
+
+  const server = () => ({ server: outputs.apiUrl, ca: outputs.caCertificate });
+
+  before(async () => {
+    registry = await startRegistry(5000, [...new Set(Object.values(DEFAULT_IMAGES).flat())]);
+    project.configure({
+      allowUndersized: true,
+      machine: { cpus: 1, memory: "1GiB", disk: "10GiB" },
+      nodes: NODES,
+      sources: {
+        guestImage: await obtain(standInGuest, console.error),
+        installer: "test/rehearsal/installer",
+        images: registry.url,
+        rpms: `${registry.url}/rpms`,
+        client: `${registry.url}/no-client.tar.gz`,
+      },
+    });
+    await project.enter();
+  });
+
+  after(() => registry?.stop());
+
+  it("builds the lab from nothing with plain pulumi up", async () => {
+    // An empty cache, so that every image has to come from the registry.
+    const cache = `OKD_LAB_CACHE=${scratchFolder()}`;
+    output = await project.watch("env", cache, "pulumi", "up", "--yes", "--skip-preview");
+    outputs = await project.outputs();
+    assert.match(output, /OKD is up\. admin has logged in as a cluster-admin/);
+    assert.match(output, /https:\/\/master01\.okd\.test:8443\/console/);
+    assert.match(output, /192\.168\.123\.159 master01\.okd\.test console\.apps\.okd\.test/);
+  });
+
+  it("shows phase, task, attempt and time, and no secret", async () => {
+    assert.match(output, /Master Install: Wait for all control plane pods.* \[attempt 2 of 3, \d+m\d\ds\]/);
+    const seen = output + (await project.lab("logs")) + (await project.run("pulumi", "stack", "export"));
+    for (const secret of [outputs.adminPassword, "PRIVATE KEY", "$2y$", "client-key-data"]) {
+      assert.ok(!seen.includes(secret), `${secret} is visible`);
+    }
+  });
+
+  it("waits for the control plane, redoes Master Install, and then runs all that follows", async () => {
+    const log = await project.lab("logs");
+    assert.equal(log.match(/^fatal: .*8443 was refused/gm)?.length, 2);
+    const steps = [...log.matchAll(/^TASK \[Set (?!install init)(.*) 'In Progress'\]|^=== (waiting|exit \d+)/gm)];
+    assert.deepEqual(
+      steps.map((step) => step[1] ?? step[2]),
+      [
+        ["exit 0"],
+        ["Node Bootstrap Preparation", "etcd install", "Master install", "exit 2"],
+        ["waiting", "Master install", "exit 2"],
+        ["waiting", "Master install", "Master Additional install", "Node Join", "Hosted install", "exit 0"],
+      ].flat(),
+    );
+  });
+
+  for (const node of ["master01", "node01", "node02"]) {
+    it(`gives ${node} exactly its role's images, and every node's name`, async () => {
+      const said = await on(node, "sudo docker images --format '{{.Repository}}:{{.Tag}}'; echo; cat /etc/hosts");
+      const [images, hosts] = said.split("\n\n");
+      assert.deepEqual(images.split("\n").sort(), DEFAULT_IMAGES[node === "master01" ? "master" : "worker"]);
+      for (const entry of ["159 master01", "158 node01", "160 node02"]) {
+        assert.match(hosts, new RegExp(`^192.168.123.${entry}.okd.test `, "m"));
+      }
+    });
+  }
+
+  it("answers DNS for nodes and for any route", async () => {
+    const said = await on(
+      "node01",
+      "for name in node02.okd.test any.apps.okd.test; do getent -s dns ahostsv4 $name; done",
+    );
+    assert.deepEqual([...new Set(said.match(/^\S+/gm))], ["192.168.123.160", "192.168.123.159"]);
+  });
+
+  it("stores a password that htpasswd accepts", async () => {
+    const file = join(project.root, "htpasswd");
+    writeFileSync(file, `${await on("master01", "sudo cat /etc/origin/master/htpasswd")}\n`);
+    const verify = async (input: string) =>
+      (await project.attempt("htpasswd", ["-vi", file, "admin"], { input })).exitCode;
+    assert.equal(await verify(outputs.adminPassword), 0);
+    assert.notEqual(await verify("another"), 0);
+  });
+
+  it("has the binding in the API server, and no rights for a user without one", async () => {
+    const url = "https://127.0.0.1:6443/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/okd-lab-admin";
+    const binding = JSON.parse(await on("master01", `curl -sk -H 'Authorization: Bearer stand-in' ${url}`));
+    assert.equal(binding.roleRef.name, "cluster-admin");
+    assert.deepEqual(binding.subjects, [{ kind: "User", apiGroup: "rbac.authorization.k8s.io", name: "admin" }]);
+    await on("master01", "sudo htpasswd -b /etc/origin/master/htpasswd guest visitor");
+    await assert.rejects(clusterNodes(await logIn(server(), LOGIN, "guest", "visitor")), /answers 403/);
+  });
+
+  it("is healthy, and runs oc on the master when the client cannot be downloaded", async () => {
+    assert.equal(JSON.parse(await project.lab("status", "--json")).healthy, true);
+    assert.equal(await project.run("oc", "get", "a b", "$(id)"), "get\na b\n$(id)");
+  });
+
+  it("changes nothing at a second up", async () => {
+    await project.run("pulumi", "preview", "--expect-no-changes");
+  });
+
+  it("changes only the admin for a new password, and keeps users added by hand", async () => {
+    const password = "it's $(new) {{ é }}";
+    const set = await project.attempt("pulumi", ["config", "set", "--secret", "adminPassword"], { input: password });
+    assert.equal(set.exitCode, 0, set.all);
+    assert.deepEqual(await project.changes(), ["update Command lab-admin", "update Login lab-login"]);
+    await project.up();
+    assert.equal((await clusterNodes(await logIn(server(), LOGIN, "admin", password))).size, 3);
+    await assert.rejects(logIn(server(), LOGIN, "admin", outputs.adminPassword), /refuses the password/);
+    await logIn(server(), LOGIN, "guest", "visitor");
+  });
+
+  it("drains and removes a worker without running the installer", async () => {
+    const log = await project.lab("logs");
+    project.configure({ nodes: { ...NODES, node02: undefined } });
+    await project.up();
+    assert.match(await on("master01", "cat /var/log/oc.log"), /drain\n[^]*node02\.okd\.test[^]*delete\nnode\nnode02/);
+    assert.doesNotMatch(await on("node01", "cat /etc/hosts"), /node02/);
+    assert.doesNotMatch((await project.leftovers()).join(), /node02/);
+    assert.equal(await project.lab("logs"), log);
+  });
+
+  it("leaves nothing after plain pulumi destroy, with one VM off and one deleted by hand", async () => {
+    await project.virsh("destroy", "okd-lab-dev-master01");
+    await project.virsh("destroy", "okd-lab-dev-node01");
+    await project.virsh("undefine", "okd-lab-dev-node01");
+    await project.run("pulumi", "destroy", "--yes", "--skip-preview");
+    assert.deepEqual(await project.leftovers(), []);
+  });
+});

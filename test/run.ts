@@ -1,0 +1,109 @@
+/** Sets up what each tier needs, with the network, and then runs the tier without it. */
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { obtain } from "../host/artefacts";
+import { HYPERVISOR_PROGRAMS } from "../host/hypervisor";
+import { withScratch } from "../host/paths";
+import { findProgram, run, tryRun } from "../host/run";
+import { stopwatch } from "../host/wait";
+import { LabError, UsageError } from "../plan/errors";
+import { ensureToolchain } from "../toolchain";
+import { ensurePrograms, isRoot } from "../toolchain/system";
+import { ansible29 } from "./gate/ansible";
+import { standInGuest } from "./rehearsal/guest";
+
+const say = console.error;
+const totals = { passed: 0, failed: 0, skipped: 0 };
+process.env.OKD_LAB_TOOLCHAIN = "build";
+process.env.PATH = `${join(process.cwd(), "node_modules/.bin")}:${process.env.PATH}`;
+
+async function check(program: string, ...args: string[]) {
+  const { status } = await tryRun(program, args, { interactive: true });
+  say(`${program.split("/").at(-1)}: ${status ? "FAILED" : "ok"}`);
+  totals[status ? "failed" : "passed"]++;
+}
+
+async function lint() {
+  await ensurePrograms(["shellcheck", "git"], say);
+  const files = (await run("git", ["ls-files", "--cached", "--others", "--exclude-standard"])).split("\n");
+  const scripts = files.filter(
+    (file) => existsSync(file) && /^#(!.*sh\b| shellcheck)/.test(readFileSync(file, "utf8")),
+  );
+  await check("prettier", "--check", "--log-level=warn", ".");
+  await check("eslint", ".");
+  await check("tsc");
+  await check("shellcheck", ...scripts);
+  const workflows = files.filter((file) => /workflows\/.*\.yml$/.test(file));
+  if (!workflows.length) return say("actionlint: skipped, as there is no workflow");
+  const conda = { kind: "conda" as const, name: "actionlint", packages: ["actionlint"] };
+  await check(findProgram("actionlint") ?? join(await obtain(conda, say), "bin/actionlint"), ...workflows);
+}
+
+async function labHost(...more: string[]) {
+  const programs = ["virsh", "qemu-img", "genisoimage", "skopeo", "ssh", "ssh-keygen", ...HYPERVISOR_PROGRAMS, ...more];
+  await ensurePrograms(programs, say);
+  await ensureToolchain(say);
+}
+
+const TIERS: Record<string, () => Promise<unknown>> = {
+  unit: () => ensurePrograms(["curl", "openssl", "ssh-keygen"], say),
+  engine: () => labHost("sshd", "docker-registry"),
+  async rehearsal() {
+    await labHost("docker-registry", "htpasswd", "mmdebstrap", "fakeroot", "sfdisk", "mke2fs");
+    await obtain(standInGuest, say);
+  },
+  async gate() {
+    if (!existsSync(join(process.env.OPENSHIFT_ANSIBLE_DIR ?? "/nowhere", "playbooks/deploy_cluster.yml"))) {
+      throw new LabError("The gate tier needs a checkout of openshift-ansible: set OPENSHIFT_ANSIBLE_DIR.");
+    }
+    await ensurePrograms(["ip"], say);
+    await obtain(ansible29, say);
+  },
+  async cluster() {
+    const { status } = await tryRun("scripts/lab", ["setup", "--stack", "sandbox"], { interactive: true });
+    if (status) throw new LabError("The sandbox stack could not be set up.");
+  },
+};
+
+async function tier(name: string, flags: string[]) {
+  say(`\n== ${name}`);
+  if (name !== "unit" && !isRoot()) throw new LabError(`The ${name} tier makes namespaces, and so needs root.`);
+  await TIERS[name]();
+  const elapsed = stopwatch();
+  await withScratch(async (scratch) => {
+    const result = join(scratch, "result.json");
+    const files = readdirSync(`test/${name}`).flatMap((file) =>
+      file.endsWith(".test.ts") ? `test/${name}/${file}` : [],
+    );
+    const mocha = ["mocha", "--reporter", "test/support/reporter.cjs", ...flags, ...files];
+    const [program, ...args] = name === "unit" ? mocha : ["test/support/isolated.sh", ...mocha];
+    const { status } = await tryRun(program, args, { interactive: true, env: { RESULT: result, TMPDIR: scratch } });
+    const stats = existsSync(result)
+      ? JSON.parse(readFileSync(result, "utf8"))
+      : { passes: 0, failures: 0, pending: 0 };
+    totals.passed += stats.passes;
+    totals.skipped += stats.pending;
+    totals.failed += stats.failures || (status || !stats.passes ? 1 : 0);
+  });
+  say(`== ${name} took ${elapsed()}`);
+}
+
+async function main([first, ...flags]: string[]) {
+  if (first && first !== "--full") {
+    if (!(first in TIERS)) throw new UsageError(`usage: scripts/test [--full | ${Object.keys(TIERS).join(" | ")}]`);
+    return tier(first, flags);
+  }
+  await lint();
+  for (const name of first ? ["unit", "engine", "rehearsal"] : ["unit"]) await tier(name, []);
+}
+
+main(process.argv.slice(2)).then(
+  () => {
+    console.log(`\n${totals.passed} passed, ${totals.failed} failed, ${totals.skipped} skipped`);
+    process.exitCode = totals.failed ? 1 : 0;
+  },
+  (error) => {
+    say(error instanceof LabError ? `error: ${error.message}` : error);
+    process.exitCode = error.exitStatus ?? 1;
+  },
+);

@@ -1,0 +1,39 @@
+import * as pulumi from "@pulumi/pulumi";
+import { Lab } from "../../components/lab";
+import { blueprint } from "../../distributions";
+import type { RawConfig } from "../../plan/schema";
+
+const PEM = "-----BEGIN X-----\nx\n-----END X-----\n";
+const KEYS = { privateKey: "k", publicKey: "p", hostPrivateKey: "hk", hostPublicKey: "hp", password: "pw" };
+
+export interface Registered {
+  type: string;
+  inputs: Record<string, unknown>;
+  options: pulumi.CustomResourceOptions;
+}
+
+/** The custom resources of a lab, by name. Each one's id is its name, unless `ids` has another. */
+export async function register(raw: RawConfig, ids: Record<string, string> = {}) {
+  const found = new Map<string, Registered>();
+  const options = new Map<string, pulumi.CustomResourceOptions>();
+  const names = new Map<pulumi.Resource, string>();
+  await pulumi.runtime.setMocks({
+    call: () => ({}),
+    newResource({ type, name, inputs, custom }) {
+      if (custom) found.set(name, { type, inputs, options: options.get(`${type} ${name}`) ?? {} });
+      return {
+        id: ids[name] ?? name,
+        state: { ...inputs, ...KEYS, salt: `$2b$04$${"a".repeat(21)}e`, stdout: PEM.repeat(3) },
+      };
+    },
+  });
+  const record: pulumi.ResourceTransformation = ({ type, name, opts, resource }) => {
+    options.set(`${type} ${name}`, opts);
+    names.set(resource, name);
+    return undefined;
+  };
+  new Lab("lab", { ...blueprint(raw, "test"), secretVariables: false }, { transformations: [record] });
+  await Promise.all([...names.keys()].map(({ urn }) => new Promise((resolve) => urn.apply(resolve))));
+  const nameOf = (resource: unknown) => names.get(resource as pulumi.Resource);
+  return { found, nameOf };
+}

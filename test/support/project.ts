@@ -1,0 +1,110 @@
+import assert from "node:assert/strict";
+import { cpSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import execa from "execa";
+import { parse, stringify } from "yaml";
+import { PACKAGE_ROOT } from "../../host/paths";
+
+export function scratchFolder() {
+  return mkdtempSync(join(tmpdir(), "t"));
+}
+
+/** A copy of the checkout with a home of its own, used as a person would use it. */
+export class Project {
+  readonly root = scratchFolder();
+  readonly folder = join(this.root, "project");
+  env: NodeJS.ProcessEnv = { ...process.env, OKD_LAB_HOME: join(this.root, "home") };
+
+  constructor(readonly stack: string) {
+    const filter = (path: string) => !["node_modules", ".git"].includes(basename(path));
+    cpSync(PACKAGE_ROOT, this.folder, { recursive: true, preserveTimestamps: true, filter });
+    symlinkSync(join(PACKAGE_ROOT, "node_modules"), join(this.folder, "node_modules"));
+  }
+
+  get stackFile() {
+    return join(this.folder, `Pulumi.${this.stack}.yaml`);
+  }
+
+  /** Sets keys in the stack file, and removes those that are undefined. */
+  configure(config: Record<string, unknown>) {
+    const file = parse(readFileSync(this.stackFile, "utf8"));
+    for (const [key, value] of Object.entries(config)) file.config[`okd-lab:${key}`] = value;
+    writeFileSync(this.stackFile, stringify(file));
+  }
+
+  /** Runs another program than index.ts. */
+  useProgram(path: string) {
+    const file = join(this.folder, "Pulumi.yaml");
+    writeFileSync(file, readFileSync(file, "utf8").replace("main: index.ts", `main: ${path}`));
+  }
+
+  attempt(program: string, args: string[], options: execa.Options = {}) {
+    return execa(program, args, { cwd: this.folder, env: this.env, all: true, reject: false, input: "", ...options });
+  }
+
+  async run(program: string, ...args: string[]) {
+    const { exitCode, stdout, all } = await this.attempt(program, args);
+    assert.equal(exitCode, 0, `${program} ${args.join(" ")}\n${all}`);
+    return stdout;
+  }
+
+  /** Runs what must fail, and gives all that it said. */
+  async fails(program: string, ...args: string[]) {
+    const { exitCode, all = "" } = await this.attempt(program, args);
+    assert.notEqual(exitCode, 0, `${program} ${args.join(" ")} did not fail\n${all}`);
+    assert.doesNotMatch(all, /\n\s+at .*:\d+:\d+/, "no stack trace");
+    return all;
+  }
+
+  /** Like `run`, for minutes of work whose output should show as it comes. */
+  async watch(program: string, ...args: string[]) {
+    const child = this.attempt(program, args);
+    child.all?.pipe(process.stderr, { end: false });
+    const { exitCode, all = "" } = await child;
+    assert.equal(exitCode, 0, `${program} ${args.join(" ")} failed`);
+    return all;
+  }
+
+  lab(verb: string, ...args: string[]) {
+    return this.run("scripts/lab", verb, "--stack", this.stack, ...args);
+  }
+
+  /** `eval "$(scripts/lab env)"` */
+  async enter() {
+    const script = 'lines=$(scripts/lab env --stack "$0") && eval "$lines" && env -0';
+    const lines = (await this.run("bash", "-c", script, this.stack)).split("\0").filter(Boolean);
+    this.env = Object.fromEntries(lines.map((line) => line.split(/=(.*)/s, 2)));
+  }
+
+  up(...args: string[]) {
+    return this.run("pulumi", "up", "--yes", "--skip-preview", ...args);
+  }
+
+  async outputs() {
+    return JSON.parse(await this.run("pulumi", "stack", "output", "--json", "--show-secrets"));
+  }
+
+  /** What a preview would do, as sorted lines of `op Type name`. */
+  async changes(...args: string[]) {
+    const { steps = [] } = JSON.parse(await this.run("pulumi", "preview", "--json", ...args));
+    return (steps as { op: string; urn: string }[])
+      .filter(({ op }) => ["create", "update", "replace", "delete"].includes(op))
+      .map(({ op, urn }) => `${op} ${urn.split("::")[2].split(":").at(-1)} ${urn.split("::")[3]}`)
+      .sort();
+  }
+
+  virsh(...args: string[]) {
+    return this.run("virsh", "--quiet", ...args);
+  }
+
+  /** Every domain, network and pool on the hypervisor, and every file under its images folder. */
+  async leftovers() {
+    const lists = await Promise.all(
+      ["list", "net-list", "pool-list"].map((list) => this.virsh(list, "--all", "--name")),
+    );
+    const images = join(this.root, "home/hypervisor/var/lib/libvirt/images");
+    const files = await this.attempt("find", [images, "-mindepth", "1", "-printf", "%P\\n"]);
+    return [...lists, files.stdout].join("\n").split(/\s+/).filter(Boolean);
+  }
+}

@@ -1,0 +1,39 @@
+import { createHash } from "node:crypto";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import execa from "execa";
+import { eventually } from "../../host/wait";
+import { scratchFolder } from "./project";
+
+/** A real registry on loopback. Each image in it has one file, /name, that holds the image's name. */
+export async function startRegistry(port: number, names: string[]) {
+  const cwd = scratchFolder();
+  const url = `http://127.0.0.1:${port}`;
+  const write = (name: string, content: unknown) => writeFileSync(join(cwd, name), JSON.stringify(content));
+  write("registry.yml", {
+    version: "0.1",
+    storage: { filesystem: { rootdirectory: cwd } },
+    http: { addr: url.slice(7) },
+  });
+  const server = execa("docker-registry", ["serve", "registry.yml"], { cwd, reject: false, stdio: "ignore" });
+  await eventually(20, () => execa("curl", ["-sf", `${url}/v2/`]));
+
+  for (const name of names) {
+    write("name", name);
+    await execa("tar", ["-cf", "layer.tar", "name"], { cwd });
+    const layer = `sha256:${createHash("sha256")
+      .update(readFileSync(join(cwd, "layer.tar")))
+      .digest("hex")}`;
+    write("config.json", {
+      architecture: "amd64",
+      os: "linux",
+      config: {},
+      rootfs: { type: "layers", diff_ids: [layer] },
+    });
+    write("manifest.json", [{ Config: "config.json", Layers: ["layer.tar"] }]);
+    await execa("tar", ["-cf", "image.tar", "manifest.json", "config.json", "layer.tar"], { cwd });
+    const target = `docker://${url.slice(7)}${name.slice(name.indexOf("/"))}`;
+    await execa("skopeo", ["copy", "--dest-tls-verify=false", "docker-archive:image.tar", target], { cwd });
+  }
+  return { url, stop: async () => void (server.kill(), await server) };
+}

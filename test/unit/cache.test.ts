@@ -1,0 +1,74 @@
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { readdirSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import execa from "execa";
+import { obtain, obtainFolder } from "../../host/artefacts";
+import { fileFrom } from "../../plan/artefact";
+import { scratchFolder } from "../support/project";
+
+const SHA256 = createHash("sha256").update("content").digest("hex");
+const quiet = () => undefined;
+
+describe("the artefact cache", () => {
+  const environment = { ...process.env };
+  let requests: number;
+  let url: string;
+  const server = createServer((request, response) => {
+    requests++;
+    response.writeHead(request.url === "/missing" ? 404 : 200).end("content");
+  });
+  const stored = () => readdirSync(join(process.env.OKD_LAB_CACHE ?? "", "artefacts"));
+
+  before(async () => {
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  });
+  beforeEach(() => {
+    requests = 0;
+    process.env = { ...environment, OKD_LAB_CACHE: scratchFolder(), no_proxy: "127.0.0.1" };
+  });
+  after(() => {
+    server.close();
+    process.env = environment;
+  });
+
+  it("downloads once, also for callers at the same time", async () => {
+    const get = () => obtain(fileFrom("image", url, SHA256), quiet);
+    const paths = [...(await Promise.all([get(), get(), get()])), await get()];
+    assert.deepEqual([requests, new Set(paths).size, readFileSync(paths[0], "utf8")], [1, 1, "content"]);
+  });
+
+  it("refuses a wrong checksum and caches nothing", async () => {
+    await assert.rejects(
+      obtain(fileFrom("image", url, "0".repeat(64)), quiet),
+      new RegExp(`wrong checksum[^]*${SHA256}`),
+    );
+    assert.deepEqual(stored(), []);
+    await assert.rejects(obtain(fileFrom("image", __filename, SHA256), quiet), /wrong checksum/);
+  });
+
+  it("caches neither an error page nor a failed build", async () => {
+    await assert.rejects(obtain(fileFrom("image", `${url}/missing`), quiet), /Could not download the image.*404/);
+    const script = 'touch "$OUT/half"; echo broke >&2; exit 1';
+    await assert.rejects(obtain({ kind: "build", name: "thing", takes: "", script }, quiet), /build the thing:\nbroke/);
+    assert.deepEqual(stored(), []);
+  });
+
+  it("checks out a pinned commit, and unpacks an archive", async () => {
+    const cwd = scratchFolder();
+    const commit = 'git -c user.name=t -c user.email=t@example.test commit -qam "$1"';
+    const script = `mkdir top; cd top; git init -q; for v in 1 2; do set -- $v; echo $v >v; git add v; ${commit}; done
+      tar -czf ../top.tgz -C .. top; git rev-parse HEAD~`;
+    const { stdout } = await execa("bash", ["-ec", script], { cwd });
+    const pinned = await obtainFolder({ kind: "git", name: "code", url: join(cwd, "top"), commit: stdout }, quiet);
+    const unpacked = await obtainFolder(fileFrom("code", join(cwd, "top.tgz")), quiet);
+    assert.deepEqual(
+      [pinned, unpacked].map((folder) => readFileSync(join(folder, "v"), "utf8")),
+      ["1\n", "2\n"],
+    );
+  });
+});

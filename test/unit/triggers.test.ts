@@ -1,0 +1,117 @@
+import assert from "node:assert/strict";
+import type { RawConfig } from "../../plan/schema";
+import { makeProvider } from "../../provider/provider";
+import { handlers } from "../../provider/resources";
+import { command } from "../../toolchain/command/command";
+import { register } from "../support/mocks";
+
+const provider = makeProvider("0", { ...handlers, "command:remote:Command": command }, () => undefined);
+const NODES = { master01: { role: "master" }, node01: {}, node02: {} };
+
+/** What our provider's own check and diff make of a change to the default lab. */
+async function effect(raw: RawConfig, ids?: Record<string, string>) {
+  const { found: before } = await register({});
+  const { found: after } = await register(raw, ids);
+  const lines = [...before.keys()].filter((name) => !after.has(name)).map((name) => `delete ${name}`);
+  for (const [name, { type, inputs }] of after) {
+    const olds = before.get(name)?.inputs;
+    const urn = `urn:pulumi:dev::okd-lab::${type}::${name}`;
+    if (!olds) lines.push(`create ${name}`);
+    else if (type.includes("kubernetes"))
+      lines.push(...(JSON.stringify(olds) === JSON.stringify(inputs) ? [] : [`update ${name}`]));
+    else if ((await provider.check?.(urn, olds, inputs))?.failures?.length) lines.push(`refuse ${name}`);
+    else {
+      const { changes, replaces } = (await provider.diff?.("", urn, olds, inputs)) ?? {};
+      if (changes) lines.push(`${replaces?.length ? "replace" : "update"} ${name}`);
+    }
+  }
+  return lines.map((line) => line.replace("lab-", "")).sort();
+}
+
+const each = (op: string, names: string) => names.split(" ").map((name) => `${op} ${name}`);
+const perNode = (op: string, step: string) => Object.keys(NODES).map((node) => `${op} ${node}${step}`);
+const STEPS = ["", "-seed", "-hosts", "-keys", "-prepare", "-preload"];
+
+describe("what triggers what", () => {
+  const cases: [string, RawConfig, string[], Record<string, string>?][] = [
+    ["nothing", {}, []],
+    ["more attempts", { install: { attempts: 5 } }, []],
+    ["more memory", { machine: { memory: "16G" } }, perNode("update", "")],
+    ["a larger disk", { nodes: { ...NODES, node01: { disk: "80G" } } }, each("update", "node01 node01-disk")],
+    ["a password", { adminPassword: "new" }, each("update", "admin login")],
+    ["an admin name", { adminUser: "root" }, each("update", "admin cluster-admin login")],
+    ["an extra image", { extraImages: ["nginx"] }, perNode("update", "-preload")],
+    ["a variable", { install: { variables: { a: 1 } } }, each("update", "install prerequisites")],
+    ["another guest image", { sources: { guestImage: "/a.qcow2" } }, ["replace image"]],
+    [
+      "a new worker",
+      { nodes: { ...NODES, node03: {} } },
+      [
+        ...[...STEPS, "-disk", "-membership"].map((step) => `create node03${step}`),
+        ...perNode("update", "-hosts"),
+        "update network",
+      ],
+    ],
+    [
+      "a worker's new disk",
+      {},
+      [...STEPS, "-membership"].map((step) => `replace node01${step}`),
+      { "lab-node01-disk": "new" },
+    ],
+    [
+      "the master's new disk",
+      {},
+      [
+        ...[...STEPS, "-installer"].map((step) => `replace master01${step}`),
+        ...each("replace", "install prerequisites"),
+      ],
+      { "lab-master01-disk": "new" },
+    ],
+    [
+      "a new install",
+      {},
+      each("replace", "admin api kubeconfig login node01-membership node02-membership"),
+      { "lab-install": "new" },
+    ],
+  ];
+  for (const [change, raw, expected, ids] of cases) {
+    it(`${change}: ${expected.length} steps`, async () => assert.deepEqual(await effect(raw, ids), expected.sort()));
+  }
+
+  const refused: [RawConfig, string][] = [
+    [{ machine: { disk: "40G" } }, "node01-disk"],
+    [{ domain: "other.test" }, "master01-disk"],
+    [{ network: { cidr: "192.168.9.0/24" } }, "network"],
+    [{ nodes: { ...NODES, node01: { address: "192.168.123.9" } } }, "node01-disk"],
+    [{ storagePath: "/other" }, "pool"],
+    [{ libvirtUri: "qemu+ssh://other/system" }, "pool"],
+    [{ distribution: "kubernetes" }, "master01-disk"],
+  ];
+  for (const [raw, name] of refused) {
+    it(`refuses ${JSON.stringify(raw)}`, async () => assert.ok((await effect(raw)).includes(`refuse ${name}`)));
+  }
+
+  it("lets each node's steps wait for that node alone, and the installer for all", async () => {
+    const { found, nameOf } = await register({});
+    const waitsFor = (name: string) => (found.get(name)?.options.dependsOn as unknown[]).map(nameOf);
+    for (const step of ["hosts", "keys", "prepare", "preload"]) {
+      assert.match(waitsFor(`lab-node01-${step}`).join(" "), /^(lab-node01\S* ?)+$/);
+    }
+    for (const node of Object.keys(NODES)) assert.ok(waitsFor("lab-prerequisites").includes(`lab-${node}-preload`));
+  });
+
+  it("needs no guest for a destroy", async () => {
+    const { found, nameOf } = await register({});
+    for (const [name, { type, inputs, options }] of found) {
+      assert.equal(inputs.delete, undefined);
+      if (/Membership|^kubernetes:/.test(type)) assert.equal(nameOf(options.deletedWith), "lab-install", name);
+    }
+  });
+
+  it("puts no path of this checkout in any input", async () => {
+    for (const distribution of ["okd", "kubernetes"]) {
+      const { found } = await register({ distribution });
+      assert.ok(!JSON.stringify([...found.values()].map(({ inputs }) => inputs)).includes(`${process.cwd()}/`));
+    }
+  });
+});
