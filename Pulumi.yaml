@@ -1,12 +1,7 @@
 name: okd-lab
 description: An OKD 3.11 lab on libvirt
 main: index.ts
-runtime:
-  name: nodejs
-  options:
-    # tsx runs the sources without type-checking them at every start.
-    typescript: false
-    nodeargs: --require tsx/cjs
+runtime: nodejs
 plugins:
   providers:
     - name: okd-lab

@@ -31,15 +31,16 @@ async function download(root: string, progress: Progress): Promise<string | unde
 
 /** The user's own Pulumi, else the official download, else a build. `OKD_LAB_TOOLCHAIN=build` goes straight to that. */
 export async function ensureToolchain(progress: Progress): Promise<Toolchain> {
-  const quiet = { PULUMI_SKIP_UPDATE_CHECK: "true" };
+  // Type-checking the program would double the time of a preview.
+  const quick = { PULUMI_SKIP_UPDATE_CHECK: "true", PULUMI_NODEJS_TRANSPILE_ONLY: "true" };
   if (process.env.OKD_LAB_TOOLCHAIN !== "build") {
     const found = findProgram("pulumi");
     if (found && !found.startsWith(cachePath())) return { origin: "user", env: {} };
     const root = cachePath(`pulumi-${PULUMI_VERSION}`);
-    if (existsSync(join(root, "bin/pulumi"))) return { origin: "downloaded", bin: join(root, "bin"), env: quiet };
+    if (existsSync(join(root, "bin/pulumi"))) return { origin: "downloaded", bin: join(root, "bin"), env: quick };
     const bin = isBuilt() ? undefined : await download(root, progress);
-    if (bin) return { origin: "downloaded", bin, env: quiet };
+    if (bin) return { origin: "downloaded", bin, env: quick };
   }
   const { bin, env } = await builtPulumi(progress);
-  return { origin: "built", bin, env: { ...quiet, ...env } };
+  return { origin: "built", bin, env: { ...quick, ...env } };
 }

@@ -28,7 +28,7 @@ async function installConda(packages: string[], folder: string): Promise<void> {
     );
   }
   await rm(folder, { recursive: true });
-  await run(conda, ["create", "-q", "-y", "-p", folder, "--override-channels", "-c", "conda-forge", ...packages]);
+  await run(conda, ["create", "-y", "-p", folder, "--override-channels", "-c", "conda-forge", ...packages]);
 }
 
 async function writeFiles(files: Record<string, string>, folder: string): Promise<void> {

@@ -2,7 +2,7 @@
 import { digest } from "../../plan/digest";
 import { LabError } from "../../plan/errors";
 import { define, lookUp, names, notOurs, type Site, virsh } from "./virsh";
-import { texts, toXml } from "./xml";
+import { type Element, texts, toXml } from "./xml";
 
 export interface PoolRef extends Site {
   pool: string;
@@ -103,17 +103,23 @@ export async function backsOthers(ref: PoolRef, name: string): Promise<boolean> 
   return volumes.some((volume) => volume?.backingPath?.endsWith(`/${name}`));
 }
 
+/** Not by `vol-create-as`, which puts its arguments into XML unescaped. */
+function createVolume({ uri, pool }: PoolRef, volume: Element): Promise<void> {
+  return define(uri, "vol-create", toXml({ volume }), "--pool", pool);
+}
+
 /** Through libvirt, so that it needs no access to the pool's folder. */
 export async function uploadVolume(ref: PoolRef, name: string, file: string): Promise<void> {
   const { uri, pool } = ref;
   await removeVolume(ref, name);
-  await virsh(uri, "vol-create-as", "--pool", pool, "--name", name, "--capacity", "0", "--format", "raw");
+  await createVolume(ref, { name, capacity: 0, target: { format: { $type: "raw" } } });
   await virsh(uri, "vol-upload", "--pool", pool, "--vol", name, "--file", file);
 }
 
 export async function createOverlay(ref: PoolRef, name: string, backingPath: string, sizeGiB: number): Promise<void> {
-  const layer = ["--format", "qcow2", "--backing-vol", backingPath, "--backing-vol-format", "qcow2"];
-  await virsh(ref.uri, "vol-create-as", "--pool", ref.pool, "--name", name, "--capacity", `${sizeGiB}G`, ...layer);
+  const format = { $type: "qcow2" };
+  const capacity = { $unit: "GiB", "#text": sizeGiB };
+  await createVolume(ref, { name, capacity, target: { format }, backingStore: { path: backingPath, format } });
 }
 
 export async function removeVolume(ref: PoolRef, name: string): Promise<void> {

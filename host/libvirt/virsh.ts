@@ -35,14 +35,11 @@ export async function lookUp(uri: string, ...args: string[]): Promise<string | u
   }
 }
 
-export async function define(
-  uri: string,
-  command: "define" | "net-define" | "pool-define",
-  xml: string,
-): Promise<void> {
+/** Runs a command that takes a file of XML. */
+export async function define(uri: string, command: string, xml: string, ...args: string[]): Promise<void> {
   await withScratch(async (folder) => {
     await writeFile(join(folder, "object.xml"), xml);
-    await virsh(uri, command, join(folder, "object.xml"));
+    await virsh(uri, command, ...args, "--file", join(folder, "object.xml"));
   });
 }
 

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { Resolver } from "node:dns/promises";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { texts } from "../../host/libvirt/xml";
@@ -20,10 +19,10 @@ describe("the dev stack's machines on a real libvirtd", function () {
     return [Number(texts(xml, "domain/vcpu")[0]), Number(texts(xml, "domain/memory")[0]) / 2 ** 20];
   };
   const disk = async (domain: string) => texts(await dump(domain), "domain/devices/disk/source/$file")[0];
-  const resolve = (name: string) => {
-    const resolver = new Resolver({ timeout: 2000 });
-    resolver.setServers(["192.168.123.1"]);
-    return resolver.resolve4(name);
+  const resolve = async (name: string) => {
+    const ask =
+      'dns.setServers(["192.168.123.1"]); dns.resolve4(process.argv[1], (e, a) => console.log(e?.code ?? a.join()))';
+    return lab.inside("node", "-e", ask, name);
   };
   const destroyByHand = async (domain: string) => {
     const path = await disk(domain);
@@ -56,9 +55,9 @@ describe("the dev stack's machines on a real libvirtd", function () {
   });
 
   it("answers DNS for each node and for any route", async () => {
-    assert.deepEqual(await resolve("node02.okd.test"), ["192.168.123.160"]);
-    assert.deepEqual(await resolve("a.b.apps.okd.test"), ["192.168.123.159"]);
-    await assert.rejects(resolve("node03.okd.test"), { code: "ENOTFOUND" });
+    assert.equal(await resolve("node02.okd.test"), "192.168.123.160");
+    assert.equal(await resolve("a.b.apps.okd.test"), "192.168.123.159");
+    assert.equal(await resolve("node03.okd.test"), "ENOTFOUND");
   });
 
   it("sees no drift in a domain that is only switched off", async () => {
@@ -96,7 +95,7 @@ describe("the dev stack's machines on a real libvirtd", function () {
     const others = (await project.changes()).filter((change) => !/node0[23]/.test(change));
     assert.deepEqual(others, ["update Network lab-network"]);
     await project.up();
-    assert.deepEqual(await resolve("node03.okd.test"), ["192.168.123.161"]);
+    assert.equal(await resolve("node03.okd.test"), "192.168.123.161");
     assert.doesNotMatch(
       (await project.leftovers()).join() + (await project.virsh("net-dumpxml", "okd-lab-dev")),
       /node02/,

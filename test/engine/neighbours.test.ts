@@ -58,9 +58,7 @@ describe("a lab beside other people's objects", function () {
     const dumps = () =>
       Promise.all([[], ["--inactive"]].map((flag) => project.virsh("net-dumpxml", "default", ...flag)));
     const before = await dumps();
-    const holder = await project.run("cat", join(project.root, "home/hypervisor/holder.pid"));
-    const index = async () =>
-      parseInt(await project.run("nsenter", "-t", holder, "-n", "ip", "-o", "link", "show", "virbr0"));
+    const index = async () => parseInt(await lab.inside("ip", "-o", "link", "show", "virbr0"));
     const firstIndex = await index();
 
     const master01 = { role: "master", address: "192.168.122.9" };

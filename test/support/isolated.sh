@@ -1,5 +1,6 @@
 #!/bin/bash
 # Runs a command with loopback as its only network and an empty /run. Whatever it starts ends with it.
+# shellcheck disable=SC2016 # for the inner shell
 exec unshare --net --mount --pid --fork --kill-child --mount-proc bash -euc '
   mount -t tmpfs tmpfs /run
   ip link set lo up

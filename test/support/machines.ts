@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import execa from "execa";
 import { Project } from "./project";
@@ -26,6 +26,11 @@ export async function blankLab(addresses: string[]) {
     async define(command: string, xml: string) {
       writeFileSync(join(project.root, "theirs.xml"), xml);
       await project.virsh(command, join(project.root, "theirs.xml"));
+    },
+    /** Runs a program where the guests' networks are. */
+    inside(...command: string[]) {
+      const holder = readFileSync(join(project.root, "home/hypervisor/holder.pid"), "utf8").trim();
+      return project.run("nsenter", "-t", holder, "-n", ...command);
     },
     destroy: () => project.run("pulumi", "destroy", "--yes", "--skip-preview"),
     async end() {

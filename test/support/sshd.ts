@@ -9,7 +9,7 @@ import { scratchFolder } from "./project";
 
 // The guest's accounts, /var/lib and /var/log are its own, so that nothing it does lasts.
 const START = `
-  mount --bind passwd /etc/passwd; mount --bind /dev/null /etc/shadow
+  mount --bind passwd /etc/passwd; mount --bind shadow /etc/shadow
   mount --bind lib /var/lib; mount --bind log /var/log
   mkdir -p /run/sshd /run/cloud-init; touch /run/cloud-init/result.json
   exec "$0" -D -E "$PWD/sshd.log" -f "$PWD/config"`;
@@ -24,6 +24,7 @@ export async function startGuest(port: number) {
   write("authorized_keys", publicKey);
   const accounts = ["root", "centos"].map((user) => `${user}:*:0:0::${folder}/home:/bin/bash\n`);
   write("passwd", `${accounts.join("")}sshd:*:99:99::/run/sshd:/bin/false\n`, 0o644);
+  write("shadow", "root:*:1::::::\n");
   write("bin/sudo", '#!/bin/sh\n[ "$1" = -H ] && shift\nexec "$@"\n', 0o755);
   const settings = {
     Port: port,

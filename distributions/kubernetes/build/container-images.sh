@@ -12,7 +12,7 @@ tar -C debian -xf debian.tar --exclude=./dev --exclude=./var --exclude=./usr/sha
 
 # pack NAME FOLDER CONFIG
 pack() {
-  mkdir -p -m 1777 "$2/tmp"
+  install -d -m 1777 "$2/tmp"
   tar -C "$2" --owner=0 --group=0 --sort=name --mtime=@0 -cf layer.tar .
   printf '{"architecture":"amd64","os":"linux","config":{"Env":["PATH=%s"],%s},"rootfs":{"type":"layers","diff_ids":["sha256:%s"]}}' \
     /usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin "$3" "$(sha256sum layer.tar | cut -d' ' -f1)" >config.json
