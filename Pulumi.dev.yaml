@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=package/stack.schema.json
 # OKD 3.11 on three CentOS 7 machines. Every key is optional: see docs/configuration.md.
 config:
   okd-lab:distribution: okd

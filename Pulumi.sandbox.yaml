@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=package/stack.schema.json
 # A small kubeadm cluster, built from Debian and conda-forge packages alone.
 config:
   okd-lab:distribution: kubernetes

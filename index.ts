@@ -1,5 +1,5 @@
+import { stackConfig } from "./components/args";
 import { Lab } from "./components/lab";
-import { stackConfig } from "./components/stack-config";
 
 export const {
   apiUrl,

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { type Blueprint, blueprint } from "../distributions";
 import { messageOf, UsageError } from "../plan/errors";
 import { readStackFile } from "../plan/stack-file";
+import { projectName, requireProject, stackFileIn, stacksIn } from "./project";
 
 /** What the user typed. */
 export interface Invocation {
@@ -11,7 +12,12 @@ export interface Invocation {
   /** A stack file in place of the stack's own. */
   config?: string;
   json?: boolean;
+  markdown?: boolean;
+  all?: boolean;
   follow?: boolean;
+  yes?: boolean;
+  /** Where the user stood. The working directory is the project. */
+  from: string;
 }
 
 /** Set-up chatter and warnings, which keep out of standard output. */
@@ -23,15 +29,17 @@ export function stackFile({ stack, config }: Invocation): string {
   if (!/^\w[\w.-]{0,99}$/.test(stack)) {
     throw new UsageError(`${JSON.stringify(stack)} is not a stack name. Use letters, digits and . _ -`);
   }
-  return config ?? [`Pulumi.${stack}.yml`].find(existsSync) ?? `Pulumi.${stack}.yaml`;
+  return config ?? stackFileIn(".", stack);
 }
 
 /** The checked lab of the stack file. */
 export function readBlueprint(invocation: Invocation): Blueprint {
   const file = stackFile(invocation);
   if (!invocation.config && !existsSync(file)) {
-    const stacks = readdirSync(".").flatMap((name) => /^Pulumi\.(.+)\.ya?ml$/.exec(name)?.[1] ?? []);
-    throw new UsageError(`There is no ${file}. Write one (see examples/), or pick a stack: ${stacks.join(", ")}.`);
+    requireProject();
+    throw new UsageError(
+      `There is no ${file}. Write one (see examples/), or pick a stack: ${stacksIn(".").join(", ")}.`,
+    );
   }
   let text: string;
   try {
@@ -39,6 +47,6 @@ export function readBlueprint(invocation: Invocation): Blueprint {
   } catch (error) {
     throw new UsageError(`Cannot read the stack file ${file}: ${messageOf(error).replace(/^\w+: |,.*/g, "")}.`);
   }
-  const { raw, problems } = readStackFile(text, file);
+  const { raw, problems } = readStackFile(text, file, projectName());
   return blueprint(raw, file, problems);
 }

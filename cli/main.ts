@@ -1,27 +1,59 @@
 /** The `lab` command. Each subcommand's file is loaded only when it runs, so that the small ones start fast. */
 import { resolve } from "node:path";
-import { Argument, Command, CommanderError } from "commander";
+import { Argument, Command, CommanderError, Option } from "commander";
 import { PACKAGE_ROOT } from "../host/paths";
+import { LAB } from "../plan/command";
 import { LabError } from "../plan/errors";
 import type { Invocation } from "./invocation";
 
-const program = new Command("lab")
+const program = new Command(LAB)
   .description("An OKD 3.11 lab on libvirt")
   .option("-s, --stack <name>", "the stack, described by Pulumi.<name>.yaml", "dev")
   .configureHelp({ showGlobalOptions: true })
-  .showHelpAfterError("See: scripts/lab --help")
+  .showHelpAfterError(`See: ${LAB} --help`)
   .exitOverride();
+
+/** Shown under each command's help. A % stands for the command, which otherwise comes first. */
+const EXAMPLES: Record<string, string[]> = {
+  up: ["up --yes", "up --stack sandbox --refresh"],
+  preview: ["preview --diff"],
+  destroy: ["destroy --stack sandbox --yes"],
+  rebuild: ["rebuild node02", "rebuild --yes"],
+  diff: ["diff origin/main", "diff HEAD~1 --all --markdown"],
+  init: ["init my-lab"],
+  setup: ["setup --stack sandbox"],
+  env: ['eval "$(% env)"'],
+  plan: ["plan --config examples/Pulumi.classic.yaml", "plan --json"],
+  render: ["render hosts | sudo tee -a /etc/hosts", "render inventory"],
+  status: ["status --json"],
+  ssh: ["ssh master01 -- sudo docker ps", "ssh node01"],
+  kubeconfig: ["kubeconfig > kubeconfig"],
+  logs: ["logs -f"],
+};
+
+function examples(lines: string[]): string {
+  const commands = lines.map((line) => (line.includes("%") ? line.replace("%", LAB) : `${LAB} ${line}`));
+  return ["\nExamples:", ...commands].join("\n  ");
+}
+
+program.addHelpText(
+  "after",
+  examples(["up", "env", "ssh", "diff", "destroy"].flatMap((name) => EXAMPLES[name]?.[0] ?? [])),
+);
+
+let project = PACKAGE_ROOT;
 
 function subcommand(name: string, description: string): Command {
   return program
     .command(name)
     .description(description)
+    .addHelpText("after", examples(EXAMPLES[name] ?? []))
     .action(async function (this: Command) {
       const options = this.optsWithGlobals<Invocation & { configFile?: string }>();
       const given = options.config ?? options.configFile;
-      const invocation = { ...options, args: this.args, config: given && resolve(given) };
-      // Pulumi's project is the checkout, and relative paths in a stack file start there.
-      process.chdir(PACKAGE_ROOT);
+      const invocation = { ...options, args: this.args, config: given && resolve(given), from: process.cwd() };
+      // Relative paths in a stack file start at the project.
+      process.chdir(project);
       // eslint-disable-next-line @typescript-eslint/no-require-imports -- import() would need an ES module loader
       const loaded = require(`./commands/${name}`) as { default(invocation: Invocation): unknown };
       await loaded.default(invocation);
@@ -38,8 +70,17 @@ function pulumiVerb(name: string, description: string): Command {
 pulumiVerb("up", "Build the lab, or bring it up to date");
 pulumiVerb("preview", "Show what up would do, with no hypervisor");
 pulumiVerb("destroy", "Remove the lab from the host");
+subcommand("rebuild", "Replace one worker, or the whole lab, with fresh disks")
+  .argument("[node]")
+  .option("-y, --yes", "do not ask first");
+subcommand("diff", "What the working tree would do to a lab built from a git ref")
+  .argument("<ref>")
+  .option("--all", "for every stack")
+  .option("--markdown", "for a pull request")
+  .addOption(new Option("--json", "as JSON").conflicts(["markdown", "all"]));
+subcommand("init", "Write a new project that uses this package").argument("<dir>");
 subcommand("setup", "Install, download and build all that up needs, and start nothing");
-subcommand("env", 'Shell lines for plain pulumi, virsh and kubectl or oc: eval "$(scripts/lab env)"');
+subcommand("env", "Shell lines after which plain pulumi, virsh, kubectl and oc work on this lab");
 subcommand("plan", "The lab that a stack file describes")
   .option("--config <file>", "another stack file")
   .option("--json", "as JSON");
@@ -51,15 +92,20 @@ subcommand("ssh", "A shell on a node, or one command after --").argument("<node>
 subcommand("kubeconfig", "The admin user's kubeconfig");
 subcommand("logs", "The installer's log").option("-f, --follow", "keep printing as it grows");
 
-// A reader such as `head` may leave early.
-process.stdout.on("error", () => process.exit());
+export function main(projectFolder: string): void {
+  project = projectFolder;
+  // A reader such as `head` may leave early.
+  process.stdout.on("error", () => process.exit());
 
-program.parseAsync().catch((error: unknown) => {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode && 2;
-  } else {
-    const expected = error instanceof LabError || (error instanceof Error && "syscall" in error);
-    console.error(expected ? `error: ${error.message}` : error);
-    process.exitCode = error instanceof LabError ? error.exitStatus : 1;
-  }
-});
+  program.parseAsync().catch((error: unknown) => {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode && 2;
+    } else {
+      const expected = error instanceof LabError || (error instanceof Error && "syscall" in error);
+      console.error(expected ? `error: ${error.message}` : error);
+      process.exitCode = error instanceof LabError ? error.exitStatus : 1;
+    }
+  });
+}
+
+if (require.main === module) main(PACKAGE_ROOT);

@@ -6,6 +6,7 @@ import { LabError } from "../plan/errors";
 import { ensureToolchain, type Toolchain } from "../toolchain";
 import { backendVariables } from "../toolchain/backend";
 import { type Invocation, say, stackFile } from "./invocation";
+import { projectName, requireProject } from "./project";
 import { type LabState, readState } from "./state";
 
 /**
@@ -46,11 +47,11 @@ export class Pulumi {
 
   static async for(invocation: Invocation): Promise<Pulumi> {
     stackFile(invocation);
+    requireProject();
     const toolchain = await ensureToolchain(say);
-    if (toolchain.bin) process.env.PATH = `${toolchain.bin}:${process.env.PATH}`;
     return new Pulumi(invocation, toolchain, {
       ...toolchain.env,
-      ...backendVariables(toolchain, invocation.stack, say),
+      ...backendVariables(toolchain, projectName(), invocation.stack, say),
     });
   }
 
@@ -70,8 +71,8 @@ export class Pulumi {
   }
 
   /** Runs a verb on the user's terminal with the user's flags. False if it failed, which Pulumi has then explained. */
-  async verb(verb: string, env: Record<string, string> = {}): Promise<boolean> {
-    const { stack, args, config } = this.invocation;
+  async verb(verb: string, env: Record<string, string> = {}, args: string[] = this.invocation.args): Promise<boolean> {
+    const { stack, config } = this.invocation;
     const all = [verb, "--stack", stack, ...(config ? ["--config-file", config] : []), ...args];
     // Ctrl-C reaches Pulumi too, which needs time to finish its steps.
     const stay = (): void => undefined;

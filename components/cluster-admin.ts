@@ -22,6 +22,7 @@ const RBAC = "rbac.authorization.k8s.io";
 /** The admin user, the binding that is their only source of rights, and the proof that both work. */
 export class ClusterAdmin extends pulumi.ComponentResource {
   readonly api: pulumi.Output<ApiAccess>;
+  readonly provider: Provider;
 
   constructor(name: string, args: ClusterAdminArgs, opts: pulumi.ComponentResourceOptions) {
     super("okd-lab:index:ClusterAdmin", name, {}, opts);
@@ -71,6 +72,7 @@ export class ClusterAdmin extends pulumi.ComponentResource {
       },
       { parent: this, dependsOn: [binding, ...installer.memberships] },
     );
+    this.provider = provider;
     this.registerOutputs();
   }
 }

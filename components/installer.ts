@@ -52,6 +52,7 @@ export class Installer extends pulumi.ComponentResource {
         ...cluster,
         ...runs.install,
         job: "install",
+        settled: { "The master": master.node.name, ...distribution.settled(plan) },
         after: { job: "prerequisites", playbook: runs.prerequisites.playbook },
       },
       { parent: this, dependsOn: [prerequisites] },

@@ -1,20 +1,17 @@
+import type { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
-import type { Blueprint } from "../distributions";
 import { apiUrl, hostsLines } from "../distributions/summary";
+import type { LabArgs } from "../package";
 import { kubeconfig } from "../plan/kubeconfig";
 import type { Node } from "../plan/plan";
+import { checkArgs, checkPassword } from "./args";
 import { ClusterAdmin } from "./cluster-admin";
 import { Guest } from "./guest";
 import { Infrastructure } from "./infrastructure";
 import { Installer } from "./installer";
 import type { Machine } from "./machine";
 
-export interface LabArgs extends Blueprint {
-  /** Whether the user's inventory variables are a Pulumi secret. */
-  secretVariables: boolean;
-}
-
-/** A whole lab. docs/configuration.md describes its outputs. */
+/** A whole lab. package/index.d.ts describes it for users. */
 export class Lab extends pulumi.ComponentResource {
   readonly apiUrl: string;
   /** These two are empty where the distribution has none. */
@@ -27,9 +24,11 @@ export class Lab extends pulumi.ComponentResource {
   readonly adminPassword: pulumi.Output<string>;
   readonly kubeconfig: pulumi.Output<string>;
   readonly sshPrivateKey: pulumi.Output<string>;
+  readonly provider: Provider;
 
-  constructor(name: string, args: LabArgs, opts?: pulumi.ComponentResourceOptions) {
+  constructor(name: string, given: LabArgs = {}, opts?: pulumi.ComponentResourceOptions) {
     super("okd-lab:index:Lab", name, {}, opts);
+    const args = checkArgs(name, given);
     const { plan, distribution } = args;
     const child = { parent: this };
 
@@ -37,8 +36,9 @@ export class Lab extends pulumi.ComponentResource {
     const [master, ...workers] = machines as [Machine, ...Machine[]];
     const guests = machines.map((machine) => new Guest(`${name}-${machine.node.name}`, { ...args, machine }, child));
     const guestsReady = guests.flatMap(({ ready }) => ready);
-    const installer = new Installer(name, { ...args, master, workers, guestsReady }, child);
-    const password = pulumi.secret<string>(plan.adminPassword ?? keys.password);
+    const { secretVariables = false, adminPassword = keys.password } = given;
+    const installer = new Installer(name, { ...args, master, workers, guestsReady, secretVariables }, child);
+    const password = pulumi.secret<string>(adminPassword).apply((text) => checkPassword(name, text));
     const admin = new ClusterAdmin(name, { ...args, master, installer, password, salt: keys.salt }, child);
 
     this.apiUrl = apiUrl(args);
@@ -50,6 +50,7 @@ export class Lab extends pulumi.ComponentResource {
     this.adminPassword = password;
     this.kubeconfig = admin.api.apply((api) => kubeconfig(libvirtName, plan.adminUser, api));
     this.sshPrivateKey = keys.privateKey;
+    this.provider = admin.provider;
     this.registerOutputs();
   }
 }

@@ -43,6 +43,8 @@ export interface Distribution extends Rules {
   preload: string;
   /** The inventory's variables. They never depend on the workers or on a machine's size. */
   variables(plan: Plan): Record<string, unknown>;
+  /** The settings that an installed cluster cannot change, by config key. */
+  settled(plan: Plan): Record<string, string>;
   /** The whole cluster, or the master and one node that joins it. */
   inventory(plan: Plan, joining?: Node): string;
   /** Paths are inside the installer's folder. */

@@ -1,3 +1,4 @@
+import { LAB } from "../plan/command";
 import { workstationHosts } from "../plan/hosts";
 import { masterOf } from "../plan/plan";
 import { quote } from "../plan/shell";
@@ -21,9 +22,9 @@ export function summary(blueprint: Blueprint, stackName: string): string {
   const rows = {
     Console: consoleUrl,
     API: apiUrl(blueprint),
-    "Your shell": `eval "$(scripts/lab env ${stack})"`,
+    "Your shell": `eval "$(${LAB} env ${stack})"`,
     Password: distribution.passwords(plan) ? password : "none: the kubeconfig holds a client certificate",
-    Kubeconfig: `scripts/lab kubeconfig ${stack} > kubeconfig`,
+    Kubeconfig: `${LAB} kubeconfig ${stack} > kubeconfig`,
     "CA to trust": `pulumi stack output caCertificate ${stack} > ca.crt`,
   };
   return [

@@ -1,6 +1,7 @@
+import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 
 function userFolder(own: string, xdg: string, fallback: string): string {
   return resolve(process.env[own] || join(process.env[xdg] || join(homedir(), fallback), "okd-lab"));
@@ -32,4 +33,10 @@ export async function withScratch<T>(use: (folder: string) => Promise<T>, parent
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
+}
+
+/** The nearest folder, from this one up, that has the entry. */
+export function above(folder: string, entry: string): string | undefined {
+  if (existsSync(join(folder, entry))) return folder;
+  return dirname(folder) === folder ? undefined : above(dirname(folder), entry);
 }

@@ -10,7 +10,8 @@ import { cancellation } from "./wait";
 export interface RunOptions {
   input?: string | Readable;
   cwd?: string;
-  env?: Record<string, string>;
+  /** Added to ours. An undefined one is taken away. */
+  env?: Record<string, string | undefined>;
   /** Takes standard output line by line, which is then not kept. */
   onLine?: (line: string) => void;
   /** Gives the program our terminal. */

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { LAB } from "../plan/command";
 import { LabError } from "../plan/errors";
 import { asInput, ROOT_SHELL } from "../plan/shell";
 import { withScratch } from "./paths";
@@ -76,7 +77,7 @@ export async function sshWhenUp(
   };
   if (await waitFor(limitSeconds, dial)) return result;
   throw new LabError(
-    `${connection.host} does not answer over SSH: ${lastWords(result)}\nSee whether it runs: scripts/lab status`,
+    `${connection.host} does not answer over SSH: ${lastWords(result)}\nSee whether it runs: ${LAB} status`,
   );
 }
 

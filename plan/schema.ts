@@ -1,4 +1,4 @@
-/** The stack config: its keys, kinds and defaults. docs/configuration.md explains each key. */
+/** The stack config: its keys, kinds, defaults and meanings. `npm run generate` makes the reference and the types from it. */
 import { z } from "zod";
 import * as value from "./values";
 
@@ -21,50 +21,95 @@ const memory = value.sizeMiB(256, 4096 * GIB, "8GiB");
 const disk = value.sizeMiB(GIB, 65536 * GIB, "60GiB");
 const sha256 = value.matching(/^[0-9a-f]{64}$/, "64 hexadecimal digits", (text) => text.toLowerCase());
 
+const source = (holds: string): z.ZodOptional<z.ZodType<string>> => value.source.optional().describe(holds);
+
 const node = section({
-  role: value.oneOf(ROLES).default("worker"),
-  address: value.address.optional(),
-  cpus: cpus.optional(),
-  memory: memory.optional(),
-  disk: disk.optional(),
+  role: value.oneOf(ROLES).prefault("worker").describe("A master alone also runs the workloads."),
+  address: value.address
+    .optional()
+    .describe("By default computed from the name, so that adding a node moves no other."),
+  cpus: cpus.optional().describe("In place of `machine.cpus`."),
+  memory: memory.optional().describe("In place of `machine.memory`."),
+  disk: disk.optional().describe("In place of `machine.disk`."),
 });
 
 export const schema = section({
-  distribution: value.oneOf(DISTRIBUTIONS).default("okd"),
-  domain: value.domain.default("okd.test"),
+  distribution: value
+    .oneOf(DISTRIBUTIONS)
+    .prefault("okd")
+    .describe("OKD 3.11 on CentOS 7, or kubeadm 1.34 on Debian 12."),
+  domain: value.domain.prefault("okd.test").describe("Nodes are `NAME.DOMAIN`, and routes `*.apps.DOMAIN`."),
   network: section({
-    cidr: value.cidr.optional(),
-    existing: value.matching(/^\w[\w.:+-]*$/, "the name of a libvirt network, such as default").optional(),
+    cidr: value.cidr
+      .optional()
+      .describe(
+        "The nodes' range, whose first address is gateway and DNS server. Give each lab its own. By default `192.168.123.0/24`.",
+      ),
+    existing: value
+      .matching(/^\w[\w.:+-]*$/, "the name of a libvirt network, such as default")
+      .optional()
+      .describe(
+        "A libvirt network to join instead of making one. `default` implies `192.168.122.0/24`; any other needs `cidr`.",
+      ),
   }).prefault({}),
   machine: section({
-    cpus: cpus.default(2),
-    memory: memory.default(8 * GIB),
-    disk: disk.default(60 * GIB),
+    cpus: cpus.prefault(2).describe("Every node's vCPUs."),
+    memory: memory.prefault("8GiB").describe("Every node's memory, with its unit."),
+    disk: disk.prefault("60GiB").describe("Every node's disk. It takes only the space that it uses."),
   }).prefault({}),
   nodes: z
     .record(z.string(), node, { error: "must be a map from names to nodes, such as master01: {role: master}" })
-    .prefault({ master01: { role: "master" }, node01: {}, node02: {} }),
+    .prefault({ master01: { role: "master" }, node01: {}, node02: {} })
+    .describe("One master and any number of workers, by name. By default master01, node01 and node02."),
   adminUser: value
     .matching(/^[A-Za-z0-9][\w.@-]{0,62}$/, "a user name of up to 63 letters, digits and . _ @ -")
-    .default("admin"),
-  adminPassword: value.password.optional(),
+    .prefault("admin")
+    .describe("Gets a client certificate, a password on OKD, and the binding `okd-lab-admin`."),
+  adminPassword: value.password
+    .optional()
+    .describe("Generated when absent. Set it with `pulumi config set --secret adminPassword`."),
   install: section({
-    attempts: value.wholeNumber(1, 20).default(3),
-    components: z.array(value.oneOf(COMPONENTS), { error: "must be a list, such as [monitoring]" }).default([]),
-    variables: z.record(z.string(), z.unknown(), { error: "must be a map from names to values" }).default({}),
+    attempts: value.wholeNumber(1, 20).prefault(3).describe("Per playbook and per `up`."),
+    components: z
+      .array(value.oneOf(COMPONENTS), { error: "must be a list, such as [monitoring]" })
+      .prefault([])
+      .describe("Parts of OKD to switch on, with their images."),
+    variables: z
+      .record(z.string(), z.unknown(), { error: "must be a map from names to values" })
+      .prefault({})
+      .describe("Inventory variables, which win over ours. `{{ }}` in them stays text."),
   }).prefault({}),
-  extraImages: z.array(value.imageName, { error: "must be a list of image names" }).default([]),
-  libvirtUri: value.matching(/^qemu(\+\w+)?:\/\/\S+$/, "a libvirt URI such as qemu:///system").optional(),
+  extraImages: z
+    .array(value.imageName, { error: "must be a list of image names" })
+    .prefault([])
+    .describe("Preloaded on every node."),
+  libvirtUri: value
+    .matching(/^qemu(\+\w+)?:\/\/\S+$/, "a libvirt URI such as qemu:///system")
+    .optional()
+    .describe(
+      "By default `LIBVIRT_DEFAULT_URI`, then `qemu:///system`. The workstation must have a route to the guests.",
+    ),
   sources: section({
-    guestImage: value.source.optional(),
-    guestImageSha256: sha256.optional(),
-    installer: value.source.optional(),
-    rpms: value.source.optional(),
-    images: value.source.optional(),
-    client: value.source.optional(),
+    guestImage: source("A qcow2 cloud image, in place of CentOS 7 GenericCloud 2211."),
+    guestImageSha256: sha256.optional().describe("The checksum of `guestImage`."),
+    installer: source(
+      "A folder, or a tar archive with one folder at its top, in place of openshift-ansible 3.11.1159-1.",
+    ),
+    rpms: source(
+      "One yum repository with CentOS 7, Origin 3.11 and Ansible 2.9, in place of the CentOS vault and EPEL's archive. Its `epel-release` must be the one from extras.",
+    ),
+    images: source(
+      "A registry (`http://HOST:5000/PREFIX`, with each image's own host left out), or a folder with skopeo's `dir:` copies at `FOLDER/FULL-NAME`.",
+    ),
+    client: source("A folder or tar archive with `oc` or `kubectl` for `lab env`, in place of `oc` 3.11.0."),
   }).prefault({}),
-  storagePath: value.matching(/^\/\P{Cc}+$/u, "an absolute path to a folder on the hypervisor").optional(),
-  allowUndersized: value.flag.default(false),
+  storagePath: value
+    .matching(/^\/\P{Cc}+$/u, "an absolute path to a folder on the hypervisor")
+    .optional()
+    .describe("The pool's folder. By default under `/var/lib/libvirt/images`, where AppArmor and SELinux expect it."),
+  allowUndersized: value.flag
+    .prefault(false)
+    .describe("Turns the least sizes into warnings, and OKD's memory and disk checks off."),
 });
 
 export type Config = z.output<typeof schema>;

@@ -2,7 +2,7 @@ import { distance } from "fastest-levenshtein";
 import { parseDocument } from "yaml";
 import { type Problem, UsageError } from "./errors";
 import { isMap } from "./parse";
-import { NAMESPACE, type RawConfig } from "./schema";
+import { NAMESPACE, type RawConfig, schema } from "./schema";
 
 const TOP_LEVEL_KEYS = ["config", "encryptionsalt", "encryptedkey", "secretsprovider", "environment"];
 const STRUCTURED_KEYS = ["network", "machine", "nodes", "install", "extraImages", "sources"];
@@ -16,16 +16,26 @@ function decode(key: string, value: unknown): unknown {
   }
 }
 
-/** Our part of a stack's config. A misspelt prefix is kept, so that it is reported as an unknown key. */
-export function ownConfig(all: Record<string, unknown>): RawConfig {
-  const entries = Object.entries(all)
-    .filter(([key]) => !key.includes(":") || distance(key.slice(0, key.indexOf(":")).toLowerCase(), NAMESPACE) <= 2)
-    .map(([key, value]) => [key.replace(new RegExp(`^${NAMESPACE}:`), ""), value] as const);
-  return Object.fromEntries(entries.map(([key, value]) => [key, decode(key, value)]));
+/** The name that a key has for us, if it is ours. A misspelt prefix is kept, so that it is reported as unknown. */
+function ownKey(key: string, project: string): string | undefined {
+  const [, prefix = project, name = key] = /^([^:]*):(.*)$/s.exec(key) ?? [];
+  if (prefix === NAMESPACE) return name;
+  // `pulumi config set domain ...` writes under the project's name, where the project may have keys of its own.
+  if (prefix === project) return Object.hasOwn(schema.shape, name) ? name : undefined;
+  return distance(prefix.toLowerCase(), NAMESPACE) <= 2 ? key : undefined;
+}
+
+/** Our part of a stack's config. */
+export function ownConfig(all: Record<string, unknown>, project: string = NAMESPACE): RawConfig {
+  const entries = Object.entries(all).flatMap(([key, value]) => {
+    const name = ownKey(key, project);
+    return name === undefined ? [] : [[name, decode(name, value)]];
+  });
+  return Object.fromEntries(entries) as RawConfig;
 }
 
 /** Reads a stack file without Pulumi. Encrypted values come out as the text `[secret]`. */
-export function readStackFile(text: string, file: string): { raw: RawConfig; problems: Problem[] } {
+export function readStackFile(text: string, file: string, project?: string): { raw: RawConfig; problems: Problem[] } {
   const document = parseDocument(text, { merge: true });
   let content: unknown;
   try {
@@ -44,5 +54,5 @@ export function readStackFile(text: string, file: string): { raw: RawConfig; pro
   const problems = Object.keys(content)
     .filter((key) => !TOP_LEVEL_KEYS.includes(key))
     .map((key) => ({ key, message: "stands outside config, where Pulumi ignores it. Indent it under config." }));
-  return { raw: ownConfig(config), problems };
+  return { raw: ownConfig(config, project), problems };
 }

@@ -8,14 +8,18 @@ import { formatMiB, parseMiB } from "./size";
 const LABEL = "[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?";
 const IMAGE_PART = "[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*";
 
-/** Pulumi hands scalars over as text and YAML does not, so every scalar is read from its text. */
-function scalar<T>(expected: string, read: (text: string) => T | undefined): z.ZodType<T> {
-  return z.unknown().transform((value, context) => {
-    const result = ["string", "number", "boolean"].includes(typeof value) ? read(String(value)) : undefined;
-    if (result !== undefined) return result;
-    context.addIssue({ code: "custom", message: `must be ${expected}` });
-    return z.NEVER;
-  });
+/** Pulumi hands scalars over as text and YAML does not, so every scalar is read from its text.
+ * `json` is the usual spelling, for editors. */
+function scalar<T>(expected: string, read: (text: string) => T | undefined, json: object = {}): z.ZodType<T> {
+  return z
+    .unknown()
+    .meta({ type: "string", ...json })
+    .transform((value, context) => {
+      const result = ["string", "number", "boolean"].includes(typeof value) ? read(String(value)) : undefined;
+      if (result !== undefined) return result;
+      context.addIssue({ code: "custom", message: `must be ${expected}` });
+      return z.NEVER;
+    });
 }
 
 export function matching(
@@ -27,12 +31,16 @@ export function matching(
 }
 
 export function oneOf<const T extends string>(choices: readonly T[]): z.ZodType<T> {
-  return scalar(`one of ${choices.join(", ")}`, (text) => choices.find((each) => each === text.trim().toLowerCase()));
+  return scalar(`one of ${choices.join(", ")}`, (text) => choices.find((each) => each === text.trim().toLowerCase()), {
+    enum: choices,
+  });
 }
 
 export function wholeNumber(least: number, most: number): z.ZodType<number> {
-  return scalar(`a whole number from ${least} to ${most}`, (text) =>
-    [Number(text)].find((number) => /^\d+$/.test(text.trim()) && number >= least && number <= most),
+  return scalar(
+    `a whole number from ${least} to ${most}`,
+    (text) => [Number(text)].find((number) => /^\d+$/.test(text.trim()) && number >= least && number <= most),
+    { type: "integer", minimum: least, maximum: most },
   );
 }
 
@@ -42,7 +50,11 @@ export function sizeMiB(least: number, most: number, example: string): z.ZodType
   );
 }
 
-export const flag = oneOf(["true", "false"]).transform((text) => text === "true");
+export const flag = scalar(
+  "true or false",
+  (text) => [true, false].find((each) => String(each) === text.trim().toLowerCase()),
+  { type: "boolean" },
+);
 
 export const address = scalar("an IPv4 address such as 192.168.123.10", (text) => [text.trim()].find(isAddress));
 

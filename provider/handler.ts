@@ -1,4 +1,5 @@
 import type { Progress } from "../host/wait";
+import { LAB } from "../plan/command";
 
 export interface Context {
   /** The resource's name in the program. */
@@ -19,7 +20,7 @@ export interface Handler<Inputs> {
   /** Inputs that a built lab cannot change, each with the config key behind it. */
   fixed?: { [Key in keyof Inputs]?: string };
   /** More reasons to refuse a change. Like the lists, it needs neither hypervisor nor guest. */
-  refusals?(olds: Inputs, news: Inputs, urn: string): string[];
+  refusals?(olds: Inputs, news: Inputs): string[];
   /** For what has a fixed name, or must be undone before it is done again. */
   deleteBeforeReplace?: boolean;
   /** Outputs that are secret whatever the inputs. */
@@ -30,4 +31,12 @@ export interface Handler<Inputs> {
   /** The inputs that have drifted, or undefined if the thing is gone. */
   read?(id: string, state: Inputs): Promise<Partial<Inputs> | undefined>;
   delete?(id: string, state: Inputs, context: Context): Promise<void>;
+}
+
+/** The refusal of a change that only a new lab can have. */
+export function needsRebuild(what: string, from: unknown, to: unknown): string {
+  return (
+    `${what} would change from ${from} to ${to}, which a built lab cannot follow. ` +
+    `Change it back, or lose the cluster and every disk with: ${LAB} rebuild`
+  );
 }

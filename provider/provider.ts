@@ -1,12 +1,13 @@
 /** Turns handlers into a Pulumi provider. */
 import type { Provider } from "@pulumi/pulumi/provider";
 import { cancellation } from "../host/wait";
+import { forStack } from "../plan/command";
 import { digest } from "../plan/digest";
 import { LabError } from "../plan/errors";
-import type { Context, Handler } from "./handler";
+import { type Context, type Handler, needsRebuild } from "./handler";
 import { conceal, isUnknown, type Properties, reveal } from "./wire";
 
-export type Log = (urn: string, kind: "progress" | "tell" | "warn", message: string) => void;
+export type Log = (urn: string, kind: "progress" | "tell" | "warn", message: string) => Promise<void>;
 
 /** By type token. Each handler has its own inputs, which the engine's calls do not carry as a type. */
 export type Handlers = Record<string, object>;
@@ -15,36 +16,43 @@ function changed(keys: string[], olds: Properties, news: Properties): string[] {
   return keys.filter((key) => digest(olds[key] ?? null) !== digest(news[key] ?? null));
 }
 
-function refusals(handler: Handler<Properties>, urn: string, olds: Properties, news: Properties): string[] {
+function refusals(handler: Handler<Properties>, olds: Properties, news: Properties): string[] {
   // There are no old inputs for a new resource, nor for one that the user has asked to replace.
   if (!Object.keys(olds).length) return [];
   const fixed = changed(Object.keys(handler.fixed ?? {}), olds, news)
     .filter((key) => !isUnknown(news[key]))
-    .map(
-      (key) =>
-        `${handler.fixed?.[key]} would change from ${olds[key]} to ${news[key]}, which a built lab cannot follow. ` +
-        "Change it back, or run scripts/lab destroy first and lose the lab's disks.",
-    );
-  return [...fixed, ...(handler.refusals?.(olds, news, urn) ?? [])];
+    .map((key) => needsRebuild(handler.fixed?.[key] ?? key, olds[key], news[key]));
+  return [...fixed, ...(handler.refusals?.(olds, news) ?? [])];
 }
 
-/** The SDK prints the stack of whatever it catches. */
-async function withoutTrace<T>(work: () => Promise<T> | undefined): Promise<T | undefined> {
+function stackOf(urn: string): string {
+  return urn.split(":")[2] ?? "";
+}
+
+/** Readies an expected error for the user. The SDK prints the stack trace of whatever it catches. */
+async function explained<T>(urn: string, work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
-    throw error instanceof LabError ? Object.assign(error, { stack: "" }) : error;
+    if (!(error instanceof LabError)) throw error;
+    throw Object.assign(new LabError(forStack(error.message, stackOf(urn))), { stack: "" });
   }
+}
+
+/** A URN's last two parts. */
+export function identify(urn: string): { type: string; name: string } {
+  const [, , types = "", ...name] = urn.split("::");
+  return { type: types.split("$").at(-1) ?? "", name: name.join("::") };
 }
 
 export function makeProvider(version: string, handlers: Handlers, log: Log): Provider {
   const handlerOf = (urn: string): Handler<Properties> => {
-    const type = urn.split("::")[2]?.split("$").at(-1) ?? "";
+    const { type } = identify(urn);
     if (!handlers[type]) throw new LabError(`This plugin has no resource of the type ${type}.`);
     return handlers[type] as Handler<Properties>;
   };
   const contextOf = (urn: string, exists: Context["exists"] = () => undefined): Context => ({
-    name: urn.split("::").slice(3).join("::"),
+    name: identify(urn).name,
     progress: (message) => log(urn, "progress", message),
     tell: (message) => log(urn, "tell", message),
     warn: (message) => log(urn, "warn", message),
@@ -58,8 +66,11 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
     cancel: async () => cancellation.abort(new LabError("Cancelled. The next run carries on from here.")),
 
     async check(urn, olds: Properties, news: Properties) {
-      const reasons = refusals(handlerOf(urn), urn, reveal(olds), reveal(news));
-      return { inputs: news, failures: reasons.map((reason) => ({ property: "", reason })) };
+      const reasons = refusals(handlerOf(urn), reveal(olds), reveal(news));
+      return {
+        inputs: news,
+        failures: reasons.map((reason) => ({ property: "", reason: forStack(reason, stackOf(urn)) })),
+      };
     },
 
     async diff(_id, urn, olds: Properties, news: Properties) {
@@ -73,7 +84,7 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
       let made: string | undefined;
       try {
         const context = contextOf(urn, (id) => (made = id));
-        const { id, outputs } = await handlerOf(urn).create(reveal(inputs), context);
+        const { id, outputs } = await explained(urn, () => handlerOf(urn).create(reveal(inputs), context));
         return { id, outs: state(urn, inputs, outputs) };
       } catch (error) {
         const reasons = [(error as Error).message];
@@ -83,16 +94,18 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
 
     async update(id, urn, olds: Properties, news: Properties) {
       const handler = handlerOf(urn);
-      const outputs = handler.update
-        ? await handler.update(id, reveal(olds), reveal(news), contextOf(urn))
-        : (await handler.create(reveal(news), contextOf(urn))).outputs;
+      const outputs = await explained(urn, async () =>
+        handler.update
+          ? handler.update(id, reveal(olds), reveal(news), contextOf(urn))
+          : (await handler.create(reveal(news), contextOf(urn))).outputs,
+      );
       return { outs: state(urn, news, outputs ?? {}) };
     },
 
     async read(id, urn, stored: Properties) {
       const handler = handlerOf(urn);
       if (!handler.read) return { id, props: stored };
-      const drift = await withoutTrace(() => handler.read?.(id, reveal(stored)));
+      const drift = await explained(urn, async () => handler.read?.(id, reveal(stored)));
       if (!drift) return { id: "", props: {} };
       const props = state(urn, stored, drift);
       return changed(Object.keys(drift), reveal(stored), drift).length
@@ -101,6 +114,6 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
     },
 
     delete: (id, urn, stored: Properties) =>
-      withoutTrace(() => handlerOf(urn).delete?.(id, reveal(stored), contextOf(urn))),
+      explained(urn, async () => handlerOf(urn).delete?.(id, reveal(stored), contextOf(urn))),
   };
 }

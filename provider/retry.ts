@@ -4,6 +4,7 @@ import { AnsibleLog, describeFailure } from "../diagnose/ansible-log";
 import { failedPhase, nextAttempt } from "../diagnose/phases";
 import { INSTALL_LOG, Job } from "../host/job";
 import { pause, stopwatch } from "../host/wait";
+import { LAB } from "../plan/command";
 import { digest } from "../plan/digest";
 import { LabError } from "../plan/errors";
 import type { Context } from "./handler";
@@ -69,7 +70,7 @@ export async function runPlaybook(
 
   throw new LabError(
     `${basename(playbook)} failed in ${where(log, run)}, after ${attempts} attempt${attempts === 1 ? "" : "s"}.\n` +
-      `${describeFailure(log)}\nThe log is ${INSTALL_LOG} on ${master.host}: scripts/lab logs\n` +
+      `${describeFailure(log)}\nThe log is ${INSTALL_LOG} on ${master.host}: ${LAB} logs\n` +
       "The machines stay as they are, and the next up carries on from there.",
   );
 }

@@ -14,12 +14,12 @@ function engineLog(address: string): Log {
       .setSeverity(kind === "warn" ? LogSeverity.WARNING : LogSeverity.INFO)
       .setMessage(message)
       .setEphemeral(kind === "progress");
-    engine.log(request, () => undefined);
+    return new Promise((resolve) => engine.log(request, () => resolve()));
   };
 }
 
 /** Runs this process as a plugin, for the engine that started it. */
-export function serve(version: string, handlers: Handlers): void {
+export function serve(version: string, handlers: Handlers, make: typeof makeProvider = makeProvider): void {
   const args = process.argv.slice(2);
   const engine = process.ppid;
   // An engine that is killed leaves its plugins behind.
@@ -28,5 +28,5 @@ export function serve(version: string, handlers: Handlers): void {
     cancellation.abort();
     setTimeout(() => process.exit(1), 500);
   }, 1000).unref();
-  void main(makeProvider(version, handlers, engineLog(args.at(-1) ?? "")), args);
+  void main(make(version, handlers, engineLog(args.at(-1) ?? "")), args);
 }

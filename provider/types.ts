@@ -74,6 +74,8 @@ export interface Inputs {
     job: string;
     volume: string;
     variables: Record<string, unknown>;
+    /** What an installed cluster cannot change, by config key. */
+    settled?: Record<string, string>;
     /** A job that must have run on the same machines. It runs first if it has not. */
     after?: { job: string; playbook: string };
   };

@@ -4,7 +4,6 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { homePath } from "../host/paths";
 import type { Progress } from "../host/wait";
-import { NAMESPACE } from "../plan/schema";
 import type { Toolchain } from ".";
 
 function isLoggedIn(): boolean {
@@ -16,11 +15,16 @@ function isLoggedIn(): boolean {
 }
 
 /** Variables for a state folder and passphrase of our own, unless the user has a backend and the stack is not here. */
-export function backendVariables(toolchain: Toolchain, stack: string, progress: Progress): Record<string, string> {
+export function backendVariables(
+  toolchain: Toolchain,
+  project: string,
+  stack: string,
+  progress: Progress,
+): Record<string, string> {
   const { PULUMI_BACKEND_URL, PULUMI_CONFIG_PASSPHRASE, PULUMI_CONFIG_PASSPHRASE_FILE } = process.env;
   const state = homePath("state");
   const url = `file://${state}`;
-  const stackIsHere = existsSync(join(state, ".pulumi/stacks", NAMESPACE, `${stack}.json`));
+  const stackIsHere = existsSync(join(state, ".pulumi/stacks", project, `${stack}.json`));
   if (PULUMI_BACKEND_URL ? PULUMI_BACKEND_URL !== url : toolchain.origin === "user" && isLoggedIn() && !stackIsHere)
     return {};
 

@@ -30,7 +30,7 @@ async function download(root: string, progress: Progress): Promise<string | unde
 }
 
 /** The user's own Pulumi, else the official download, else a build. `OKD_LAB_TOOLCHAIN=build` goes straight to that. */
-export async function ensureToolchain(progress: Progress): Promise<Toolchain> {
+async function choose(progress: Progress): Promise<Toolchain> {
   // Type-checking the program would double the time of a preview.
   const quick = { PULUMI_SKIP_UPDATE_CHECK: "true", PULUMI_NODEJS_TRANSPILE_ONLY: "true" };
   if (process.env.OKD_LAB_TOOLCHAIN !== "build") {
@@ -43,4 +43,11 @@ export async function ensureToolchain(progress: Progress): Promise<Toolchain> {
   }
   const { bin, env } = await builtPulumi(progress);
   return { origin: "built", bin, env: { ...quick, ...env } };
+}
+
+/** After this, `pulumi` is on this process's PATH. */
+export async function ensureToolchain(progress: Progress): Promise<Toolchain> {
+  const toolchain = await choose(progress);
+  if (toolchain.bin) process.env.PATH = `${toolchain.bin}:${process.env.PATH}`;
+  return toolchain;
 }

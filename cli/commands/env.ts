@@ -9,6 +9,7 @@ import { quote } from "../../plan/shell";
 import { chooseUri, installPrograms, labVariables, wake } from "../hypervisor";
 import { type Invocation, readBlueprint, say } from "../invocation";
 import { kubeconfigPath, saveKubeconfig } from "../kubeconfig-file";
+import { projectName } from "../project";
 import { Pulumi } from "../pulumi";
 
 /** A folder with the cluster's client, or with a script of that name that runs the master's. */
@@ -20,11 +21,11 @@ async function clientFolder({ plan, distribution }: Blueprint, stack: string): P
     if (!(error instanceof LabError)) throw error;
     say(`warning: ${error.message}\nUntil then ${name} runs on the master, where it cannot read your files.`);
   }
-  const folder = homePath("clients", stack);
-  const ssh = [join(PACKAGE_ROOT, "scripts/lab"), "ssh", "--stack", stack, masterOf(plan).name, "--"];
+  const folder = homePath("clients", projectName(), stack);
+  const ssh = [join(PACKAGE_ROOT, "package/okd-lab"), "ssh", "--stack", stack, masterOf(plan).name, "--"];
   const remote = `sudo env KUBECONFIG=${masterKubeconfig} ${name}`;
   await mkdir(folder, { recursive: true });
-  const script = `#!/usr/bin/env bash\nexec ${[...ssh, remote].map(quote).join(" ")} "\${@@Q}"\n`;
+  const script = `#!/usr/bin/env bash\ncd ${quote(process.cwd())} && exec ${[...ssh, remote].map(quote).join(" ")} "\${@@Q}"\n`;
   await writeFile(join(folder, name), script, { mode: 0o755 });
   return folder;
 }

@@ -1,3 +1,4 @@
+import { LAB } from "../../plan/command";
 import { LabError } from "../../plan/errors";
 import type { Invocation } from "../invocation";
 import { kubeconfigOf } from "../kubeconfig-file";
@@ -6,6 +7,6 @@ import { Pulumi } from "../pulumi";
 export default async function kubeconfig(invocation: Invocation): Promise<void> {
   const { stack } = invocation;
   const text = kubeconfigOf(await (await Pulumi.for(invocation)).state());
-  if (!text) throw new LabError(`The stack ${stack} has no admin user yet. Run: scripts/lab up --stack ${stack}`);
+  if (!text) throw new LabError(`The stack ${stack} has no admin user yet. Run: ${LAB} up --stack ${stack}`);
   process.stdout.write(text);
 }

@@ -1,3 +1,4 @@
+import { LAB } from "../../plan/command";
 import { obtain, obtainFolder } from "../../host/artefacts";
 import { obtainImages } from "../../host/artefacts/images";
 import { installPrograms } from "../hypervisor";
@@ -14,5 +15,5 @@ export default async function setup(invocation: Invocation): Promise<void> {
     for (const { content } of distribution.uploads(plan, node)) await obtainFolder(content, say);
     await obtainImages(distribution.images(plan, node), say, (message) => say(`warning: ${message}`));
   }
-  say(`All is there for: scripts/lab up --stack ${invocation.stack}`);
+  say(`All is there for: ${LAB} up --stack ${invocation.stack}`);
 }

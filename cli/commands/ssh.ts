@@ -1,4 +1,5 @@
 import { ssh } from "../../host/ssh";
+import { LAB } from "../../plan/command";
 import { LabError } from "../../plan/errors";
 import type { Invocation } from "../invocation";
 import { Pulumi } from "../pulumi";
@@ -11,7 +12,7 @@ export async function onNode(invocation: Invocation, name: string | undefined, c
   // Ctrl-C ends ssh, and this process must stay to remove the key's file.
   process.on("SIGINT", () => undefined);
   const { status, connected } = await ssh(connection, command, { interactive: true });
-  if (!connected) throw new LabError(`${node} does not answer. See: scripts/lab status --stack ${stack}`);
+  if (!connected) throw new LabError(`${node} does not answer. See: ${LAB} status --stack ${stack}`);
   process.exitCode = status;
 }
 

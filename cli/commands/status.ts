@@ -1,5 +1,6 @@
 import { clusterNodes } from "../../host/api";
 import { names } from "../../host/libvirt/virsh";
+import { LAB } from "../../plan/command";
 import { messageOf } from "../../plan/errors";
 import { type Invocation, readBlueprint } from "../invocation";
 import { Pulumi } from "../pulumi";
@@ -27,13 +28,13 @@ async function look({ machines, login, pool }: LabState, flag: string): Promise<
   });
   const stopped = machines.filter(({ name }) => !running?.includes(name)).map(({ name }) => `virsh start ${name}`);
   const unready = nodes.find(({ ready }) => !ready)?.name;
-  const env = `eval "$(scripts/lab env ${flag})"`;
+  const env = `eval "$(${LAB} env ${flag})"`;
   const advice: [when: unknown, command: string][] = [
     [!running, `${env}; virsh list   # the hypervisor does not answer`],
-    [machines.some(({ name }) => !defined?.includes(name)), `scripts/lab up --refresh ${flag}`],
+    [machines.some(({ name }) => !defined?.includes(name)), `${LAB} up --refresh ${flag}`],
     [stopped.length, [env, ...stopped].join("; ")],
-    [!login, `scripts/lab up ${flag}`],
-    [unready, `scripts/lab ssh ${flag} ${unready}   # unless it has only just started`],
+    [!login, `${LAB} up ${flag}`],
+    [unready, `${LAB} ssh ${flag} ${unready}   # unless it has only just started`],
   ];
   return { nodes, api: answers ? `${login?.api.server} answers` : cluster, next: advice.find(([when]) => when)?.[1] };
 }
@@ -46,7 +47,7 @@ export default async function status(invocation: Invocation): Promise<void> {
     : {
         nodes: readBlueprint(invocation).plan.nodes.map(({ name }) => ({ name, running: false, ready: false })),
         api: "none, as the lab is not built",
-        next: `scripts/lab up ${flag}`,
+        next: `${LAB} up ${flag}`,
       };
   if (invocation.json) return console.log(JSON.stringify({ healthy: !next, nodes }, null, 2));
   const rows = nodes.map(({ name, running, ready }) => [
@@ -55,5 +56,5 @@ export default async function status(invocation: Invocation): Promise<void> {
     ready ? "Ready" : "not Ready",
   ]);
   console.log(table([["NAME", "VM", "NODE"], ...rows]));
-  console.log(`\nAPI:  ${api}\nNext: ${next ?? `eval "$(scripts/lab env ${flag})"`}`);
+  console.log(`\nAPI:  ${api}\nNext: ${next ?? `eval "$(${LAB} env ${flag})"`}`);
 }

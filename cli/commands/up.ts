@@ -1,8 +1,8 @@
-import { summary } from "../../distributions/summary";
 import { requireClusterAdmin } from "../../host/api";
 import { privateUri, removePrivateIfIdle } from "../../host/hypervisor";
 import { virsh } from "../../host/libvirt/virsh";
 import { eventually } from "../../host/wait";
+import { LAB } from "../../plan/command";
 import { LabError, messageOf } from "../../plan/errors";
 import { chooseUri, installPrograms, labVariables, wake } from "../hypervisor";
 import { type Invocation, readBlueprint, say } from "../invocation";
@@ -31,8 +31,8 @@ export default async function up(invocation: Invocation): Promise<void> {
 
   const state = await pulumi.state();
   await saveKubeconfig(stack, state);
-  const api = state?.login?.api;
-  if (!api) return;
+  if (!state?.login) return;
+  const { api, summary } = state.login;
   // An `up` that changed nothing has not logged in, and a restarted master needs a while.
   await requireClusterAdmin(api)
     .catch(async () => {
@@ -40,7 +40,7 @@ export default async function up(invocation: Invocation): Promise<void> {
       await eventually(180, () => requireClusterAdmin(api));
     })
     .catch((error: unknown) => {
-      throw new LabError(`The lab is built, but ${messageOf(error)}\nSee: scripts/lab status --stack ${stack}`);
+      throw new LabError(`The lab is built, but ${messageOf(error)}\nSee: ${LAB} status --stack ${stack}`);
     });
-  (args.includes("--json") || args.includes("-j") ? say : console.log)(`\n${summary(blueprint, stack)}`);
+  (args.includes("--json") || args.includes("-j") ? say : console.log)(`\n${summary}`);
 }

@@ -87,6 +87,7 @@ export const kubernetes: Distribution = {
   preload: readText(__dirname, "guest/preload.sh"),
 
   variables,
+  settled: (plan) => ({ "install.variables.service_range": String(variables(plan).service_range) }),
   inventory(plan, joining) {
     const children = { masters: group([masterOf(plan)]), workers: group(joining ? [joining] : workersOf(plan)) };
     return ansibleYaml({ all: { vars: variables(plan), children } });

@@ -8,7 +8,7 @@ import { drainScript } from "../scripts";
 import { images } from "./images";
 import { INITIALIZATION, installPhases } from "./phases";
 import { client, guestImage, KEYS_FOLDER, repositories, uploads } from "./sources";
-import { DNSMASQ_FILE, isOn, problems, ranges, USER, variables } from "./variables";
+import { DNSMASQ_FILE, isOn, problems, ranges, settled, USER, variables } from "./variables";
 
 const MASTER_FOLDER = "/etc/origin/master";
 const KUBECONFIG = `${MASTER_FOLDER}/admin.kubeconfig`;
@@ -83,6 +83,7 @@ export const okd: Distribution = {
   preload: readText(__dirname, "guest/preload.sh"),
 
   variables,
+  settled,
   inventory,
   runs(plan) {
     const wait = readText(__dirname, "guest/wait-for-control-plane.sh");

@@ -66,6 +66,19 @@ export function ranges(plan: Plan): Record<string, string> {
   return { ...Object.fromEntries(set), Docker: "172.17.0.0/16" };
 }
 
+/** After the first install the installer ignores a new range, and another plugin breaks the pod network. */
+export function settled(plan: Plan): Record<string, string> {
+  const all = [
+    ...RANGES,
+    { name: "osm_host_subnet_length", unset: "9" },
+    { name: "os_sdn_network_plugin_name", unset: "redhat/openshift-ovs-subnet" },
+    { name: "openshift_master_api_port", unset: "8443" },
+  ];
+  return Object.fromEntries(
+    all.map(({ name, unset }) => [`install.variables.${name}`, String(plan.install.variables[name] ?? unset)]),
+  );
+}
+
 /** Common in older inventories. The installer would refuse them, but only once the machines are built. */
 const REMOVED: Record<string, string> = {
   openshift_hostname: "Remove it: a node's name is its host name.",

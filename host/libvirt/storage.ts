@@ -1,4 +1,5 @@
 /** Pools and volumes have no metadata. A pool is marked by its UUID, and a volume by its name. */
+import { LAB } from "../../plan/command";
 import { digest } from "../../plan/digest";
 import { LabError } from "../../plan/errors";
 import { define, lookUp, names, notOurs, type Site, virsh } from "./virsh";
@@ -94,7 +95,7 @@ export async function findVolume({ uri, pool }: PoolRef, name: string): Promise<
 export async function requireVolume(ref: PoolRef, name: string): Promise<VolumeInfo> {
   const volume = await findVolume(ref, name);
   if (volume) return volume;
-  throw new LabError(`The volume ${name} is gone from the pool ${ref.pool}. Run: scripts/lab up --refresh`);
+  throw new LabError(`The volume ${name} is gone from the pool ${ref.pool}. Run: ${LAB} up --refresh`);
 }
 
 /** Whether one of the lab's disks is a layer over this volume. */

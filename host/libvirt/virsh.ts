@@ -1,5 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { LAB } from "../../plan/command";
 import { LabError } from "../../plan/errors";
 import { withScratch } from "../paths";
 import { lastWords, tryRun } from "../run";
@@ -20,7 +21,7 @@ export async function virsh(uri: string, ...args: string[]): Promise<string> {
   throw new LabError(
     `Cannot reach libvirt at ${uri}: ${said.split("\n").at(-1)}\n` +
       "Start it (sudo systemctl enable --now libvirtd) and join its group (sudo usermod -aG libvirt $USER, then " +
-      "log in again). If scripts/lab made this lab, run scripts/lab env first.",
+      `log in again). For a lab on the private libvirtd, first run: eval "$(${LAB} env)"`,
   );
 }
 

@@ -5,6 +5,7 @@ import { openPool, requireVolume } from "../../host/libvirt/storage";
 import { lastWords } from "../../host/run";
 import { ssh } from "../../host/ssh";
 import { waitFor, withTicks } from "../../host/wait";
+import { LAB } from "../../plan/command";
 import { LabError } from "../../plan/errors";
 import type { Context, Handler } from "../handler";
 import type { Inputs } from "../types";
@@ -55,7 +56,7 @@ export const domain: Handler<Domain> = {
 
   async update(name, olds, news, context) {
     const { uri, node, cpus, memoryMiB } = news;
-    if (!(await libvirt.findDomain(news, name))) throw new LabError(`${name} is gone. Run: scripts/lab up --refresh`);
+    if (!(await libvirt.findDomain(news, name))) throw new LabError(`${name} is gone. Run: ${LAB} up --refresh`);
     await openPool(news);
     // With nothing to change, this finishes a creation that failed.
     if (domain.updatedBy.every((key) => olds[key] === news[key])) return boot(news, context);

@@ -1,6 +1,6 @@
 import { Job } from "../../host/job";
 import { digest } from "../../plan/digest";
-import type { Handler } from "../handler";
+import { type Handler, needsRebuild } from "../handler";
 import { randomId } from "../ids";
 import { runPlaybook } from "../retry";
 import type { Inputs } from "../types";
@@ -9,6 +9,10 @@ import type { Inputs } from "../types";
 export const playbook: Handler<Inputs["Playbook"]> = {
   replacedBy: ["volume"],
   updatedBy: ["variables"],
+  refusals: ({ settled: olds = {} }, { settled: news = {} }) =>
+    Object.keys(olds)
+      .filter((key) => key in news && olds[key] !== news[key])
+      .map((key) => needsRebuild(key, olds[key], news[key])),
 
   async create(inputs, context) {
     const { master, job, after, machines } = inputs;

@@ -7,7 +7,7 @@ import { withTicks } from "../../host/wait";
 import type { Artefact } from "../../plan/artefact";
 import { digest } from "../../plan/digest";
 import { LabError } from "../../plan/errors";
-import { quote } from "../../plan/shell";
+import { LAB } from "../../plan/command";
 import type { Context, Handler } from "../handler";
 import { randomId } from "../ids";
 import type { Inputs } from "../types";
@@ -38,25 +38,21 @@ async function createBase(inputs: Volume, source: Artefact, { progress }: Contex
 export const volume: Handler<Volume> = {
   replacedBy: ["source", "pool", "owner"],
   updatedBy: ["sizeGiB"],
-  fixed: {
-    uri: "libvirtUri",
-    fqdn: "This node's name",
-    address: "This node's address",
-    role: "This node's role",
-    distribution: "distribution",
-  },
+  fixed: { distribution: "distribution" },
 
-  refusals(olds, news, urn) {
-    const rebuild = `scripts/lab up --replace ${quote(urn)}`;
+  refusals(olds, news) {
+    const rebuild = `${LAB} rebuild ${olds.stem}`;
     if (olds.lost)
-      return [
-        `The disk of ${olds.stem} is gone, and the cluster with it. To start again, run scripts/lab destroy and then up.`,
-      ];
-    if (!(Number(news.sizeGiB) < Number(olds.sizeGiB))) return [];
-    return [
-      `The disk of ${olds.stem} has ${olds.sizeGiB}GiB and cannot shrink to ${news.sizeGiB}GiB. ` +
-        `Raise the size again, or lose the disk's contents with: ${rebuild}`,
-    ];
+      return [`The disk of ${olds.stem} is gone, and the cluster with it. To start again, run: ${rebuild}`];
+    const loss = olds.holdsCluster ? "the cluster and every disk" : `all that is on ${olds.stem}`;
+    const moved = (["address", "role"] as const)
+      .filter((key) => olds[key] !== news[key])
+      .map((key) => `The ${key} of ${olds.stem} cannot change from ${olds[key]} to ${news[key]}.`);
+    const shrunk = Number(news.sizeGiB) < Number(olds.sizeGiB);
+    const shrinking = `The disk of ${olds.stem} has ${olds.sizeGiB}GiB and cannot shrink to ${news.sizeGiB}GiB.`;
+    return [...moved, ...(shrunk ? [shrinking] : [])].map(
+      (reason) => `${reason} Change it back, or lose ${loss} with: ${rebuild}`,
+    );
   },
 
   async create(inputs, context) {

@@ -1,6 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
 import { Lab } from "../../components/lab";
-import { blueprint } from "../../distributions";
 import type { RawConfig } from "../../plan/schema";
 
 const PEM = "-----BEGIN X-----\nx\n-----END X-----\n";
@@ -32,7 +31,7 @@ export async function register(raw: RawConfig, ids: Record<string, string> = {})
     names.set(resource, name);
     return undefined;
   };
-  new Lab("lab", { ...blueprint(raw, "test"), secretVariables: false }, { transformations: [record] });
+  new Lab("lab", raw, { transformations: [record] });
   await Promise.all([...names.keys()].map(({ urn }) => new Promise((resolve) => urn.apply(resolve))));
   const nameOf = (resource: unknown) => names.get(resource as pulumi.Resource);
   return { found, nameOf };

@@ -1,4 +1,3 @@
-/* eslint-disable @typescript-eslint/no-require-imports, no-undef */
 const { writeFileSync } = require("node:fs");
 const { reporters } = require("mocha");
 

@@ -5,7 +5,7 @@ import { handlers } from "../../provider/resources";
 import { command } from "../../toolchain/command/command";
 import { register } from "../support/mocks";
 
-const provider = makeProvider("0", { ...handlers, "command:remote:Command": command }, () => undefined);
+const provider = makeProvider("0", { ...handlers, "command:remote:Command": command }, async () => undefined);
 const NODES = { master01: { role: "master" }, node01: {}, node02: {} };
 
 /** What our provider's own check and diff make of a change to the default lab. */

@@ -2,10 +2,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
+import { checkArgs, stackConfig } from "../../../components/args";
 import { Infrastructure } from "../../../components/infrastructure";
-import { stackConfig } from "../../../components/stack-config";
 
-const { keys } = new Infrastructure("lab", stackConfig());
+const { keys } = new Infrastructure("lab", checkArgs("lab", stackConfig()));
 pulumi.all([keys.publicKey, keys.hostPrivateKey]).apply(([publicKey, hostKey]) => {
   writeFileSync(join(process.env.GUEST ?? "", "authorized_keys"), publicKey);
   writeFileSync(join(process.env.GUEST ?? "", "host_key"), hostKey);

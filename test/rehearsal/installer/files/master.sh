@@ -17,7 +17,7 @@ if [ ! -e ca.crt ]; then
   systemd-run --quiet --unit etcd etcd --data-dir /var/lib/etcd
   systemd-run --quiet --unit api --same-dir -p Restart=always kube-apiserver --etcd-servers=http://127.0.0.1:2379 \
     --bind-address=127.0.0.1 --tls-cert-file=server.crt --tls-private-key-file=server.key --token-auth-file=tokens.csv \
-    --service-account-key-file=server.key --service-account-signing-key-file=server.key \
+    --service-account-key-file=server.crt --service-account-signing-key-file=server.key \
     --service-account-issuer=stand-in --service-cluster-ip-range=172.30.0.0/16 --authorization-mode=RBAC
   systemd-run --quiet --unit front --same-dir python3 "$here/front.py"
 fi

@@ -1,0 +1,82 @@
+import { withScratch } from "../../host/paths";
+import { LAB } from "../../plan/command";
+import { LabError, UsageError } from "../../plan/errors";
+import { ensureToolchain } from "../../toolchain";
+import { Incomparable, previewAgainst } from "../diff/engine";
+import { markdown, type Report } from "../diff/markdown";
+import { copySides } from "../diff/sides";
+import { type Effect, effectOf } from "../diff/steps";
+import { type Invocation, say, stackFile } from "../invocation";
+import { projectName, requireProject, stacksIn } from "../project";
+import { table } from "../table";
+
+async function compare(sides: { base: string; head: string }, ref: string, stack: string): Promise<Effect> {
+  const [before, now] = [sides.base, sides.head].map((side) => stacksIn(side).includes(stack));
+  if (!before && !now) throw new UsageError(`There is no Pulumi.${stack}.yaml, neither here nor at ${ref}.`);
+  if (!before) {
+    throw new Incomparable(
+      `The stack ${stack} is new since ${ref}, so all of it would be created. See: ${LAB} plan --stack ${stack}`,
+    );
+  }
+  if (!now) {
+    throw new Incomparable(
+      `The stack ${stack} has been removed since ${ref}, which leaves its lab running. Run: ${LAB} destroy --stack ${stack}`,
+    );
+  }
+  if (projectName(sides.base) !== projectName(sides.head)) {
+    throw new Incomparable(
+      `The project has been renamed since ${ref}, which makes a new lab. Destroy the old one first.`,
+    );
+  }
+  await ensureToolchain(say);
+  say(`Comparing ${stack} with ${ref} (usually 15 seconds)`);
+  return effectOf(await previewAgainst(sides, ref, stack));
+}
+
+function plain(report: Report): string {
+  if ("note" in report) return `${report.stack}: ${report.note}`;
+  const { refusals, headlines, changes, patches } = report.effect;
+  if (!refusals.length && !changes.length) return `${report.stack}: no change to a running lab.`;
+  const lead = [...refusals.map((reason) => `refused: ${reason}`), ...headlines].map((line) => `  ! ${line}`);
+  return [
+    [`${report.stack}:`, ...lead].join("\n"),
+    table(changes.map(({ op, resource, type }) => [" ", op, resource, type])),
+    ...patches.map(({ title, patch }) => `${title}\n${patch}`),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+export default async function diff(invocation: Invocation): Promise<void> {
+  const { args, stack, all, json } = invocation;
+  const [ref = ""] = args;
+  stackFile(invocation);
+  requireProject();
+  const reports: Report[] = [];
+  const errors: LabError[] = [];
+  const note = (name: string, error: unknown): void => {
+    if (!(error instanceof LabError)) throw error;
+    // Among all stacks, a new or a removed one is news and no failure.
+    const failed = !(all && error instanceof Incomparable);
+    reports.push({ stack: name, note: error.message, failed });
+    if (failed) errors.push(error);
+  };
+
+  await withScratch(async (scratch) => {
+    const sides = await copySides(ref, scratch, say);
+    for (const name of all ? [...new Set(Object.values(sides).flatMap(stacksIn))].sort() : [stack]) {
+      await compare(sides, ref, name).then(
+        (effect) => reports.push({ stack: name, effect }),
+        (error: unknown) => note(name, error),
+      );
+    }
+  }).catch((error: unknown) => note(stack, error));
+
+  const shown = reports.filter((report) => !("note" in report && report.failed));
+  const [only] = shown;
+  if (invocation.markdown) process.stdout.write(markdown(ref, reports));
+  else if (json && only && "effect" in only) {
+    console.log(JSON.stringify({ changes: only.effect.changes, refusals: only.effect.refusals }, null, 2));
+  } else if (shown.length) console.log(shown.map(plain).join("\n\n"));
+  if (errors[0]) throw Object.assign(errors[0], { message: errors.map(({ message }) => message).join("\n") });
+}

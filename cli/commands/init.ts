@@ -1,0 +1,82 @@
+import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { readText } from "../../distributions/files";
+import { PACKAGE_ROOT } from "../../host/paths";
+import { run } from "../../host/run";
+import { withTicks } from "../../host/wait";
+import { LabError, messageOf, UsageError } from "../../plan/errors";
+import { NAMESPACE } from "../../plan/schema";
+import { quote } from "../../plan/shell";
+import { type Invocation, say } from "../invocation";
+
+const INSTALLED = "node_modules/okd-lab";
+
+/** This checkout's own program, stacks and workflow, pointed at the installed package. */
+function projectFiles(name: string, tarball: string): Record<string, string> {
+  const own = (path: string): string => readText(PACKAGE_ROOT, path);
+  const { dependencies, devDependencies } = JSON.parse(own("package.json")) as Record<string, Record<string, string>>;
+  const known = { ...dependencies, ...devDependencies };
+  const shared = ["@pulumi/kubernetes", "@pulumi/pulumi", "@types/node", "typescript"].map((each) => [
+    each,
+    known[each],
+  ]);
+  const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
+  const stack = (file: string): [string, string] => [
+    file,
+    own(file)
+      .replace(/^(encryptionsalt|encryptedkey|secretsprovider):.*\n/gm, "")
+      .replace(/(?<=\$schema=|see )(?=package\/|docs\/)/g, `${INSTALLED}/`),
+  ];
+  return {
+    "Pulumi.yaml": own("package/template/Pulumi.yaml").replace("NAME", JSON.stringify(name)),
+    "README.md": own("package/template/README.md").replace("NAME", name),
+    "index.ts": own("index.ts").replace(/^(import .*\n)+/, 'import { Lab, stackConfig } from "okd-lab";\n'),
+    ...Object.fromEntries(["Pulumi.dev.yaml", "Pulumi.sandbox.yaml"].map(stack)),
+    ".github/workflows/preview.yml": own(".github/workflows/preview.yml"),
+    ".gitignore": "node_modules/\n",
+    "tsconfig.json": json({
+      compilerOptions: { strict: true, target: "ES2022", module: "node16", skipLibCheck: true },
+    }),
+    "package.json": json({
+      private: true,
+      scripts: { lab: "okd-lab" },
+      dependencies: { ...Object.fromEntries(shared), "okd-lab": `file:vendor/${tarball}` },
+    }),
+  };
+}
+
+export default async function init({ args: [given = ""], from }: Invocation): Promise<void> {
+  const folder = resolve(from, given);
+  // The name goes into libvirt's, and tells this project's state from every other's.
+  const name = basename(folder).replace(/[^\w.-]+/g, "-");
+  if (!/^[A-Za-z0-9].{0,39}$/.test(name) || name === NAMESPACE) {
+    throw new UsageError(
+      `${name} cannot name a project. Use up to 40 letters, digits and . _ -, and not ${NAMESPACE} itself.`,
+    );
+  }
+  if (
+    existsSync(folder) &&
+    !(statSync(folder).isDirectory() && readdirSync(folder).every((entry) => entry === ".git"))
+  ) {
+    throw new UsageError(`${folder} exists and is not an empty folder. Name a new one.`);
+  }
+
+  // The package is in no registry, so the project keeps the copy that every clone and workflow then installs.
+  const vendor = join(folder, "vendor");
+  mkdirSync(vendor, { recursive: true });
+  const tarball = (await run("npm", ["pack", "--silent", "--pack-destination", vendor], { cwd: PACKAGE_ROOT })).trim();
+  for (const [path, text] of Object.entries(projectFiles(name, tarball))) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), text);
+  }
+  await withTicks(
+    say,
+    () => "Installing npm packages (usually 30 seconds)",
+    () => run("npm", ["install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline"], { cwd: folder }),
+  ).catch((error: unknown) => {
+    throw new LabError(
+      `${messageOf(error)}\nThe project is written. Finish it with: cd ${quote(given)} && npm install`,
+    );
+  });
+  console.log(`The project ${name} is ready. Try next:\n  cd ${quote(given)} && npx okd-lab up --stack sandbox`);
+}

@@ -1,0 +1,13 @@
+import { createInterface } from "node:readline/promises";
+import { LabError, UsageError } from "../plan/errors";
+import type { Invocation } from "./invocation";
+
+/** Returns only if the user agrees to the loss. */
+export async function confirm({ yes }: Invocation, loss: string): Promise<void> {
+  if (yes) return;
+  if (!process.stdin.isTTY) throw new UsageError(`${loss} There is no terminal to ask on: add --yes to go ahead.`);
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question(`${loss} Go ahead? [y/N] `).catch(() => "");
+  terminal.close();
+  if (!/^y(es)?$/i.test(answer.trim())) throw new LabError("Nothing was changed.");
+}

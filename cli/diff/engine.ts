@@ -1,0 +1,109 @@
+/** Lets the real engine build the ref's lab from placeholders, and then preview the working tree against it. */
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse, stringify } from "yaml";
+import { withScratch } from "../../host/paths";
+import { tryRun } from "../../host/run";
+import { digest } from "../../plan/digest";
+import { LabError, UsageError } from "../../plan/errors";
+import { isMap } from "../../plan/parse";
+import { readStackFile } from "../../plan/stack-file";
+import { readProject, stackFileIn } from "../project";
+import type { Preview } from "./steps";
+
+/** There is no lab to compare with, through no fault of the working tree. */
+export class Incomparable extends UsageError {}
+
+/** Points each provider that the program may use at our plugin. Any other is not found, and so cannot act either. */
+function disarmProject(side: string, plugins: string): void {
+  const project = readProject(side);
+  const file = join(side, "package.json");
+  const { dependencies = {} } = (existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {}) as {
+    dependencies?: object;
+  };
+  const official = Object.keys(dependencies).flatMap((name) => /^@pulumi\/(.+)/.exec(name)?.[1] ?? []);
+  const listed = (project.plugins?.providers ?? []).map(({ name }) => name);
+  const names = new Set(["okd-lab", "command", "kubernetes", "pulumi-nodejs", ...official, ...listed]);
+  names.delete("pulumi");
+  for (const name of names) {
+    const link = join(plugins, `pulumi-resource-${name}`);
+    if (!existsSync(link)) symlinkSync(join(__dirname, "plugin"), link);
+  }
+  const providers = [...names].map((name) => ({ name, path: plugins }));
+  const disarmed = { ...project, backend: undefined, options: undefined, packages: undefined, plugins: { providers } };
+  writeFileSync(join(side, "Pulumi.yaml"), stringify(disarmed));
+}
+
+/** Without the passphrase, a secret counts as changed when its encrypted form has. */
+function withoutSecrets(side: string, stack: string): string {
+  const name = stackFileIn(side, stack);
+  const text = readFileSync(join(side, name), "utf8");
+  readStackFile(text, name);
+  const reviver = (_key: unknown, value: unknown): unknown =>
+    isMap(value) && "secure" in value ? `[secret ${digest(value.secure, 8)}]` : value;
+  const { config } = (parse(text, reviver, { merge: true }) ?? {}) as { config?: unknown };
+  return stringify({ config });
+}
+
+/** What the program or Pulumi said was wrong. */
+function complaint({ stdout, stderr }: { stdout: string; stderr: string }): string {
+  const said = stdout.startsWith("{")
+    ? (JSON.parse(stdout) as Preview).diagnostics
+        ?.filter(({ severity }) => severity === "error")
+        .map(({ message }) => message)
+        .join("")
+    : /^ +error: [^]*?(?=\n\n|$(?![^]))/m.exec(stdout)?.[0].replace(/^ {4}/gm, "");
+  return (said || stderr || stdout)
+    .trim()
+    .replace(/^error: /, "")
+    .slice(0, 4000);
+}
+
+export function previewAgainst(sides: { base: string; head: string }, ref: string, stack: string): Promise<Preview> {
+  return withScratch(async (scratch) => {
+    const plugins = join(scratch, "plugins");
+    mkdirSync(plugins);
+    const inherited = Object.keys(process.env).filter((name) => /^(PULUMI_.*|https?_proxy)$/i.test(name));
+    const env = {
+      ...Object.fromEntries(inherited.map((name) => [name, undefined])),
+      PULUMI_HOME: join(scratch, "home"),
+      PULUMI_BACKEND_URL: `file://${scratch}`,
+      PULUMI_CONFIG_PASSPHRASE: "",
+      PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
+      PULUMI_IGNORE_AMBIENT_PLUGINS: "true",
+      PULUMI_NODEJS_TRANSPILE_ONLY: "true",
+      PULUMI_SKIP_CHECKPOINTS: "true",
+      PULUMI_SKIP_UPDATE_CHECK: "true",
+    };
+    const pulumi = async (cwd: string, ...args: string[]): Promise<string> => {
+      const result = await tryRun("pulumi", [...args, "--stack", stack, "--non-interactive", "--color=never"], {
+        cwd,
+        env,
+      });
+      if (result.status !== 0) throw new UsageError(complaint(result));
+      return result.stdout;
+    };
+    const ready = (side: string, salt = ""): void => {
+      writeFileSync(join(side, stackFileIn(side, stack)), salt + withoutSecrets(side, stack));
+      disarmProject(side, plugins);
+    };
+
+    try {
+      ready(sides.base);
+      await pulumi(sides.base, "stack", "init");
+      await pulumi(sides.base, "up", "--yes", "--skip-preview", "--suppress-outputs");
+    } catch (error) {
+      if (!(error instanceof LabError)) throw error;
+      throw new Incomparable(
+        `No lab can be built from ${ref}, so there is nothing to compare with. There, ${error.message}`,
+      );
+    }
+    const salted = readFileSync(join(sides.base, stackFileIn(sides.base, stack)), "utf8");
+    try {
+      ready(sides.head, /^encryptionsalt:.*\n/m.exec(salted)?.[0]);
+      return JSON.parse(await pulumi(sides.head, "preview", "--json", "--show-sames")) as Preview;
+    } catch (error) {
+      throw error instanceof LabError ? new UsageError(`In the working tree, ${error.message}`) : error;
+    }
+  });
+}

@@ -1,0 +1,70 @@
+/** Throwaway copies of the project at a git ref and in the working tree. Neither git's index nor a file is touched. */
+import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { above } from "../../host/paths";
+import { lastWords, run, tryRun } from "../../host/run";
+import type { Progress } from "../../host/wait";
+import { UsageError } from "../../plan/errors";
+import { stackFileIn, stacksIn } from "../project";
+
+async function commitOf(ref: string): Promise<string> {
+  const shallow = await tryRun("git", ["rev-parse", "--is-shallow-repository"]);
+  if (shallow.status !== 0) throw new UsageError(`diff needs the project to be in git: ${lastWords(shallow)}`);
+  const found = await tryRun("git", ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
+  if (found.status === 0) return found.stdout.trim();
+  throw new UsageError(
+    shallow.stdout.trim() === "true"
+      ? `This clone is shallow and does not have ${ref}. Fetch it (git fetch --unshallow), or raise fetch-depth in the workflow.`
+      : `git knows no commit ${ref}. Name a branch, a tag or a commit, such as origin/main, and fetch it if need be.`,
+  );
+}
+
+/** The ref gets its own packages where they differ, since another release of this one is a change too. */
+async function providePackages(sides: { base: string; head: string }, progress: Progress): Promise<void> {
+  const installed = above(process.cwd(), "node_modules");
+  if (!installed) throw new UsageError("The project's packages are not installed. Run: npm ci");
+  const lock = (side: string): string | undefined =>
+    existsSync(join(side, "package-lock.json")) ? readFileSync(join(side, "package-lock.json"), "utf8") : undefined;
+  for (const side of Object.values(sides).filter(
+    (each) => existsSync(each) && !existsSync(join(each, "node_modules")),
+  )) {
+    if (lock(side) === undefined || lock(side) === lock(sides.head)) {
+      symlinkSync(join(installed, "node_modules"), join(side, "node_modules"));
+    } else {
+      progress("Installing the ref's own npm packages (usually 30 seconds)");
+      await run("npm", ["ci", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline"], { cwd: side });
+    }
+  }
+}
+
+/** The project's folder in each copy. */
+export async function copySides(
+  ref: string,
+  scratch: string,
+  progress: Progress,
+): Promise<{ base: string; head: string }> {
+  const commit = await commitOf(ref);
+  const [cwd = "", inRepository = ""] = (await run("git", ["rev-parse", "--show-toplevel", "--show-prefix"])).split(
+    "\n",
+  );
+
+  const env = { GIT_INDEX_FILE: join(scratch, "index") };
+  await run("git", ["read-tree", commit], { cwd, env });
+  await run("git", ["checkout-index", "--all", `--prefix=${scratch}/base/`], { cwd, env });
+
+  const listed = await run(
+    "git",
+    ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "-x", "node_modules"],
+    { cwd },
+  );
+  const stackFiles = stacksIn(".").map((stack) => join(inRepository, stackFileIn(".", stack)));
+  for (const file of new Set([...listed.split("\0"), ...stackFiles])) {
+    if (lstatSync(join(cwd, file), { throwIfNoEntry: false })?.isDirectory() !== false) continue;
+    mkdirSync(dirname(join(scratch, "head", file)), { recursive: true });
+    cpSync(join(cwd, file), join(scratch, "head", file), { verbatimSymlinks: true });
+  }
+
+  const sides = { base: join(scratch, "base", inRepository), head: join(scratch, "head", inRepository) };
+  await providePackages(sides, progress);
+  return sides;
+}

@@ -1,0 +1,43 @@
+/** The Pulumi project that a command works on: the checkout, or one that has the package installed. */
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "yaml";
+import { LAB } from "../plan/command";
+import { messageOf, UsageError } from "../plan/errors";
+import { NAMESPACE } from "../plan/schema";
+
+export interface ProjectFile {
+  name?: string;
+  backend?: unknown;
+  options?: unknown;
+  plugins?: { providers?: { name: string; path: string }[] };
+}
+
+export function readProject(folder: string): ProjectFile {
+  const file = join(folder, "Pulumi.yaml");
+  try {
+    return (existsSync(file) && (parse(readFileSync(file, "utf8")) as ProjectFile)) || {};
+  } catch (error) {
+    throw new UsageError(
+      `Pulumi.yaml is not valid YAML: ${messageOf(error).replace(/:?\n[^]*/, "")}. Correct it there.`,
+    );
+  }
+}
+
+export function projectName(folder = "."): string {
+  return readProject(folder).name ?? NAMESPACE;
+}
+
+export function requireProject(): void {
+  if (existsSync("Pulumi.yaml")) return;
+  throw new UsageError(`There is no Pulumi.yaml in ${process.cwd()} or above. Make a project with: ${LAB} init my-lab`);
+}
+
+export function stacksIn(folder: string): string[] {
+  return existsSync(folder) ? readdirSync(folder).flatMap((name) => /^Pulumi\.(.+)\.ya?ml$/.exec(name)?.[1] ?? []) : [];
+}
+
+/** The file's name, whether or not it exists. */
+export function stackFileIn(folder: string, stack: string): string {
+  return `Pulumi.${stack}.${existsSync(join(folder, `Pulumi.${stack}.yml`)) ? "yml" : "yaml"}`;
+}

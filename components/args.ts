@@ -1,0 +1,64 @@
+/** From a Lab's arguments, or the stack's config, to a checked plan. */
+import * as pulumi from "@pulumi/pulumi";
+import { type Blueprint, blueprint } from "../distributions";
+import type { LabArgs } from "../package";
+import { overlap } from "../plan/addresses";
+import { LAB } from "../plan/command";
+import { LabError } from "../plan/errors";
+import { libvirtUriOf, masterOf, type Plan } from "../plan/plan";
+import { apiIsProxied } from "../plan/proxy";
+import { NAMESPACE, type RawConfig } from "../plan/schema";
+import { ownConfig } from "../plan/stack-file";
+
+/** Pulumi shows a RunError without a stack trace. */
+function check(raw: RawConfig, where: string): Blueprint {
+  try {
+    return blueprint(raw, where);
+  } catch (error) {
+    throw error instanceof LabError ? new pulumi.RunError(error.message) : error;
+  }
+}
+
+/** This program's labs, by name. */
+const labs = new Map<string, Plan>();
+
+function clash(a: Plan, b: Plan): boolean {
+  if (libvirtUriOf(a, process.env) !== libvirtUriOf(b, process.env)) return false;
+  const sharing = a.network.existing !== undefined && a.network.existing === b.network.existing;
+  return !sharing && overlap(a.network.cidr, b.network.cidr);
+}
+
+export function checkArgs(name: string, args: LabArgs): Blueprint {
+  if (!/^[A-Za-z0-9][\w.-]*$/.test(name)) {
+    throw new pulumi.RunError(`${JSON.stringify(name)} cannot name a Lab in libvirt. Use letters, digits and . _ -`);
+  }
+  const config = Object.entries(args).filter(([key]) => key !== "adminPassword" && key !== "secretVariables");
+  const checked = check(Object.fromEntries(config), `The Lab ${name}`);
+  const { plan, warnings } = checked;
+  for (const warning of warnings) void pulumi.log.warn(warning);
+
+  const other = [...labs].find(([each, its]) => each !== name && clash(plan, its))?.[0];
+  if (other) throw new pulumi.RunError(`The Labs ${other} and ${name} overlap. Give each its own network.cidr.`);
+  labs.set(name, plan);
+  if (apiIsProxied(plan, process.env)) {
+    throw new pulumi.RunError(
+      "HTTPS_PROXY would take the calls to the lab's API, and the last step would fail. " +
+        `Add ${masterOf(plan).address} to NO_PROXY, or use ${LAB}, which does that.`,
+    );
+  }
+  return checked;
+}
+
+/** Apart from the other arguments, since it may be another resource's output. */
+export function checkPassword(name: string, adminPassword: string): string {
+  return check({ adminPassword }, `The Lab ${name}`).plan.adminPassword ?? adminPassword;
+}
+
+export function stackConfig(): LabArgs {
+  const project = pulumi.getProject();
+  const raw = ownConfig(pulumi.runtime.allConfig(), project);
+  // Here too, so that the problems name the file that has them.
+  check(raw, `Pulumi.${pulumi.getStack()}.yaml`);
+  const secretKeys = JSON.parse(process.env.PULUMI_CONFIG_SECRET_KEYS ?? "[]") as string[];
+  return { ...raw, secretVariables: [NAMESPACE, project].some((prefix) => secretKeys.includes(`${prefix}:install`)) };
+}

@@ -1,0 +1,7 @@
+/** Holds the code to the types that the package promises. */
+import { stackConfig as readConfig } from "../components/args";
+import { Lab as Component } from "../components/lab";
+import type * as promised from ".";
+
+export const Lab: typeof promised.Lab = Component;
+export const stackConfig: typeof promised.stackConfig = readConfig;

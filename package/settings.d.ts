@@ -1,0 +1,71 @@
+// Made by `npm run generate`.
+export interface Settings {
+  /** OKD 3.11 on CentOS 7, or kubeadm 1.34 on Debian 12. Default: `okd`. */
+  distribution?: "okd" | "kubernetes";
+  /** Nodes are `NAME.DOMAIN`, and routes `*.apps.DOMAIN`. Default: `okd.test`. */
+  domain?: string;
+  network?: {
+    /** The nodes' range, whose first address is gateway and DNS server. Give each lab its own. By default `192.168.123.0/24`. */
+    cidr?: string;
+    /** A libvirt network to join instead of making one. `default` implies `192.168.122.0/24`; any other needs `cidr`. */
+    existing?: string;
+  };
+  machine?: {
+    /** Every node's vCPUs. Default: `2`. */
+    cpus?: number;
+    /** Every node's memory, with its unit. Default: `8GiB`. */
+    memory?: string;
+    /** Every node's disk. It takes only the space that it uses. Default: `60GiB`. */
+    disk?: string;
+  };
+  /** One master and any number of workers, by name. By default master01, node01 and node02. */
+  nodes?: Record<
+    string,
+    {
+      /** A master alone also runs the workloads. Default: `worker`. */
+      role?: "master" | "worker";
+      /** By default computed from the name, so that adding a node moves no other. */
+      address?: string;
+      /** In place of `machine.cpus`. */
+      cpus?: number;
+      /** In place of `machine.memory`. */
+      memory?: string;
+      /** In place of `machine.disk`. */
+      disk?: string;
+    }
+  >;
+  /** Gets a client certificate, a password on OKD, and the binding `okd-lab-admin`. Default: `admin`. */
+  adminUser?: string;
+  /** Generated when absent. Set it with `pulumi config set --secret adminPassword`. */
+  adminPassword?: string;
+  install?: {
+    /** Per playbook and per `up`. Default: `3`. */
+    attempts?: number;
+    /** Parts of OKD to switch on, with their images. */
+    components?: ("monitoring" | "service-catalog" | "metrics-server")[];
+    /** Inventory variables, which win over ours. `{{ }}` in them stays text. */
+    variables?: Record<string, unknown>;
+  };
+  /** Preloaded on every node. */
+  extraImages?: string[];
+  /** By default `LIBVIRT_DEFAULT_URI`, then `qemu:///system`. The workstation must have a route to the guests. */
+  libvirtUri?: string;
+  sources?: {
+    /** A qcow2 cloud image, in place of CentOS 7 GenericCloud 2211. */
+    guestImage?: string;
+    /** The checksum of `guestImage`. */
+    guestImageSha256?: string;
+    /** A folder, or a tar archive with one folder at its top, in place of openshift-ansible 3.11.1159-1. */
+    installer?: string;
+    /** One yum repository with CentOS 7, Origin 3.11 and Ansible 2.9, in place of the CentOS vault and EPEL's archive. Its `epel-release` must be the one from extras. */
+    rpms?: string;
+    /** A registry (`http://HOST:5000/PREFIX`, with each image's own host left out), or a folder with skopeo's `dir:` copies at `FOLDER/FULL-NAME`. */
+    images?: string;
+    /** A folder or tar archive with `oc` or `kubectl` for `lab env`, in place of `oc` 3.11.0. */
+    client?: string;
+  };
+  /** The pool's folder. By default under `/var/lib/libvirt/images`, where AppArmor and SELinux expect it. */
+  storagePath?: string;
+  /** Turns the least sizes into warnings, and OKD's memory and disk checks off. Default: `false`. */
+  allowUndersized?: boolean;
+}
