@@ -36,6 +36,11 @@ function onlySaltAdded(before: string, after: string): boolean {
   }
 }
 
+/** The official command plugin fails on an SSH agent that is gone, although it has its key. */
+function withoutDeadAgent(): Record<string, string> {
+  return existsSync(process.env.SSH_AUTH_SOCK ?? "") ? {} : { SSH_AUTH_SOCK: "" };
+}
+
 /** Pulumi, set up and pointed at one stack. */
 export class Pulumi {
   private constructor(
@@ -45,10 +50,10 @@ export class Pulumi {
     readonly env: Record<string, string>,
   ) {}
 
-  static async for(invocation: Invocation): Promise<Pulumi> {
+  static async for(invocation: Invocation, wantsOfficial = false): Promise<Pulumi> {
     stackFile(invocation);
     requireProject();
-    const toolchain = await ensureToolchain(say);
+    const toolchain = await ensureToolchain(say, wantsOfficial);
     return new Pulumi(invocation, toolchain, {
       ...toolchain.env,
       ...backendVariables(toolchain, projectName(), invocation.stack, say),
@@ -78,7 +83,7 @@ export class Pulumi {
     const stay = (): void => undefined;
     process.on("SIGINT", stay);
     const { status } = await withoutNewSalt(stackFile(this.invocation), () =>
-      tryRun("pulumi", all, { env: { ...this.env, ...env }, interactive: true }),
+      tryRun("pulumi", all, { env: { ...this.env, ...withoutDeadAgent(), ...env }, interactive: true }),
     );
     process.off("SIGINT", stay);
     if (status !== 0) process.exitCode = 1;

@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Blueprint } from "../distributions";
+import { stampOf } from "../distributions/files";
 import { hostsScript } from "../distributions/scripts";
 import type { Machine } from "./machine";
 import { LabResource, scriptStep } from "./resources";
@@ -16,12 +17,10 @@ export class Guest extends pulumi.ComponentResource {
     const target = { connection, trigger: volume };
 
     const hosts = scriptStep(`${name}-hosts`, { ...target, script: hostsScript(plan) }, after(booted));
-    const uploads = distribution
-      .uploads(plan, node)
-      .map(
-        ({ name: what, ...upload }) =>
-          new LabResource("Upload", `${name}-${what}`, { connection, volume, ...upload }, after(booted)),
-      );
+    const uploads = distribution.uploads(plan, node).map(({ name: what, ...upload }) => {
+      const stamp = upload.content.kind === "local" ? stampOf(upload.content.path, upload.part) : undefined;
+      return new LabResource("Upload", `${name}-${what}`, { connection, volume, ...upload, stamp }, after(booted));
+    });
     const prepare = scriptStep(
       `${name}-prepare`,
       { ...target, script: distribution.prepare(plan, node) },

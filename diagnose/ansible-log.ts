@@ -10,8 +10,14 @@ export interface Failure {
 /** The text in a failed task's result, which is JSON. */
 function messageIn(result: string): string {
   try {
-    const { msg, stderr, module_stderr, stdout } = JSON.parse(result) as Record<string, unknown>;
-    const parts = [msg, stderr || module_stderr || stdout].filter((part) => part && part !== "non-zero return code");
+    const { msg, stderr, module_stderr, stdout, checks } = JSON.parse(result) as Record<string, unknown>;
+    // A health check's own message says only that one or more have failed.
+    const reasons = Object.entries((checks ?? {}) as Record<string, { failed?: boolean; msg?: string }>)
+      .filter(([, check]) => check.failed)
+      .map(([name, check]) => `${name}: ${check.msg}`);
+    const parts = [msg, ...reasons, stderr || module_stderr || stdout].filter(
+      (part) => part && part !== "non-zero return code",
+    );
     const text = parts.map((part) => (typeof part === "string" ? part.trim() : JSON.stringify(part))).join("\n");
     return text || result;
   } catch {

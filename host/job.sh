@@ -61,6 +61,7 @@ follow() {
 case $ACTION in
   start) start ;;
   follow) follow ;;
+  exists) if [ -e "$job/output" ]; then echo yes; fi ;;
   # Keeps the inventory for use by hand, and records which machines this playbook has seen.
   finish)
     mv "$job/inventory.yml" "$jobs/../$NAME.yml" 2>/dev/null || true

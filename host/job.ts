@@ -27,6 +27,10 @@ export class Job {
     return (await sshWhenUp(this.master, ROOT_SHELL, () => ({ input, onLine }), 300)).status === 0;
   }
 
+  async exists(): Promise<boolean> {
+    return (await this.act("exists")).trim() === "yes";
+  }
+
   /** Forgets a job that has succeeded, all but the machines that it ran on. */
   async finish(machines: string): Promise<void> {
     await this.act("finish", { MACHINES: machines });

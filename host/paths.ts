@@ -19,11 +19,6 @@ export function cachePath(...parts: string[]): string {
 
 export const PACKAGE_ROOT = resolve(__dirname, "..");
 
-/** A path from a stack file. Relative ones start at the project, which is the working directory. */
-export function userPath(path: string): string {
-  return resolve(path.replace(/^~(?=\/|$)/, homedir()));
-}
-
 /** Lends a folder that only this user can read. */
 export async function withScratch<T>(use: (folder: string) => Promise<T>, parent: string = tmpdir()): Promise<T> {
   await mkdir(parent, { recursive: true });

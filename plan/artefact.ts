@@ -1,3 +1,5 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
 import type { Variables } from "./shell";
 
 /** A recipe for a file or a folder. Its hash names the result in the cache. */
@@ -44,4 +46,9 @@ export function fileFrom(name: string, source: string, sha256?: string): Artefac
   return isUrl(source)
     ? { kind: "download", name, url: source, ...checksum }
     : { kind: "local", name, path: source, ...checksum };
+}
+
+/** A path from a stack file. Relative ones start at the project, which is the working directory. */
+export function userPath(path: string): string {
+  return resolve(path.replace(/^~(?=\/|$)/, homedir()));
 }

@@ -60,6 +60,13 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
   });
   const state = (urn: string, arrived: Properties, more: object = {}): Properties =>
     conceal({ ...reveal(arrived), ...more }, arrived, handlerOf(urn).secrets);
+  /** A failure after `exists` records the resource as half made, with these inputs and no outputs. */
+  const changing = async <T>(urn: string, inputs: Properties, work: (context: Context) => Promise<T>): Promise<T> => {
+    let id: string | undefined;
+    return explained(urn, () => work(contextOf(urn, (made) => (id = made)))).catch((error: Error) => {
+      throw id ? Object.assign(error, { id, properties: state(urn, inputs), reasons: [error.message] }) : error;
+    });
+  };
 
   return {
     version,
@@ -81,23 +88,16 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
     },
 
     async create(urn, inputs: Properties) {
-      let made: string | undefined;
-      try {
-        const context = contextOf(urn, (id) => (made = id));
-        const { id, outputs } = await explained(urn, () => handlerOf(urn).create(reveal(inputs), context));
-        return { id, outs: state(urn, inputs, outputs) };
-      } catch (error) {
-        const reasons = [(error as Error).message];
-        throw made ? Object.assign(error as Error, { id: made, properties: state(urn, inputs), reasons }) : error;
-      }
+      const { id, outputs } = await changing(urn, inputs, (context) => handlerOf(urn).create(reveal(inputs), context));
+      return { id, outs: state(urn, inputs, outputs) };
     },
 
     async update(id, urn, olds: Properties, news: Properties) {
       const handler = handlerOf(urn);
-      const outputs = await explained(urn, async () =>
+      const outputs = await changing(urn, news, async (context) =>
         handler.update
-          ? handler.update(id, reveal(olds), reveal(news), contextOf(urn))
-          : (await handler.create(reveal(news), contextOf(urn))).outputs,
+          ? handler.update(id, reveal(olds), reveal(news), context)
+          : (await handler.create(reveal(news), context)).outputs,
       );
       return { outs: state(urn, news, outputs ?? {}) };
     },

@@ -41,6 +41,15 @@ function where(log: AnsibleLog, { phases }: PlaybookRun): string {
   return failedPhase(log, phases)?.title ?? log.remaining[0] ?? "its start";
 }
 
+function jobFor(name: string, { master, playbook, inventory, machines }: PlaybookRun): Job {
+  return new Job(master, name, digest({ playbook, inventory, machines }));
+}
+
+/** Whether an earlier `up` has begun this run and not seen it to its end. */
+export function isPending(name: string, run: PlaybookRun): Promise<boolean> {
+  return jobFor(name, run).exists();
+}
+
 /** `first` are playbooks that a fresh run begins with. */
 export async function runPlaybook(
   name: string,
@@ -49,7 +58,7 @@ export async function runPlaybook(
   first: string[] = [],
 ): Promise<void> {
   const { master, folder, playbook, phases, inventory, attempts, machines } = run;
-  const job = new Job(master, name, digest({ playbook, inventory, machines }));
+  const job = jobFor(name, run);
   const show = reporter(context);
 
   // An earlier `up` may have left an attempt: still running, failed, or finished unseen.

@@ -68,7 +68,7 @@ export interface Inputs {
     mac: string;
     connection: Connection;
   };
-  Upload: { connection: Connection; volume: string; content: Artefact; part?: string; path: string };
+  Upload: { connection: Connection; volume: string; content: Artefact; part?: string; path: string; stamp?: string };
   Preload: { connection: Connection; volume: string; images: Image[]; script: string };
   Playbook: PlaybookRun & {
     job: string;

@@ -10,6 +10,7 @@ import { LabError, UsageError } from "../plan/errors";
 import { ensureToolchain } from "../toolchain";
 import { ensurePrograms, isRoot } from "../toolchain/system";
 import { ansible29 } from "./gate/ansible";
+import { installBothWays } from "./package/installs";
 import { standInGuest } from "./rehearsal/guest";
 
 const say = console.error;
@@ -45,9 +46,13 @@ async function labHost(...more: string[]) {
   await ensureToolchain(say);
 }
 
-const TIERS: Record<string, () => Promise<unknown>> = {
+const TIERS: Record<string, (scratch: string) => Promise<unknown>> = {
   unit: () => ensurePrograms(["curl", "openssl", "ssh-keygen"], say),
   engine: () => labHost("sshd", "docker-registry"),
+  async package(scratch) {
+    await labHost("git", "jq", "curl");
+    await installBothWays(scratch, say);
+  },
   async rehearsal() {
     await labHost("docker-registry", "htpasswd", "mmdebstrap", "fakeroot", "sfdisk", "mke2fs");
     await obtain(standInGuest, say);
@@ -68,9 +73,9 @@ const TIERS: Record<string, () => Promise<unknown>> = {
 async function tier(name: string, flags: string[]) {
   say(`\n== ${name}`);
   if (name !== "unit" && !isRoot()) throw new LabError(`The ${name} tier makes namespaces, and so needs root.`);
-  await TIERS[name]();
   const elapsed = stopwatch();
   await withScratch(async (scratch) => {
+    await TIERS[name](scratch);
     const result = join(scratch, "result.json");
     const files = readdirSync(`test/${name}`).flatMap((file) =>
       file.endsWith(".test.ts") ? `test/${name}/${file}` : [],
@@ -94,7 +99,7 @@ async function main([first, ...flags]: string[]) {
     return tier(first, flags);
   }
   await lint();
-  for (const name of first ? ["unit", "engine", "rehearsal"] : ["unit"]) await tier(name, []);
+  for (const name of first ? ["unit", "engine", "package", "rehearsal"] : ["unit"]) await tier(name, []);
 }
 
 main(process.argv.slice(2)).then(

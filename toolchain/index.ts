@@ -1,9 +1,10 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { obtainFolder } from "../host/artefacts";
+import { isCached } from "../host/artefacts/cache";
 import { cachePath } from "../host/paths";
 import { findProgram } from "../host/run";
 import type { Progress } from "../host/wait";
-import { messageOf } from "../plan/errors";
+import { fileFrom } from "../plan/artefact";
+import { LabError } from "../plan/errors";
 import { builtPulumi, isBuilt, PULUMI_VERSION } from "./built";
 
 export interface Toolchain {
@@ -13,41 +14,37 @@ export interface Toolchain {
   env: Record<string, string>;
 }
 
-/** The official CLI, which then fetches its own plugins. Undefined if it cannot be had. */
-async function download(root: string, progress: Progress): Promise<string | undefined> {
-  progress(`Downloading Pulumi ${PULUMI_VERSION} (usually under a minute, once)`);
-  const [{ PulumiCommand }, { SemVer }] = await Promise.all([
-    import("@pulumi/pulumi/automation/index.js"),
-    import("semver"),
-  ]);
+const NAME = "Pulumi release";
+const URL = `https://github.com/pulumi/pulumi/releases/download/v${PULUMI_VERSION}/pulumi-v${PULUMI_VERSION}-linux-${process.arch}.tar.gz`;
+
+/** The official CLI, which then fetches its own plugins. Not by Pulumi's own installer, which ignores a proxy. */
+async function download(progress: Progress): Promise<string | undefined> {
   try {
-    await PulumiCommand.install({ version: new SemVer(PULUMI_VERSION), root });
-    return join(root, "bin");
+    return await obtainFolder(fileFrom(NAME, URL), progress);
   } catch (error) {
-    progress(`That failed (${messageOf(error).split("\n")[0]}), so it is built from source instead.`);
+    if (!(error instanceof LabError)) throw error;
+    progress(`${error.message.split("\n")[0]}\nUsing a build from source instead.`);
     return undefined;
   }
 }
 
 /** The user's own Pulumi, else the official download, else a build. `OKD_LAB_TOOLCHAIN=build` goes straight to that. */
-async function choose(progress: Progress): Promise<Toolchain> {
+async function choose(progress: Progress, wantsOfficial: boolean): Promise<Toolchain> {
   // Type-checking the program would double the time of a preview.
   const quick = { PULUMI_SKIP_UPDATE_CHECK: "true", PULUMI_NODEJS_TRANSPILE_ONLY: "true" };
   if (process.env.OKD_LAB_TOOLCHAIN !== "build") {
     const found = findProgram("pulumi");
     if (found && !found.startsWith(cachePath())) return { origin: "user", env: {} };
-    const root = cachePath(`pulumi-${PULUMI_VERSION}`);
-    if (existsSync(join(root, "bin/pulumi"))) return { origin: "downloaded", bin: join(root, "bin"), env: quick };
-    const bin = isBuilt() ? undefined : await download(root, progress);
+    const bin = wantsOfficial || isCached(NAME, URL) || !isBuilt() ? await download(progress) : undefined;
     if (bin) return { origin: "downloaded", bin, env: quick };
   }
   const { bin, env } = await builtPulumi(progress);
   return { origin: "built", bin, env: { ...quick, ...env } };
 }
 
-/** After this, `pulumi` is on this process's PATH. */
-export async function ensureToolchain(progress: Progress): Promise<Toolchain> {
-  const toolchain = await choose(progress);
+/** After this, `pulumi` is on this process's PATH. Once there is a build, only `wantsOfficial` tries the download again. */
+export async function ensureToolchain(progress: Progress, wantsOfficial = false): Promise<Toolchain> {
+  const toolchain = await choose(progress, wantsOfficial);
   if (toolchain.bin) process.env.PATH = `${toolchain.bin}:${process.env.PATH}`;
   return toolchain;
 }

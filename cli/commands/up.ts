@@ -19,7 +19,10 @@ export default async function up(invocation: Invocation): Promise<void> {
   const isPrivate = uri === privateUri();
   if (!isPrivate) await virsh(uri, "uri");
 
-  const pulumi = await Pulumi.for(invocation);
+  const pulumi = await Pulumi.for(
+    invocation,
+    distribution.caveats(plan, { builtPlugins: true, uplink: true }).length > 0,
+  );
   const host = { builtPlugins: pulumi.toolchain.origin === "built", uplink: !isPrivate };
   for (const caveat of distribution.caveats(plan, host)) say(`warning: ${caveat}`);
   await pulumi.select();

@@ -8,7 +8,7 @@ import { drainScript } from "../scripts";
 import { images } from "./images";
 import { INITIALIZATION, installPhases } from "./phases";
 import { client, guestImage, KEYS_FOLDER, repositories, uploads } from "./sources";
-import { DNSMASQ_FILE, isOn, problems, ranges, settled, USER, variables } from "./variables";
+import { disabledChecks, DNSMASQ_FILE, isOn, problems, ranges, settled, USER, variables } from "./variables";
 
 const MASTER_FOLDER = "/etc/origin/master";
 const KUBECONFIG = `${MASTER_FOLDER}/admin.kubeconfig`;
@@ -26,7 +26,8 @@ function inventory(plan: Plan, joining?: Node): string {
     nodes: group(joining ? [master] : plan.nodes, nodeGroup),
     ...(joining && { new_nodes: group([joining], nodeGroup) }),
   };
-  return ansibleYaml({ all: { children: { OSEv3: { vars: variables(plan), children } } } });
+  const vars = { openshift_disable_check: disabledChecks(plan), ...variables(plan) };
+  return ansibleYaml({ all: { children: { OSEv3: { vars, children } } } });
 }
 
 function endpoints(plan: Plan): Endpoints {
@@ -75,7 +76,8 @@ export const okd: Distribution = {
         KEYS_FOLDER,
         PACKAGES: ["NetworkManager", "docker", ...(node.role === "master" ? ["ansible-2.9*", "openssl"] : [])],
         DNSMASQ_FILE,
-        WILDCARD: `address=/${endpoints(plan).routeDomain}/${masterOf(plan).address}`,
+        // The domain may be someone else's, and pods try every name under it first.
+        DNSMASQ: `local=/${plan.domain}/\naddress=/${endpoints(plan).routeDomain}/${masterOf(plan).address}`,
       },
       readText(__dirname, "guest/prepare.sh"),
     ),
@@ -108,7 +110,7 @@ export const okd: Distribution = {
     ...(builtPlugins
       ? [
           "Pulumi's Kubernetes plugin was built from source here, and that version refuses OKD 3.11: the " +
-            "cluster-admin binding will fail after the install. Install Pulumi from pulumi.com first.",
+            "cluster-admin binding will fail after the install. Install Pulumi from pulumi.com first, or let this host reach GitHub.",
         ]
       : []),
     ...(uplink || plan.sources.rpms

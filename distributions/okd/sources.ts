@@ -59,6 +59,6 @@ export function repositories({ sources: { rpms } }: Plan): string {
         epel: EPEL.map((host) => `${host}/pub/archive/epel/7/x86_64/`),
       };
   const section = ([name, urls]: [string, string[]]): string =>
-    `[okd-lab-${name}]\nname=okd-lab ${name}\nbaseurl=${urls.join("\n  ")}\nfailovermethod=priority\nenabled=1\ngpgcheck=1\n`;
+    `[okd-lab-${name}]\nname=okd-lab ${name}\nbaseurl=${urls.join("\n  ")}\nfailovermethod=priority\nenabled=1\ngpgcheck=1\n${rpms ? "metadata_expire=0\n" : ""}`;
   return Object.entries(all).map(section).join("\n");
 }

@@ -30,14 +30,6 @@ export function variables(plan: Plan): Record<string, unknown> {
     openshift_check_min_host_memory_gb: 8,
     // Free space, measured after the preload and again at every rerun.
     openshift_check_min_host_disk_gb: 10,
-    openshift_disable_check: [
-      // It wants the router and the registry on nodes that never run them.
-      "docker_image_availability",
-      "package_version",
-      // It wants packages that are never installed, which a trimmed mirror lacks.
-      ...(plan.sources.rpms ? ["package_availability"] : []),
-      ...(plan.allowUndersized ? ["memory_availability", "disk_availability"] : []),
-    ],
     // The installer's own repository files and EPEL address point at hosts that are gone.
     openshift_enable_origin_repo: false,
     openshift_epel_rpm_url: "epel-release",
@@ -49,6 +41,18 @@ export function variables(plan: Plan): Record<string, unknown> {
     ansible_service_broker_image: BROKER_IMAGE,
     ...plan.install.variables,
   };
+}
+
+/** Apart from the other variables, since skipping one check more is no reason to install again. */
+export function disabledChecks(plan: Plan): string[] {
+  return [
+    // It wants the router and the registry on nodes that never run them.
+    "docker_image_availability",
+    "package_version",
+    // It wants packages that are never installed, which a trimmed mirror lacks.
+    ...(plan.sources.rpms ? ["package_availability"] : []),
+    ...(plan.allowUndersized ? ["memory_availability", "disk_availability"] : []),
+  ];
 }
 
 /** A switch as Ansible's `bool` filter reads it, with the installer's default where it is unset. */

@@ -1,9 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Image } from "../../plan/artefact";
+import { type Image, userPath } from "../../plan/artefact";
 import { LabError, messageOf } from "../../plan/errors";
 import { withLock } from "../lock";
-import { cachePath, userPath } from "../paths";
+import { cachePath } from "../paths";
 import { lastWords, tryRun } from "../run";
 import { type Progress, withTicks } from "../wait";
 import { cached } from "./cache";
@@ -42,7 +42,7 @@ async function sourceArguments({ from }: Image, progress: Progress): Promise<str
 
 async function copy(image: Image, folder: string, progress: Progress): Promise<void> {
   const source = await sourceArguments(image, progress);
-  const options = ["--quiet", "--retry-times=2", `--dest-shared-blob-dir=${cachePath("blobs")}`];
+  const options = ["--quiet", "--retry-times=2", "--remove-signatures", `--dest-shared-blob-dir=${cachePath("blobs")}`];
   const args = ["--override-os=linux", "--override-arch=amd64", "copy", ...options, ...source, "oci:.:image"];
   // One at a time, which bounds memory and lets each copy find the layers of the one before.
   const result = await withLock(cachePath("blobs"), () =>

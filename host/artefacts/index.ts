@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { mkdir, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { Artefact, Build } from "../../plan/artefact";
+import { type Artefact, type Build, userPath } from "../../plan/artefact";
 import { LabError } from "../../plan/errors";
 import { withVariables } from "../../plan/shell";
-import { cachePath, userPath, withScratch } from "../paths";
+import { cachePath, withScratch } from "../paths";
 import { findProgram, lastWords, run, tryRun } from "../run";
 import { type Progress, withTicks } from "../wait";
 import { cached } from "./cache";

@@ -81,7 +81,11 @@ export async function removePool(ref: PoolRef): Promise<void> {
 export async function findVolume({ uri, pool }: PoolRef, name: string): Promise<VolumeInfo | undefined> {
   const xml = await lookUp(uri, "vol-dumpxml", "--pool", pool, "--vol", name).catch((error: unknown) => {
     // The pool still lists a file that was removed behind its back.
-    if (error instanceof LabError && /No such file or directory|no storage vol/.test(error.message)) return undefined;
+    if (
+      error instanceof LabError &&
+      /^virsh vol-dumpxml: [^]*(No such file or directory|no storage vol)/.test(error.message)
+    )
+      return undefined;
     throw error;
   });
   if (xml === undefined) return undefined;

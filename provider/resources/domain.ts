@@ -10,7 +10,8 @@ import { LabError } from "../../plan/errors";
 import type { Context, Handler } from "../handler";
 import type { Inputs } from "../types";
 
-type Domain = Inputs["Domain"];
+/** `done` is an output, and so is missing after a create or an update that failed. */
+type Domain = Inputs["Domain"] & { done?: true };
 
 const BOOT_MINUTES = 15;
 const CLOUD_INIT_DONE = "timeout 120 sh -c 'until [ -e /run/cloud-init/result.json ]; do sleep 1; done'";
@@ -29,7 +30,7 @@ async function boot(inputs: Domain, { progress }: Context): Promise<void> {
   const line = (): string => `Waiting for ${node} to boot`;
   if (await withTicks(progress, line, () => waitFor(BOOT_MINUTES * 60, booted, 2))) return;
   throw new LabError(
-    `${node} is not up after ${BOOT_MINUTES} minutes: ${said}\nIts console is in ${serialLog(name)} on the hypervisor.`,
+    `${node} is not up after ${BOOT_MINUTES} minutes: ${said}\nFor its console, run on the hypervisor: sudo tail -n 40 ${serialLog(name)}`,
   );
 }
 
@@ -51,20 +52,22 @@ export const domain: Handler<Domain> = {
     context.exists(inputs.name);
     if (!kvm) context.warn(`KVM does not work on this host, so ${inputs.node} is emulated and many times slower.`);
     await boot(inputs, context);
-    return { id: inputs.name };
+    return { id: inputs.name, outputs: { done: true } };
   },
 
   async update(name, olds, news, context) {
     const { uri, node, cpus, memoryMiB } = news;
     if (!(await libvirt.findDomain(news, name))) throw new LabError(`${name} is gone. Run: ${LAB} up --refresh`);
     await openPool(news);
-    // With nothing to change, this finishes a creation that failed.
-    if (domain.updatedBy.every((key) => olds[key] === news[key])) return boot(news, context);
     const running = await libvirt.isRunning(uri, name);
-    context.progress(`Resizing ${node}${running ? ", with a restart" : ""}`);
-    if (running) await libvirt.stopDomain(uri, name);
-    await libvirt.resizeDomain(uri, name, cpus, memoryMiB);
-    if (running) await boot(news, context);
+    if (domain.updatedBy.some((key) => olds[key] !== news[key])) {
+      context.progress(`Resizing ${node}${running ? ", with a restart" : ""}`);
+      if (running) await libvirt.stopDomain(uri, name);
+      await libvirt.resizeDomain(uri, name, cpus, memoryMiB);
+    }
+    context.exists(name);
+    if (running || !olds.done) await boot(news, context);
+    return { done: true };
   },
 
   read: (name, state) => libvirt.findDomain(state, name),

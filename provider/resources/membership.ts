@@ -3,7 +3,7 @@ import { runScript } from "../../host/ssh";
 import { eventually, withTicks } from "../../host/wait";
 import type { Handler } from "../handler";
 import { randomId } from "../ids";
-import { runPlaybook } from "../retry";
+import { isPending, runPlaybook } from "../retry";
 import type { Inputs } from "../types";
 
 /** A worker's place in the cluster. */
@@ -15,7 +15,9 @@ export const membership: Handler<Inputs["Membership"]> = {
   async create(inputs, context) {
     const { api, node } = inputs;
     const nodes = await eventually(300, () => clusterNodes(api));
-    if (!nodes.has(node)) await runPlaybook(`join-${node}`, inputs, context);
+    const job = `join-${node}`;
+    // The cluster has the node before its playbook ends.
+    if (!nodes.has(node) || (await isPending(job, inputs))) await runPlaybook(job, inputs, context);
     await withTicks(
       context.progress,
       () => `Waiting for ${node} to be Ready`,

@@ -15,7 +15,7 @@ const UNPACK = 'rm -rf "$0" && mkdir -p "$0" && tar -xm --no-same-owner -C "$0" 
 /** A folder on a node, filled from an artefact. */
 export const upload: Handler<Inputs["Upload"]> = {
   replacedBy: ["volume"],
-  updatedBy: ["content", "part", "path"],
+  updatedBy: ["content", "part", "path", "stamp"],
 
   async create({ connection, content, part = "", path }, { progress }) {
     const folder = join(await obtainFolder(content, progress), part);

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { eventually } from "../../host/wait";
+import { assertDiffAgrees } from "../support/agreement";
 import { Project } from "../support/project";
 
 const WORKERS = ["node01", "node02"];
@@ -59,6 +60,32 @@ describe("the sandbox stack, with nothing standing in", function () {
     await project.run("pulumi", "preview", "--expect-no-changes");
     assert.match(await project.lab("up", "--yes", "--expect-no-changes"), /Kubernetes is up/);
   });
+
+  const nodes = { master01: { role: "master", cpus: 2, memory: "3GiB" }, node01: {}, node02: {} };
+  const set = (config: Record<string, unknown>) => () => project.configure(config);
+  const append = (path: string, text: string) => () => project.edit(path, (before) => before + text);
+  const changes: [name: string, change: () => unknown, steps: number | RegExp][] = [
+    ["a comment", () => [append("Pulumi.sandbox.yaml", "# more\n")(), append("plan/plan.ts", "// more\n")()], 0],
+    ["memory", set({ nodes: { ...nodes, node01: { memory: "3GiB" } } }), 1],
+    ["a larger disk", set({ nodes: { ...nodes, node01: { disk: "30GiB" } } }), 2],
+    ["a smaller disk", set({ nodes: { ...nodes, node01: { disk: "15GiB" } } }), /node01 has 20GiB and cannot shrink/],
+    ["a new node", set({ nodes: { ...nodes, node03: {} } }), 11],
+    ["a removed node", set({ nodes: { ...nodes, node02: undefined } }), 10],
+    ["a password", () => project.run("pulumi", "config", "set", "--secret", "adminPassword", "another"), 0],
+    ["an admin name", set({ adminUser: "root" }), 3],
+    ["an extra image", set({ extraImages: ["nginx"] }), 3],
+    ["an inventory variable", set({ install: { variables: { answer: 42 } } }), 2],
+    ["a guest script", append("distributions/kubernetes/guest/prepare.sh", "true\n"), 3],
+    ["a new domain", set({ domain: "other.test" }), /domain would change from sandbox.test/],
+  ];
+  for (const [name, change, steps] of changes) {
+    it(`lab diff agrees with a real preview about ${name}`, async () => {
+      await project.commit();
+      await change();
+      await assertDiffAgrees(project, steps);
+      await project.revert();
+    });
+  }
 
   it("leaves nothing after plain pulumi destroy, with one VM off, one deleted by hand, and a refresh", async () => {
     await project.virsh("destroy", "okd-lab-sandbox-master01");

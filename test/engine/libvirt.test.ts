@@ -81,6 +81,17 @@ describe("the dev stack's machines on a real libvirtd", function () {
     assert.deepEqual(await size(DOMAINS[2]), [3, 9]);
   });
 
+  it("starts a domain that could not start at first, once its size is mended", async () => {
+    const nodes = { ...NODES, node02: { cpus: 3, memory: "9GiB", disk: "61GiB" } };
+    project.configure({ nodes: { ...nodes, node03: { memory: "4TiB" } } });
+    assert.match(await project.fails("pulumi", "up", "--yes", "--skip-preview"), /Failed to start domain/);
+    project.configure({ nodes: { ...nodes, node03: {} } });
+    await project.up();
+    assert.equal((await project.virsh("domstate", "okd-lab-dev-node03")).trim(), "running");
+    project.configure({ nodes });
+    await project.up();
+  });
+
   it("refuses at preview what a built lab cannot follow", async () => {
     const nodes = { ...NODES, node02: { cpus: 3, memory: "9GiB", disk: "61GiB" } };
     project.configure({ nodes: NODES });

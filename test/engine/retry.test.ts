@@ -8,7 +8,7 @@ import { waitFor } from "../../host/wait";
 import { digest } from "../../plan/digest";
 import type { Context } from "../../provider/handler";
 import { playbook } from "../../provider/resources/playbook";
-import { runPlaybook } from "../../provider/retry";
+import { isPending, runPlaybook } from "../../provider/retry";
 import type { PlaybookRun } from "../../provider/types";
 import { type Guest, startGuest } from "../support/sshd";
 
@@ -68,7 +68,9 @@ describe("a playbook on a real sshd", () => {
       assert.match(message, /Message: Control plane pods didn't come up[^]*\/var\/log\/okd-lab\/install\.log/);
       return true;
     });
+    assert.equal(await isPending("install", run), true);
     await runPlaybook("install", run, context);
+    assert.equal(await isPending("install", run), false);
     const again = ["waited", "openshift-master/config.yml"];
     assert.deepEqual(ran(), ["deploy_cluster.yml", ...again, ...again, ...AFTER_MASTER]);
     assert.match(told[0], /Attempt 2 of 2 carries on from Master Install/);

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 
 import { join, resolve } from "node:path";
 import execa from "execa";
 import { type Blueprint, blueprint } from "../../distributions";
+import { disabledChecks } from "../../distributions/okd/variables";
 import { obtain } from "../../host/artefacts";
 import type { Node } from "../../plan/plan";
 import { readStackFile } from "../../plan/stack-file";
@@ -69,10 +70,7 @@ async function ansible({ plan, distribution }: Blueprint, args: string[], invent
     ansible_python_interpreter: `${home}/pythons/{{ inventory_hostname }}`,
     ansible_remote_tmp: `${home}/remote`,
     // This one needs yum.
-    openshift_disable_check: [
-      ...(distribution.variables(plan).openshift_disable_check as string[]),
-      "package_availability",
-    ],
+    openshift_disable_check: [...disabledChecks(plan), "package_availability"],
   };
   const env = { HOME: home, TMPDIR: home, PREFIX: prefix, OPENSHIFT_ANSIBLE_DIR: checkout, LC_ALL: "C.UTF-8" };
   const path = `${home}/bin:${prefix}/bin:/usr/sbin:/usr/bin:/sbin:/bin`;

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { obtain } from "../../host/artefacts";
 import { clusterNodes, logIn } from "../../host/api";
 import { DEFAULT_IMAGES } from "../fixtures/images";
+import { assertDiffAgrees } from "../support/agreement";
 import { Project, scratchFolder } from "../support/project";
 import { startRegistry } from "../support/registry";
 import { standInGuest } from "./guest";
@@ -121,10 +122,11 @@ describe("the OKD pipeline on three VMs, with stand-ins for CentOS and the insta
   });
 
   it("changes only the admin for a new password, and keeps users added by hand", async () => {
+    await project.commit();
     const password = "it's $(new) {{ é }}";
     const set = await project.attempt("pulumi", ["config", "set", "--secret", "adminPassword"], { input: password });
     assert.equal(set.exitCode, 0, set.all);
-    assert.deepEqual(await project.changes(), ["update Command lab-admin", "update Login lab-login"]);
+    assert.deepEqual(await assertDiffAgrees(project, 2), ["update Command lab-admin", "update Login lab-login"]);
     await project.up();
     assert.equal((await clusterNodes(await logIn(server(), LOGIN, "admin", password))).size, 3);
     await assert.rejects(logIn(server(), LOGIN, "admin", outputs.adminPassword), /refuses the password/);

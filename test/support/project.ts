@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { cpSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import execa from "execa";
@@ -10,16 +10,59 @@ export function scratchFolder() {
   return mkdtempSync(join(tmpdir(), "t"));
 }
 
+export function copyCheckout(to: string) {
+  const filter = (path: string) => !["node_modules", ".git"].includes(basename(path));
+  cpSync(PACKAGE_ROOT, to, { recursive: true, preserveTimestamps: true, filter });
+}
+
+export const GIT_IDENTITY = [
+  "-c",
+  "user.name=test",
+  "-c",
+  "user.email=test@example.test",
+  "-c",
+  "commit.gpgsign=false",
+];
+
+export async function commitAll(cwd: string) {
+  for (const args of ["init -q -b main", "add -A", "commit -q --allow-empty -m change"]) {
+    await execa("git", [...GIT_IDENTITY, ...args.split(" ")], { cwd });
+  }
+}
+
 /** A copy of the checkout with a home of its own, used as a person would use it. */
 export class Project {
   readonly root = scratchFolder();
-  readonly folder = join(this.root, "project");
   env: NodeJS.ProcessEnv = { ...process.env, OKD_LAB_HOME: join(this.root, "home") };
 
-  constructor(readonly stack: string) {
-    const filter = (path: string) => !["node_modules", ".git"].includes(basename(path));
-    cpSync(PACKAGE_ROOT, this.folder, { recursive: true, preserveTimestamps: true, filter });
+  /** `folder` is a project that exists already, in place of the copy. */
+  constructor(
+    readonly stack: string,
+    readonly folder = "",
+  ) {
+    if (folder) return;
+    this.folder = join(this.root, "project");
+    copyCheckout(this.folder);
     symlinkSync(join(PACKAGE_ROOT, "node_modules"), join(this.folder, "node_modules"));
+  }
+
+  /** Commits all that is there, in a repository that is made if need be. */
+  commit() {
+    return commitAll(this.folder);
+  }
+
+  /** Takes back every change since the last commit. */
+  async revert() {
+    await this.run("git", "reset", "--hard");
+    await this.run("git", "clean", "-fd");
+  }
+
+  edit(path: string, change: (text: string) => string) {
+    writeFileSync(join(this.folder, path), change(readFileSync(join(this.folder, path), "utf8")));
+  }
+
+  get command() {
+    return existsSync(join(this.folder, "scripts/lab")) ? "scripts/lab" : "node_modules/.bin/okd-lab";
   }
 
   get stackFile() {
@@ -35,8 +78,7 @@ export class Project {
 
   /** Runs another program than index.ts. */
   useProgram(path: string) {
-    const file = join(this.folder, "Pulumi.yaml");
-    writeFileSync(file, readFileSync(file, "utf8").replace("main: index.ts", `main: ${path}`));
+    this.edit("Pulumi.yaml", (text) => text.replace("main: index.ts", `main: ${path}`));
   }
 
   attempt(program: string, args: string[], options: execa.Options = {}) {
@@ -67,13 +109,13 @@ export class Project {
   }
 
   lab(verb: string, ...args: string[]) {
-    return this.run("scripts/lab", verb, "--stack", this.stack, ...args);
+    return this.run(this.command, verb, "--stack", this.stack, ...args);
   }
 
   /** `eval "$(scripts/lab env)"` */
   async enter() {
-    const script = 'lines=$(scripts/lab env --stack "$0") && eval "$lines" && env -0';
-    const lines = (await this.run("bash", "-c", script, this.stack)).split("\0").filter(Boolean);
+    const script = 'lines=$("$1" env --stack "$0") && eval "$lines" && env -0';
+    const lines = (await this.run("bash", "-c", script, this.stack, this.command)).split("\0").filter(Boolean);
     this.env = Object.fromEntries(lines.map((line) => line.split(/=(.*)/s, 2)));
   }
 

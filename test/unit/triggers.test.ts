@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import type { RawConfig } from "../../plan/schema";
 import { makeProvider } from "../../provider/provider";
 import { handlers } from "../../provider/resources";
 import { command } from "../../toolchain/command/command";
 import { register } from "../support/mocks";
+import { scratchFolder } from "../support/project";
 
 const provider = makeProvider("0", { ...handlers, "command:remote:Command": command }, async () => undefined);
 const NODES = { master01: { role: "master" }, node01: {}, node02: {} };
@@ -35,6 +38,7 @@ const STEPS = ["", "-seed", "-hosts", "-keys", "-prepare", "-preload"];
 describe("what triggers what", () => {
   const cases: [string, RawConfig, string[], Record<string, string>?][] = [
     ["nothing", {}, []],
+    ["allowing small machines", { allowUndersized: true }, []],
     ["more attempts", { install: { attempts: 5 } }, []],
     ["more memory", { machine: { memory: "16G" } }, perNode("update", "")],
     ["a larger disk", { nodes: { ...NODES, node01: { disk: "80G" } } }, each("update", "node01 node01-disk")],
@@ -80,7 +84,9 @@ describe("what triggers what", () => {
 
   const refused: [RawConfig, string][] = [
     [{ machine: { disk: "40G" } }, "node01-disk"],
-    [{ domain: "other.test" }, "master01-disk"],
+    [{ domain: "other.test" }, "network"],
+    [{ install: { variables: { osm_cluster_network_cidr: "10.0.0.0/14" } } }, "install"],
+    [{ nodes: { boss: { role: "master", address: "192.168.123.159" } } }, "install"],
     [{ network: { cidr: "192.168.9.0/24" } }, "network"],
     [{ nodes: { ...NODES, node01: { address: "192.168.123.9" } } }, "node01-disk"],
     [{ storagePath: "/other" }, "pool"],
@@ -98,6 +104,16 @@ describe("what triggers what", () => {
       assert.match(waitsFor(`lab-node01-${step}`).join(" "), /^(lab-node01\S* ?)+$/);
     }
     for (const node of Object.keys(NODES)) assert.ok(waitsFor("lab-prerequisites").includes(`lab-${node}-preload`));
+  });
+
+  it("uploads a local source again when its files have changed", async () => {
+    const stamp = async (text: string) => {
+      const installer = scratchFolder();
+      writeFileSync(join(installer, "site.yml"), text);
+      return (await register({ sources: { installer } })).found.get("lab-master01-installer")?.inputs.stamp;
+    };
+    assert.equal(await stamp("one"), await stamp("one"));
+    assert.notEqual(await stamp("one"), await stamp("two"));
   });
 
   it("needs no guest for a destroy", async () => {

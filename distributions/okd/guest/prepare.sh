@@ -1,7 +1,7 @@
 #!/bin/bash
 # Turns the CentOS 7 cloud image into a host that the installer accepts, with Docker running for the preload.
 set -euo pipefail
-: "${NAMESERVER:?}" "${REPOSITORIES:?}" "${KEYS_FOLDER:?}" "${PACKAGES:?}" "${DNSMASQ_FILE:?}" "${WILDCARD:?}"
+: "${NAMESERVER:?}" "${REPOSITORIES:?}" "${KEYS_FOLDER:?}" "${PACKAGES:?}" "${DNSMASQ_FILE:?}" "${DNSMASQ:?}"
 
 yum_retrying() {
   for _ in 1 2; do
@@ -48,5 +48,5 @@ fi
 # Without this file Docker 1.13 cannot pull from Red Hat's registry: its CA is a dangling link.
 mkdir -p /etc/rhsm/ca "$(dirname "$DNSMASQ_FILE")"
 touch /etc/rhsm/ca/redhat-uep.pem
-echo "$WILDCARD" >"$DNSMASQ_FILE"
+echo "$DNSMASQ" >"$DNSMASQ_FILE"
 systemctl start docker

@@ -1,0 +1,113 @@
+import assert from "node:assert/strict";
+import { cpSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Project } from "../support/project";
+
+describe("lab diff, with no hypervisor, state or passphrase", function () {
+  this.timeout(180_000);
+  const project = new Project("dev");
+  const secrets = (password: string) => (text: string) =>
+    `encryptionsalt: v1:theirs\n${text.replace(/^encryptionsalt.*\n|^ {2}okd-lab:adminPassword.*\n/gm, "")}  okd-lab:adminPassword: {secure: ${password}}\n`;
+  const refused = async (pattern: RegExp, ...args: string[]) => {
+    const { exitCode, stderr } = await project.attempt("scripts/lab", ["diff", ...args]);
+    assert.match(stderr, pattern);
+    assert.equal(exitCode, 2);
+  };
+
+  before(async () => {
+    project.edit("Pulumi.dev.yaml", secrets("v1:one"));
+    await project.commit();
+  });
+  afterEach(() => project.revert());
+
+  it("is empty for a change of comments, and leaves the working tree as it was", async () => {
+    project.edit("Pulumi.dev.yaml", (text) => `# more\n${text}`);
+    project.edit("components/lab.ts", (text) => `// more\n${text}`);
+    const tree = () => project.run("bash", "-c", "git status --porcelain --ignored; git diff HEAD");
+    const before = await tree();
+    assert.deepEqual(JSON.parse(await project.lab("diff", "HEAD", "--json")), { changes: [], refusals: [] });
+    assert.equal(await tree(), before);
+  });
+
+  it("leads with what must not be missed, and shows config, code and script changes as text", async () => {
+    const nodes = { master01: { role: "master" }, node01: { cpus: 4 }, node03: {} };
+    project.edit("Pulumi.dev.yaml", secrets("v1:two"));
+    project.configure({ nodes, install: { variables: { note: "``` </details>" } } });
+    project.edit("distributions/okd/guest/prepare.sh", (text) => `${text}echo more\n`);
+    project.edit("distributions/okd/images.ts", (text) => text.replace("etcd:v3.2.32", "etcd:v3.2.33"));
+    const shown = await project.lab("diff", "HEAD", "--markdown");
+    const headlines = [
+      "node02 loses its disk",
+      "the installer runs again",
+      "node01 restarts",
+      "node02 is removed",
+      "node03 is added",
+    ];
+    assert.deepEqual(shown.match(/(?<=^- \*\*).*(?=\*\*$)/gm), headlines);
+    assert.match(shown, /\| update \| `lab-admin` /);
+    assert.match(shown, /<summary>inventory<\/summary>\n\n````diff\n[^]*\+ +note: "``` <\/details>"/);
+    assert.match(shown, /<summary>hosts file on master01, node01<[^]*\n-192\.168\.123\.160 node02/);
+    assert.match(shown, /<summary>prepare script on master01, node01<[^]*\n\+echo more/);
+    assert.match(shown, /<summary>images on master01<[^]*\n\+quay\.io\/coreos\/etcd:v3\.2\.33/);
+  });
+
+  it("gives every refusal, with what would be lost, beside the other changes", async () => {
+    const nodes = { master01: { role: "master" }, node01: { disk: "40GiB" } };
+    project.configure({ nodes, install: { variables: { osm_cluster_network_cidr: "10.0.0.0/14" } } });
+    const { changes, refusals } = JSON.parse(await project.lab("diff", "HEAD", "--json"));
+    assert.equal(refusals.length, 2);
+    assert.match(
+      refusals[0],
+      /cannot shrink to 40GiB.* lose all that is on node01 with: scripts\/lab rebuild --stack dev node01/,
+    );
+    assert.match(refusals[1], /osm_cluster_network_cidr would change .* lose the cluster and every disk/);
+    assert.deepEqual(
+      changes.filter(({ losesData }: { losesData: boolean }) => losesData),
+      [{ resource: "lab-node02-disk", type: "Volume", op: "delete", node: "node02", losesData: true }],
+    );
+  });
+
+  it("runs no provider of the user's for real", async () => {
+    const marker = join(project.root, "made");
+    const local = `import { local } from "@pulumi/command";\nnew local.Command("mine", { create: "touch ${marker}" });\n`;
+    project.edit("index.ts", () => local);
+    await project.commit();
+    project.edit("index.ts", () => local.replace("touch", "touch -c"));
+    assert.match(await project.lab("diff", "HEAD"), /update +mine +command:local:Command/);
+    assert.match(await project.fails("ls", marker), /No such file/);
+    await project.run("git", "reset", "--hard", "HEAD~");
+  });
+
+  it("names an unknown ref, and a stack that one side lacks", async () => {
+    await refused(/git knows no commit nowhere/, "nowhere");
+    await refused(/no Pulumi\.typo\.yaml, neither here nor at HEAD/, "HEAD", "-s", "typo");
+    cpSync(project.stackFile, join(project.folder, "Pulumi.more.yaml"));
+    await refused(/stack more is new since HEAD/, "HEAD", "-s", "more");
+    for (const stack of ["dev", "sandbox"]) rmSync(join(project.folder, `Pulumi.${stack}.yaml`));
+    await refused(/stack dev has been removed since HEAD, which leaves its lab running/, "HEAD");
+    assert.equal((await project.lab("diff", "HEAD", "--all", "--markdown")).match(/No preview/g)?.length, 3);
+  });
+
+  it("names the side whose config is invalid", async () => {
+    writeFileSync(project.stackFile, "config:\n  okd-lab:domian: a\n  okd-lab:adminUser: a b\n");
+    await refused(
+      /In the working tree, Pulumi\.dev\.yaml has 2 problems:\n.*adminUser.*\n.*Did you mean domain\?$/,
+      "HEAD",
+    );
+    await project.commit();
+    await project.run("git", "checkout", "HEAD~", "--", "Pulumi.dev.yaml");
+    await refused(
+      /No lab can be built from HEAD.* Pulumi\.dev\.yaml has 2 problems:\n.*adminUser.*\n.*Did you mean domain\?$/,
+      "HEAD",
+    );
+  });
+
+  it("says when a shallow clone lacks the ref", async () => {
+    await project.commit();
+    const shallow = new Project("dev", join(project.root, "shallow"));
+    await project.run("git", "clone", "-q", "--depth=1", `file://${project.folder}`, shallow.folder);
+    symlinkSync(join(project.folder, "node_modules"), join(shallow.folder, "node_modules"));
+    await shallow.run("touch", "-d", "2000-01-01", "package-lock.json");
+    assert.match(await shallow.fails("scripts/lab", "diff", "HEAD~"), /shallow and does not have HEAD~.*--unshallow/);
+  });
+});
