@@ -94,12 +94,12 @@ function textsOf(step: Step, inputs: Record<string, unknown> = {}): Record<strin
   };
 }
 
-/** A hosts script's own lines are less telling than the file that it writes. */
+/** A hosts script is shown as the lines that it writes, followed by its own. */
 function readable(title: string, text: unknown): string {
   if (typeof text !== "string") return "";
-  return title === "hosts file"
-    ? text.replace(/^ENTRIES=\('(.*)'\)$/m, (_all, list: string) => list.replaceAll("' '", "\n"))
-    : text;
+  if (title !== "hosts file") return text;
+  // Blank lines keep the script out of the context of a change to the entries.
+  return text.replace(/^\{\nENTRIES=\('(.*)'\)$/m, (_all, list: string) => `${list.replaceAll("' '", "\n")}\n\n\n\n`);
 }
 
 function patches(steps: Step[], nodeOf: (step: Step) => string | null): Effect["patches"] {
@@ -108,7 +108,10 @@ function patches(steps: Step[], nodeOf: (step: Step) => string | null): Effect["
     const [olds, news] = [textsOf(step, step.oldState?.inputs), textsOf(step, step.newState?.inputs)];
     for (const title of new Set([...Object.keys(olds), ...Object.keys(news)])) {
       const { hunks } = structuredPatch("", "", readable(title, olds[title]), readable(title, news[title]));
-      const patch = hunks.flatMap(({ newStart, lines }) => [`@@ line ${newStart} @@`, ...lines]).join("\n");
+      const patch = hunks
+        .flatMap(({ newStart, lines }) => [`@@ line ${newStart} @@`, ...lines])
+        .join("\n")
+        .trimEnd();
       const entry = found.get(title + patch) ?? { title, patch, nodes: [] };
       entry.nodes.push(...[nodeOf(step) ?? []].flat());
       if (patch) found.set(title + patch, entry);
