@@ -4,16 +4,16 @@ import { type Blueprint, blueprint } from "../distributions";
 import type { LabArgs } from "../package";
 import { overlap } from "../plan/addresses";
 import { LAB } from "../plan/command";
-import { LabError } from "../plan/errors";
+import { LabError, type Problem } from "../plan/errors";
 import { libvirtUriOf, masterOf, type Plan } from "../plan/plan";
 import { apiIsProxied } from "../plan/proxy";
 import { NAMESPACE, type RawConfig } from "../plan/schema";
 import { ownConfig } from "../plan/stack-file";
 
 /** Pulumi shows a RunError without a stack trace. */
-function check(raw: RawConfig, where: string): Blueprint {
+function check(raw: RawConfig, where: string, found?: Problem[]): Blueprint {
   try {
-    return blueprint(raw, where);
+    return blueprint(raw, where, found);
   } catch (error) {
     throw error instanceof LabError ? new pulumi.RunError(error.message) : error;
   }
@@ -56,9 +56,9 @@ export function checkPassword(name: string, adminPassword: string): string {
 
 export function stackConfig(): LabArgs {
   const project = pulumi.getProject();
-  const raw = ownConfig(pulumi.runtime.allConfig(), project);
+  const { raw, problems } = ownConfig(pulumi.runtime.allConfig(), project);
   // Here too, so that the problems name the file that has them.
-  check(raw, `Pulumi.${pulumi.getStack()}.yaml`);
+  check(raw, `Pulumi.${pulumi.getStack()}.yaml`, problems);
   const secretKeys = JSON.parse(process.env.PULUMI_CONFIG_SECRET_KEYS ?? "[]") as string[];
   return { ...raw, secretVariables: [NAMESPACE, project].some((prefix) => secretKeys.includes(`${prefix}:install`)) };
 }

@@ -16,6 +16,12 @@ function decode(key: string, value: unknown): unknown {
   }
 }
 
+/** Config as written, and what is wrong with how it is written. */
+interface Read {
+  raw: RawConfig;
+  problems: Problem[];
+}
+
 /** The name that a key has for us, if it is ours. A misspelt prefix is kept, so that it is reported as unknown. */
 function ownKey(key: string, project: string): string | undefined {
   const [, prefix = project, name = key] = /^([^:]*):(.*)$/s.exec(key) ?? [];
@@ -26,16 +32,19 @@ function ownKey(key: string, project: string): string | undefined {
 }
 
 /** Our part of a stack's config. */
-export function ownConfig(all: Record<string, unknown>, project: string = NAMESPACE): RawConfig {
-  const entries = Object.entries(all).flatMap(([key, value]) => {
-    const name = ownKey(key, project);
-    return name === undefined ? [] : [[name, decode(name, value)]];
+export function ownConfig(all: Record<string, unknown>, project: string = NAMESPACE): Read {
+  const own = Object.keys(all)
+    .sort()
+    .flatMap((key) => [ownKey(key, project) ?? []].flat().map((name) => ({ key, name })));
+  const problems = own.flatMap(({ key, name }, index) => {
+    const twin = own.slice(0, index).find((other) => other.name === name);
+    return twin ? [{ key: name, message: `is set twice, as ${twin.key} and as ${key}. Remove one.` }] : [];
   });
-  return Object.fromEntries(entries) as RawConfig;
+  return { raw: Object.fromEntries(own.map(({ key, name }) => [name, decode(name, all[key])])), problems };
 }
 
 /** Reads a stack file without Pulumi. Encrypted values come out as the text `[secret]`. */
-export function readStackFile(text: string, file: string, project?: string): { raw: RawConfig; problems: Problem[] } {
+export function readStackFile(text: string, file: string, project?: string): Read {
   const document = parseDocument(text, { merge: true });
   let content: unknown;
   try {
@@ -54,5 +63,6 @@ export function readStackFile(text: string, file: string, project?: string): { r
   const problems = Object.keys(content)
     .filter((key) => !TOP_LEVEL_KEYS.includes(key))
     .map((key) => ({ key, message: "stands outside config, where Pulumi ignores it. Indent it under config." }));
-  return { raw: ownConfig(config, project), problems };
+  const own = ownConfig(config, project);
+  return { raw: own.raw, problems: [...problems, ...own.problems] };
 }

@@ -78,7 +78,7 @@ async function ansible({ plan, distribution }: Blueprint, args: string[], invent
   const { exitCode, all = "" } = await execa(join(__dirname, "confined.sh"), command, {
     cwd: checkout,
     env: { ...env, PATH: path, ANSIBLE_CONFIG: join(checkout, "ansible.cfg"), ANSIBLE_CALLBACK_WHITELIST: "none" },
-    input: "",
+    stdin: "ignore",
     all: true,
     reject: false,
   });

@@ -34,9 +34,10 @@ describe("the installed package", function () {
 
   it("previews with plain pulumi, with config set the usual way, from a subfolder too", async () => {
     await fromGit.enter();
-    await fromGit.run("pulumi", "config", "set", "domain", "mine.test");
+    await fromGit.run("pulumi", "config", "set", "okd-lab:domain", "mine.test");
+    await fromGit.run("pulumi", "config", "set", "adminUser", "boss");
     await fromGit.run("pulumi", "config", "set", "unrelated", "value");
-    assert.match(await fromGit.run("pulumi", "preview"), /master01\.mine\.test/);
+    assert.match(await fromGit.run("pulumi", "preview"), /"boss"[^]*master01\.mine\.test/);
     assert.match(
       await fromGit.run("env", "-C", "vendor", "../node_modules/.bin/okd-lab", "render", "hosts"),
       /master01\.mine\.test/,

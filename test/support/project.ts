@@ -82,7 +82,14 @@ export class Project {
   }
 
   attempt(program: string, args: string[], options: execa.Options = {}) {
-    return execa(program, args, { cwd: this.folder, env: this.env, all: true, reject: false, input: "", ...options });
+    return execa(program, args, {
+      cwd: this.folder,
+      env: this.env,
+      all: true,
+      reject: false,
+      stdin: options.input ? "pipe" : "ignore",
+      ...options,
+    });
   }
 
   async run(program: string, ...args: string[]) {

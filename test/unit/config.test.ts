@@ -96,7 +96,16 @@ describe("the stack config", () => {
 
   it("reads the same lab from Pulumi's text as from the file", () => {
     const file = readStackFile("config:\n  okd-lab:machine: {cpus: 4}\n  pulumi:tags: {a: b}\n", "test").raw;
-    assert.deepEqual(ownConfig({ "okd-lab:machine": '{"cpus":4}', "pulumi:tags": "{}" }), file);
+    assert.deepEqual(ownConfig({ "okd-lab:machine": '{"cpus":4}', "pulumi:tags": "{}" }).raw, file);
+  });
+
+  it("reads a setting under another project's name, unless it is then set twice", () => {
+    assert.deepEqual(ownConfig({ "mine:domain": "a", "mine:other": 1 }, "mine"), {
+      raw: { domain: "a" },
+      problems: [],
+    });
+    const { problems } = ownConfig({ "mine:domain": "a", "okd-lab:domain": "b" }, "mine");
+    assert.match(problems[0].message, /set twice, as mine:domain and as okd-lab:domain/);
   });
 
   it("refuses a file that is not YAML, and a key outside config", () => {
