@@ -87,7 +87,7 @@ describe(`the remote.Command contract, against ${official ? "the official plugin
   it("refuses a server with another host key, after the given number of tries", async () => {
     const [, hostKey] = await keyPair();
     set({ create: "echo wrong >>trace", connection: { ...guest.connection, hostKey, dialErrorLimit: 1 } });
-    assert.match(await project.fails(...up), /after 2 failed attempts/);
+    assert.match(await project.fails(...up), /after 1 failed attempts/);
     assert.ok(!trace().includes("wrong"));
   });
 });
