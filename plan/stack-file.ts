@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import { parseDocument } from "yaml";
+import { digest } from "./digest";
 import { type Problem, UsageError } from "./errors";
 import { isMap } from "./parse";
 import { NAMESPACE, type RawConfig, schema } from "./schema";
@@ -43,13 +44,16 @@ export function ownConfig(all: Record<string, unknown>, project: string = NAMESP
   return { raw: Object.fromEntries(own.map(({ key, name }) => [name, decode(name, all[key])])), problems };
 }
 
-/** Reads a stack file without Pulumi. Encrypted values come out as the text `[secret]`. */
-export function readStackFile(text: string, file: string, project?: string): Read {
-  const document = parseDocument(text, { merge: true });
+/** A stack file's content, without Pulumi. An encrypted value comes out as `[secret HASH]`, after its encrypted form. */
+export function parseStackFile(text: string, file: string): { config: Record<string, unknown>; keys: string[] } {
+  // Pulumi takes a lone carriage return for a line break, and this parser does not.
+  const document = parseDocument(text.replace(/\r\n?/g, "\n"), { merge: true });
   let content: unknown;
   try {
     if (document.errors[0]) throw document.errors[0];
-    content = document.toJS({ reviver: (_key, value) => (isMap(value) && "secure" in value ? "[secret]" : value) });
+    content = document.toJS({
+      reviver: (_key, value) => (isMap(value) && "secure" in value ? `[secret ${digest(value.secure, 8)}]` : value),
+    });
   } catch (error) {
     // Only the first line: the rest quotes the file, which may hold a password.
     const reason = (error as Error).message.replace(/:?\n[^]*/, "");
@@ -60,7 +64,12 @@ export function readStackFile(text: string, file: string, project?: string): Rea
   if (!isMap(content) || !isMap(config)) {
     throw new UsageError(`${file} must hold a map called config, with keys such as ${NAMESPACE}:domain under it.`);
   }
-  const problems = Object.keys(content)
+  return { config, keys: Object.keys(content) };
+}
+
+export function readStackFile(text: string, file: string, project?: string): Read {
+  const { config, keys } = parseStackFile(text, file);
+  const problems = keys
     .filter((key) => !TOP_LEVEL_KEYS.includes(key))
     .map((key) => ({ key, message: "stands outside config, where Pulumi ignores it. Indent it under config." }));
   const own = ownConfig(config, project);

@@ -1,13 +1,11 @@
 /** Lets the real engine build the ref's lab from placeholders, and then preview the working tree against it. */
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { parse, stringify } from "yaml";
+import { stringify } from "yaml";
 import { withScratch } from "../../host/paths";
 import { tryRun } from "../../host/run";
-import { digest } from "../../plan/digest";
 import { LabError, UsageError } from "../../plan/errors";
-import { isMap } from "../../plan/parse";
-import { readStackFile } from "../../plan/stack-file";
+import { parseStackFile } from "../../plan/stack-file";
 import { readProject, stackFileIn } from "../project";
 import type { Preview } from "./steps";
 
@@ -37,11 +35,7 @@ function disarmProject(side: string, plugins: string): void {
 /** Without the passphrase, a secret counts as changed when its encrypted form has. */
 function withoutSecrets(side: string, stack: string): string {
   const name = stackFileIn(side, stack);
-  const text = readFileSync(join(side, name), "utf8");
-  readStackFile(text, name);
-  const reviver = (_key: unknown, value: unknown): unknown =>
-    isMap(value) && "secure" in value ? `[secret ${digest(value.secure, 8)}]` : value;
-  const { config } = (parse(text, reviver, { merge: true }) ?? {}) as { config?: unknown };
+  const { config } = parseStackFile(readFileSync(join(side, name), "utf8"), name);
   return stringify({ config });
 }
 

@@ -108,6 +108,13 @@ describe("the stack config", () => {
     assert.match(problems[0].message, /set twice, as mine:domain and as okd-lab:domain/);
   });
 
+  it("reads any line ending, and a byte-order mark", () => {
+    for (const end of ["\n", "\r\n", "\r"]) {
+      const text = ["\ufeff# a lab", "config:", "  okd-lab:domain: a.test", ""].join(end);
+      assert.deepEqual(readStackFile(text, "a.yaml"), { raw: { domain: "a.test" }, problems: [] });
+    }
+  });
+
   it("refuses a file that is not YAML, and a key outside config", () => {
     assert.throws(() => readStackFile("config: [", "a.yaml"), UsageError);
     assert.match(readStackFile("okd-lab:domain: a.test\n", "a.yaml").problems[0].message, /outside config/);
