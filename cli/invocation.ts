@@ -32,8 +32,7 @@ export function stackFile({ stack, config }: Invocation): string {
   return config ?? stackFileIn(".", stack);
 }
 
-/** The checked lab of the stack file. */
-export function readBlueprint(invocation: Invocation): Blueprint {
+export function requireStackFile(invocation: Invocation): string {
   const file = stackFile(invocation);
   if (!invocation.config && !existsSync(file)) {
     requireProject();
@@ -41,6 +40,12 @@ export function readBlueprint(invocation: Invocation): Blueprint {
       `There is no ${file}. Write one (see examples/), or pick a stack: ${stacksIn(".").join(", ")}.`,
     );
   }
+  return file;
+}
+
+/** The checked lab of the stack file. */
+export function readBlueprint(invocation: Invocation): Blueprint {
+  const file = requireStackFile(invocation);
   let text: string;
   try {
     text = readFileSync(file, "utf8");

@@ -47,6 +47,7 @@ function subcommand(name: string, description: string): Command {
   return program
     .command(name)
     .description(description)
+    .showHelpAfterError(`See: ${LAB} ${name} --help`)
     .addHelpText("after", examples(EXAMPLES[name] ?? []))
     .action(async function (this: Command) {
       const options = this.optsWithGlobals<Invocation & { configFile?: string }>();
@@ -64,14 +65,18 @@ function pulumiVerb(name: string, description: string): Command {
   return subcommand(name, `${description}; --yes and Pulumi's other flags pass through`)
     .option("--config-file <file>", "another stack file")
     .allowUnknownOption()
-    .allowExcessArguments();
+    .allowExcessArguments()
+    .hook("preAction", (command) => {
+      const [word = "-"] = command.args;
+      if (!word.startsWith("-")) command.error(`error: ${name} takes no argument. Did you mean --stack ${word}?`);
+    });
 }
 
 pulumiVerb("up", "Build the lab, or bring it up to date");
 pulumiVerb("preview", "Show what up would do, with no hypervisor");
 pulumiVerb("destroy", "Remove the lab from the host");
-subcommand("rebuild", "Replace one worker, or the whole lab, with fresh disks")
-  .argument("[node]")
+subcommand("rebuild", "Replace workers, or the whole lab, with fresh disks")
+  .argument("[nodes...]")
   .option("-y, --yes", "do not ask first");
 subcommand("diff", "What the working tree would do to a lab built from a git ref")
   .argument("<ref>")
@@ -88,7 +93,10 @@ subcommand("render", "The Ansible inventory, or lines for a workstation's hosts 
   .addArgument(new Argument("<what>").choices(["inventory", "hosts"]))
   .option("--config <file>", "another stack file");
 subcommand("status", "VMs, nodes, API, and the next command").option("--json", "as JSON");
-subcommand("ssh", "A shell on a node, or one command after --").argument("<node>").argument("[command...]");
+subcommand("ssh", "A shell on a node, or one command after --")
+  .argument("<node>")
+  .argument("[command...]")
+  .showHelpAfterError("Put -- before a command that has options.");
 subcommand("kubeconfig", "The admin user's kubeconfig");
 subcommand("logs", "The installer's log").option("-f, --follow", "keep printing as it grows");
 

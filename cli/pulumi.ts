@@ -1,11 +1,11 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { parse } from "yaml";
-import { lastWords, tryRun } from "../host/run";
+import { tryRun } from "../host/run";
 import { LabError } from "../plan/errors";
 import { ensureToolchain, type Toolchain } from "../toolchain";
 import { backendVariables } from "../toolchain/backend";
-import { type Invocation, say, stackFile } from "./invocation";
+import { type Invocation, requireStackFile, say, stackFile } from "./invocation";
 import { projectName, requireProject } from "./project";
 import { type LabState, readState } from "./state";
 
@@ -62,16 +62,17 @@ export class Pulumi {
 
   /** Makes the stack if it is new. */
   async select(): Promise<void> {
-    await this.quietly("stack", "select", "--create");
+    await this.quietly(["stack", "select", "--create"]);
   }
 
-  /** Undefined for a stack that was never made. */
+  /** Undefined for a stack that has a file and was never made. */
   async state(): Promise<LabState | undefined> {
     try {
-      return readState(await this.quietly("stack", "export", "--show-secrets"));
+      return readState(await this.quietly(["stack", "export", "--show-secrets"]));
     } catch (error) {
-      if (error instanceof LabError && error.message.includes("no stack named")) return undefined;
-      throw error;
+      if (!(error instanceof LabError && error.message.includes("no stack named"))) throw error;
+      requireStackFile(this.invocation);
+      return undefined;
     }
   }
 
@@ -90,11 +91,16 @@ export class Pulumi {
     return status === 0;
   }
 
-  private async quietly(...args: string[]): Promise<string> {
+  /** Runs a command that must succeed, and gives its output. */
+  async quietly(args: string[], env: Record<string, string> = {}): Promise<string> {
     const result = await withoutNewSalt(stackFile({ ...this.invocation, config: undefined }), () =>
-      tryRun("pulumi", [...args, "--stack", this.invocation.stack, "--non-interactive"], { env: this.env }),
+      tryRun("pulumi", [...args, "--stack", this.invocation.stack, "--non-interactive"], {
+        env: { ...this.env, ...env },
+      }),
     );
     if (result.status === 0) return result.stdout;
-    throw new LabError(`pulumi ${args.join(" ")}: ${lastWords({ ...result, stdout: "" }).replace(/^error: /, "")}`);
+    // Only a preview says what is wrong on standard output, where an export has its secrets.
+    const said = args[0] === "preview" ? result.stdout.replace(/^[^]*\nDiagnostics:\n|\nOutputs:[^]*/g, "") : "";
+    throw new LabError(`pulumi ${args[0]}: ${(said + result.stderr).trim().replace(/^error: /, "")}`);
   }
 }

@@ -11,33 +11,37 @@ export interface LabState {
   login?: Inputs["Login"];
   /** The lab's pool, from its first `up` until its `destroy`. */
   pool?: Inputs["Pool"];
-  /** The URNs of the Lab components, and of each machine's disk by its node's name. */
-  labs: string[];
-  disks: { node: string; urn: string; holdsCluster: boolean }[];
+  /** Our provider's resources. `lab` is the URN of the Lab that holds each, and a machine's disk has its `node`. */
+  resources: { urn: string; lab: string; node?: string; holdsCluster?: boolean }[];
 }
 
 interface Exported {
-  deployment: { resources?: { urn: string; type: string; delete?: boolean; inputs: unknown }[] };
+  deployment: {
+    resources?: { urn: string; type: string; parent?: string; custom?: boolean; delete?: boolean; inputs: unknown }[];
+  };
 }
 
 export function readState(exported: string): LabState {
   const { deployment } = JSON.parse(exported, (_key, value: unknown) =>
     isMap(value) && typeof value.plaintext === "string" ? JSON.parse(value.plaintext) : value,
   ) as Exported;
-  const ofType = (type: string): { urn: string; inputs: unknown }[] =>
-    (deployment.resources ?? []).filter((resource) => resource.type === `okd-lab:index:${type}` && !resource.delete);
-  const all = <Type extends keyof Inputs>(type: Type): (Inputs[Type] & { urn: string })[] =>
-    ofType(type).map(({ urn, inputs }) => ({ ...(inputs as Inputs[Type]), urn }));
+  const ours = (deployment.resources ?? []).filter((each) => each.type.startsWith("okd-lab:") && !each.delete);
+  const all = <Type extends keyof Inputs>(type: Type): Inputs[Type][] =>
+    ours.filter((each) => each.type === `okd-lab:index:${type}`).map(({ inputs }) => inputs as Inputs[Type]);
+  const parents = new Map(ours.map(({ urn, parent = "" }) => [urn, parent]));
+  const labOf = (urn: string): string => (parents.has(parents.get(urn) ?? "") ? labOf(parents.get(urn) ?? "") : urn);
   const master = all("Volume").find(({ holdsCluster }) => holdsCluster)?.fqdn;
   const order = ({ fqdn }: Inputs["Domain"]): string => (fqdn === master ? "" : fqdn);
   return {
     machines: all("Domain").sort((a, b) => (order(a) < order(b) ? -1 : 1)),
     login: all("Login")[0],
     pool: all("Pool")[0],
-    labs: ofType("Lab").map(({ urn }) => urn),
-    disks: all("Volume").flatMap(({ source, stem, urn, holdsCluster = false }) =>
-      source ? [] : { node: stem, urn, holdsCluster },
-    ),
+    resources: ours
+      .filter(({ custom }) => custom)
+      .map(({ urn, inputs = {} }) => {
+        const { stem, backing, holdsCluster } = inputs as Partial<Inputs["Volume"]>;
+        return { urn, lab: labOf(urn), node: backing && stem, holdsCluster };
+      }),
   };
 }
 

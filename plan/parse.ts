@@ -26,6 +26,10 @@ function withoutBlanks(value: unknown, path: string[] = []): unknown {
 }
 
 function unknownKey(path: Path, key: string, known: string[]): Problem {
+  const [outer = "", inner] = key.split(".");
+  if (inner && known.includes(outer)) {
+    return { key: [...path, key].join("."), message: `must be nested, as in ${outer}: {${inner}: ...}` };
+  }
   const nearest = closest(key, known);
   const near = distance(key.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, key.length / 2);
   const advice = near ? `Did you mean ${nearest}?` : `Remove it; the settings here are ${known.join(", ")}.`;

@@ -50,6 +50,7 @@ jobs:
           TOKEN: ${{ github.token }}
           NUMBER: ${{ github.event.pull_request.number }}
           COMMIT: ${{ github.event.pull_request.head.sha }}
+          BASE: ${{ github.base_ref }}
           REPORT: ${{ needs.diff.outputs.report }}
         run: |
           set -o pipefail
@@ -60,7 +61,8 @@ jobs:
           {
             printf '%s\n\n' "$marker"
             if [ -n "$REPORT" ]; then base64 -d <<<"$REPORT"; else echo '**The preview failed.**'; fi
-            printf '\nFor %s, from [this run](%s).\n' "$COMMIT" "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID"
+            printf '\nFor %s merged into <code>%s</code>, from [this run](%s).\n' "$COMMIT" "${BASE//[^[:alnum:].\/-]/-}" \
+              "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID"
           } | jq -Rs '{body: .}' >comment.json
 
           target=(-X POST "$api/$NUMBER/comments")
@@ -106,12 +108,15 @@ jobs:
         run: |
           set -o pipefail
           : "${PULUMI_BACKEND_URL:?Set this repository variable to the backend that holds the shared state.}"
-          status=0
-          npm run --silent lab -- preview --stack "$STACK" --color=never 2>&1 | tee "$RUNNER_TEMP/preview.txt" || status=$?
+          npm run --silent lab -- preview --stack "$STACK" --color=never 2>&1 | tee "$RUNNER_TEMP/preview.txt"
+      - name: Write the job summary
+        if: ${{ !cancelled() }}
+        env:
+          STATUS: ${{ job.status }}
+        run: |
           {
             printf '### Against the shared state\n\n'
-            if [ "$status" != 0 ]; then printf '**The preview failed.**\n\n'; fi
+            if [ "$STATUS" != success ]; then printf '**The preview failed.**\n\n'; fi
             # Indented, it is a code block that no text can close.
             tail -c 900000 "$RUNNER_TEMP/preview.txt" | tr '\r' '\n' | sed 's/^/    /'
           } >>"$GITHUB_STEP_SUMMARY"
-          exit "$status"

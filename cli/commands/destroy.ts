@@ -10,7 +10,7 @@ export default async function destroy(invocation: Invocation): Promise<void> {
   const pulumi = await Pulumi.for(invocation);
   const state = await pulumi.state();
   await wake(privateExists() ? privateUri() : state?.pool?.uri);
-  if (!state) say(`There is no stack ${stack}, so nothing to destroy.`);
+  if (!state) say(`The stack ${stack} was never built, so there is nothing to destroy.`);
   else if (await pulumi.verb("destroy")) await saveKubeconfig(stack, await pulumi.state());
   await removePrivateIfIdle();
 }

@@ -2,17 +2,26 @@ import { withScratch } from "../../host/paths";
 import { LAB } from "../../plan/command";
 import { LabError, UsageError } from "../../plan/errors";
 import { ensureToolchain } from "../../toolchain";
-import { Incomparable, previewAgainst } from "../diff/engine";
+import { Incomparable, inWorkingTree, previewAgainst } from "../diff/engine";
 import { markdown, type Report } from "../diff/markdown";
 import { copySides } from "../diff/sides";
 import { type Effect, effectOf } from "../diff/steps";
-import { type Invocation, say, stackFile } from "../invocation";
+import { type Invocation, readBlueprint, say, stackFile } from "../invocation";
 import { projectName, requireProject, stacksIn } from "../project";
 import { table } from "../table";
 
-async function compare(sides: { base: string; head: string }, ref: string, stack: string): Promise<Effect> {
+async function compare(sides: { base: string; head: string }, invocation: Invocation): Promise<Effect> {
+  const {
+    stack,
+    args: [ref = ""],
+  } = invocation;
   const [before, now] = [sides.base, sides.head].map((side) => stacksIn(side).includes(stack));
   if (!before && !now) throw new UsageError(`There is no Pulumi.${stack}.yaml, neither here nor at ${ref}.`);
+  try {
+    if (now) readBlueprint(invocation);
+  } catch (error) {
+    throw error instanceof LabError ? inWorkingTree(error) : error;
+  }
   if (!before) {
     throw new Incomparable(
       `The stack ${stack} is new since ${ref}, so all of it would be created. See: ${LAB} plan --stack ${stack}`,
@@ -65,12 +74,12 @@ export default async function diff(invocation: Invocation): Promise<void> {
   await withScratch(async (scratch) => {
     const sides = await copySides(ref, scratch, say);
     for (const name of all ? [...new Set(Object.values(sides).flatMap(stacksIn))].sort() : [stack]) {
-      await compare(sides, ref, name).then(
+      await compare(sides, { ...invocation, stack: name }).then(
         (effect) => reports.push({ stack: name, effect }),
         (error: unknown) => note(name, error),
       );
     }
-  }).catch((error: unknown) => note(stack, error));
+  }).catch((error: unknown) => note(all ? "(all)" : stack, error));
 
   const shown = reports.filter((report) => !("note" in report && report.failed));
   const [only] = shown;

@@ -51,7 +51,7 @@ export default async function init({ args: [given = ""], from }: Invocation): Pr
   const name = basename(folder).replace(/[^\w.-]+/g, "-");
   if (!/^[A-Za-z0-9].{0,39}$/.test(name) || name === NAMESPACE) {
     throw new UsageError(
-      `${name} cannot name a project. Use up to 40 letters, digits and . _ -, and not ${NAMESPACE} itself.`,
+      `${name} cannot name a project. Use up to 40 letters, digits and . _ -, with a letter or digit first, and not ${NAMESPACE} itself.`,
     );
   }
   if (

@@ -6,5 +6,7 @@ export default async function preview(invocation: Invocation): Promise<void> {
   const { plan } = readBlueprint(invocation);
   const pulumi = await Pulumi.for(invocation);
   await pulumi.select();
-  await pulumi.verb("preview", labVariables(plan));
+  // A preview asks nothing, and Pulumi would refuse the flag.
+  const args = invocation.args.filter((flag) => flag !== "--yes" && flag !== "-y");
+  await pulumi.verb("preview", labVariables(plan), args);
 }

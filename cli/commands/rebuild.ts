@@ -1,35 +1,68 @@
 import { LAB } from "../../plan/command";
 import { LabError, UsageError } from "../../plan/errors";
 import { confirm } from "../confirm";
-import { wake } from "../hypervisor";
-import { type Invocation, readBlueprint } from "../invocation";
+import { installPrograms, labVariables, wake } from "../hypervisor";
+import { type Invocation, readBlueprint, say } from "../invocation";
 import { Pulumi } from "../pulumi";
+import type { LabState } from "../state";
 import up from "./up";
 
+function diskOf({ resources }: LabState, stack: string, name: string): LabState["resources"][number] {
+  const named = resources.filter(({ node }) => node === name.toLowerCase().split(".")[0]);
+  if (named[0] && named.length === 1) return named[0];
+  const known = resources.flatMap(({ node }) => node ?? []).join(", ");
+  throw new UsageError(`The stack ${stack} has ${named.length || "no"} nodes called ${name}. It has ${known}.`);
+}
+
 export default async function rebuild(invocation: Invocation): Promise<void> {
-  const { stack, args } = invocation;
-  // Nothing is destroyed for a config that could not be built.
-  readBlueprint(invocation);
+  const { stack, args, yes } = invocation;
+  const blueprint = readBlueprint(invocation);
   const pulumi = await Pulumi.for(invocation);
   const state = await pulumi.state();
   if (!state?.pool) throw new LabError(`The stack ${stack} is not built. Run: ${LAB} up --stack ${stack}`);
-  const name = args[0]?.toLowerCase().split(".")[0];
-  const named = state.disks.filter(({ node }) => node === name);
-  const [disk] = named;
-  if (name !== undefined && named.length !== 1) {
-    const known = state.disks.map(({ node }) => node).join(", ");
-    throw new UsageError(`The stack ${stack} has ${named.length || "no"} nodes called ${name}. It has ${known}.`);
+  const disks = args.map((name) => diskOf(state, stack, name));
+  const each = (flag: string, urns: string[]): string[] => [...new Set(urns)].flatMap((urn) => [flag, urn]);
+
+  if (disks.length && !disks.some(({ holdsCluster }) => holdsCluster)) {
+    await confirm(invocation, `The disk of ${args.join(" and ")} is lost.`);
+    // This also applies the stack's other changes, so Pulumi shows them and asks again.
+    return up({
+      ...invocation,
+      args: [
+        ...(yes ? ["--yes"] : []),
+        ...each(
+          "--replace",
+          disks.map(({ urn }) => urn),
+        ),
+      ],
+    });
   }
 
-  const goAhead = ["--yes", "--skip-preview"];
-  if (disk && !disk.holdsCluster) {
-    await confirm(invocation, `${name} loses its disk, and joins the cluster again.`);
-    return up({ ...invocation, args: ["--yes", "--replace", disk.urn] });
-  }
   // A new master is a new cluster, in which the workers' certificates are worth nothing.
-  await confirm(invocation, `Every node of ${stack} loses its disk, and the cluster is installed anew with new keys.`);
+  await confirm(invocation, "Every node loses its disk, and the cluster is installed anew with new keys.");
+  const doomed = state.resources.filter(({ lab }) => !disks.length || disks.some((disk) => disk.lab === lab));
+  say("Checking that the lab can be built again, before anything is destroyed");
+  await installPrograms(blueprint);
+  await pulumi.quietly(
+    [
+      "preview",
+      ...each(
+        "--replace",
+        doomed.map(({ urn }) => urn),
+      ),
+    ],
+    labVariables(blueprint.plan),
+  );
   await wake(state.pool.uri);
   // Whatever else the user's program has made stays, unless it lives in the cluster.
-  const targets = [...state.labs.flatMap((urn) => ["--target", urn]), "--target-dependents"];
-  if (await pulumi.verb("destroy", {}, [...goAhead, ...targets])) await up({ ...invocation, args: goAhead });
+  const targets = [
+    ...each(
+      "--target",
+      doomed.map(({ lab }) => lab),
+    ),
+    "--target-dependents",
+  ];
+  if (await pulumi.verb("destroy", {}, ["--yes", "--skip-preview", ...targets])) {
+    await up({ ...invocation, args: yes ? ["--yes"] : [] });
+  }
 }

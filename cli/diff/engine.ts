@@ -1,5 +1,5 @@
 /** Lets the real engine build the ref's lab from placeholders, and then preview the working tree against it. */
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { withScratch } from "../../host/paths";
@@ -11,6 +11,16 @@ import type { Preview } from "./steps";
 
 /** There is no lab to compare with, through no fault of the working tree. */
 export class Incomparable extends UsageError {}
+
+export function inWorkingTree(error: LabError): LabError {
+  return Object.assign(error, { message: `In the working tree, ${error.message}` });
+}
+
+/** The copy's file may be a link to one of the user's own, which must not be written through. */
+function replaceFile(path: string, text: string): void {
+  rmSync(path, { force: true });
+  writeFileSync(path, text);
+}
 
 /** Points each provider that the program may use at our plugin. Any other is not found, and so cannot act either. */
 function disarmProject(side: string, plugins: string): void {
@@ -29,7 +39,7 @@ function disarmProject(side: string, plugins: string): void {
   }
   const providers = [...names].map((name) => ({ name, path: plugins }));
   const disarmed = { ...project, backend: undefined, options: undefined, packages: undefined, plugins: { providers } };
-  writeFileSync(join(side, "Pulumi.yaml"), stringify(disarmed));
+  replaceFile(join(side, "Pulumi.yaml"), stringify(disarmed));
 }
 
 /** Without the passphrase, a secret counts as changed when its encrypted form has. */
@@ -74,11 +84,12 @@ export function previewAgainst(sides: { base: string; head: string }, ref: strin
         cwd,
         env,
       });
-      if (result.status !== 0) throw new UsageError(complaint(result));
-      return result.stdout;
+      if (result.status === 0) return result.stdout;
+      const said = complaint(result);
+      throw /^.* has (a problem|\d+ problems):$/m.test(said) ? new UsageError(said) : new LabError(said);
     };
     const ready = (side: string, salt = ""): void => {
-      writeFileSync(join(side, stackFileIn(side, stack)), salt + withoutSecrets(side, stack));
+      replaceFile(join(side, stackFileIn(side, stack)), salt + withoutSecrets(side, stack));
       disarmProject(side, plugins);
     };
 
@@ -88,16 +99,15 @@ export function previewAgainst(sides: { base: string; head: string }, ref: strin
       await pulumi(sides.base, "up", "--yes", "--skip-preview", "--suppress-outputs");
     } catch (error) {
       if (!(error instanceof LabError)) throw error;
-      throw new Incomparable(
-        `No lab can be built from ${ref}, so there is nothing to compare with. There, ${error.message}`,
-      );
+      const message = `No lab can be built from ${ref}, so there is nothing to compare with. There, ${error.message}`;
+      throw error instanceof UsageError ? new Incomparable(message) : new LabError(message);
     }
     const salted = readFileSync(join(sides.base, stackFileIn(sides.base, stack)), "utf8");
     try {
       ready(sides.head, /^encryptionsalt:.*\n/m.exec(salted)?.[0]);
       return JSON.parse(await pulumi(sides.head, "preview", "--json", "--show-sames")) as Preview;
     } catch (error) {
-      throw error instanceof LabError ? new UsageError(`In the working tree, ${error.message}`) : error;
+      throw error instanceof LabError ? inWorkingTree(error) : error;
     }
   });
 }

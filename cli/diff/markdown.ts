@@ -36,7 +36,9 @@ function pieces(report: Report): string[] {
   const head = `\n${row(["Change", "Resource", "Type", "Node"])}${row(Array(4).fill("---"))}`;
   return [
     ...refusals.map(
-      (reason, index) => (index ? "" : "**`up` would refuse this, and change nothing:**\n\n") + `${block(reason)}\n`,
+      (reason, index) =>
+        (index ? "" : "**`up` would refuse this, and change nothing:**\n\n") +
+        `${block(reason.replaceAll(". ", ".\n").replace(" with: ", " with:\n  "))}\n`,
     ),
     ...headlines.map((line) => `- **${escaped(line)}**\n`),
     ...(headlines.length || refusals.length

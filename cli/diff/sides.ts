@@ -1,5 +1,15 @@
 /** Throwaway copies of the project at a git ref and in the working tree. Neither git's index nor a file is touched. */
-import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import {
+  copyFileSync,
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { above } from "../../host/paths";
 import { lastWords, run, tryRun } from "../../host/run";
@@ -57,14 +67,22 @@ export async function copySides(
     ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "-x", "node_modules"],
     { cwd },
   );
-  const stackFiles = stacksIn(".").map((stack) => join(inRepository, stackFileIn(".", stack)));
-  for (const file of new Set([...listed.split("\0"), ...stackFiles])) {
+  for (const file of listed.split("\0")) {
     if (lstatSync(join(cwd, file), { throwIfNoEntry: false })?.isDirectory() !== false) continue;
     mkdirSync(dirname(join(scratch, "head", file)), { recursive: true });
     cpSync(join(cwd, file), join(scratch, "head", file), { verbatimSymlinks: true });
   }
 
   const sides = { base: join(scratch, "base", inRepository), head: join(scratch, "head", inRepository) };
+  // Also those that git ignores, and the contents of those that are links.
+  mkdirSync(sides.head, { recursive: true });
+  for (const file of stacksIn(".").map((stack) => stackFileIn(".", stack))) {
+    rmSync(join(sides.head, file), { force: true });
+    copyFileSync(file, join(sides.head, file));
+  }
+  if (existsSync(sides.base) && !realpathSync(sides.base).startsWith(realpathSync(scratch))) {
+    throw new UsageError(`At ${ref} the project's folder is a link out of the repository. Compare with another ref.`);
+  }
   await providePackages(sides, progress);
   return sides;
 }

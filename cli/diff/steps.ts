@@ -87,7 +87,7 @@ function textsOf(step: Step, inputs: Record<string, unknown> = {}): Record<strin
   } & typeof inputs;
   const purpose = identify(step.urn).name.split("-").at(-1);
   return {
-    inventory: job === "install" ? inventory : undefined,
+    [step.op === "same" ? "inventory, for later runs" : "inventory"]: job === "install" ? inventory : undefined,
     [purpose === "hosts" ? "hosts file" : `${purpose} script`]: stdin ?? script,
     images: Array.isArray(images) ? images.map(({ name }) => `${name}\n`).join("") : undefined,
     ...(content?.kind === "files" && content.files),
@@ -141,12 +141,15 @@ export function effectOf({ steps = [], diagnostics = [] }: Preview): Effect {
         return { change, inputs: stateOf(step).inputs ?? {} };
       }),
   );
+  const refusals = refused.map(({ message }) => message.slice(message.indexOf(REFUSAL) + REFUSAL.length).trim());
+  const losses = refusals.flatMap((reason) => /\blose (.*) with: /.exec(reason)?.[1] ?? []);
   return {
-    headlines: headlines(changed),
+    headlines: [
+      ...[...new Set(losses)].map((loss) => `it needs a rebuild, which loses ${loss}`),
+      ...headlines(changed),
+    ],
     changes: changed.map(({ change }) => change),
-    refusals: [
-      ...new Set(refused.map(({ message }) => message.slice(message.indexOf(REFUSAL) + REFUSAL.length).trim())),
-    ].sort(),
+    refusals: [...new Set(refusals)].sort(),
     patches: patches(
       resources.filter(({ op }) => ["same", "update", "replace"].includes(op)),
       nodeOf,

@@ -1,6 +1,6 @@
 import { presentHosts, requireJoinable, setHosts } from "../../host/libvirt/entries";
 import { defineNetwork, dumpNetwork, ownsNetwork, removeNetwork, startNetwork } from "../../host/libvirt/network";
-import type { Handler } from "../handler";
+import { type Handler, needsRebuild } from "../handler";
 import type { Inputs } from "../types";
 
 /** The lab's own network, or only its entries on one that exists. */
@@ -12,8 +12,12 @@ export const network: Handler<Inputs["Network"]> = {
     name: "The network",
     cidr: "network.cidr",
     domain: "domain",
-    routeDomain: "The routes' domain",
   },
+  // A running network's wildcard cannot change. With a new domain, that has been said already.
+  refusals: (olds, news) =>
+    olds.domain === news.domain && olds.routeDomain !== news.routeDomain
+      ? [needsRebuild("The routes' domain", olds.routeDomain, news.routeDomain)]
+      : [],
   deleteBeforeReplace: true,
 
   async create(inputs, context) {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { cpSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Project } from "../support/project";
 
@@ -75,6 +75,27 @@ describe("lab diff, with no hypervisor, state or passphrase", function () {
     project.edit("index.ts", () => local.replace("touch", "touch -c"));
     assert.match(await project.lab("diff", "HEAD"), /update +mine +command:local:Command/);
     assert.match(await project.fails("ls", marker), /No such file/);
+    await project.run("git", "reset", "--hard", "HEAD~");
+  });
+
+  it("does not write through a stack file or a project file that is a link", async () => {
+    const files = ["Pulumi.yaml", "Pulumi.dev.yaml"];
+    for (const name of files) {
+      renameSync(join(project.folder, name), join(project.root, name));
+      symlinkSync(join(project.root, name), join(project.folder, name));
+    }
+    await project.commit();
+    const texts = () => files.map((name) => readFileSync(join(project.root, name), "utf8"));
+    const before = texts();
+    assert.match(await project.lab("diff", "HEAD"), /no change/);
+    assert.deepEqual(texts(), before);
+    await project.run("git", "reset", "--hard", "HEAD~");
+  });
+
+  it("fails, also among all stacks, when the ref's program crashes", async () => {
+    project.edit("index.ts", () => "process.exit(3);\n");
+    await project.commit();
+    assert.equal((await project.attempt("scripts/lab", ["diff", "HEAD", "--all"])).exitCode, 1);
     await project.run("git", "reset", "--hard", "HEAD~");
   });
 

@@ -9,7 +9,7 @@ describe("with no hypervisor and no network", function () {
 
   it("lab preview lists every step of dev, and leaves the stack file and the host as they were", async () => {
     const before = readFileSync(project.stackFile, "utf8");
-    const { steps } = JSON.parse(await project.lab("preview", "--json"));
+    const { steps } = JSON.parse(await project.lab("preview", "--json", "--yes"));
     const names = steps.map(({ urn }: { urn: string }) => urn.split("::")[3]);
     const ofNodes = ["master01", "node01", "node02"].flatMap((node) =>
       ["", "-disk", "-seed", "-hosts", "-prepare", "-preload"].map((step) => node + step),
@@ -25,7 +25,8 @@ describe("with no hypervisor and no network", function () {
     assert.equal(JSON.parse(await project.lab("status", "--json")).healthy, false);
     assert.match(await project.fails("scripts/lab", "kubeconfig"), /no admin user yet/);
     assert.match(await project.fails("scripts/lab", "ssh", "master01"), /has no machines/);
-    await project.run("scripts/lab", "destroy", "--stack", "never-made", "--yes");
+    await project.run("scripts/lab", "destroy", "--stack", "sandbox", "--yes");
+    assert.match(await project.fails("scripts/lab", "destroy", "-s", "sandbx", "--yes"), /pick a stack: dev, sandbox/);
   });
 
   it("lab up says how to reach a hypervisor that does not answer", async () => {

@@ -39,7 +39,17 @@ describe("the lab command", () => {
     assert.ok(!existsSync(env.OKD_LAB_HOME) && !existsSync(env.OKD_LAB_CACHE));
   });
 
-  const misuse = ["frobnicate", "plan --jsn", "render x", "ssh", "up -s typo", "destroy -s ../a", "plan --config none"];
+  const misuse = [
+    "frobnicate",
+    "destroy sandbox --yes",
+    "init _x",
+    "plan --jsn",
+    "render x",
+    "ssh",
+    "up -s typo",
+    "destroy -s ../a",
+    "plan --config none",
+  ];
   for (const args of misuse) {
     it(`gives status 2 and no stack trace for: ${args}`, async () => {
       const { exitCode, stderr } = await lab(...args.split(" "));

@@ -35,6 +35,7 @@ describe("the stack config", () => {
   const refused: [RawConfig, RegExp][] = [
     [{ domian: "a.test" }, /^domian is not a setting\. Did you mean domain\?/],
     [withNodes({ a: { memroy: "8G" } }), /^nodes\.a\.memroy .*Did you mean memory\?/],
+    [{ "machine.memory": "16G" }, /^machine\.memory must be nested, as in machine: \{memory: /],
     [{ zzz: 1 }, /^zzz .*the settings here are distribution, /],
     [{ machine: { memory: "2GiB" } }, /^machine\.memory is 2GiB, below the 8GiB that OKD needs.*allowUndersized/],
     [withNodes({ a: { cpus: 1 } }), /^nodes\.a\.cpus is 1, below the 2/],

@@ -32,7 +32,8 @@ async function dial({ connection, stdin, environment }: Command, text: string): 
   for (let failures = 0; ; failures++) {
     const result = await ssh({ ...connection, user, privateKey, hostKey }, [text], { input: stdin });
     if (result.connected) return result;
-    if (failures === dialErrorLimit) throw new LabError(`after ${dialErrorLimit} failed attempts: ${lastWords(result)}`);
+    if (failures === dialErrorLimit)
+      throw new LabError(`after ${dialErrorLimit} failed attempts: ${lastWords(result)}`);
     await pause(Math.min(0.1 * 1.5 ** failures, 5));
   }
 }
