@@ -1,7 +1,7 @@
 /** What the commands need from a stack's state. Resources are read, not stack outputs: a failed `up` leaves none of those. */
 import { LAB } from "../plan/command";
 import { LabError, UsageError } from "../plan/errors";
-import { isMap } from "../plan/parse";
+import { isMap } from "../plan/is-map";
 import type { Inputs } from "../provider/types";
 
 export interface LabState {

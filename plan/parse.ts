@@ -1,16 +1,13 @@
 import { closest, distance } from "fastest-levenshtein";
 import type { z } from "zod";
 import type { Problem } from "./errors";
+import { isMap } from "./is-map";
 import { type Config, type RawConfig, schema } from "./schema";
 
 type Path = PropertyKey[];
 
 /** Values under these keys may hold a secret, so no message repeats them. */
 const UNSHOWN = /^(adminPassword|sources|install\.variables)/;
-
-export function isMap(value: unknown): value is Record<PropertyKey, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 function valueAt(root: unknown, path: Path): unknown {
   return path.reduce((parent, key) => (parent as Record<PropertyKey, unknown> | undefined)?.[key], root);

@@ -2,7 +2,7 @@ import { distance } from "fastest-levenshtein";
 import { parseDocument } from "yaml";
 import { digest } from "./digest";
 import { type Problem, UsageError } from "./errors";
-import { isMap } from "./parse";
+import { isMap } from "./is-map";
 import { NAMESPACE, type RawConfig, schema } from "./schema";
 
 const TOP_LEVEL_KEYS = ["config", "encryptionsalt", "encryptedkey", "secretsprovider", "environment"];

@@ -1,5 +1,5 @@
 /** Values as the engine sends them, with secrets still wrapped. */
-import { isMap } from "../plan/parse";
+import { isMap } from "../plan/is-map";
 
 export type Properties = Record<string, unknown>;
 

@@ -4,6 +4,7 @@ import { virsh } from "../../host/libvirt/virsh";
 import { eventually } from "../../host/wait";
 import { LAB } from "../../plan/command";
 import { LabError, messageOf } from "../../plan/errors";
+import { lastApplied } from "../applied";
 import { chooseUri, installPrograms, labVariables, wake } from "../hypervisor";
 import { type Invocation, readBlueprint, say } from "../invocation";
 import { saveKubeconfig } from "../kubeconfig-file";
@@ -27,11 +28,16 @@ export default async function up(invocation: Invocation): Promise<void> {
   for (const caveat of distribution.caveats(plan, host)) say(`warning: ${caveat}`);
   await pulumi.select();
   await wake(uri);
-  if (!(await pulumi.verb("up", { ...labVariables(plan), OKD_LAB_OWN_SUMMARY: "1" }))) {
+  // Under --yes the preview only finds refusals early. Unchanged config has none, and it takes as long as the update.
+  const applied = lastApplied(stack, plan, uri);
+  const plain = ["--yes", "-y"].includes(args.join(" "));
+  const flags = plain && applied.same ? [...args, "--skip-preview"] : args;
+  if (!(await pulumi.verb("up", { ...labVariables(plan), OKD_LAB_OWN_SUMMARY: "1" }, flags))) {
     if (isPrivate) await removePrivateIfIdle();
     return;
   }
 
+  if (plain) applied.record();
   const state = await pulumi.state();
   await saveKubeconfig(stack, state);
   if (!state?.login) return;

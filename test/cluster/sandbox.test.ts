@@ -56,9 +56,12 @@ describe("the sandbox stack, with nothing standing in", function () {
     }
   });
 
-  it("changes nothing at a second up", async () => {
+  it("has nothing more to change", async () => {
     await project.run("pulumi", "preview", "--expect-no-changes");
-    assert.match(await project.lab("up", "--yes", "--expect-no-changes"), /Kubernetes is up/);
+  });
+
+  it("changes nothing at a second up", async () => {
+    assert.match(await project.lab("up", "--yes"), /Resources:\n +\d+ unchanged\n[^]*Kubernetes is up/);
   });
 
   const nodes = { master01: { role: "master", cpus: 2, memory: "3GiB" }, node01: {}, node02: {} };

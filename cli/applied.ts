@@ -1,0 +1,20 @@
+/** What the last successful `up` of a stack was given. Losing it costs only a preview. */
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { stampOf } from "../distributions/files";
+import { homePath } from "../host/paths";
+import { digest } from "../plan/digest";
+import type { Plan } from "../plan/plan";
+import { projectName } from "./project";
+
+export function lastApplied(stack: string, plan: Plan, uri: string): { same: boolean; record(): void } {
+  const file = homePath("applied", projectName(), stack);
+  const now = digest([{ ...plan, adminPassword: undefined }, uri, stampOf("index.ts"), stampOf("package-lock.json")]);
+  return {
+    same: existsSync(file) && readFileSync(file, "utf8") === now,
+    record() {
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, now);
+    },
+  };
+}
