@@ -13,18 +13,26 @@ export interface LabState {
   pool?: Inputs["Pool"];
   /** Our provider's resources. `lab` is the URN of the Lab that holds each, and a machine's disk has its `node`. */
   resources: { urn: string; lab: string; node?: string; holdsCluster?: boolean }[];
+  /** Every resource's URN with those of what it needs, each after those. */
+  needs: [urn: string, needed: string[]][];
 }
 
-interface Exported {
-  deployment: {
-    resources?: { urn: string; type: string; parent?: string; custom?: boolean; delete?: boolean; inputs: unknown }[];
-  };
+interface Stored {
+  urn: string;
+  type: string;
+  inputs?: unknown;
+  custom?: boolean;
+  delete?: boolean;
+  parent?: string;
+  /** Its provider's URN, and then `::` and that one's id. */
+  provider?: string;
+  dependencies?: string[];
 }
 
 export function readState(exported: string): LabState {
   const { deployment } = JSON.parse(exported, (_key, value: unknown) =>
     isMap(value) && typeof value.plaintext === "string" ? JSON.parse(value.plaintext) : value,
-  ) as Exported;
+  ) as { deployment: { resources?: Stored[] } };
   const ours = (deployment.resources ?? []).filter((each) => each.type.startsWith("okd-lab:") && !each.delete);
   const all = <Type extends keyof Inputs>(type: Type): Inputs[Type][] =>
     ours.filter((each) => each.type === `okd-lab:index:${type}`).map(({ inputs }) => inputs as Inputs[Type]);
@@ -36,6 +44,10 @@ export function readState(exported: string): LabState {
     machines: all("Domain").sort((a, b) => (order(a) < order(b) ? -1 : 1)),
     login: all("Login")[0],
     pool: all("Pool")[0],
+    needs: (deployment.resources ?? []).map(({ urn, parent = "", provider = "", dependencies = [] }) => [
+      urn,
+      [parent, provider.replace(/::[^:]*$/, ""), ...dependencies],
+    ]),
     resources: ours
       .filter(({ custom }) => custom)
       .map(({ urn, inputs = {} }) => {
@@ -43,6 +55,13 @@ export function readState(exported: string): LabState {
         return { urn, lab: labOf(urn), node: backing && stem, holdsCluster };
       }),
   };
+}
+
+/** The URNs of all that stays when these resources go, with whatever needs them. */
+export function survivors({ needs }: LabState, going: string[]): string[] {
+  const gone = new Set(going);
+  for (const [urn, needed] of needs) if (needed.some((each) => gone.has(each))) gone.add(urn);
+  return needs.map(([urn]) => urn).filter((urn) => !gone.has(urn));
 }
 
 /** The machine of this name, or else the master. */

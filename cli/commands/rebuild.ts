@@ -4,7 +4,7 @@ import { confirm } from "../confirm";
 import { installPrograms, labVariables, wake } from "../hypervisor";
 import { type Invocation, readBlueprint, say } from "../invocation";
 import { Pulumi } from "../pulumi";
-import type { LabState } from "../state";
+import { type LabState, survivors } from "../state";
 import up from "./up";
 
 function diskOf({ resources }: LabState, stack: string, name: string): LabState["resources"][number] {
@@ -55,14 +55,15 @@ export default async function rebuild(invocation: Invocation): Promise<void> {
   );
   await wake(state.pool.uri);
   // Whatever else the user's program has made stays, unless it lives in the cluster.
-  const targets = [
-    ...each(
-      "--target",
+  // Not by --target, with which Pulumi 3.248 closes the Kubernetes provider and then calls it.
+  const kept = each(
+    "--exclude",
+    survivors(
+      state,
       doomed.map(({ lab }) => lab),
     ),
-    "--target-dependents",
-  ];
-  if (await pulumi.verb("destroy", {}, ["--yes", "--skip-preview", ...targets])) {
+  );
+  if (await pulumi.verb("destroy", {}, ["--yes", "--skip-preview", ...kept])) {
     await up({ ...invocation, args: yes ? ["--yes"] : [] });
   }
 }

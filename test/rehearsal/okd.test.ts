@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { obtain } from "../../host/artefacts";
 import { clusterNodes, logIn } from "../../host/api";
+import { waitFor } from "../../host/wait";
 import { DEFAULT_IMAGES } from "../fixtures/images";
 import { assertDiffAgrees } from "../support/agreement";
 import { Project, scratchFolder } from "../support/project";
@@ -143,10 +144,38 @@ describe("the OKD pipeline on three VMs, with stand-ins for CentOS and the insta
     assert.equal(await project.lab("logs"), log);
   });
 
-  it("leaves nothing after plain pulumi destroy, with one VM off and one deleted by hand", async () => {
+  it("destroys nothing in a rebuild that is not agreed to, or whose program is broken", async () => {
+    const before = await project.leftovers();
+    assert.match(await project.fails("scripts/lab", "rebuild"), /Every node loses its disk.* add --yes/);
+    assert.match(await project.fails("scripts/lab", "rebuild", "node09", "--yes"), /has no nodes called node09/);
+    project.edit("index.ts", (text) => `process.exit(3);\n${text}`);
+    await project.fails("scripts/lab", "rebuild", "--yes");
+    project.edit("index.ts", (text) => text.replace("process.exit(3);\n", ""));
+    assert.deepEqual(await project.leftovers(), before);
+  });
+
+  it("rebuilds for a refused change, with one VM off and one deleted by hand, and can be interrupted", async () => {
     await project.virsh("destroy", "okd-lab-dev-master01");
     await project.virsh("destroy", "okd-lab-dev-node01");
     await project.virsh("undefine", "okd-lab-dev-node01");
+    const disks = async () => (await project.leftovers()).filter((name) => name.endsWith(".qcow2"));
+    const before = await disks();
+    project.configure({ domain: "other.test" });
+    const rebuild = project.attempt("scripts/lab", ["rebuild", "--yes"], { detached: true });
+    let said = "";
+    rebuild.all?.on("data", (chunk) => (said += chunk));
+    await waitFor(300, async () => rebuild.exitCode !== null || /Waiting for master01 to boot/.test(said));
+    assert.equal(rebuild.exitCode, null, said);
+    process.kill(-Number(rebuild.pid), "SIGINT");
+    assert.equal((await rebuild).exitCode, 1);
+    assert.match(await project.virsh("net-dumpxml", "okd-lab-dev"), /master01\.other\.test/);
+    assert.deepEqual(
+      (await disks()).filter((name) => before.includes(name)),
+      [],
+    );
+  });
+
+  it("leaves nothing after plain pulumi destroy", async () => {
     await project.run("pulumi", "destroy", "--yes", "--skip-preview");
     assert.deepEqual(await project.leftovers(), []);
   });
