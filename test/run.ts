@@ -46,15 +46,21 @@ async function labHost(...more: string[]) {
   await ensureToolchain(say);
 }
 
+const MORE_PROGRAMS = {
+  engine: ["sshd", "docker-registry", "git"],
+  package: ["git", "jq", "curl"],
+  rehearsal: ["docker-registry", "htpasswd", "mmdebstrap", "fakeroot", "sfdisk", "mke2fs"],
+};
+
 const TIERS: Record<string, (scratch: string) => Promise<unknown>> = {
   unit: () => ensurePrograms(["curl", "openssl", "ssh-keygen"], say),
-  engine: () => labHost("sshd", "docker-registry"),
+  engine: () => labHost(...MORE_PROGRAMS.engine),
   async package(scratch) {
-    await labHost("git", "jq", "curl");
+    await labHost(...MORE_PROGRAMS.package);
     await installBothWays(scratch, say);
   },
   async rehearsal() {
-    await labHost("docker-registry", "htpasswd", "mmdebstrap", "fakeroot", "sfdisk", "mke2fs");
+    await labHost(...MORE_PROGRAMS.rehearsal);
     await obtain(standInGuest, say);
   },
   async gate() {
@@ -70,7 +76,8 @@ const TIERS: Record<string, (scratch: string) => Promise<unknown>> = {
   },
 };
 
-async function tier(name: string, flags: string[]) {
+/** Output that is held shows when the tier has ended, and so does not mix with another tier's. */
+async function tier(name: string, flags: string[], output: "live" | "held" = "live") {
   say(`\n== ${name}`);
   if (name !== "unit" && !isRoot()) throw new LabError(`The ${name} tier makes namespaces, and so needs root.`);
   const elapsed = stopwatch();
@@ -82,7 +89,9 @@ async function tier(name: string, flags: string[]) {
     );
     const mocha = ["mocha", "--reporter", "test/support/reporter.cjs", ...flags, ...files];
     const [program, ...args] = name === "unit" ? mocha : ["test/support/isolated.sh", ...mocha];
-    const { status } = await tryRun(program, args, { interactive: true, env: { RESULT: result, TMPDIR: scratch } });
+    const options = { interactive: output === "live", env: { RESULT: result, TMPDIR: scratch } };
+    const { status, stdout, stderr } = await tryRun(program, args, options);
+    process.stdout.write(stdout + stderr);
     const stats = existsSync(result)
       ? JSON.parse(readFileSync(result, "utf8"))
       : { passes: 0, failures: 0, pending: 0 };
@@ -98,8 +107,16 @@ async function main([first, ...flags]: string[]) {
     if (!(first in TIERS)) throw new UsageError(`usage: scripts/test [--full | ${Object.keys(TIERS).join(" | ")}]`);
     return tier(first, flags);
   }
+  // On a new machine Pulumi takes ten minutes to build, so it starts first. A failure shows when a tier needs it.
+  const toolchain = first && isRoot() ? ensureToolchain(say).catch(() => undefined) : undefined;
   await lint();
-  for (const name of first ? ["unit", "engine", "package", "rehearsal"] : ["unit"]) await tier(name, []);
+  await tier("unit", []);
+  if (!first) return;
+  await labHost(...MORE_PROGRAMS.engine, ...MORE_PROGRAMS.package, ...MORE_PROGRAMS.rehearsal);
+  await toolchain;
+  // Neither keeps two cores busy. The VMs then have the machine to themselves.
+  await Promise.all([tier("engine", []), tier("package", [], "held").then(() => obtain(standInGuest, say))]);
+  await tier("rehearsal", []);
 }
 
 main(process.argv.slice(2)).then(
