@@ -38,7 +38,7 @@ async function compare(sides: { base: string; head: string }, invocation: Invoca
     );
   }
   await ensureToolchain(say);
-  say(`Comparing ${stack} with ${ref} (usually 15 seconds)`);
+  say(`Comparing ${stack} with ${ref} (usually 20 seconds)`);
   return effectOf(await previewAgainst(sides, ref, stack));
 }
 
