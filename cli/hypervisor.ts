@@ -6,7 +6,7 @@ import { noProxy } from "../plan/proxy";
 import { ensurePrograms, isRoot } from "../toolchain/system";
 import { say } from "./invocation";
 
-const PROGRAMS = ["virsh", "qemu-img", "genisoimage", "skopeo", "ssh", "ssh-keygen", "tar"];
+export const PROGRAMS = ["virsh", "qemu-img", "genisoimage", "skopeo", "ssh", "ssh-keygen", "tar"];
 
 /** The one that the user names, else the system's. Root gets the private one where that is in use or no other runs. */
 export function chooseUri(plan: Plan): string {

@@ -16,7 +16,6 @@ export interface RunOptions {
   onLine?: (line: string) => void;
   /** Gives the program our terminal. */
   interactive?: boolean;
-  timeoutSeconds?: number;
 }
 
 export interface Result {
@@ -41,7 +40,6 @@ export async function tryRun(program: string, args: string[], options: RunOption
   const child = execa(program, args, {
     cwd: options.cwd,
     env: { PATH: searchPath(), ...options.env },
-    timeout: (options.timeoutSeconds ?? 0) * 1000,
     reject: false,
     stripFinalNewline: false,
     buffer: !options.onLine,
@@ -59,7 +57,7 @@ export async function tryRun(program: string, args: string[], options: RunOption
   const result = await child;
   cancellation.signal.removeEventListener("abort", stop);
   cancellation.signal.throwIfAborted();
-  const stderr = (result.stderr ?? streamedStderr) + (result.timedOut ? `\nNo answer in time.` : "");
+  const stderr = result.stderr ?? streamedStderr;
   return { status: result.exitCode ?? 255, stdout: result.stdout ?? "", stderr };
 }
 

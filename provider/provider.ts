@@ -82,8 +82,9 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
 
     async diff(_id, urn, olds: Properties, news: Properties) {
       const { replacedBy, updatedBy, deleteBeforeReplace } = handlerOf(urn);
-      const replaces = changed(replacedBy, reveal(olds), reveal(news));
-      const updates = changed(updatedBy, reveal(olds), reveal(news));
+      const [before, after] = [reveal(olds), reveal(news)];
+      const replaces = changed(replacedBy, before, after);
+      const updates = changed(updatedBy, before, after);
       return { changes: replaces.length + updates.length > 0, replaces, deleteBeforeReplace };
     },
 

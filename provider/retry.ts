@@ -41,7 +41,7 @@ function where(log: AnsibleLog, { phases }: PlaybookRun): string {
   return failedPhase(log, phases)?.title ?? log.remaining[0] ?? "its start";
 }
 
-function jobFor(name: string, { master, playbook, inventory, machines }: PlaybookRun): Job {
+export function jobFor(name: string, { master, playbook, inventory, machines }: PlaybookRun): Job {
   return new Job(master, name, digest({ playbook, inventory, machines }));
 }
 

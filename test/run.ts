@@ -1,6 +1,7 @@
 /** Sets up what each tier needs, with the network, and then runs the tier without it. */
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { PROGRAMS } from "../cli/hypervisor";
 import { obtain } from "../host/artefacts";
 import { HYPERVISOR_PROGRAMS } from "../host/hypervisor";
 import { withScratch } from "../host/paths";
@@ -41,8 +42,7 @@ async function lint() {
 }
 
 async function labHost(...more: string[]) {
-  const programs = ["virsh", "qemu-img", "genisoimage", "skopeo", "ssh", "ssh-keygen", ...HYPERVISOR_PROGRAMS, ...more];
-  await ensurePrograms(programs, say);
+  await ensurePrograms([...PROGRAMS, ...HYPERVISOR_PROGRAMS, ...more], say);
   await ensureToolchain(say);
 }
 

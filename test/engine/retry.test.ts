@@ -3,12 +3,10 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import execa from "execa";
 import { blueprint } from "../../distributions";
-import { Job } from "../../host/job";
 import { waitFor } from "../../host/wait";
-import { digest } from "../../plan/digest";
 import type { Context } from "../../provider/handler";
 import { playbook } from "../../provider/resources/playbook";
-import { isPending, runPlaybook } from "../../provider/retry";
+import { isPending, jobFor, runPlaybook } from "../../provider/retry";
 import type { PlaybookRun } from "../../provider/types";
 import { type Guest, startGuest } from "../support/sshd";
 
@@ -38,12 +36,6 @@ describe("a playbook on a real sshd", () => {
   const file = (name: string) => join(guest.folder, "home", name);
   const ran = () => (existsSync(file("ran")) ? readFileSync(file("ran"), "utf8").trim().split("\n") : []);
   const failNext = (times: number) => writeFileSync(file("failures"), `${REFUSED}\n`.repeat(times));
-  const job = () =>
-    new Job(
-      run.master,
-      "install",
-      digest({ playbook: run.playbook, inventory: run.inventory, machines: run.machines }),
-    );
   const started = async () => assert.ok(await waitFor(20, async () => existsSync(file("pid")), 0.1));
 
   beforeEach(async () => {
@@ -85,7 +77,7 @@ describe("a playbook on a real sshd", () => {
 
   it("attaches to a run in progress, through a broken connection, and does not start it twice", async () => {
     writeFileSync(file("hold"), "");
-    await job().start(run.folder, run.inventory, { playbooks: [run.playbook] });
+    await jobFor("install", run).start(run.folder, run.inventory, { playbooks: [run.playbook] });
     await started();
     const attached = runPlaybook("install", run, context);
     assert.ok(await waitFor(20, async () => !(await execa("pgrep", ["-x", "tail"], { reject: false })).failed, 0.1));
