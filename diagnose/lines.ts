@@ -1,0 +1,75 @@
+/** From text as people save and paste it, to the lines that the tool printed. */
+
+/** A longer line is read in pieces, which overlap so that no message falls between two. */
+const PIECE = 65536;
+const OVERLAP = 1024;
+
+/** Colour, also where a paste has lost or spelt out the escape character. */
+// eslint-disable-next-line no-control-regex
+const COLOUR = /\x1b\[[\d;?]{0,20}[A-Za-z]|(?:\^\[|\\u001b|\\e|\\033|#033|[←␛\ufffd])?\[[01](?:;\d{1,3}){0,4}m/g;
+const ENTITIES: Record<string, string> = { quot: '"', apos: "'", lt: "<", gt: ">", amp: "&", nbsp: " " };
+
+const PREFIXES = [
+  / {0,8}>/, // a quotation
+  /\[?\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.,:+Z-]{0,16}\]?(?: p=\d+ u=\S+ (?:n=\S+ )?(?:[A-Z]+)?\|| \|)?/, // log_path, CI
+  /\[?\d\d:\d\d:\d\d[\d.]{0,10}\]?/,
+  /[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d(?= {2}| [A-Z}.]| \S+: \[| ?$)/, // ts(1); a journal's lines go on with a host
+  /\S{1,100} \((?:local|remote)-exec\):/, // Terraform
+];
+const PREFIX = new RegExp(`^(?:(?:${PREFIXES.map(({ source }) => source).join("|")}) ?){1,5}`);
+
+/** Where a page has joined Ansible's lines into one. */
+const JOINED = /\*\*\* +(?:fatal|failed|ok|changed): \[|\*\*\* +FAILED - /;
+const LINE_START =
+  / (?=(?:fatal|failed|ok|changed): \[|TASK \[|PLAY [R[]|FAILED - RETRYING|\.\.\.ignoring|\S{1,99} +: ok=)|(?<=(?:\d\)|\*\*\*)) (?=[A-Za-z -]{1,40}: In Progress)/;
+
+function plain(text: string): string {
+  return text
+    .replace(/&(?:#(\d{1,4})|#(x[\da-fA-F]{1,4})|(\w{2,4}));/g, (all, decimal?: string, hex?: string, name = "") =>
+      name ? (ENTITIES[name as string] ?? all) : String.fromCharCode(Number(decimal ?? `0${hex}`)),
+    )
+    .replace(COLOUR, "")
+    .replace(/[“”‘’…\u00a0\ufeff]/g, (mark) => "\"\"''"["“”‘’".indexOf(mark)] ?? (mark === "…" ? "..." : " "));
+}
+
+export class Lines {
+  private rest = "";
+  private continued = false;
+
+  /** `continued` is set for all but the first piece of a long line. */
+  constructor(private readonly emit: (line: string, continued: boolean) => void) {}
+
+  write(text: string): void {
+    const all = this.rest + text;
+    // The LF of a CRLF may be in the next chunk.
+    const held = all.endsWith("\r") ? "\r" : "";
+    const lines = all.slice(0, all.length - held.length).split(/\r{0,2}\n|\r/);
+    const last = lines.pop() ?? "";
+    for (const line of lines) this.finish(line);
+    this.rest = this.shorten(last) + held;
+  }
+
+  end(): void {
+    this.finish(this.rest);
+    this.rest = "";
+  }
+
+  private finish(line: string): void {
+    this.piece(this.shorten(line));
+    this.continued = false;
+  }
+
+  private shorten(line: string): string {
+    for (; line.length > PIECE; line = line.slice(PIECE - OVERLAP)) {
+      this.piece(line.slice(0, PIECE));
+      this.continued = true;
+    }
+    return line;
+  }
+
+  private piece(raw: string): void {
+    const line = plain(raw).replace(PREFIX, "");
+    if (JOINED.test(line)) for (const part of line.split(LINE_START)) this.emit(part, false);
+    else this.emit(line, this.continued);
+  }
+}

@@ -1,0 +1,48 @@
+/** The lines that give a log its structure. They may follow a prefix that no list foresees, so few are anchored. */
+
+export const MARKER = new RegExp(
+  [
+    /(?<job>^=== )/,
+    /(?:^|\s)(?:TASK|RUNNING HANDLER):? \[(?<task>.{0,300})/,
+    /(?:^|\s)(?<play>PLAY \[|PLAY RECAP|NO MORE HOSTS LEFT|INSTALLER STATUS|Failure summary:)/,
+    /(?:fatal|failed): \[(?<failed>[\w.:-]{1,253})(?: -> [^\]]{1,300})?\](?=:| \(| =>|$)/,
+    /(?:^|\s)(?:ok|changed|skipping): \[(?<passed>[\w.:-]{1,253})[\] ]/,
+    /^(?<adHoc>[\w.-]{1,253}) \| (?:FAILED|UNREACHABLE)/,
+    /(?:^|\s)FAILED - RETRYING: (?<retry>.{0,300})/,
+    /(?:^|\s)(?<ignoring>\.\.\.ignoring)/,
+    /(?<recap> : ok=\d)/,
+    /(?<phase>: In Progress \()/,
+    /FAILED \[(?<preflight>[a-z-]{1,40})\] /,
+    /^ {0,16}\d{1,3}\. (?<entry>Hosts?: {1,9})?(?<summary>[\w.-]{1,253})(?:,|\s{0,9}$)/,
+    /(?<exception>An exception occurred during task execution|The full traceback is:)/,
+    /(?<warning>\[(?:DEPRECATION )?WARNING\]:)/,
+    /^\s{0,9}(?<block>STDOUT|STDERR|MSG|MODULE_STDOUT|MODULE_STDERR|EXCEPTION|RESULTS):\s{0,9}$/,
+    // What -vvv says of each connection, where every failed command is a failure to connect.
+    /^\s{0,9}(?<chatter><[\w.:-]{1,253}> )/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+);
+
+/** How tools other than Ansible say that all is well, whatever they printed before. */
+export const SUCCESS =
+  /has initialized successfully|This node has joined the cluster|Apply complete! Resources|^\s{0,9}Complete!|Installation is complete/;
+
+/** Words of a person, whose guesses are no evidence. */
+const PROSE =
+  /(?:^|[\s(])(?:I(?:'m|'ve|'d)?|[Ww]e(?:'ve)?|[Mm]y|[Oo]ur|[Mm]aybe|[Pp]erhaps|[Aa]nyone|[Ss]omeone|[Cc]ould (?:it|this)|[Ii]s (?:it|this)|might be|[Tt]hanks|[Tt]ried|[Aa]lready checked|not the)[ ,]/;
+const MACHINE = /\d\d:\d\d:\d\d|^\s*(?:"|\[|ERROR!|Error:|E: )/;
+
+export function isProse(line: string): boolean {
+  return PROSE.test(line) && !MACHINE.test(line);
+}
+
+/**
+ * The installer pulls images that a lab has preloaded, and ignores the outcome. So in our own logs, a pull
+ * that fails counts only when the kubelet or a failed task reports it.
+ */
+export const PRE_PULL_TASK = /pre-?pull/i;
+export const DAEMON_PULL = /level=\w+ msg=.*(?:pull|images\/create|registry|endpoint)/i;
+
+/** A task that only announces a failure, whose reason was printed before. */
+export const REPORTING_TASK = /(?:^|: )(?:fail|report)|errors$|^$/i;
