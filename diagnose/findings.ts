@@ -1,6 +1,6 @@
 /** Looks for the rules' signs in lines, and keeps a few lines of proof for each cause. */
 import { CAUSE_IDS, type CauseId, CAUSES } from "./causes";
-import type { Sign } from "./causes/rule";
+import { FAILED_TASK, type Sign } from "./causes/rule";
 
 /** Characters on each side of a phrase that its patterns see. */
 const REACH = 400;
@@ -10,7 +10,7 @@ const MOST_FINDINGS = 1000;
 
 interface Entry {
   cause: CauseId;
-  kind: "sign" | "proof" | "wanted" | "found";
+  kind: "sign" | "proof" | "hint" | "cure" | "wanted" | "found";
   around: RegExp[];
 }
 
@@ -23,12 +23,13 @@ export interface Finding extends Pick<Entry, "cause" | "kind"> {
 }
 
 const entries = CAUSE_IDS.flatMap((cause) => {
-  const { signs, proofs, mismatch } = CAUSES[cause];
-  const of = (kind: Entry["kind"], list: Sign[] = []): [string, Entry][] =>
-    list.flatMap(([phrases, ...around]) =>
+  const { signs: sign, proofs: proof, hints: hint, cures: cure, mismatch } = CAUSES[cause];
+  const kinds = { sign, proof, hint, cure, wanted: mismatch?.wanted, found: mismatch?.found };
+  return (Object.entries(kinds) as [Entry["kind"], Sign[] | undefined][]).flatMap(([kind, signs = []]) =>
+    signs.flatMap(([phrases, ...around]) =>
       phrases.split("|").map((phrase): [string, Entry] => [phrase, { cause, kind, around }]),
-    );
-  return [of("sign", signs), of("proof", proofs), of("wanted", mismatch?.wanted), of("found", mismatch?.found)].flat();
+    ),
+  );
 });
 
 /** A match also stands for each shorter phrase that starts at the same place. */
@@ -58,15 +59,16 @@ export function hidePasswords(text: string): string {
 
 /** The field or line that holds the phrase, short enough to read, and without passwords. */
 function quote(before: string, from: string): string {
+  if (from.startsWith(FAILED_TASK)) return structuredClone(`TASK [${from.slice(FAILED_TASK.length + 1)}]`);
   const text = hidePasswords(before + from);
   const at = Math.min(hidePasswords(before).length, text.length);
   const field = /^.*(?:", "|": "|\[")|^\s*(?:Message:|")?/.exec(text.slice(0, at))?.[0].length ?? 0;
-  const start = Math.max(field, at - 240);
+  const start = at - field > 240 ? Math.min(at, text.indexOf(" ", at - 240) + 1 || at) : field;
   const shown = (
     text.slice(start, at) + text.slice(at, at + 240).replace(/"[\]}]*, ["[].*|"[\]}]+,?\s*$|",\s*$/, "")
   ).trim();
   // A slice would keep the whole chunk that it came from in memory.
-  return structuredClone(`${start > field ? "…" : ""}${shown}`.replace(/\p{Cc}/gu, " "));
+  return structuredClone(shown.replace(/\p{Cc}/gu, " "));
 }
 
 export class Findings {
@@ -84,6 +86,10 @@ export class Findings {
         const stretch = lower.slice(start, end).trim();
         for (const { cause, kind, around } of BY_PHRASE.get(hit[0]) ?? []) {
           if (!around.every((pattern) => pattern.test(stretch))) continue;
+          if (kind === "cure") {
+            this.byKey.delete(`${cause}sign`);
+            continue;
+          }
           const value = kind === "wanted" || kind === "found" ? (around.at(-1)?.exec(stretch)?.[1] ?? "") : "";
           const known = this.byKey.get(cause + kind + value);
           if (known?.at === at && known.lines.length >= (value ? 1 : PROOF_LINES)) continue;
@@ -135,7 +141,7 @@ export function causesIn(findings: Finding[]): Map<CauseId, string[]> {
     const wanted = of("wanted").find((each) => differs(each, found));
     const pair = wanted ? [wanted, ...found.filter((each) => differs(wanted, [each]))] : [];
     const lines = [
-      ...of("proof", "sign").flatMap(({ lines }) => lines),
+      ...of("proof", "sign", "hint").flatMap(({ lines }) => lines),
       ...pair.flatMap(({ lines }) => lines[0] ?? []),
     ];
     return [cause, distinct(lines)];

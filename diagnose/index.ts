@@ -1,6 +1,7 @@
 /** From logs and node evidence to the cause of a failure. docs/diagnosis.md says how it is chosen. */
 import { LAB } from "../plan/command";
 import { type CauseId, CAUSES } from "./causes";
+import type { Rule } from "./causes/rule";
 import { causesIn, type Finding } from "./findings";
 import { Lines } from "./lines";
 import { REPORTING_TASK } from "./markers";
@@ -33,13 +34,19 @@ function answer(cause: Diagnosis["cause"], evidence: string[] = [], host?: strin
 }
 
 /** The cause, and the lines that show it and then the symptoms that it explains. */
-function choose(failure: Failure | undefined, loose: Finding[], succeeded: boolean): [Diagnosis["cause"], string[]] {
+function choose(
+  failure: Failure | undefined,
+  loose: Finding[],
+  counts: (rule: Rule) => boolean,
+): [Diagnosis["cause"], string[]] {
   const own = failure?.own.since() ?? [];
-  const shown = causesIn([...own, ...(failure?.lead ?? []), ...loose]);
+  const lead = failure?.lead.since() ?? [];
+  const shown = causesIn([...own, ...lead, ...loose]);
+  const named = (findings: Finding[]): CauseId[] => [
+    ...causesIn(findings.filter(({ kind }) => kind !== "hint")).keys(),
+  ];
   const reported = failure && REPORTING_TASK.test(failure.task);
-  const elsewhere = [...causesIn(reported ? [...failure.lead, ...loose] : loose).keys()];
-  const [stated] = causesIn(own).keys();
-  let cause = stated ?? elsewhere.find((id) => reported || !CAUSES[id].passing || !(failure || succeeded));
+  let cause = named(own)[0] ?? named(reported ? [...lead, ...loose] : loose).find((id) => counts(CAUSES[id]));
   if (!cause) return ["unknown", []];
 
   const evidence = shown.get(cause) ?? [];
@@ -86,12 +93,15 @@ export class Diagnoser {
     const succeeded = logs.some(({ run }) => run.ended && !run.recapFailed);
     const answers = failed.map(({ run }) => {
       const failure = run.failure();
-      return answer(...choose(failure, loose, false), failure?.host, run.phase ?? phase);
+      return answer(...choose(failure, loose, ({ passing }) => !passing), failure?.host, run.phase ?? phase);
     });
     // Of several failed runs, one that is understood; the order of the files decides nothing.
     const rank = ({ cause, retry, host }: Diagnosis): string => `${cause === "unknown"} ${retry} ${cause} ${host}`;
     answers.sort((a, b) => rank(a).localeCompare(rank(b)));
-    return answers[0] ?? answer(...choose(undefined, loose, succeeded), undefined, phase);
+    // An installer that was cut off leaves nodes half-way, and that must not forbid another attempt.
+    const halfWay = logs.some(({ run, ours }) => ours || run.at);
+    const counts = ({ passing, retry }: Rule): boolean => !passing || (!succeeded && (retry || !halfWay));
+    return answers[0] ?? answer(...choose(undefined, loose, counts), undefined, phase);
   }
 
   /** A permanent cause that the logs prove, even if nothing has failed yet. */

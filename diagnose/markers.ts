@@ -5,7 +5,7 @@ export const MARKER = new RegExp(
     /(?<job>^=== )/,
     /(?:^|\s)(?:TASK|RUNNING HANDLER):? \[(?<task>.{0,300})/,
     /(?:^|\s)(?<play>PLAY \[|PLAY RECAP|NO MORE HOSTS LEFT|INSTALLER STATUS|Failure summary:)/,
-    /(?:fatal|failed): \[(?<failed>[\w.:-]{1,253})(?: -> [^\]]{1,300})?\](?=:| \(| =>|$)/,
+    /(?:fatal|failed): \[(?<failed>[\w.:<>*@-]{1,253})(?: -> [^\]]{1,300})?\](?=:| \(| =>|$)/,
     /(?:^|\s)(?:ok|changed|skipping): \[(?<passed>[\w.:-]{1,253})[\] ]/,
     /^(?<adHoc>[\w.-]{1,253}) \| (?:FAILED|UNREACHABLE)/,
     /(?:^|\s)FAILED - RETRYING: (?<retry>.{0,300})/,
@@ -44,5 +44,7 @@ export function isProse(line: string): boolean {
 export const PRE_PULL_TASK = /pre-?pull/i;
 export const DAEMON_PULL = /level=\w+ msg=.*(?:pull|images\/create|registry|endpoint)/i;
 
+export const DIAGNOSTIC_TASK = /debug|\blogs?\b|events|journal|status|describe|dump|output|print/i;
+
 /** A task that only announces a failure, whose reason was printed before. */
-export const REPORTING_TASK = /(?:^|: )(?:fail|report)|errors$|^$/i;
+export const REPORTING_TASK = /(?:^|[:|] )(?:fail|report|stop if)|errors$|^$/i;

@@ -1,10 +1,13 @@
 /** The course of an Ansible run: which failure stopped it, and what led up to that. */
 import { CAUSES } from "./causes";
 import { FAILED_TASK } from "./causes/rule";
-import { type Finding, Findings } from "./findings";
+import { Findings } from "./findings";
+import { DIAGNOSTIC_TASK, REPORTING_TASK } from "./markers";
 
 /** After an ignored wait, the installer prints diagnostics for up to this many tasks before it fails. */
-const LEAD_TASKS = 15;
+const LEAD_TASKS = 20;
+/** A task that fails on its own account has less to do with those before it. */
+const NEAR_TASKS = 5;
 const MOST_HOSTS = 1000;
 
 export interface Failure {
@@ -15,8 +18,8 @@ export interface Failure {
   since: number;
   /** In the task's own result. */
   own: Findings;
-  /** In the ignored results, retries and diagnostics just before it. */
-  lead: Finding[];
+  /** In the ignored results, retries and diagnostics around it. */
+  lead: Findings;
   /** The host went on for long, so a rescue block has dealt with it. */
   outlived?: boolean;
   /** The recap has counted it. */
@@ -68,14 +71,13 @@ export class Run {
     return failure.own;
   }
 
-  /** Returns whether this result may be a diagnostic, printed because something has failed. */
-  pass(host: string): boolean {
+  /** Returns where the result's text belongs, if it is a diagnostic that was printed because something has failed. */
+  pass(host: string): Findings | undefined {
     const failure = this.failures.get(host);
     if (failure && !failure.counted && this.at - failure.at > LEAD_TASKS) failure.outlived = true;
     this.lastRetry = undefined;
-    return (
-      this.at - this.stumbledAt <= LEAD_TASKS && /debug|log|event|journal|status|describe|dump|print/i.test(this.task)
-    );
+    if (this.at - this.stumbledAt > LEAD_TASKS || !DIAGNOSTIC_TASK.test(this.task)) return undefined;
+    return failure && !failure.counted && !failure.outlived ? failure.lead : this.lead;
   }
 
   retry(text: string): void {
@@ -107,6 +109,7 @@ export class Run {
 
   /** Returns where the message of an entry in the failure summary belongs. The summary lists rescued tasks too. */
   summarised(task: string): Findings | undefined {
+    if (this.ended && !this.recapFailed) return undefined;
     const failure = this.failure();
     if (failure?.host) return !failure.task || failure.task.endsWith(task) ? failure.own : undefined;
     const made = this.newFailure(this.summaryHost, task);
@@ -123,7 +126,9 @@ export class Run {
   private cutOff(): Failure | undefined {
     if (this.ended) return undefined;
     const failure = this.newFailure(undefined, this.lastRetry === "1" ? this.task : "");
-    failure.own.add(failure.lead.filter(({ cause, at }) => CAUSES[cause].passing && at === this.stumbledAt));
+    failure.own.add(
+      failure.lead.since(this.stumbledAt).filter(({ cause }) => CAUSES[cause].passing && CAUSES[cause].retry),
+    );
     return failure.own.since().some(({ value }) => !value) ? failure : undefined;
   }
 
@@ -131,8 +136,10 @@ export class Run {
     const { at } = this;
     const since = at - LEAD_TASKS;
     const own = new Findings().scan(`${FAILED_TASK} ${task}`, at);
-    const rescued = this.failures.get(host ?? "")?.own.since(since) ?? [];
-    return { host, task, at, since, own, lead: [...rescued, ...this.lead.since(since)] };
+    const near = REPORTING_TASK.test(task) ? since : at - NEAR_TASKS;
+    const before = this.failures.get(host ?? "");
+    const rescued = before && !before.counted ? [...before.own.since(near), ...before.lead.since(near)] : [];
+    return { host, task, at, since, own, lead: new Findings().add(rescued).add(this.lead.since(near)) };
   }
 
   private settle(): void {

@@ -7,19 +7,21 @@ import { Run } from "./run";
 /** Where the lines after a marker belong, and how they end. */
 interface Body {
   into: Findings | undefined;
-  shape: "json" | "yaml" | "paragraph" | "block" | "summary";
+  shape: "json" | "yaml" | "wrapped" | "paragraph" | "block" | "summary";
   depth: number;
 }
 
 export class Transcript {
   run = new Run();
   /** What stands outside Ansible's results: other tools' output, journals, the text of a post. */
-  loose = new Findings();
+  private loose = new Findings();
   /** The first of preflight's `FAILED [cause]` lines. */
   refusal?: { cause: CauseId; line: string };
   /** Whether this is our own log, and its last attempt went through. */
   succeeded = false;
-  private ours = false;
+  ours = false;
+  /** The loose findings of earlier `=== NODE: title` sections, which nothing in this one can take back. */
+  private sections = new Findings();
   private body?: Body;
   /** Where the last result went, and where the last line did. */
   private result?: Findings;
@@ -40,7 +42,8 @@ export class Transcript {
 
   /** The loose findings that are not older than the failure. */
   nearby(): Finding[] {
-    return this.loose.since(this.run.failure()?.since);
+    const since = this.run.failure()?.since;
+    return [...this.sections.since(since), ...this.loose.since(since)];
   }
 
   private scan(line: string, into: Findings | undefined): void {
@@ -50,8 +53,10 @@ export class Transcript {
 
   private open(line: string, into: Findings | undefined, shape?: Body["shape"]): void {
     this.scan(line, into);
-    const end = line.trimEnd();
-    shape ??= end.endsWith("{") ? "json" : /(=>|>>|\))$/.test(end) ? "yaml" : undefined;
+    const end = line.trimEnd().slice(-20);
+    if (end.endsWith("{")) shape = "json";
+    else if (/(=>|>>|changed=\w+)$/.test(end)) shape = "yaml";
+    else if (shape === "wrapped" && end.endsWith("}")) shape = undefined;
     this.body = shape && { into, shape, depth: 1 };
   }
 
@@ -64,11 +69,14 @@ export class Transcript {
       body.depth += Number(text.endsWith("{")) - Number(text.startsWith("}"));
       if (!body.depth) this.body = undefined;
     } else if (body.shape === "yaml") {
-      if (text && !/^\s|^[a-z_]+:/.test(line)) return false;
+      if (text && !/^[\s`{]|^[a-z_]+:/.test(line)) return false;
     } else if (body.shape === "block") {
       if (isProse(line)) return false;
     } else if (!text || body.depth++ > 60) {
       return false;
+    } else if (body.shape === "wrapped") {
+      if (isProse(line)) return false;
+      if (text.endsWith("}")) this.body = undefined;
     } else if (body.shape === "summary") {
       // Under Python 3 the summary has no labels, so only the position tells the task.
       if (body.depth === 3) body.into = this.run.summarised(text.replace(/^Task: +/, ""));
@@ -96,8 +104,8 @@ export class Transcript {
     else if (play) {
       this.inSummary = play === "Failure summary:";
       if (play === "PLAY [") run.startPlay();
-    } else if (failed) this.open(line, (this.result = run.fail(failed)));
-    else if (passed) this.open(line, (this.result = run.pass(passed) ? lead : undefined));
+    } else if (failed) this.open(line, (this.result = run.fail(failed)), "wrapped");
+    else if (passed) this.open(line, (this.result = lead && run.pass(passed)));
     else if (retry !== undefined) {
       run.retry(retry);
       this.open(line, lead);
@@ -121,8 +129,13 @@ export class Transcript {
     if (/^=== started \S+ at /.test(line)) {
       this.run = new Run();
       this.loose = new Findings();
+      this.sections = new Findings();
       this.refusal = undefined;
       this.succeeded = false;
+    }
+    if (/^=== \S+: /.test(line)) {
+      this.sections.add(this.loose.since());
+      this.loose = new Findings();
     }
     if (/^=== exit \d/.test(line)) this.succeeded = line.trim() === "=== exit 0";
     this.ours ||= /^=== (started |playbooks |\S+: )/.test(line);

@@ -16,16 +16,15 @@ export const installer = {
       ],
       ["ansible_version", /assertion|is version|version_compare/, not(/^that:|skip/)],
       [FAILED_TASK, /(check|verify).*ansible.version/],
-      ["ansible_module_results"],
+      ['"ansible_module_results"|ansible_module_results:'],
       ['no filter named|no test named|could not load "', /template|filter|test named/, not(/'(ipaddr|json_query)'/)],
       ["is not a valid attribute for a|no action detected in task|couldn't resolve module/action"],
       ["ansible.builtin.include has been removed|unexpected parameter type in action"],
       ["unsupported parameters for", /module: warn\b/],
       ["cannot import name|no module named", /named '?ansible\.|from 'ansible\.|name '?(string_types|to_bytes|moves)/],
-      // Ansible 2.7.0 skips the tasks that install etcd.
-      ["ansible-playbook 2.7.0|ansible 2.7.0|ansible-2.7.0-"],
     ],
-    passing: true,
+    // Ansible 2.7.0 skips the tasks that install etcd.
+    hints: [["ansible-playbook 2.7.0|ansible 2.7.0|ansible-2.7.0-"], ["found internal 'results' key"]],
   },
   "python-module-missing": {
     retry: false,
@@ -65,7 +64,7 @@ export const installer = {
       [
         "openshift_|oreg_",
         /(^|"msg": "|msg: |message: )/,
-        /\b(openshift|oreg)_\w+.{0,120}(must (be|not|include|have)|is (required|invalid|not allowed|undefined)|not defined)/,
+        /\b(openshift|oreg)_\w+.{0,120}(must (be|not|include|have)|is (required|invalid|not allowed)|not defined)/,
         not(/deprecat/),
       ],
       ["please set openshift_|invalid openshift_|are mutually exclusive,"],

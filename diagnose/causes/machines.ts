@@ -19,7 +19,9 @@ export const machines = {
       ["storage pool not found|no storage pool with matching|can't find storage pool|error creating storage pool"],
       ["network not found|no network with matching name|can't retrieve network", LIBVIRT],
       ["is not active|already exists", /(network|storage pool|pool) '[^']+' (is not active|already exists)/],
-      ["network is already in use|error creating libvirt network|failed to create listening socket for 192.168.122"],
+      [
+        "network is already in use|not valid: network is not running|error creating libvirt network|failed to create listening socket for 192.168.122",
+      ],
       ["not found|no such file", /mkisofs|genisoimage|xsltproc|qemu-img|qemu-system|qemu-kvm|virsh|libvirt-sock/],
       ["cannot reach libvirt|failed to connect to the hypervisor|failed to dial libvirt|failed to connect to libvirt"],
       ["error while connecting to libvirt|no polkit agent available|failed to initialize a valid firewall backend"],

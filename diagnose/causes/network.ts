@@ -16,6 +16,8 @@ export const network = {
       ["networkmanager", /could not find the requested service networkmanager|unit networkmanager\S* (not|could not)/],
       ["networkmanager", /(unable|failed) to (re)?start (service )?networkmanager(\.service)?:/],
       ["/etc/origin/node/resolv.conf", /no such file|does not exist|not found|timeout when waiting/],
+    ],
+    hints: [
       ["nm_controlled=", /^(\S+:)?nm_controlled="?no/],
       ["unmanaged", /^(eth|en)\w+ +ethernet +unmanaged/],
     ],

@@ -2,7 +2,7 @@ import { LAB } from "../../plan/command";
 import { type CauseId, NO_CONNECTION, not, type Rules } from "./rule";
 
 const PULL =
-  /\/v[12]\/|pull(ing)? ?image|image ?pull|pinging (docker|container) registry|docker:\/\/|resolve reference/;
+  /\/\/[^/ ]+\/v[12]\/|pull(ing)? ?image|image ?pull|pinging (docker|container) registry|docker:\/\/|resolve reference/;
 /** The kubelet's own pull of an image that the control plane needs. It pulls only what the node lacks. */
 const NEEDED = /(pullimage|pulling image|pull image) "[^" ]*(origin-pod|control-plane|etcd|pause|kube-apiserver)[:@]/;
 

@@ -61,6 +61,10 @@ export interface Rule {
   signs: Sign[];
   /** Signs that no healthy start prints, however slow, and that waiting does not cure. */
   proofs?: Sign[];
+  /** Signs too weak to name the cause by themselves. They count where it would explain another. */
+  hints?: Sign[];
+  /** Signs that it is over, which take back those before them. */
+  cures?: Sign[];
   /** For a cause that takes two lines to see. The first group of each sign's last pattern is a name or an address. */
   mismatch?: { wanted: Sign[]; found: Sign[]; differs(wanted: string, found: string[]): boolean };
   /** The causes that win over this one when they show outside the failed task's own message. */

@@ -1,0 +1,64 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { resolve } from "node:path";
+import { Readable } from "node:stream";
+import { gzipSync } from "node:zlib";
+import { readLog } from "../../host/log-file";
+
+const ROOT = resolve("test/fixtures/failures");
+
+async function textOf(...chunks: Buffer[]) {
+  let text = "";
+  for await (const piece of readLog("a log", Readable.from(chunks))) text += piece;
+  return text;
+}
+
+describe("a log file", () => {
+  it("gives the same text in every encoding, gzipped or not, however its first bytes arrive", async () => {
+    for (const name of readdirSync(ROOT).filter((name) => !name.includes("."))) {
+      const text = `${readFileSync(`${ROOT}/${name}/install.log`, "utf8")}ü`;
+      for (const marked of [text, `\ufeff${text}`]) {
+        const wide = () => Buffer.from(marked, "utf16le");
+        for (const bytes of [Buffer.from(marked), wide(), wide().swap16()].flatMap((each) => [each, gzipSync(each)]))
+          assert.equal(await textOf(bytes.subarray(0, 1), bytes.subarray(1)), text, name);
+      }
+    }
+  });
+
+  it("gives what a cut-off archive has, and refuses a damaged one", async () => {
+    const archive = gzipSync(Array.from({ length: 9999 }, (_, line) => line).join("\n"));
+    assert.match(await textOf(archive.subarray(0, 4000)), /^0\n1\n[^]*\n1000\n/);
+    await assert.rejects(textOf(archive.fill(255, 10, 40)), /Cannot read a log/);
+  });
+});
+
+describe("lab diagnose", () => {
+  let folder: string;
+  before(() => (folder = mkdtempSync(`${tmpdir()}/diagnose-`)));
+  after(() => rmSync(folder, { recursive: true }));
+  const lab = (args: string[], input?: Buffer, cwd = folder) =>
+    spawnSync(resolve("scripts/lab"), ["diagnose", ...args], { cwd, input, encoding: "utf8" });
+
+  it("reads files and standard input, with no lab", () => {
+    const cwd = `${ROOT}/node-clock-behind`;
+    const install = readFileSync(`${cwd}/install.log`);
+    const answer = JSON.parse(lab(["node.log", "-", "--json"], gzipSync(install), cwd).stdout);
+    assert.deepEqual(Object.keys(answer), ["cause", "retry", "phase", "host", "evidence", "remedy"]);
+    assert.equal(answer.cause, "clock-skew");
+    assert.match(lab([], install).stdout, /Cause: +node-csr-missing/);
+    const { status, stdout } = lab([], Buffer.from("all is well"));
+    assert.deepEqual([status, /Cause: +unknown/.test(stdout)], [0, true]);
+  });
+
+  it("refuses a missing file, a folder and a file over the limit, in one line", () => {
+    writeFileSync(`${folder}/huge`, "");
+    truncateSync(`${folder}/huge`, 2 ** 30 + 1);
+    for (const [name, reason] of Object.entries({ gone: "no such file", ".": "is a folder", huge: "limit of 1 GiB" })) {
+      const { status, stdout, stderr } = lab([name]);
+      assert.deepEqual([status, stdout], [2, ""]);
+      assert.match(stderr, new RegExp(`^error: .*${reason}.*\n$`));
+    }
+  });
+});
