@@ -46,7 +46,7 @@ function choose(
     ...causesIn(findings.filter(({ kind }) => kind !== "hint")).keys(),
   ];
   const reported = failure && REPORTING_TASK.test(failure.task);
-  let cause = named(own)[0] ?? named(reported ? [...lead, ...loose] : loose).find((id) => counts(CAUSES[id]));
+  let cause = named(own)[0] ?? named([...own, ...(reported ? lead : []), ...loose]).find((id) => counts(CAUSES[id]));
   if (!cause) return ["unknown", []];
 
   const evidence = shown.get(cause) ?? [];

@@ -24,6 +24,8 @@ const LINE_START =
   / (?=(?:fatal|failed|ok|changed): \[|TASK \[|PLAY [R[]|FAILED - RETRYING|\.\.\.ignoring|\S{1,99} +: ok=)|(?<=(?:\d\)|\*\*\*)) (?=[A-Za-z -]{1,40}: In Progress)/;
 
 function plain(text: string): string {
+  // Most lines are ASCII, with no entity or colour code.
+  if (!/[^ -%'-~]|\[[01]/.test(text)) return text;
   return text
     .replace(/&(?:#(\d{1,4})|#(x[\da-fA-F]{1,4})|(\w{2,4}));/g, (all, decimal?: string, hex?: string, name = "") =>
       name ? (ENTITIES[name as string] ?? all) : String.fromCharCode(Number(decimal ?? `0${hex}`)),

@@ -3,12 +3,12 @@
 export const MARKER = new RegExp(
   [
     /(?<job>^=== )/,
-    /(?:^|\s)(?:TASK|RUNNING HANDLER):? \[(?<task>.{0,300})/,
+    /(?:^[\s`*]{0,40}|\s(?=(?:TASK|RUNNING) .{0,300}\] \*))(?:TASK|RUNNING HANDLER):? \[(?<task>.{0,300})/,
     /(?:^|\s)(?<play>PLAY \[|PLAY RECAP|NO MORE HOSTS LEFT|INSTALLER STATUS|Failure summary:)/,
-    /(?:fatal|failed): \[(?<failed>[\w.:<>*@-]{1,253})(?: -> [^\]]{1,300})?\](?=:| \(| =>|$)/,
+    /(?:fatal|failed): \[\*{0,2}(?<failed>[\w.:<>@-]{1,253})\*{0,2}(?: -> [^\]]{1,300})?\](?=:| \(| =>|$)/,
     /(?:^|\s)(?:ok|changed|skipping): \[(?<passed>[\w.:-]{1,253})[\] ]/,
     /^(?<adHoc>[\w.-]{1,253}) \| (?:FAILED|UNREACHABLE)/,
-    /(?:^|\s)FAILED - RETRYING: (?<retry>.{0,300})/,
+    /FAILED - RETRYING: (?<retry>.{0,300})/,
     /(?:^|\s)(?<ignoring>\.\.\.ignoring)/,
     /(?<recap> : ok=\d)/,
     /(?<phase>: In Progress \()/,
@@ -30,7 +30,7 @@ export const SUCCESS =
 
 /** Words of a person, whose guesses are no evidence. */
 const PROSE =
-  /(?:^|[\s(])(?:I(?:'m|'ve|'d)?|[Ww]e(?:'ve)?|[Mm]y|[Oo]ur|[Mm]aybe|[Pp]erhaps|[Aa]nyone|[Ss]omeone|[Cc]ould (?:it|this)|[Ii]s (?:it|this)|might be|[Tt]hanks|[Tt]ried|[Aa]lready checked|not the)[ ,]/;
+  /(?:^|[\s(])(?:I(?:'m|'ve|'d|(?= [a-z]))|[Ww]e(?:'ve)?|[Mm]y|[Oo]ur|[Mm]aybe|[Pp]erhaps|[Aa]nyone|[Ss]omeone|[Cc]ould (?:it|this)|[Ii]s (?:it|this)|might be|[Tt]hanks|[Tt]ried|[Aa]lready checked|not the)[ ,]/;
 const MACHINE = /\d\d:\d\d:\d\d|^\s*(?:"|\[|ERROR!|Error:|E: )/;
 
 export function isProse(line: string): boolean {

@@ -82,7 +82,8 @@ export class Run {
 
   retry(text: string): void {
     const [, title, left] = /^(?:\[\S+\]: )?(.*) \((\d+) retries left/.exec(text) ?? [];
-    this.task ||= title ?? "";
+    // The banner may be cut off, and where skipped tasks are hidden it follows the retries.
+    if (title && !this.task.includes(title)) this.task = title;
     this.lastRetry = left;
   }
 

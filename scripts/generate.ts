@@ -1,7 +1,12 @@
-/** Makes the config reference, the editors' JSON Schema and the package's types from plan/schema.ts. */
+/**
+ * Makes the config reference, the editors' JSON Schema and the package's types from plan/schema.ts, and the
+ * troubleshooting page from diagnose/causes.
+ */
 import { readFileSync, writeFileSync } from "node:fs";
 import { format, resolveConfig } from "prettier";
 import { z } from "zod";
+import { THEMES } from "../diagnose/causes";
+import type { Rule } from "../diagnose/causes/rule";
 import { NAMESPACE, schema } from "../plan/schema";
 
 interface Shape {
@@ -57,15 +62,26 @@ function stackFileSchema(): object {
   };
 }
 
+function troubleshooting(): string {
+  const entry = ([id, { seen, meaning, remedy, retry }]: [string, Rule]): string =>
+    `### ${seen}\n\nCause \`${id}\`${retry ? ", which `up` retries" : ""}. ${meaning}\n\n${remedy}`;
+  return Object.entries(THEMES)
+    .flatMap(([theme, rules]) => [`## ${theme}`, ...Object.entries(rules).map(entry)])
+    .join("\n\n");
+}
+
+function withPart(path: string, part: string): string {
+  return readFileSync(path, "utf8").replace(/(?<=<!-- generated -->)[^]*(?=<!-- end -->)/, () => `\n\n${part}\n\n`);
+}
+
 /** Each generated file's text, by path. */
 export async function generated(): Promise<[string, string][]> {
   const reference = "docs/configuration.md";
+  const page = "docs/troubleshooting.md";
   const table = ["| Key | Default | Meaning |", "| --- | --- | --- |", ...rows(settings, [])].join("\n");
   const files = {
-    [reference]: readFileSync(reference, "utf8").replace(
-      /(?<=<!-- generated -->)[^]*(?=<!-- end -->)/,
-      () => `\n\n${table}\n\n`,
-    ),
+    [reference]: withPart(reference, table),
+    [page]: withPart(page, troubleshooting()),
     "package/stack.schema.json": JSON.stringify(stackFileSchema()),
     "package/settings.d.ts": `// Made by \`npm run generate\`.\nexport interface Settings ${typeOf(settings)}`,
   };

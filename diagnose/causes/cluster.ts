@@ -30,7 +30,9 @@ export const cluster = {
         [":2379", /listen.client.urls\W+(?:https?:\/\/127\S+,)?https?:\/\/([\d.]+):2379/],
         [":2379", /^tcp .*? ([\d.]+):2379 .*listen/],
       ],
-      differs: (wanted, found) => found.length > 0 && !found.includes(wanted) && !found.includes("0.0.0.0"),
+      // An address in the same /24 is more likely another member than another interface.
+      differs: (wanted, found) =>
+        found.length > 0 && !found.some((own) => own === "0.0.0.0" || own.startsWith(wanted.replace(/\d+$/, ""))),
     },
   },
   "control-plane-not-ready": {
@@ -43,6 +45,7 @@ export const cluster = {
     signs: [
       ["control plane pods didn't come up|api did not become available|couldn't initialize a kubernetes cluster"],
       ["error execution phase wait-control-plane|initial timeout of 40s passed|is not healthy after"],
+      ["it seems like the kubelet isn't running|unfortunately, an error has occurred"],
       ["the connection to the server", /was refused/, not(/localhost:8080/)],
       [
         FAILED_TASK,
@@ -62,7 +65,7 @@ export const cluster = {
       "Read that node's journal of origin-node. It must resolve the master and reach its port 8443, with no proxy " +
       `between them (\`proxy.noProxy\`). \`${LAB} doctor\` tests names and ports.`,
     signs: [
-      ["not find csr for nodes|cound not find csr|timed out accepting certificate signing requests"],
+      ["not find csr for nodes|node approval failed|timed out accepting certificate signing requests"],
       [FAILED_TASK, /approve (node certificates|bootstrap nodes)|report approval errors/],
     ],
     causedBy: KUBELET_CAUSES,
@@ -94,6 +97,7 @@ export const cluster = {
     signs: [
       ["console install failed|catalog install failed|exceeded its progress deadline|tsb install failed"],
       ["could not find a ready tiller pod"],
+      ["apiserver.kube-service-catalog.svc", /healthz|refused|timed out/],
       ["servicemonitors.monitoring.coreos.com", /not found/],
       ["timed out waiting for the condition", /release \S+ failed|upgrade failed|on (pods|deployments)\//],
       [

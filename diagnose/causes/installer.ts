@@ -20,11 +20,14 @@ export const installer = {
       ['no filter named|no test named|could not load "', /template|filter|test named/, not(/'(ipaddr|json_query)'/)],
       ["is not a valid attribute for a|no action detected in task|couldn't resolve module/action"],
       ["ansible.builtin.include has been removed|unexpected parameter type in action"],
+      ["cannot import name", /unexpected exception|seems to be invalid/],
       ["unsupported parameters for", /module: warn\b/],
       ["cannot import name|no module named", /named '?ansible\.|from 'ansible\.|name '?(string_types|to_bytes|moves)/],
     ],
     // Ansible 2.7.0 skips the tasks that install etcd.
     hints: [["ansible-playbook 2.7.0|ansible 2.7.0|ansible-2.7.0-"], ["found internal 'results' key"]],
+    // A plugin that cannot import what it needs takes its filters with it.
+    causedBy: ["python-module-missing"],
   },
   "python-module-missing": {
     retry: false,
@@ -34,7 +37,8 @@ export const installer = {
       "Install the module on the machine where the task ran, for the Python that Ansible uses there. OKD's nodes need " +
       "python-ipaddress and PyYAML, so a lab's `sources.rpms` must have them.",
     signs: [
-      ["no module named|modulenotfounderror|importerror:|failed to import the required python library"],
+      ["no module named|modulenotfounderror|importerror:", not(/(named|from) '?ansible\./)],
+      ["failed to import the required python library"],
       ["failed to import docker|pkg_resources.distributionnotfound|could not import python module"],
       ["python", /(bindings|module|library|package)s? .{0,60}(aren't installed|are needed|is required|is missing)/],
       [
@@ -70,7 +74,10 @@ export const installer = {
       ["please set openshift_|invalid openshift_|are mutually exclusive,"],
       ["unable to parse|failed to parse", /as an inventory source|with (ini|yaml) plugin/],
       [FAILED_TASK, /variable sanity checks|openshift_sanitize_inventory|evaluate groups - fail/],
-      [FAILED_TASK, /stop if .*(group|etcd hosts|bad hostname|unknown network|non-boolean|subnet|service.addresses)/],
+      [
+        FAILED_TASK,
+        /stop if .*(group|etcd hosts|bad hostname|unknown network|non-boolean|ip var|subnet|service.addresses)/,
+      ],
     ],
   },
   "health-check-failed": {

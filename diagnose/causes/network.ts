@@ -50,6 +50,7 @@ export const network = {
       `\`${LAB} rebuild\`.`,
     signs: [
       ["resolve to an ip address owned by this host|can only access node lease with the same name"],
+      ['" not found', /(?:fatal|failed): \[\W*([\w-]+)\..*nodes? "\1" not found/],
       ["cannot modify node|is not allowed to modify node|can only create pods with spec.nodename set to itself"],
     ],
     mismatch: {
@@ -64,7 +65,7 @@ export const network = {
         ["ready ", /^"?([\w.-]+) +(?:not)?ready +\S+ +\w+ +v\d/],
         ["system:node:", /system:node:([\w.-]+)/],
         ["k8s_", /k8s_\w+_master-(?:etcd|api|controllers)-([a-z\d.-]+)_kube-system/],
-        ["register node|registered node", /(?:to register|successfully registered) node ([\w.-]+)/],
+        ["register node|registered node", /(?:to register|successfully registered) node(?:" node=| )"?([\w.-]+)/],
       ],
       differs: (wanted, found) =>
         !found.includes(wanted) &&

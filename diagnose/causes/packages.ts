@@ -1,4 +1,4 @@
-import { NO_CONNECTION, not, type Rules } from "./rule";
+import { NO_CONNECTION, type Rules } from "./rule";
 
 export const packages = {
   "yum-repo-eol": {
@@ -9,7 +9,7 @@ export const packages = {
       "Point every repository at vault.centos.org or a copy of it (`sources.rpms`). The installer adds a dead one of " +
       "its own unless openshift_enable_origin_repo is false, so do not set that in `install.variables`.",
     signs: [
-      ["mirrorlist.centos.org|mirror.centos.org", /errno|error|could not|couldn't|fail|404/],
+      ["mirrorlist.centos.org|mirror.centos.org", /errno|error|could not|couldn't|cannot|failure|failed to|404/],
       ["no urls in mirrorlist|invalid release/repo/arch combination"],
     ],
   },
@@ -27,7 +27,7 @@ export const packages = {
       ["cannot find a valid baseurl|failed to download metadata for repo|failed to synchronize cache for repo"],
       ["error downloading packages|failure talking to yum|hash sum mismatch|failed to update apt cache"],
       ["one of the configured repositories failed|unable to fetch some archives|e: failed to fetch"],
-      [`${NO_CONNECTION}|http error 5|https error 5`, /\.rpm\b|repomd\.xml/, not(/\[errno 1[24]\]/)],
+      [`${NO_CONNECTION}|http error 5|https error 5`, /\.rpm\b|repomd\.xml/],
     ],
     causedBy: ["disk-full", "clock-skew", "yum-repo-eol", "networkmanager-not-managing", "dns-broken", "proxy-failed"],
   },

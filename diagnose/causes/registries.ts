@@ -29,6 +29,7 @@ export const registries = {
       [`${NO_CONNECTION}|client.timeout exceeded|tls handshake timeout|proxyconnect tcp`, PULL, not(/:(2379|4001)\b/)],
       ["request canceled while waiting|proxy authentication required|bad gateway", PULL, not(/:(2379|4001)\b/)],
       ["server gave http response to https client"],
+      ["/v2/|/v1/_ping", /\/(v2\/|_ping)"?: (eof|forbidden|service unavailable)/],
     ],
     causedBy: ["dns-broken"],
   },

@@ -89,7 +89,13 @@ describe("diagnosis", () => {
   it("finds them after 20,000 healthy lines, and with the files in any order or joined", () => {
     for (const { name, logs, expected } of CASES) {
       const [install, ...rest] = logs;
-      for (const texts of [[LONG + install, ...rest], logs.toReversed(), [logs.join("")], [logs.toReversed().join("")]])
+      for (const texts of [
+        [LONG + install, ...rest],
+        [quiet + install + quiet, ...rest],
+        logs.toReversed(),
+        [logs.join("")],
+        [logs.toReversed().join("")],
+      ])
         assert.deepEqual(verdict(diagnose(...texts)), expected, name);
     }
   });

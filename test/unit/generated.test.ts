@@ -4,7 +4,7 @@ import Ajv from "ajv";
 import { parse } from "yaml";
 import { generated } from "../../scripts/generate";
 
-describe("what is made from the schema", () => {
+describe("what is made from the schema and the rules", () => {
   it("is up to date", async () => {
     for (const [path, text] of await generated())
       assert.equal(readFileSync(path, "utf8"), text, "run: npm run generate");
