@@ -5,12 +5,19 @@ import { stampOf } from "../distributions/files";
 import { homePath } from "../host/paths";
 import { digest } from "../plan/digest";
 import type { Plan } from "../plan/plan";
+import { redact } from "../plan/redact";
 import { projectName } from "./project";
 
-export function lastApplied(stack: string, plan: Plan, uri: string): { same: boolean; record(): void } {
+export function lastApplied(stack: string, plan: Plan, uri: string): { ever: boolean; same: boolean; record(): void } {
   const file = homePath("applied", projectName(), stack);
-  const now = digest([{ ...plan, adminPassword: undefined }, uri, stampOf("index.ts"), stampOf("package-lock.json")]);
+  const now = digest([
+    { ...plan, adminPassword: undefined, proxy: redact(JSON.stringify(plan.proxy)) },
+    uri,
+    stampOf("index.ts"),
+    stampOf("package-lock.json"),
+  ]);
   return {
+    ever: existsSync(file),
     same: existsSync(file) && readFileSync(file, "utf8") === now,
     record() {
       mkdirSync(dirname(file), { recursive: true });

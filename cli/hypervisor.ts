@@ -1,12 +1,11 @@
 /** Which hypervisor a command uses, and the programs that a lab needs on this host. */
 import type { Blueprint } from "../distributions";
+import { PROGRAMS } from "../distributions/needs";
 import { HYPERVISOR_PROGRAMS, privateExists, privateUri, startPrivate, systemLibvirtRuns } from "../host/hypervisor";
 import { libvirtUriOf, type Plan } from "../plan/plan";
 import { noProxy } from "../plan/proxy";
 import { ensurePrograms, isRoot } from "../toolchain/system";
 import { say } from "./invocation";
-
-export const PROGRAMS = ["virsh", "qemu-img", "genisoimage", "skopeo", "ssh", "ssh-keygen", "tar"];
 
 /** The one that the user names, else the system's. Root gets the private one where that is in use or no other runs. */
 export function chooseUri(plan: Plan): string {
@@ -15,10 +14,14 @@ export function chooseUri(plan: Plan): string {
   return usePrivate ? privateUri() : libvirtUriOf(plan, process.env);
 }
 
-export async function installPrograms({ plan, distribution }: Blueprint): Promise<void> {
+export function programsFor({ plan, distribution }: Blueprint): string[] {
   const uri = chooseUri(plan);
   const needsDaemon = uri === privateUri() || (uri === "qemu:///system" && !systemLibvirtRuns());
-  await ensurePrograms([...PROGRAMS, ...distribution.hostPrograms, ...(needsDaemon ? HYPERVISOR_PROGRAMS : [])], say);
+  return [...PROGRAMS, ...distribution.hostPrograms, ...(needsDaemon ? HYPERVISOR_PROGRAMS : [])];
+}
+
+export async function installPrograms(blueprint: Blueprint): Promise<void> {
+  await ensurePrograms(programsFor(blueprint), say);
 }
 
 /** Starts the hypervisor at this URI, if it is ours to start. */

@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from "node:fs";
+import { closeSync, existsSync, openSync, readSync } from "node:fs";
 import { type Blueprint, blueprint } from "../distributions";
 import { messageOf, UsageError } from "../plan/errors";
-import { readStackFile } from "../plan/stack-file";
+import { MOST_BYTES, readStackFile, stackFileText } from "../plan/stack-file";
 import { projectName, requireProject, stackFileIn, stacksIn } from "./project";
 
 /** What the user typed. */
@@ -15,6 +15,7 @@ export interface Invocation {
   markdown?: boolean;
   all?: boolean;
   follow?: boolean;
+  output?: string;
   yes?: boolean;
   /** Where the user stood. The working directory is the project. */
   from: string;
@@ -43,15 +44,22 @@ export function requireStackFile(invocation: Invocation): string {
   return file;
 }
 
-/** The checked lab of the stack file. */
-export function readBlueprint(invocation: Invocation): Blueprint {
-  const file = requireStackFile(invocation);
-  let text: string;
+export function readStackText(file: string): string {
+  const bytes = Buffer.alloc(MOST_BYTES + 1);
+  let size = 0;
   try {
-    text = readFileSync(file, "utf8");
+    const opened = openSync(file, "r");
+    for (let more = 1; more; size += more) more = readSync(opened, bytes, size, bytes.length - size, null);
+    closeSync(opened);
   } catch (error) {
     throw new UsageError(`Cannot read the stack file ${file}: ${messageOf(error).replace(/^\w+: |,.*/g, "")}.`);
   }
-  const { raw, problems } = readStackFile(text, file, projectName());
+  return stackFileText(bytes.subarray(0, size), file);
+}
+
+/** The checked lab of the stack file. */
+export function readBlueprint(invocation: Invocation): Blueprint {
+  const file = requireStackFile(invocation);
+  const { raw, problems } = readStackFile(readStackText(file), file, projectName());
   return blueprint(raw, file, problems);
 }

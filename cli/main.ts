@@ -29,6 +29,9 @@ const EXAMPLES: Record<string, string[]> = {
   ssh: ["ssh master01 -- sudo docker ps", "ssh node01"],
   kubeconfig: ["kubeconfig > kubeconfig"],
   logs: ["logs -f"],
+  doctor: ["doctor", "doctor --stack sandbox --json"],
+  diagnose: ["diagnose", "diagnose install.log journal.txt.gz --json"],
+  support: ["support", "support --output report.tar.gz"],
 };
 
 function examples(lines: string[]): string {
@@ -99,6 +102,16 @@ subcommand("ssh", "A shell on a node, or one command after --")
   .showHelpAfterError("Put -- before a command that has options.");
 subcommand("kubeconfig", "The admin user's kubeconfig");
 subcommand("logs", "The installer's log").option("-f, --follow", "keep printing as it grows");
+subcommand("doctor", "Check that this host, and any running nodes, can carry the lab")
+  .option("--config <file>", "another stack file")
+  .option("--json", "as JSON");
+subcommand("diagnose", "The cause of a failed install, from the lab or from any logs")
+  .argument("[files...]", "logs, plain or gzipped; - is standard input")
+  .option("--json", "as JSON");
+subcommand("support", "One archive of config, versions, logs and evidence, without secrets").option(
+  "-o, --output <file>",
+  "where to write it",
+);
 
 export function main(projectFolder: string): void {
   project = projectFolder;

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { parse } from "yaml";
-import { tryRun } from "../host/run";
+import { run, tryRun } from "../host/run";
 import { LabError } from "../plan/errors";
 import { ensureToolchain, type Toolchain } from "../toolchain";
 import { backendVariables } from "../toolchain/backend";
@@ -65,6 +65,19 @@ export class Pulumi {
     await this.quietly(["stack", "select", "--create"]);
   }
 
+  async backend(): Promise<string> {
+    const named = this.env.PULUMI_BACKEND_URL ?? process.env.PULUMI_BACKEND_URL;
+    return named || (JSON.parse(await run("pulumi", ["whoami", "--json"], { env: this.env })) as { url: string }).url;
+  }
+
+  /** With the secrets in plain text. */
+  async config(): Promise<Record<string, unknown>> {
+    const { config } = this.invocation;
+    const args = ["config", "--show-secrets", "--json", ...(config ? ["--config-file", config] : [])];
+    const all = JSON.parse(await this.quietly(args)) as Record<string, { value: string; objectValue?: unknown }>;
+    return Object.fromEntries(Object.entries(all).map(([key, { value, objectValue }]) => [key, objectValue ?? value]));
+  }
+
   /** Undefined for a stack that has a file and was never made. */
   async state(): Promise<LabState | undefined> {
     try {
@@ -92,10 +105,11 @@ export class Pulumi {
   }
 
   /** Runs a command that must succeed, and gives its output. */
-  async quietly(args: string[], env: Record<string, string> = {}): Promise<string> {
+  async quietly(args: string[], env: Record<string, string> = {}, input?: string): Promise<string> {
     const result = await withoutNewSalt(stackFile({ ...this.invocation, config: undefined }), () =>
       tryRun("pulumi", [...args, "--stack", this.invocation.stack, "--non-interactive"], {
         env: { ...this.env, ...env },
+        input,
       }),
     );
     if (result.status === 0) return result.stdout;

@@ -2,6 +2,7 @@
 import { LAB } from "../plan/command";
 import { LabError, UsageError } from "../plan/errors";
 import { isMap } from "../plan/is-map";
+import type { ApiAccess } from "../plan/kubeconfig";
 import type { Inputs } from "../provider/types";
 
 export interface LabState {
@@ -11,6 +12,16 @@ export interface LabState {
   login?: Inputs["Login"];
   /** The lab's pool, from its first `up` until its `destroy`. */
   pool?: Inputs["Pool"];
+  /** Its hypervisor, from even before that. */
+  uri?: string;
+  /** The program's own way into the API, and whether the admin's binding is recorded. */
+  api?: ApiAccess;
+  bound: boolean;
+  /** The disks that have their images. */
+  preloaded: string[];
+  passwords: string[];
+  /** Steps that a run has begun and not ended. */
+  pending: { type: string; urn: string }[];
   /** Our provider's resources. `lab` is the URN of the Lab that holds each, and a machine's disk has its `node`. */
   resources: { urn: string; lab: string; node?: string; holdsCluster?: boolean }[];
   /** Every resource's URN with those of what it needs, each after those. */
@@ -21,6 +32,7 @@ interface Stored {
   urn: string;
   type: string;
   inputs?: unknown;
+  outputs?: { password?: string };
   custom?: boolean;
   delete?: boolean;
   parent?: string;
@@ -32,7 +44,7 @@ interface Stored {
 export function readState(exported: string): LabState {
   const { deployment } = JSON.parse(exported, (_key, value: unknown) =>
     isMap(value) && typeof value.plaintext === "string" ? JSON.parse(value.plaintext) : value,
-  ) as { deployment: { resources?: Stored[] } };
+  ) as { deployment: { resources?: Stored[]; pending_operations?: { type: string; resource: Stored }[] } };
   const ours = (deployment.resources ?? []).filter((each) => each.type.startsWith("okd-lab:") && !each.delete);
   const all = <Type extends keyof Inputs>(type: Type): Inputs[Type][] =>
     ours.filter((each) => each.type === `okd-lab:index:${type}`).map(({ inputs }) => inputs as Inputs[Type]);
@@ -44,6 +56,14 @@ export function readState(exported: string): LabState {
     machines: all("Domain").sort((a, b) => (order(a) < order(b) ? -1 : 1)),
     login: all("Login")[0],
     pool: all("Pool")[0],
+    uri: (all("Claim")[0] ?? all("Pool")[0])?.uri,
+    api: all("ControlPlane")[0]?.api,
+    bound: deployment.resources?.some(({ urn }) => /:ClusterAdmin\$.*:ClusterRoleBinding::/.test(urn)) ?? false,
+    preloaded: all("Preload").map(({ volume }) => volume),
+    passwords: [...ours.map(({ outputs }) => outputs), ...all("Login").map(({ login }) => login)].flatMap(
+      (each) => each?.password ?? [],
+    ),
+    pending: (deployment.pending_operations ?? []).map(({ type, resource: { urn } }) => ({ type, urn })),
     needs: (deployment.resources ?? []).map(({ urn, parent = "", provider = "", dependencies = [] }) => [
       urn,
       [parent, provider.replace(/::[^:]*$/, ""), ...dependencies],

@@ -5,7 +5,7 @@ import { hashSync } from "bcryptjs";
 import type { Blueprint } from "../distributions";
 import { certificateScript } from "../distributions/scripts";
 import { apiUrl, summary } from "../distributions/summary";
-import { type ApiAccess, apiAccess, kubeconfig } from "../plan/kubeconfig";
+import { ADMIN_BINDING, type ApiAccess, apiAccess, kubeconfig } from "../plan/kubeconfig";
 import type { Installer } from "./installer";
 import type { Machine } from "./machine";
 import { LabResource, scriptStep } from "./resources";
@@ -53,7 +53,7 @@ export class ClusterAdmin extends pulumi.ComponentResource {
     const binding = new ClusterRoleBinding(
       `${name}-cluster-admin`,
       {
-        metadata: { name: "okd-lab-admin" },
+        metadata: { name: ADMIN_BINDING },
         roleRef: { apiGroup: RBAC, kind: "ClusterRole", name: "cluster-admin" },
         subjects: [{ apiGroup: RBAC, kind: "User", name: user }],
       },

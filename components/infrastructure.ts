@@ -1,9 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Blueprint } from "../distributions";
+import { needsOf } from "../distributions/needs";
 import { hostEntries } from "../plan/hosts";
-import { libvirtName, libvirtUriOf, masterOf } from "../plan/plan";
+import { libvirtName, masterOf } from "../plan/plan";
 import { Machine } from "./machine";
-import { Credentials, LabResource } from "./resources";
+import { Credentials, LabResource, proxyInput } from "./resources";
 
 /** All that lives in libvirt: network, pool, base image and machines. */
 export class Infrastructure extends pulumi.ComponentResource {
@@ -21,31 +22,37 @@ export class Infrastructure extends pulumi.ComponentResource {
     const child = { parent: this };
 
     const keys = new Credentials(`${name}-credentials`, child);
-    const site = { uri: libvirtUriOf(plan, process.env), owner: keys.id };
+    const needs = needsOf(blueprint, own);
+    const proxy = proxyInput(plan);
+    const preflight = new LabResource("Preflight", `${name}-preflight`, { ...needs, proxy }, child);
+    const site = { uri: needs.uri, owner: keys.id };
+    const claim = new LabResource("Claim", `${name}-claim`, site, { ...child, dependsOn: [preflight] });
+    const checked = { ...child, dependsOn: [preflight, claim] };
     const network = new LabResource(
       "Network",
       `${name}-network`,
       {
         ...site,
-        name: plan.network.existing ?? own,
-        existing: plan.network.existing !== undefined,
-        cidr: plan.network.cidr,
+        ...needs.network,
         domain: plan.domain,
         routeDomain,
         routerAddress: masterOf(plan).address,
         hosts: hostEntries(plan, routes),
       },
-      child,
+      checked,
     ).id;
-    // AppArmor and SELinux expect disks under this tree.
-    const path = plan.storagePath ?? `/var/lib/libvirt/images/${own}`;
-    const storage = { ...site, pool: new LabResource("Pool", `${name}-pool`, { ...site, pool: own, path }, child).id };
+    const path = needs.storagePath;
+    const storage = {
+      ...site,
+      pool: new LabResource("Pool", `${name}-pool`, { ...site, pool: own, path }, checked).id,
+    };
     const source = distribution.guestImage(plan);
-    const baseImage = new LabResource("Volume", `${name}-image`, { ...storage, stem: "base", source }, child).id;
+    const baseImage = new LabResource("Volume", `${name}-image`, { ...storage, stem: "base", source, proxy }, checked)
+      .id;
 
     this.libvirtName = own;
     this.keys = keys;
-    const shared = { ...blueprint, storage, baseImage, network, keys };
+    const shared = { ...blueprint, storage, baseImage, network, keys, preflight };
     this.machines = plan.nodes.map(
       (node) => new Machine(`${name}-${node.name}`, { ...shared, node, domain: `${own}-${node.name}` }, child),
     );

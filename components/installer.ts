@@ -1,15 +1,20 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Blueprint } from "../distributions";
 import { INSTALLER_FOLDER } from "../distributions/distribution";
+import { inspectionScripts, inspectionVariables } from "../distributions/inspection";
 import { certificateScript } from "../distributions/scripts";
 import { apiUrl } from "../distributions/summary";
 import { type ApiAccess, apiAccess } from "../plan/kubeconfig";
+import type { Node } from "../plan/plan";
+import { hasPassword } from "../plan/proxy";
+import type { Inspection } from "../host/preflight/nodes";
 import type { Machine } from "./machine";
-import { LabResource, scriptStep } from "./resources";
+import { LabResource, scriptStep, secretIf } from "./resources";
 
 export interface InstallerArgs extends Blueprint {
   master: Machine;
   workers: Machine[];
+  libvirtName: string;
   /** The last steps of every guest. */
   guestsReady: pulumi.Resource[];
   /** Whether the user's inventory variables are a Pulumi secret. */
@@ -28,15 +33,25 @@ export class Installer extends pulumi.ComponentResource {
     super("okd-lab:index:Installer", name, {}, opts);
     const { plan, distribution, master, workers, guestsReady } = args;
     const runs = distribution.runs(plan);
-    const guard = <T>(value: T): pulumi.Input<T> =>
-      args.secretVariables ? (pulumi.secret(value) as pulumi.Output<T>) : value;
+    const inventory = (joining?: Node): pulumi.Input<string> =>
+      secretIf(args.secretVariables || hasPassword(plan.proxy), distribution.inventory(plan, joining));
+    const inspection = (machines: Machine[], joining?: Node): pulumi.Output<Inspection> =>
+      pulumi.secret({
+        ...inspectionScripts(args, args.libvirtName),
+        nodes: machines.map(({ node, connection }) => ({
+          name: node.name,
+          connection,
+          variables: inspectionVariables(args, node, joining),
+        })),
+      });
     const onMaster = { master: master.connection, folder: INSTALLER_FOLDER, attempts: plan.install.attempts };
     const cluster = {
       ...onMaster,
       volume: master.volume,
       machines: pulumi.all([master, ...workers].map(({ volume }) => volume)),
-      variables: guard(distribution.variables(plan)),
-      inventory: guard(distribution.inventory(plan)),
+      variables: secretIf(args.secretVariables, distribution.variables(plan)),
+      inventory: inventory(),
+      inspection: inspection([master, ...workers]),
     };
 
     const prerequisites = new LabResource(
@@ -71,25 +86,26 @@ export class Installer extends pulumi.ComponentResource {
     this.api = api;
     const ready = { install: install.id, api, master: master.node.fqdn };
     this.controlPlane = new LabResource("ControlPlane", `${name}-api`, ready, { parent: this });
-    this.memberships = workers.map(
-      ({ node, volume }) =>
-        new LabResource(
-          "Membership",
-          `${name}-${node.name}-membership`,
-          {
-            ...onMaster,
-            ...runs.join,
-            machines: pulumi.all([master.volume, volume]),
-            inventory: guard(distribution.inventory(plan, node)),
-            node: node.fqdn,
-            volume,
-            install: install.id,
-            api,
-            drain: distribution.drain(node),
-          },
-          { parent: this, dependsOn: guestsReady, deletedWith: install },
-        ),
-    );
+    this.memberships = workers.map((worker) => {
+      const { node, volume } = worker;
+      return new LabResource(
+        "Membership",
+        `${name}-${node.name}-membership`,
+        {
+          ...onMaster,
+          ...runs.join,
+          machines: pulumi.all([master.volume, volume]),
+          inventory: inventory(node),
+          inspection: inspection([master, worker], node),
+          node: node.fqdn,
+          volume,
+          install: install.id,
+          api,
+          drain: distribution.drain(node),
+        },
+        { parent: this, dependsOn: guestsReady, deletedWith: install },
+      );
+    });
     this.registerOutputs();
   }
 }

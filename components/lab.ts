@@ -34,10 +34,16 @@ export class Lab extends pulumi.ComponentResource {
 
     const { machines, keys, libvirtName } = new Infrastructure(name, args, child);
     const [master, ...workers] = machines as [Machine, ...Machine[]];
-    const guests = machines.map((machine) => new Guest(`${name}-${machine.node.name}`, { ...args, machine }, child));
+    const guests = machines.map(
+      (machine) => new Guest(`${name}-${machine.node.name}`, { ...args, machine, libvirtName }, child),
+    );
     const guestsReady = guests.flatMap(({ ready }) => ready);
     const { secretVariables = false, adminPassword = keys.password } = given;
-    const installer = new Installer(name, { ...args, master, workers, guestsReady, secretVariables }, child);
+    const installer = new Installer(
+      name,
+      { ...args, master, workers, guestsReady, secretVariables, libvirtName },
+      child,
+    );
     const password = pulumi.secret<string>(adminPassword).apply((text) => checkPassword(name, text));
     const admin = new ClusterAdmin(name, { ...args, master, installer, password, salt: keys.salt }, child);
 

@@ -14,6 +14,7 @@ export interface MachineArgs extends Blueprint {
   baseImage: pulumi.Output<string>;
   network: pulumi.Output<string>;
   keys: Credentials;
+  preflight: pulumi.Resource;
 }
 
 /** One VM with its disks, booted and answering over SSH. */
@@ -21,6 +22,7 @@ export class Machine extends pulumi.ComponentResource {
   readonly node: Node;
   /** New whenever the disk is, so every step that writes to the disk is triggered by it. */
   readonly volume: pulumi.Output<string>;
+  readonly disk: pulumi.CustomResource;
   readonly connection: pulumi.Output<Connection>;
   readonly booted: pulumi.Resource;
 
@@ -30,9 +32,9 @@ export class Machine extends pulumi.ComponentResource {
     const { fqdn, address, role, cpus, memoryMiB, diskGiB, mac } = node;
     const { privateKey, publicKey, hostPrivateKey, hostPublicKey } = keys;
     const user = distribution.user;
-    const child = { parent: this };
+    const child = { parent: this, dependsOn: [args.preflight] };
 
-    const volume = new LabResource(
+    this.disk = new LabResource(
       "Volume",
       `${name}-disk`,
       {
@@ -48,7 +50,8 @@ export class Machine extends pulumi.ComponentResource {
         holdsCluster: role === "master",
       },
       child,
-    ).id;
+    );
+    const volume = this.disk.id;
     const access = pulumi.output({ user, publicKey, hostPrivateKey, hostPublicKey });
     const firstBoot = {
       userData: access.apply((known) => userData(node, known)),

@@ -1,11 +1,24 @@
 /** The two kinds of step: a resource of our provider, and a script on a node. */
 import { remote } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
+import { hostProxy } from "../distributions/needs";
 import type { Connection } from "../host/ssh";
+import type { Plan } from "../plan/plan";
+import { hasPassword, type Proxy } from "../plan/proxy";
 import { asInput, ROOT_SHELL } from "../plan/shell";
 import type { Inputs, Keys } from "../provider/types";
 
 export type Args<T> = { [Key in keyof T]: pulumi.Input<T[Key]> };
+
+/** For what holds a secret only in some labs, and should show in a preview in all others. */
+export function secretIf<T>(secret: boolean, value: T): pulumi.Input<T> {
+  return secret ? (pulumi.secret(value) as pulumi.Output<T>) : value;
+}
+
+/** The proxy for a resource that downloads. */
+export function proxyInput(plan: Plan): pulumi.Input<Proxy | undefined> {
+  return secretIf(hasPassword(plan.proxy), hostProxy(plan));
+}
 
 export class LabResource<Type extends keyof Inputs> extends pulumi.CustomResource {
   constructor(type: Type, name: string, args: Args<Inputs[Type]>, opts: pulumi.CustomResourceOptions) {

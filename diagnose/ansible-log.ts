@@ -31,24 +31,33 @@ export class AnsibleLog {
   remaining: string[] = [];
   /** The attempt's exit status, once it has ended. */
   status?: number;
+  /** When it began, by the master's clock. */
+  started?: string;
   phase?: string;
   task = "";
   /** Phases that `INSTALLER STATUS` lists as in progress. */
   unfinished: string[] = [];
   /** The last lines, for a failure that is no task's. */
   tail: string[] = [];
+  private lines: string[] = [];
   private lastFailures = new Map<string, Failure>();
   private failedHosts: string[] = [];
 
   constructor(private readonly phases: Phase[]) {}
 
   read(line: string): this {
-    const [, word, rest = ""] = /^=== (playbooks|waiting|exit) (.*)$/.exec(line) ?? [];
-    if (word === "playbooks") this.begin(rest.split(" "));
+    this.lines.push(line);
+    const [, word, rest = ""] = /^=== (started|playbooks|waiting|exit) (.*)$/.exec(line) ?? [];
+    if (word === "started") this.started = rest.split(" ").at(-1);
+    else if (word === "playbooks") this.begin(rest.split(" "));
     else if (word === "waiting") this.task = `waiting ${rest}`;
     else if (word === "exit") this.status = Number(rest);
     else if (line.trim()) this.readAnsible(line);
     return this;
+  }
+
+  text(): string {
+    return this.lines.join("\n");
   }
 
   /** What stopped each host that the recap counts as failed. Ignored and rescued errors are left out that way. */

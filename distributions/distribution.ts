@@ -1,6 +1,7 @@
 import type { Artefact, Image } from "../plan/artefact";
 import type { Rules } from "../plan/checks";
 import type { Node, Plan } from "../plan/plan";
+import type { Role } from "../plan/schema";
 import type { Phase } from "../diagnose/phases";
 
 /** A folder that a node needs before it is prepared. */
@@ -16,6 +17,24 @@ export interface Upload {
 export interface Run {
   playbook: string;
   phases: Phase[];
+  /** Parts of the names of its tasks that wait for the control plane. The master's evidence is read meanwhile. */
+  waits: string[];
+}
+
+/** A distribution's part in the checks and the evidence of a node. */
+export interface NodeInspection {
+  /** Calls of `check`, and a function `absent_images` that prints those of `$IMAGES` that the node lacks. */
+  checks: string;
+  /** Calls of `show`. */
+  evidence: string;
+  /** Services whose journal is evidence, beside the runtime's. */
+  units: string[];
+  /** Files that a node has once it is prepared, and once it is in the cluster. */
+  prepared: string;
+  installed: string;
+  leastFreeGB: number;
+  /** The ports that a node of each role must reach on those of the other. */
+  portsFrom: Record<Role, { tcp: number[]; udp: number[] }>;
 }
 
 export interface Endpoints {
@@ -34,6 +53,19 @@ export interface Distribution extends Rules {
   user: string;
   /** What its artefacts need on the host. */
   hostPrograms: string[];
+  /** Whether its cluster is too old for the plugins that can be built from source. */
+  needsOfficialPulumi: boolean;
+  /** What an install writes to a node's disk. */
+  filledGiB: number;
+  /** The service that runs containers. */
+  runtime: string;
+  /** Copies of one file from where the nodes get packages, if they get any from outside. */
+  mirrors(plan: Plan): string[];
+  /** What to try when its sources cannot be had. */
+  otherwise?: string;
+  /** Settings that its installer would take, and fail on much later. */
+  objections(plan: Plan): string[];
+  inspection(plan: Plan): NodeInspection;
   guestImage(plan: Plan): Artefact;
   uploads(plan: Plan, node: Node): Upload[];
   /** A script that leaves the node with a running container runtime. */
@@ -63,3 +95,4 @@ export interface Distribution extends Rules {
 }
 
 export const INSTALLER_FOLDER = "/opt/okd-lab/installer";
+export const PROXY_CA_FILE = "/opt/okd-lab/proxy-ca.crt";

@@ -17,7 +17,7 @@ export interface Blueprint {
 
 /** Throws one ConfigError with every problem, after any that the caller has already found. */
 export function blueprint(raw: RawConfig, where: string, found: Problem[] = []): Blueprint {
-  const { plan, problems, warnings } = checkConfig(raw, DISTRIBUTIONS);
+  const { plan, problems, warnings } = checkConfig(raw, DISTRIBUTIONS, process.env);
   if (found.length + problems.length) throw new ConfigError([...found, ...problems], where);
   return {
     plan,

@@ -9,10 +9,15 @@ import type { ApiAccess } from "../plan/kubeconfig";
 /** A server, and who calls it: by client certificate, or by a header. */
 type Caller = Pick<ApiAccess, "server" | "ca"> & Partial<ApiAccess> & { headers?: OutgoingHttpHeaders };
 
-async function call(caller: Caller, path: string, body?: object): Promise<{ response: IncomingMessage; said: string }> {
+async function call(
+  caller: Caller,
+  path: string,
+  body?: object,
+  method = body ? "POST" : "GET",
+): Promise<{ response: IncomingMessage; said: string }> {
   try {
     const sent = request(caller.server + path, {
-      method: body ? "POST" : "GET",
+      method,
       headers: { "Content-Type": "application/json", ...caller.headers },
       ca: caller.ca,
       cert: caller.certificate,
@@ -66,6 +71,13 @@ export async function requireClusterAdmin(caller: Caller): Promise<void> {
   );
   if (!review.status.allowed) throw new LabError("The user is known to the cluster, but is not a cluster-admin.");
   await json(caller, "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings?limit=1");
+}
+
+/** Deletes an object if Pulumi has made it. An API that does not answer is for the next step to report. */
+export async function removeStray(caller: Caller, path: string): Promise<void> {
+  const found = await json<{ metadata: { labels?: Record<string, string> } }>(caller, path).catch(() => undefined);
+  if (found?.metadata.labels?.["app.kubernetes.io/managed-by"] === "pulumi")
+    await call(caller, path, undefined, "DELETE");
 }
 
 /** Logs in as `oc login` does, and gives a caller that has the token alone. */

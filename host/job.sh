@@ -21,6 +21,7 @@ run_playbooks() {
 }
 
 attempt() {
+  echo $$ >"$job/group"
   # One Ansible at a time. Attempts with other inputs are out of date once this one has its turn.
   exec 9>"$jobs/lock"
   flock 9
@@ -28,11 +29,11 @@ attempt() {
   {
     echo "=== started $NAME at $(date -u +%FT%TZ)"
     echo "=== playbooks $*"
-    # Ansible leaves SSH processes behind, which must not keep the locks.
+    # Ansible leaves SSH processes behind, which must not keep the locks. It prints a proxy's URL with its password.
     run_playbooks "$@" 8>&- 9>&-
     status=$?
     printf '\n=== exit %s\n' "$status"
-  } 2>&1 | tee -a "$LOG" "$job/output" >/dev/null
+  } 2>&1 | sed -uE 's#://[^/@ "]+@#://[secret]@#g' | tee -a "$LOG" "$job/output" >/dev/null
 }
 
 start() {
@@ -61,12 +62,14 @@ follow() {
 case $ACTION in
   start) start ;;
   follow) follow ;;
+  stop) flock -n "$job/running" true || kill -KILL -- "-$(cat "$job/group")" ;;
   exists) if [ -e "$job/output" ]; then echo yes; fi ;;
   # Keeps the inventory for use by hand, and records which machines this playbook has seen.
   finish)
     mv "$job/inventory.yml" "$jobs/../$NAME.yml" 2>/dev/null || true
     echo "${MACHINES:-}" >"$jobs/$NAME.done"
     rm -rf "$job"
+    sync
     ;;
   seen) cat "$jobs/$NAME.done" 2>/dev/null || true ;;
 esac

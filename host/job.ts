@@ -27,6 +27,10 @@ export class Job {
     return (await sshWhenUp(this.master, ROOT_SHELL, () => ({ input, onLine }), 300)).status === 0;
   }
 
+  async stop(): Promise<void> {
+    await this.act("stop");
+  }
+
   async exists(): Promise<boolean> {
     return (await this.act("exists")).trim() === "yes";
   }

@@ -1,24 +1,33 @@
-import { mkdir } from "node:fs/promises";
+/** The kernel's own locks: one ends with its holder, however that dies, and lasts while the holder sleeps. */
+import { spawnSync } from "node:child_process";
+import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
-import { lock } from "proper-lockfile";
+import { LabError } from "../plan/errors";
 import { cancellation, pause } from "./wait";
 
-/** Runs the work while no other caller, in any process, holds this path. A dead holder's lock lapses. */
-export async function withLock<T>(path: string, work: () => Promise<T>): Promise<T> {
-  await mkdir(dirname(path), { recursive: true });
+type Release = () => void;
+type Mode = "exclusive" | "shared";
+
+/** Takes the lock, unless another caller, in any process, has it. The file is made if need be, and stays. */
+export function tryLock(path: string, mode: Mode = "exclusive"): Release | undefined {
+  mkdirSync(dirname(path), { recursive: true });
+  const file = openSync(path, "a");
+  // The lock belongs to the open file, which this process keeps after flock has ended.
+  const { status, error, stderr } = spawnSync("flock", ["--nonblock", `--${mode}`, "3"], {
+    stdio: ["ignore", "ignore", "pipe", file],
+  });
+  if (status === 0) return () => closeSync(file);
+  closeSync(file);
+  if (status === 1) return undefined;
+  throw new LabError(`Could not lock ${path}: ${error?.message ?? stderr}`);
+}
+
+/** Waits for the lock, and runs the work under it. */
+export async function withLock<T>(path: string, work: () => Promise<T>, mode?: Mode): Promise<T> {
   for (;;) {
-    // The lock also lapses while the host sleeps. Work that is under way is then best finished.
-    const release = await lock(path, { realpath: false, stale: 30_000, onCompromised: () => undefined }).catch(
-      (error: NodeJS.ErrnoException) => (error.code === "ELOCKED" ? undefined : Promise.reject(error)),
-    );
-    if (release) {
-      try {
-        cancellation.signal.throwIfAborted();
-        return await work();
-      } finally {
-        await release().catch(() => undefined);
-      }
-    }
-    await pause(0.2);
+    cancellation.signal.throwIfAborted();
+    const release = tryLock(path, mode);
+    if (release) return work().finally(release);
+    await pause(0.3);
   }
 }

@@ -4,6 +4,7 @@ import which from "which";
 const PACKAGES: Record<string, [string, string]> = {
   dnsmasq: ["dnsmasq-base", "dnsmasq"],
   "docker-registry": ["docker-registry", "docker-distribution"],
+  flock: ["util-linux", "util-linux"],
   htpasswd: ["apache2-utils", "httpd-tools"],
   ip: ["iproute2", "iproute"],
   iptables: ["iptables", "iptables-nft"],
@@ -18,6 +19,7 @@ const PACKAGES: Record<string, [string, string]> = {
   ssh: ["openssh-client", "openssh-clients"],
   "ssh-keygen": ["openssh-client", "openssh"],
   sshd: ["openssh-server", "openssh-server"],
+  tinyproxy: ["tinyproxy-bin", "tinyproxy"],
   virsh: ["libvirt-clients", "libvirt-client"],
 };
 

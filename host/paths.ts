@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, rm } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { pidNamespace, processName } from "./processes";
 
 function userFolder(own: string, xdg: string, fallback: string): string {
   return resolve(process.env[own] || join(process.env[xdg] || join(homedir(), fallback), "okd-lab"));
@@ -22,11 +23,23 @@ export const PACKAGE_ROOT = resolve(__dirname, "..");
 /** Lends a folder that only this user can read. */
 export async function withScratch<T>(use: (folder: string) => Promise<T>, parent: string = tmpdir()): Promise<T> {
   await mkdir(parent, { recursive: true });
-  const folder = await mkdtemp(join(parent, "okd-lab-"));
+  const folder = await mkdtemp(join(parent, `okd-lab-${pidNamespace()}-${process.pid}-`));
   try {
     return await use(folder);
   } finally {
     await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** Removes the folders that killed processes could not give back. One may hold an SSH key, or half a build. */
+export async function sweepScratch(): Promise<void> {
+  for (const parent of [tmpdir(), cachePath()]) {
+    for (const name of await readdir(parent).catch(() => [])) {
+      const [, namespace, pid] = /^okd-lab-(\d+)-(\d+)-\w{6}$/.exec(name) ?? [];
+      if (namespace !== pidNamespace() || processName(Number(pid))) continue;
+      // Another user's folder stays.
+      await rm(join(parent, name), { recursive: true, force: true }).catch(() => undefined);
+    }
   }
 }
 

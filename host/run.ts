@@ -5,6 +5,7 @@ import which from "which";
 import { LabError } from "../plan/errors";
 import { quote } from "../plan/shell";
 import { installAdvice } from "./packages";
+import { proxyScope } from "./proxy";
 import { cancellation } from "./wait";
 
 export interface RunOptions {
@@ -16,6 +17,8 @@ export interface RunOptions {
   onLine?: (line: string) => void;
   /** Gives the program our terminal. */
   interactive?: boolean;
+  /** The program is killed after this long. */
+  limitSeconds?: number;
 }
 
 export interface Result {
@@ -39,8 +42,9 @@ export async function tryRun(program: string, args: string[], options: RunOption
   if (!findProgram(program)) throw new LabError(`${program} is not installed. ${installAdvice([program])}`);
   const child = execa(program, args, {
     cwd: options.cwd,
-    env: { PATH: searchPath(), ...options.env },
+    env: { PATH: searchPath(), ...proxyScope.getStore(), ...options.env },
     reject: false,
+    timeout: (options.limitSeconds ?? 0) * 1000,
     stripFinalNewline: false,
     buffer: !options.onLine,
     ...(options.interactive ? { stdio: "inherit" } : { input: options.input ?? "" }),
@@ -57,7 +61,9 @@ export async function tryRun(program: string, args: string[], options: RunOption
   const result = await child;
   cancellation.signal.removeEventListener("abort", stop);
   cancellation.signal.throwIfAborted();
-  const stderr = result.stderr ?? streamedStderr;
+  const stderr = result.timedOut
+    ? `no answer within ${options.limitSeconds} seconds`
+    : (result.stderr ?? streamedStderr);
   return { status: result.exitCode ?? 255, stdout: result.stdout ?? "", stderr };
 }
 

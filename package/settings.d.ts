@@ -18,7 +18,7 @@ export interface Settings {
     /** Every node's disk. It takes only the space that it uses. Default: `60GiB`. */
     disk?: string;
   };
-  /** One master and any number of workers, by name. By default master01, node01 and node02. */
+  /** One master and its workers, by name, 250 in all at most. By default master01, node01 and node02. */
   nodes?: Record<
     string,
     {
@@ -63,6 +63,14 @@ export interface Settings {
     images?: string;
     /** A folder or tar archive with `oc` or `kubectl` for `lab env`, in place of `oc` 3.11.0. */
     client?: string;
+  };
+  proxy?: {
+    /** By default `HTTPS_PROXY`, then `HTTP_PROXY`; `none` is no proxy. With a password, set it by `pulumi config set --secret --path proxy.url`. */
+    url?: string;
+    /** What goes direct, beside the lab itself. By default `NO_PROXY`. */
+    noProxy?: string[];
+    /** The CA of a proxy that opens TLS, in PEM form. */
+    caFile?: string;
   };
   /** The pool's folder. By default under `/var/lib/libvirt/images`, where AppArmor and SELinux expect it. */
   storagePath?: string;

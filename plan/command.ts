@@ -3,5 +3,5 @@ export const LAB = __dirname.includes("/node_modules/") ? "npx okd-lab" : "scrip
 
 /** Adds the stack to each command that a message suggests. */
 export function forStack(message: string, stack: string): string {
-  return message.replace(new RegExp(`${LAB} [a-z]+`, "g"), (command) => `${command} --stack ${stack}`);
+  return message.replace(new RegExp(`${LAB} [a-z]+\\b(?! --stack)`, "g"), (command) => `${command} --stack ${stack}`);
 }

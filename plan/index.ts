@@ -2,7 +2,10 @@ import * as checks from "./checks";
 import type { Problem } from "./errors";
 import { parseConfig } from "./parse";
 import { makePlan, type Plan } from "./plan";
+import type { Environment } from "./proxy";
 import type { DistributionName, RawConfig } from "./schema";
+
+const MOST_NODES = 250;
 
 export interface Checked {
   plan: Plan;
@@ -11,9 +14,17 @@ export interface Checked {
 }
 
 /** Config in, plan out, with every problem at once. */
-export function checkConfig(raw: RawConfig, rulesByName: Record<DistributionName, checks.Rules>): Checked {
+export function checkConfig(
+  raw: RawConfig,
+  rulesByName: Record<DistributionName, checks.Rules>,
+  environment: Environment,
+): Checked {
   const { config, problems } = parseConfig(raw);
-  const plan = makePlan(config);
+  const plan = makePlan(config, environment);
+  if (plan.nodes.length > MOST_NODES) {
+    const message = `has ${plan.nodes.length} nodes, over the limit of ${MOST_NODES}. Remove some, or make several labs.`;
+    return { plan, problems: [{ key: "nodes", message }], warnings: [] };
+  }
   const rules = rulesByName[plan.distribution];
   // A check is left out when a value that it rests on could not be read: it would only judge our default.
   const unless = (unread: RegExp, found: Problem[]): Problem[] =>

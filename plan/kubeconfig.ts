@@ -1,6 +1,8 @@
 import { stringify } from "yaml";
 import { LabError } from "./errors";
 
+export const ADMIN_BINDING = "okd-lab-admin";
+
 /** An API server's address with a client certificate for it, all in PEM. */
 export interface ApiAccess {
   server: string;

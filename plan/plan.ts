@@ -1,4 +1,6 @@
 import { addressFor, gatewayOf, macFor } from "./addresses";
+import { digest } from "./digest";
+import { chooseProxy, type Environment, type Proxy } from "./proxy";
 import type { Config, Role } from "./schema";
 
 export interface Size {
@@ -16,13 +18,14 @@ export interface Node extends Size {
 }
 
 /** The lab that a config describes, with every default filled in. */
-export interface Plan extends Omit<Config, "nodes" | "machine" | "network"> {
+export interface Plan extends Omit<Config, "nodes" | "machine" | "network" | "proxy"> {
+  proxy: Proxy;
   network: { cidr: string; gateway: string; existing?: string };
   /** The master first, then the workers by name. */
   nodes: Node[];
 }
 
-export function makePlan({ nodes, machine, network, ...settings }: Config): Plan {
+export function makePlan({ nodes, machine, network, proxy, ...settings }: Config, environment: Environment): Plan {
   const cidr = network.cidr ?? (network.existing === "default" ? "192.168.122.0/24" : "192.168.123.0/24");
   const planned = Object.entries(nodes).map(([key, node]): Node => {
     const name = key.toLowerCase();
@@ -41,6 +44,7 @@ export function makePlan({ nodes, machine, network, ...settings }: Config): Plan
   const order = (node: Node): string => `${node.role} ${node.name}`;
   return {
     ...settings,
+    proxy: chooseProxy(proxy, environment),
     network: { ...network, cidr, gateway: gatewayOf(cidr) },
     nodes: planned.sort((a, b) => (order(a) < order(b) ? -1 : 1)),
   };
@@ -61,6 +65,11 @@ export function libvirtName(project: string, stack: string, lab = "lab"): string
   return [project, stack, ...(lab === "lab" ? [] : [lab])].join("-");
 }
 
-export function libvirtUriOf(plan: Plan, environment: Record<string, string | undefined>): string {
+/** The bridge of the lab's own network. The same every time, so that a firewall rule for it lasts. */
+export function bridgeOf(name: string): string {
+  return `okd-${digest(name, 8)}`;
+}
+
+export function libvirtUriOf(plan: Plan, environment: Environment): string {
   return plan.libvirtUri ?? (environment.LIBVIRT_DEFAULT_URI || "qemu:///system");
 }

@@ -60,7 +60,7 @@ export const schema = section({
   nodes: z
     .record(z.string(), node, { error: "must be a map from names to nodes, such as master01: {role: master}" })
     .prefault({ master01: { role: "master" }, node01: {}, node02: {} })
-    .describe("One master and any number of workers, by name. By default master01, node01 and node02."),
+    .describe("One master and its workers, by name, 250 in all at most. By default master01, node01 and node02."),
   adminUser: value
     .matching(/^[A-Za-z0-9][\w.@-]{0,62}$/, "a user name of up to 63 letters, digits and . _ @ -")
     .prefault("admin")
@@ -102,6 +102,18 @@ export const schema = section({
       "A registry (`http://HOST:5000/PREFIX`, with each image's own host left out), or a folder with skopeo's `dir:` copies at `FOLDER/FULL-NAME`.",
     ),
     client: source("A folder or tar archive with `oc` or `kubectl` for `lab env`, in place of `oc` 3.11.0."),
+  }).prefault({}),
+  proxy: section({
+    url: value.proxy
+      .optional()
+      .describe(
+        "By default `HTTPS_PROXY`, then `HTTP_PROXY`; `none` is no proxy. With a password, set it by `pulumi config set --secret --path proxy.url`.",
+      ),
+    noProxy: value.hostList.optional().describe("What goes direct, beside the lab itself. By default `NO_PROXY`."),
+    caFile: value
+      .matching(/^\P{Cc}+$/u, "the path of a PEM file")
+      .optional()
+      .describe("The CA of a proxy that opens TLS, in PEM form."),
   }).prefault({}),
   storagePath: value
     .matching(/^\/\P{Cc}+$/u, "an absolute path to a folder on the hypervisor")

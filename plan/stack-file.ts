@@ -6,7 +6,7 @@ import { isMap } from "./is-map";
 import { NAMESPACE, type RawConfig, schema } from "./schema";
 
 const TOP_LEVEL_KEYS = ["config", "encryptionsalt", "encryptedkey", "secretsprovider", "environment"];
-const STRUCTURED_KEYS = ["network", "machine", "nodes", "install", "extraImages", "sources"];
+const STRUCTURED_KEYS = ["network", "machine", "nodes", "install", "extraImages", "sources", "proxy"];
 
 /** Pulumi stores a map or a list as JSON text, and takes it in that form from a stack file too. */
 function decode(key: string, value: unknown): unknown {
@@ -42,6 +42,15 @@ export function ownConfig(all: Record<string, unknown>, project: string = NAMESP
     return twin ? [{ key: name, message: `is set twice, as ${twin.key} and as ${key}. Remove one.` }] : [];
   });
   return { raw: Object.fromEntries(own.map(({ key, name }) => [name, decode(name, all[key])])), problems };
+}
+
+/** Reading no more than this, and one byte, is enough to refuse a larger file. */
+export const MOST_BYTES = 2 ** 20;
+
+/** A stack file's text. Pulumi reads UTF-16 too, which is what PowerShell's redirection writes. */
+export function stackFileText(bytes: Buffer, file: string): string {
+  if (bytes.length > MOST_BYTES) throw new UsageError(`${file} is over the limit of 1 MiB. Is it a stack file?`);
+  return new TextDecoder({ fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)]).decode(bytes);
 }
 
 /** A stack file's content, without Pulumi. An encrypted value comes out as `[secret HASH]`, after its encrypted form. */

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { isAddress, isCidr, normalCidr, prefixOf } from "./addresses";
 import { isUrl } from "./artefact";
 import { fullImageName } from "./images";
+import { exemptions, proxyUrl } from "./proxy";
 import { formatMiB, parseMiB } from "./size";
 
 const LABEL = "[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?";
@@ -84,6 +85,21 @@ export const imageName = matching(
 export const password = scalar("from 1 to 72 bytes on one line", (text) =>
   /^\P{Cc}+$/u.test(text) && Buffer.byteLength(text) <= 72 ? text : undefined,
 );
+
+export const proxy = scalar("an http(s) URL such as http://proxy.example.com:3128, or none", (text) =>
+  text.trim().toLowerCase() === "none" ? "none" : proxyUrl(text.trim()),
+);
+
+/** A list, or one text with commas, as NO_PROXY has it. */
+export const hostList = z
+  .unknown()
+  .meta({ type: "array", items: { type: "string" } })
+  .transform((given, context) => {
+    const entries = exemptions([given].flat().join(","));
+    if (entries.every((entry) => /^(\*|[\w.:/-]+)$/.test(entry))) return entries;
+    context.addIssue({ code: "custom", message: "must be a list of host names, .domains and addresses" });
+    return z.NEVER;
+  });
 
 /** Credentials in a URL would show in previews and process lists. */
 export const source = scalar("an http(s) URL without a user or password in it, or a local path", (raw) => {

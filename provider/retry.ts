@@ -1,41 +1,18 @@
-/** Runs a playbook until it passes, carrying on from the phase that failed. */
+/** Runs a playbook until it passes, carrying on from the phase that failed for as long as the diagnosis gives hope. */
 import { basename } from "node:path";
-import { AnsibleLog, describeFailure } from "../diagnose/ansible-log";
+import { describeDiagnosis, diagnose, type Diagnosis } from "../diagnose";
+import { type AnsibleLog, describeFailure } from "../diagnose/ansible-log";
 import { failedPhase, nextAttempt } from "../diagnose/phases";
 import { INSTALL_LOG, Job } from "../host/job";
-import { pause, stopwatch } from "../host/wait";
+import { requireNoFailure } from "../host/preflight/findings";
+import { collectEvidence, nodeFindings } from "../host/preflight/nodes";
 import { LAB } from "../plan/command";
 import { digest } from "../plan/digest";
 import { LabError } from "../plan/errors";
+import { redact } from "../plan/redact";
 import type { Context } from "./handler";
 import type { PlaybookRun } from "./types";
-
-const RECONNECTIONS = 20;
-
-/** Reads the job's latest attempt to its end. A broken connection costs only reading it again. */
-async function watch(job: Job, run: PlaybookRun, show: (log: AnsibleLog) => void): Promise<AnsibleLog> {
-  for (let tries = 0; tries < RECONNECTIONS; tries++) {
-    const log = new AnsibleLog(run.phases);
-    const timer = setInterval(() => show(log), 1000);
-    const complete = await job.follow((line) => log.read(line)).finally(() => clearInterval(timer));
-    if (complete) return log;
-    await pause(2);
-  }
-  throw new LabError(`The connection to ${run.master.host} keeps breaking. The playbook runs on: run up again.`);
-}
-
-/** One line when the task changes, and one now and then during a long task. */
-function reporter({ progress }: Context): (attempt: string) => (log: AnsibleLog) => void {
-  const elapsed = stopwatch();
-  let shown = { line: "", at: 0 };
-  return (attempt) => (log) => {
-    if (!log.remaining[0]) return;
-    const line = [log.phase ?? basename(log.remaining[0]), log.task || "starting"].join(": ") + ` [${attempt}`;
-    if (line === shown.line && Date.now() - shown.at < 20_000) return;
-    shown = { line, at: Date.now() };
-    progress(`${line}, ${elapsed()}]`);
-  };
-}
+import { watcher } from "./watch";
 
 function where(log: AnsibleLog, { phases }: PlaybookRun): string {
   return failedPhase(log, phases)?.title ?? log.remaining[0] ?? "its start";
@@ -50,6 +27,21 @@ export function isPending(name: string, run: PlaybookRun): Promise<boolean> {
   return jobFor(name, run).exists();
 }
 
+function failure(run: PlaybookRun, log: AnsibleLog, diagnosis: Diagnosis, attempts: number): LabError {
+  const count = `${attempts} attempt${attempts === 1 ? "" : "s"}`;
+  const verdict = diagnosis.retry ? "" : " Another would fail in the same way.";
+  const message = [
+    `${basename(run.playbook)} failed in ${where(log, run)}, after ${count}.${verdict}`,
+    log.status === undefined && !diagnosis.retry
+      ? "  Its wait was ended early, since the master already shows why."
+      : describeFailure(log),
+    describeDiagnosis({ ...diagnosis, phase: null, host: null }),
+    `The log is ${INSTALL_LOG} on ${run.master.host}: ${LAB} logs`,
+    "The machines stay as they are, and the next up carries on from there.",
+  ];
+  return new LabError(redact(message.join("\n")));
+}
+
 /** `first` are playbooks that a fresh run begins with. */
 export async function runPlaybook(
   name: string,
@@ -57,29 +49,35 @@ export async function runPlaybook(
   context: Context,
   first: string[] = [],
 ): Promise<void> {
-  const { master, folder, playbook, phases, inventory, attempts, machines } = run;
+  const { folder, playbook, phases, inventory, attempts, machines, inspection } = run;
   const job = jobFor(name, run);
-  const show = reporter(context);
+  const watch = watcher(job, run, context);
 
   // An earlier `up` may have left an attempt: still running, failed, or finished unseen.
-  let log = await watch(job, run, show("attached to an earlier run"));
-  for (let attempt = 1; attempt <= attempts && log.status !== 0; attempt++) {
-    const resuming = log.remaining.length > 0;
-    const next = resuming ? nextAttempt(log, phases) : { playbooks: [...first, playbook] };
-    if (resuming) {
-      const cause = log.failures()[0]?.message.split("\n")[0]?.slice(0, 200);
-      context.tell(
-        `Attempt ${attempt} of ${attempts} carries on from ${where(log, run)}${cause ? `, after: ${cause}` : ""}`,
-      );
-    }
-    await job.start(folder, inventory, next);
-    log = await watch(job, run, show(`attempt ${attempt} of ${attempts}`));
+  let { log, verdict } = await watch("attached to an earlier run");
+  if (verdict) throw failure(run, log, verdict, 1);
+  if (log.status !== 0) {
+    context.progress("Checking the nodes");
+    const refusal = `${basename(playbook)} would fail, so it was not started:`;
+    requireNoFailure(await nodeFindings(inspection, true), refusal, context.warn);
   }
-  if (log.status === 0) return job.finish(digest(machines));
-
-  throw new LabError(
-    `${basename(playbook)} failed in ${where(log, run)}, after ${attempts} attempt${attempts === 1 ? "" : "s"}.\n` +
-      `${describeFailure(log)}\nThe log is ${INSTALL_LOG} on ${master.host}: ${LAB} logs\n` +
-      "The machines stay as they are, and the next up carries on from there.",
-  );
+  // The first attempt is made whatever stopped the last run, since the user may have mended that.
+  for (let attempt = 1; log.status !== 0; attempt++) {
+    const resuming = log.remaining.length > 0;
+    if (resuming) {
+      const known = verdict && verdict.cause !== "unknown" ? verdict.cause : undefined;
+      const cause = known ?? log.failures()[0]?.message.split("\n")[0]?.slice(0, 200);
+      const after = cause ? `, after: ${redact(cause)}` : "";
+      context.tell(`Attempt ${attempt} of ${attempts} carries on from ${where(log, run)}${after}`);
+    }
+    await job.start(folder, inventory, resuming ? nextAttempt(log, phases) : { playbooks: [...first, playbook] });
+    ({ log, verdict } = await watch(`attempt ${attempt} of ${attempts}`));
+    if (log.status === 0) break;
+    context.progress("Collecting evidence from the nodes");
+    // An attempt that was cut off has not failed, whatever it had printed by then.
+    verdict ??=
+      log.status === undefined ? diagnose() : diagnose(log.text(), ...(await collectEvidence(inspection, log.started)));
+    if (!verdict.retry || attempt === attempts) throw failure(run, log, verdict, attempt);
+  }
+  await job.finish(digest(machines));
 }

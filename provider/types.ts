@@ -2,10 +2,14 @@
 import type { Phase } from "../diagnose/phases";
 import type { NetworkSpec } from "../host/libvirt/network";
 import type { PoolRef } from "../host/libvirt/storage";
+import type { Site } from "../host/libvirt/virsh";
+import type { Inspection } from "../host/preflight/nodes";
 import type { Connection } from "../host/ssh";
 import type { Artefact, Image } from "../plan/artefact";
 import type { HostEntry } from "../plan/hosts";
 import type { ApiAccess } from "../plan/kubeconfig";
+import type { Needs } from "../plan/needs";
+import type { Proxy } from "../plan/proxy";
 
 /** What the Credentials resource generates. Its id marks the lab's libvirt objects. */
 export interface Keys {
@@ -29,10 +33,15 @@ export interface PlaybookRun {
   attempts: number;
   /** The ids of the inventory's disks. A run for other disks is not carried on. */
   machines: string[];
+  inspection: Inspection;
+  /** Parts of the names of tasks that wait for the control plane. */
+  waits: string[];
 }
 
 export interface Inputs {
+  Preflight: Needs;
   Credentials: object;
+  Claim: Site;
   Network: NetworkSpec & { existing: boolean; hosts: HostEntry[] };
   Pool: PoolRef & { path: string };
   Volume: PoolRef & {
@@ -40,6 +49,7 @@ export interface Inputs {
     stem: string;
     /** Makes it a base image. */
     source?: Artefact;
+    proxy?: Proxy;
     /** Makes it a machine's disk: a layer over this volume. */
     backing?: string;
     sizeGiB?: number;
@@ -68,8 +78,18 @@ export interface Inputs {
     mac: string;
     connection: Connection;
   };
-  Upload: { connection: Connection; volume: string; content: Artefact; part?: string; path: string; stamp?: string };
-  Preload: { connection: Connection; volume: string; images: Image[]; script: string };
+  Upload: {
+    connection: Connection;
+    volume: string;
+    content: Artefact;
+    part?: string;
+    path: string;
+    stamp?: string;
+    proxy?: Proxy;
+  };
+  Preload: { connection: Connection; volume: string; images: Image[]; script: string; proxy?: Proxy };
+  /** `what` continues "Could not ...". */
+  Script: { connection: Connection; volume: string; node: string; what: string; script: string; undo?: string };
   Playbook: PlaybookRun & {
     job: string;
     volume: string;

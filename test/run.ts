@@ -1,7 +1,7 @@
 /** Sets up what each tier needs, with the network, and then runs the tier without it. */
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { PROGRAMS } from "../cli/hypervisor";
+import { PROGRAMS } from "../distributions/needs";
 import { obtain } from "../host/artefacts";
 import { HYPERVISOR_PROGRAMS } from "../host/hypervisor";
 import { withScratch } from "../host/paths";
@@ -46,10 +46,15 @@ async function labHost(...more: string[]) {
   await ensureToolchain(say);
 }
 
+async function sandbox() {
+  const { status } = await tryRun("scripts/lab", ["setup", "--stack", "sandbox"], { interactive: true });
+  if (status) throw new LabError("The sandbox stack could not be set up.");
+}
+
 const MORE_PROGRAMS = {
-  engine: ["sshd", "docker-registry", "git"],
+  engine: ["sshd", "docker-registry", "git", "tinyproxy"],
   package: ["git", "jq", "curl"],
-  rehearsal: ["docker-registry", "htpasswd", "mmdebstrap", "fakeroot", "sfdisk", "mke2fs"],
+  rehearsal: ["docker-registry", "tinyproxy", "htpasswd", "mmdebstrap", "fakeroot", "sfdisk", "mke2fs"],
 };
 
 const TIERS: Record<string, (scratch: string) => Promise<unknown>> = {
@@ -70,10 +75,8 @@ const TIERS: Record<string, (scratch: string) => Promise<unknown>> = {
     await ensurePrograms(["ip"], say);
     await obtain(ansible29, say);
   },
-  async cluster() {
-    const { status } = await tryRun("scripts/lab", ["setup", "--stack", "sandbox"], { interactive: true });
-    if (status) throw new LabError("The sandbox stack could not be set up.");
-  },
+  cluster: sandbox,
+  faults: sandbox,
 };
 
 /** Output that is held shows when the tier has ended, and so does not mix with another tier's. */

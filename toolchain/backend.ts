@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { homePath } from "../host/paths";
@@ -34,7 +34,16 @@ export function backendVariables(
   if (theirs) return { PULUMI_BACKEND_URL: url };
   if (!existsSync(file)) {
     progress(`Keeping Pulumi's state in ${state}, and its new passphrase beside it`);
-    writeFileSync(file, randomBytes(24).toString("hex"), { mode: 0o600, flag: "wx" });
+    // It appears whole or not at all, and of two first runs only one makes it.
+    const draft = `${file}.${process.pid}`;
+    try {
+      writeFileSync(draft, randomBytes(24).toString("hex"), { mode: 0o600 });
+      linkSync(draft, file);
+    } catch (error) {
+      if (!existsSync(file)) throw error;
+    } finally {
+      rmSync(draft, { force: true });
+    }
   }
   return { PULUMI_BACKEND_URL: url, PULUMI_CONFIG_PASSPHRASE_FILE: file };
 }

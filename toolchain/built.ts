@@ -1,5 +1,5 @@
 /** Pulumi and its plugins built as Go modules, for a host that reaches only package registries. */
-import { mkdir, readlink, rm, symlink } from "node:fs/promises";
+import { mkdir, readlink, rename, symlink } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { readFolder, readText } from "../distributions/files";
 import { obtain } from "../host/artefacts";
@@ -42,8 +42,9 @@ async function linkPlugin(home: string, plugin: string, program: string): Promis
   const link = join(folder, basename(program));
   await mkdir(folder, { recursive: true });
   if ((await readlink(link).catch(() => "")) === program) return;
-  await rm(link, { force: true });
-  await symlink(program, link);
+  // In one step, since another run may be starting the plugin.
+  await symlink(program, `${link}.${process.pid}`);
+  await rename(`${link}.${process.pid}`, link);
 }
 
 /** The folder of the CLI, and the variables under which it finds the plugins. */

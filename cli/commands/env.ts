@@ -6,8 +6,9 @@ import { homePath, PACKAGE_ROOT } from "../../host/paths";
 import { LabError } from "../../plan/errors";
 import { masterOf } from "../../plan/plan";
 import { quote } from "../../plan/shell";
+import { readWithProxy } from "../config";
 import { chooseUri, installPrograms, labVariables, wake } from "../hypervisor";
-import { type Invocation, readBlueprint, say } from "../invocation";
+import { type Invocation, say } from "../invocation";
 import { kubeconfigPath, saveKubeconfig } from "../kubeconfig-file";
 import { projectName } from "../project";
 import { Pulumi } from "../pulumi";
@@ -32,7 +33,7 @@ async function clientFolder({ plan, distribution }: Blueprint, stack: string): P
 
 export default async function env(invocation: Invocation): Promise<void> {
   const { stack } = invocation;
-  const blueprint = readBlueprint(invocation);
+  const blueprint = await readWithProxy(invocation);
   await installPrograms(blueprint);
   const pulumi = await Pulumi.for(invocation);
   await pulumi.select();

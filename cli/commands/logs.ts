@@ -1,8 +1,27 @@
 import { INSTALL_LOG } from "../../host/job";
+import { lastWords } from "../../host/run";
+import { ssh } from "../../host/ssh";
+import { LAB } from "../../plan/command";
+import { LabError } from "../../plan/errors";
+import { redact } from "../../plan/redact";
+import { secretsOf } from "../config";
 import type { Invocation } from "../invocation";
-import { onNode } from "./ssh";
+import { Pulumi } from "../pulumi";
+import { machineIn } from "../state";
 
-export default function logs(invocation: Invocation): Promise<void> {
+export default async function logs(invocation: Invocation): Promise<void> {
+  const { stack, follow } = invocation;
+  const pulumi = await Pulumi.for(invocation);
+  const state = await pulumi.state();
+  const { connection, node } = machineIn(state, stack);
+  const secrets = await secretsOf(invocation, pulumi, state);
   const absent = `sudo test -e ${INSTALL_LOG} || { echo 'No playbook has run yet.' >&2; exit 1; }`;
-  return onNode(invocation, undefined, [`${absent}; sudo tail -n +1 ${invocation.follow ? "-F" : ""} ${INSTALL_LOG}`]);
+  // Ctrl-C ends ssh, and this process must stay to remove the key's file.
+  let interrupted = false;
+  process.on("SIGINT", () => (interrupted = true));
+  const result = await ssh(connection, [`${absent}; sudo tail -n +1 ${follow ? "-F" : ""} ${INSTALL_LOG}`], {
+    onLine: (line) => console.log(redact(line, secrets)),
+  });
+  if (!result.connected) throw new LabError(`${node} does not answer. See: ${LAB} status --stack ${stack}`);
+  if (result.status && !interrupted) throw new LabError(lastWords(result));
 }

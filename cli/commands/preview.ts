@@ -1,9 +1,10 @@
+import { readWithProxy } from "../config";
 import { labVariables } from "../hypervisor";
-import { type Invocation, readBlueprint } from "../invocation";
+import type { Invocation } from "../invocation";
 import { Pulumi } from "../pulumi";
 
 export default async function preview(invocation: Invocation): Promise<void> {
-  const { plan } = readBlueprint(invocation);
+  const { plan } = await readWithProxy(invocation);
   const pulumi = await Pulumi.for(invocation);
   await pulumi.select();
   // A preview asks nothing, and Pulumi would refuse the flag.

@@ -1,11 +1,14 @@
 import { LAB } from "../../plan/command";
 import { LabError, UsageError } from "../../plan/errors";
+import { readWithProxy } from "../config";
 import { confirm } from "../confirm";
 import { installPrograms, labVariables, wake } from "../hypervisor";
 import { type Invocation, readBlueprint, say } from "../invocation";
 import { Pulumi } from "../pulumi";
+import { recover } from "../recovery";
+import { exclusively } from "../stack-lock";
 import { type LabState, survivors } from "../state";
-import up from "./up";
+import { bringUp } from "./up";
 
 function diskOf({ resources }: LabState, stack: string, name: string): LabState["resources"][number] {
   const named = resources.filter(({ node }) => node === name.toLowerCase().split(".")[0]);
@@ -14,11 +17,11 @@ function diskOf({ resources }: LabState, stack: string, name: string): LabState[
   throw new UsageError(`The stack ${stack} has ${named.length || "no"} nodes called ${name}. It has ${known}.`);
 }
 
-export default async function rebuild(invocation: Invocation): Promise<void> {
+async function rebuildNodes(invocation: Invocation): Promise<void> {
   const { stack, args, yes } = invocation;
-  const blueprint = readBlueprint(invocation);
+  const blueprint = await readWithProxy(invocation);
   const pulumi = await Pulumi.for(invocation);
-  const state = await pulumi.state();
+  const state = await recover(pulumi, stack);
   if (!state?.pool) throw new LabError(`The stack ${stack} is not built. Run: ${LAB} up --stack ${stack}`);
   const disks = args.map((name) => diskOf(state, stack, name));
   const each = (flag: string, urns: string[]): string[] => [...new Set(urns)].flatMap((urn) => [flag, urn]);
@@ -26,16 +29,19 @@ export default async function rebuild(invocation: Invocation): Promise<void> {
   if (disks.length && !disks.some(({ holdsCluster }) => holdsCluster)) {
     await confirm(invocation, `The disk of ${args.join(" and ")} is lost.`);
     // This also applies the stack's other changes, so Pulumi shows them and asks again.
-    return up({
-      ...invocation,
-      args: [
-        ...(yes ? ["--yes"] : []),
-        ...each(
-          "--replace",
-          disks.map(({ urn }) => urn),
-        ),
-      ],
-    });
+    return bringUp(
+      {
+        ...invocation,
+        args: [
+          ...(yes ? ["--yes"] : []),
+          ...each(
+            "--replace",
+            disks.map(({ urn }) => urn),
+          ),
+        ],
+      },
+      blueprint,
+    );
   }
 
   // A new master is a new cluster, in which the workers' certificates are worth nothing.
@@ -64,6 +70,11 @@ export default async function rebuild(invocation: Invocation): Promise<void> {
     ),
   );
   if (await pulumi.verb("destroy", {}, ["--yes", "--skip-preview", ...kept])) {
-    await up({ ...invocation, args: yes ? ["--yes"] : [] });
+    await bringUp({ ...invocation, args: yes ? ["--yes"] : [] }, blueprint);
   }
+}
+
+export default function rebuild(invocation: Invocation): Promise<void> {
+  readBlueprint(invocation);
+  return exclusively(invocation, () => rebuildNodes(invocation));
 }

@@ -1,12 +1,13 @@
 import { LAB } from "../../plan/command";
 import { obtain, obtainFolder } from "../../host/artefacts";
 import { obtainImages } from "../../host/artefacts/images";
+import { readWithProxy } from "../config";
 import { installPrograms } from "../hypervisor";
-import { type Invocation, readBlueprint, say } from "../invocation";
+import { type Invocation, say } from "../invocation";
 import { ensureToolchain } from "../../toolchain";
 
 export default async function setup(invocation: Invocation): Promise<void> {
-  const blueprint = readBlueprint(invocation);
+  const blueprint = await readWithProxy(invocation);
   const { plan, distribution } = blueprint;
   await installPrograms(blueprint);
   await ensureToolchain(say);

@@ -6,6 +6,7 @@ import { withScratch } from "../../host/paths";
 import { tryRun } from "../../host/run";
 import { LabError, UsageError } from "../../plan/errors";
 import { parseStackFile } from "../../plan/stack-file";
+import { readStackText } from "../invocation";
 import { readProject, stackFileIn } from "../project";
 import type { Preview } from "./steps";
 
@@ -45,7 +46,7 @@ function disarmProject(side: string, plugins: string): void {
 /** Without the passphrase, a secret counts as changed when its encrypted form has. */
 function withoutSecrets(side: string, stack: string): string {
   const name = stackFileIn(side, stack);
-  const { config } = parseStackFile(readFileSync(join(side, name), "utf8"), name);
+  const { config } = parseStackFile(readStackText(join(side, name)), name);
   return stringify({ config });
 }
 

@@ -127,8 +127,12 @@ export function effectOf({ steps = [], diagnostics = [] }: Preview): Effect {
   const refused = diagnostics.filter(({ message }) => message.includes(REFUSAL));
   const nodeOf = nodeFinder(steps);
   // Components only group their children, and a default provider only names a plugin's version.
+  // The preflight only looks.
   const resources = steps.filter(
-    (step) => stateOf(step).custom && !/^pulumi:providers:.*::default/.test(step.urn.split("::").slice(2).join("::")),
+    (step) =>
+      stateOf(step).custom &&
+      typeOf(step) !== "Preflight" &&
+      !/^pulumi:providers:.*::default/.test(step.urn.split("::").slice(2).join("::")),
   );
   const changed = OPS.flatMap((op) =>
     resources

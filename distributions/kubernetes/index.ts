@@ -57,6 +57,20 @@ export const kubernetes: Distribution = {
   title: "Kubernetes",
   user: USER,
   hostPrograms: ["mmdebstrap", "fakeroot", "sfdisk", "mke2fs"],
+  needsOfficialPulumi: false,
+  filledGiB: 2,
+  runtime: "containerd",
+  mirrors: () => [],
+  objections: () => [],
+  inspection: () => ({
+    checks: readText(__dirname, "guest/checks.sh"),
+    evidence: readText(__dirname, "guest/evidence.sh"),
+    units: ["kubelet"],
+    prepared: "/etc/systemd/system/kubelet.service",
+    installed: "/etc/kubernetes/kubelet.conf",
+    leastFreeGB: 1,
+    portsFrom: { master: { tcp: [22, 10250], udp: [] }, worker: { tcp: [6443], udp: [] } },
+  }),
   leastSize: {
     master: { cpus: 2, memoryMiB: 3072, diskGiB: 10 },
     worker: { cpus: 1, memoryMiB: 2048, diskGiB: 10 },
@@ -93,9 +107,9 @@ export const kubernetes: Distribution = {
     return ansibleYaml({ all: { vars: variables(plan), children } });
   },
   runs: () => ({
-    prerequisites: { playbook: "prerequisites.yml", phases: [] },
-    install: { playbook: "deploy_cluster.yml", phases: [MASTER, JOIN] },
-    join: { playbook: "join.yml", phases: [JOIN] },
+    prerequisites: { playbook: "prerequisites.yml", phases: [], waits: [] },
+    install: { playbook: "deploy_cluster.yml", phases: [MASTER, JOIN], waits: ["Start the control plane"] },
+    join: { playbook: "join.yml", phases: [JOIN], waits: [] },
   }),
   drain: (node) => drainScript(node, ["kubectl", `--kubeconfig=${KUBECONFIG}`], ["drain", "--delete-emptydir-data"]),
 

@@ -1,4 +1,5 @@
 /** OKD 3.11 on CentOS 7, installed by openshift-ansible. */
+import { LAB } from "../../plan/command";
 import { masterOf, type Node, type Plan, workersOf } from "../../plan/plan";
 import { withVariables } from "../../plan/shell";
 import type { Distribution, Endpoints } from "../distribution";
@@ -6,9 +7,20 @@ import { readText } from "../files";
 import { ansibleYaml, group } from "../inventory";
 import { drainScript } from "../scripts";
 import { images } from "./images";
-import { INITIALIZATION, installPhases } from "./phases";
-import { client, guestImage, KEYS_FOLDER, repositories, uploads } from "./sources";
-import { disabledChecks, DNSMASQ_FILE, isOn, problems, ranges, settled, USER, variables } from "./variables";
+import { inspection, objections } from "./inspection";
+import { CONTROL_PLANE_WAITS, INITIALIZATION, installPhases } from "./phases";
+import { client, guestImage, KEYS_FOLDER, mirrors, repositories, uploads } from "./sources";
+import {
+  disabledChecks,
+  DNSMASQ_FILE,
+  isOn,
+  problems,
+  proxyVariables,
+  ranges,
+  settled,
+  USER,
+  variables,
+} from "./variables";
 
 const MASTER_FOLDER = "/etc/origin/master";
 const KUBECONFIG = `${MASTER_FOLDER}/admin.kubeconfig`;
@@ -26,7 +38,7 @@ function inventory(plan: Plan, joining?: Node): string {
     nodes: group(joining ? [master] : plan.nodes, nodeGroup),
     ...(joining && { new_nodes: group([joining], nodeGroup) }),
   };
-  const vars = { openshift_disable_check: disabledChecks(plan), ...variables(plan) };
+  const vars = { openshift_disable_check: disabledChecks(plan), ...proxyVariables(plan), ...variables(plan) };
   return ansibleYaml({ all: { children: { OSEv3: { vars, children } } } });
 }
 
@@ -61,7 +73,14 @@ function passwords(plan: Plan): ReturnType<Distribution["passwords"]> {
 export const okd: Distribution = {
   title: "OKD",
   user: USER,
-  hostPrograms: ["git", "curl"],
+  hostPrograms: ["git"],
+  needsOfficialPulumi: true,
+  filledGiB: 10,
+  runtime: "docker",
+  mirrors,
+  otherwise: `A cluster that needs none of OKD's downloads is: ${LAB} up --stack sandbox`,
+  objections,
+  inspection,
   leastSize: { master: LEAST_SIZE, worker: LEAST_SIZE },
   ranges,
   problems,
@@ -91,12 +110,13 @@ export const okd: Distribution = {
     const wait = readText(__dirname, "guest/wait-for-control-plane.sh");
     const phases = installPhases(plan, withVariables({ PORT: String(endpoints(plan).apiPort) }, wait));
     return {
-      prerequisites: { playbook: "playbooks/prerequisites.yml", phases: [INITIALIZATION] },
-      install: { playbook: "playbooks/deploy_cluster.yml", phases },
+      prerequisites: { playbook: "playbooks/prerequisites.yml", phases: [INITIALIZATION], waits: [] },
+      install: { playbook: "playbooks/deploy_cluster.yml", phases, waits: CONTROL_PLANE_WAITS },
       // Its phases have no restart playbooks that keep to the new node, so it runs again whole.
       join: {
         playbook: "playbooks/openshift-node/scaleup.yml",
         phases: phases.map(({ title, marker }) => ({ title, marker })),
+        waits: [],
       },
     };
   },

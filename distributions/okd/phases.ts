@@ -41,6 +41,13 @@ function phase(title: string, task: string): Phase {
 /** Every playbook opens with it. */
 export const INITIALIZATION = phase("Initialization", "install initialization");
 
+/** The installer's own waits, 18 minutes and 5 for each API group, and ours before a retry. */
+export const CONTROL_PLANE_WAITS = [
+  "Wait for all control plane pods",
+  "Wait for APIs",
+  "waiting for the control plane",
+];
+
 function chained(rows: Row[], last: string[]): Phase[] {
   return rows.map(([title, task], index) => ({
     ...phase(title, task),

@@ -45,6 +45,11 @@ export function uploads(plan: Plan, node: Node): Upload[] {
   ];
 }
 
+export function mirrors({ sources: { rpms } }: Plan): string[] {
+  const bases = rpms ? [rpms].filter(isUrl) : VAULTS.map((base) => `${base}/paas/x86_64/openshift-origin311`);
+  return bases.map((base) => `${base}/repodata/repomd.xml`);
+}
+
 /** The text of the one repository file that nodes use. Guest preparation imports the keys. */
 export function repositories({ sources: { rpms } }: Plan): string {
   const vault = (path: string): string[] => VAULTS.map((base) => `${base}/${path}/`);

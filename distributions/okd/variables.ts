@@ -2,6 +2,8 @@
 import { isCidr, overlap } from "../../plan/addresses";
 import type { Problem } from "../../plan/errors";
 import type { Plan } from "../../plan/plan";
+import { labExemptions, nodeProxy } from "../../plan/proxy";
+import { PROXY_CA_FILE } from "../distribution";
 
 export const USER = "centos";
 export const DNSMASQ_FILE = "/opt/okd-lab/dnsmasq.conf";
@@ -53,6 +55,20 @@ export function disabledChecks(plan: Plan): string[] {
     ...(plan.sources.rpms ? ["package_availability"] : []),
     ...(plan.allowUndersized ? ["memory_availability", "disk_availability"] : []),
   ];
+}
+
+/**
+ * Apart from the other variables too, since they follow the workers and may come from the environment.
+ * The installer's own exemptions lack the workers' addresses and the routes.
+ * https://github.com/openshift/openshift-ansible/issues/11365
+ */
+export function proxyVariables(plan: Plan): Record<string, string> {
+  const url = nodeProxy(plan);
+  const direct = labExemptions(plan, plan.nodes).join(",");
+  return {
+    ...(url && { openshift_http_proxy: url, openshift_https_proxy: url, openshift_no_proxy: direct }),
+    ...(plan.proxy.caFile && { openshift_additional_ca: PROXY_CA_FILE }),
+  };
 }
 
 /** A switch as Ansible's `bool` filter reads it, with the installer's default where it is unset. */

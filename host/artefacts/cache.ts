@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
+import { basename } from "node:path";
 import { digest } from "../../plan/digest";
 import { withLock } from "../lock";
 import { cachePath } from "../paths";
@@ -21,12 +22,12 @@ export async function cached(name: string, recipe: unknown, make: (folder: strin
   const folder = folderFor(name, recipe);
   const record = `${folder}.json`;
   if (isCached(name, recipe)) return folder;
-  await withLock(folder, async () => {
+  await withLock(cachePath("locks", basename(folder)), async () => {
     if (isCached(name, recipe)) return;
     const clear = (): Promise<unknown> =>
       Promise.all([folder, record].map((path) => rm(path, { recursive: true, force: true })));
     await clear();
-    await mkdir(folder);
+    await mkdir(folder, { recursive: true });
     try {
       await make(folder);
     } catch (error) {

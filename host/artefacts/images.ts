@@ -6,7 +6,7 @@ import { withLock } from "../lock";
 import { cachePath } from "../paths";
 import { lastWords, tryRun } from "../run";
 import { type Progress, withTicks } from "../wait";
-import { cached } from "./cache";
+import { cached, isCached } from "./cache";
 import { obtain } from ".";
 
 export interface Descriptor {
@@ -25,10 +25,19 @@ export function blobPath(digest: string): string {
   return cachePath("blobs", digest.replace(":", "/"));
 }
 
+export function hasImage({ name, from }: Image): boolean {
+  return isCached(name, from);
+}
+
+/** `side` starts the name of skopeo's flag, which differs by its command. */
+export function registryArguments(from: { reference: string; plainHttp: boolean }, side: string): string[] {
+  return [...(from.plainHttp ? [`--${side}tls-verify=false`] : []), `docker://${from.reference}`];
+}
+
 async function sourceArguments({ from }: Image, progress: Progress): Promise<string[]> {
   switch (from.kind) {
     case "registry":
-      return [...(from.plainHttp ? ["--src-tls-verify=false"] : []), `docker://${from.reference}`];
+      return registryArguments(from, "src-");
     case "folder":
       return [`dir:${userPath(from.path)}`];
     case "archive":
@@ -45,7 +54,7 @@ async function copy(image: Image, folder: string, progress: Progress): Promise<v
   const options = ["--quiet", "--retry-times=2", "--remove-signatures", `--dest-shared-blob-dir=${cachePath("blobs")}`];
   const args = ["--override-os=linux", "--override-arch=amd64", "copy", ...options, ...source, "oci:.:image"];
   // One at a time, which bounds memory and lets each copy find the layers of the one before.
-  const result = await withLock(cachePath("blobs"), () =>
+  const result = await withLock(cachePath("locks/blobs"), () =>
     withTicks(
       progress,
       () => `Copying ${image.name} into the cache`,

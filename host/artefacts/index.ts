@@ -7,7 +7,7 @@ import { withVariables } from "../../plan/shell";
 import { cachePath, withScratch } from "../paths";
 import { findProgram, lastWords, run, tryRun } from "../run";
 import { type Progress, withTicks } from "../wait";
-import { cached } from "./cache";
+import { cached, isCached } from "./cache";
 import { download, verify } from "./download";
 
 async function checkOut(url: string, commit: string, folder: string): Promise<void> {
@@ -19,14 +19,17 @@ async function checkOut(url: string, commit: string, folder: string): Promise<vo
   await rm(join(folder, ".git"), { recursive: true });
 }
 
+export const CONDA_ADVICE =
+  "come from conda-forge, which needs micromamba, mamba or conda on the PATH.\n" +
+  "On Fedora: sudo dnf install micromamba. Elsewhere: https://mamba.readthedocs.io, under Installation.";
+
+export function findConda(): string | undefined {
+  return ["micromamba", "mamba", "conda"].find(findProgram);
+}
+
 async function installConda(packages: string[], folder: string): Promise<void> {
-  const conda = ["micromamba", "mamba", "conda"].find(findProgram);
-  if (!conda) {
-    throw new LabError(
-      `${packages.join(", ")} come from conda-forge, which needs micromamba, mamba or conda on the PATH.\n` +
-        "On Fedora: sudo dnf install micromamba. Elsewhere: https://mamba.readthedocs.io, under Installation.",
-    );
-  }
+  const conda = findConda();
+  if (!conda) throw new LabError(`${packages.join(", ")} ${CONDA_ADVICE}`);
   await rm(folder, { recursive: true });
   await run(conda, ["create", "-y", "-p", folder, "--override-channels", "-c", "conda-forge", ...packages]);
 }
@@ -54,6 +57,15 @@ async function build(recipe: Build, folder: string, progress: Progress): Promise
   }, cachePath());
 }
 
+/** A download with a checksum is the same from every address. */
+function recipeOf(artefact: Artefact): unknown {
+  return artefact.kind === "download" ? (artefact.sha256 ?? artefact.url) : artefact;
+}
+
+export function hasArtefact(artefact: Artefact): boolean {
+  return isCached(artefact.name, recipeOf(artefact));
+}
+
 /** The path of an artefact, fetched or built first unless the cache has it. */
 export async function obtain(artefact: Artefact, progress: Progress): Promise<string> {
   const { name } = artefact;
@@ -73,7 +85,7 @@ export async function obtain(artefact: Artefact, progress: Progress): Promise<st
       return path;
     }
     case "download": {
-      const folder = await cached(name, artefact.sha256 ?? artefact.url, async (made) => {
+      const folder = await cached(name, recipeOf(artefact), async (made) => {
         await download(name, artefact.url, join(made, "file"), progress);
         await verify(join(made, "file"), artefact.sha256, artefact.url);
       });

@@ -4,7 +4,7 @@ import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { LabError } from "../../plan/errors";
 import { names } from "../libvirt/virsh";
-import { withLock } from "../lock";
+import { tryLock, withLock } from "../lock";
 import { homePath } from "../paths";
 import { lastWords, tryRun } from "../run";
 import type { Progress } from "../wait";
@@ -15,6 +15,11 @@ const folder = (): string => homePath("hypervisor");
 
 export function privateUri(): string {
   return `qemu+unix:///system?socket=${encodeURIComponent(join(folder(), "run/libvirt-sock")).replaceAll("%2F", "/")}`;
+}
+
+/** Where this host has a path of the hypervisor at that URI. */
+export function privatePath(uri: string, path: string): string {
+  return uri === privateUri() && /^\/var\/(lib|log)\/libvirt\//.test(path) ? join(folder(), path) : path;
 }
 
 export function systemLibvirtRuns(): boolean {
@@ -38,16 +43,26 @@ export async function startPrivate(progress: Progress): Promise<void> {
   }
   if (!privateExists()) progress("No libvirtd runs here: starting a private one, with no uplink (usually 10 seconds)");
   await mkdir(folder(), { recursive: true, mode: 0o700 });
-  await withLock(folder(), () => control("start"));
+  await withLock(homePath("locks/hypervisor"), () => control("start"));
 }
 
-/** Stops it and removes its files, unless something is still defined in it. */
+/** Keeps it from being removed while the work runs, which may not have defined anything in it yet. */
+export function keepingPrivate<T>(work: () => Promise<T>): Promise<T> {
+  return withLock(homePath("locks/hypervisor-in-use"), work, "shared");
+}
+
+/** Stops it and removes its files, unless something is still defined in it or another run is using it. */
 export async function removePrivateIfIdle(): Promise<void> {
-  if (!privateExists()) return;
-  await withLock(folder(), async () => {
+  const release = privateExists() && tryLock(homePath("locks/hypervisor-in-use"));
+  if (!release) return;
+  try {
+    // It may have died, and only it knows what it holds.
+    await withLock(homePath("locks/hypervisor"), () => control("start"));
     const lists = ["list", "net-list", "pool-list"].map((command) => names(privateUri(), command, "--all"));
     if ((await Promise.all(lists)).flat().length) return;
     await control("stop");
     await rm(folder(), { recursive: true, force: true, maxRetries: 3 });
-  });
+  } finally {
+    release();
+  }
 }

@@ -1,22 +1,27 @@
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { waitFor } from "../wait";
 import { type DomainSpec, domainXml } from "./domain-xml";
-import { define, lookUp, names, notOurs, type Site, virsh } from "./virsh";
+import { define, isLocal, lookUp, names, notOurs, type Site, virsh } from "./virsh";
 import { ownerOf, texts } from "./xml";
+
+export async function localKvmWorks(): Promise<boolean> {
+  return existsSync("/dev/kvm") && /\b(vmx|svm)\b/.test(await readFile("/proc/cpuinfo", "utf8"));
+}
 
 /** libvirt offers KVM wherever /dev/kvm exists, also on nested hosts where guests hang on it. */
 export async function kvmWorks(uri: string): Promise<boolean> {
   if (!texts(await virsh(uri, "capabilities"), "capabilities/guest/arch/domain/$type").includes("kvm")) return false;
-  return !uri.includes(":///") || /\b(vmx|svm)\b/.test(await readFile("/proc/cpuinfo", "utf8"));
+  return !isLocal(uri) || localKvmWorks();
 }
 
-function dump(uri: string, name: string): Promise<string | undefined> {
+export function dumpDomain(uri: string, name: string): Promise<string | undefined> {
   return lookUp(uri, "dumpxml", "--inactive", "--domain", name);
 }
 
 /** The size of our domain of this name, if there is one. */
 export async function findDomain(site: Site, name: string): Promise<{ cpus: number; memoryMiB: number } | undefined> {
-  const xml = await dump(site.uri, name);
+  const xml = await dumpDomain(site.uri, name);
   if (xml === undefined || ownerOf(xml, "domain") !== site.owner) return undefined;
   const cpus = texts(xml, "domain/vcpu/$current")[0] ?? texts(xml, "domain/vcpu")[0];
   return { cpus: Number(cpus), memoryMiB: Number(texts(xml, "domain/memory")[0]) / 1024 };
@@ -26,16 +31,30 @@ export async function isRunning(uri: string, name: string): Promise<boolean> {
   return (await names(uri, "list")).includes(name);
 }
 
-/** A leftover of ours makes way, since it may hold other disks. */
+/** A leftover of ours on the same disk stays, since its first boot may be under way. Any other makes way. */
 export async function defineDomain(uri: string, spec: DomainSpec): Promise<void> {
-  const xml = await dump(uri, spec.name);
+  const xml = await dumpDomain(uri, spec.name);
   if (xml !== undefined && ownerOf(xml, "domain") !== spec.owner) throw notOurs("domain", spec.name, uri);
-  if (xml !== undefined) await removeDomain({ uri, owner: spec.owner }, spec.name);
+  const site = { uri, owner: spec.owner };
+  const found = await findDomain(site, spec.name);
+  const sameSize = found?.cpus === spec.cpus && found.memoryMiB === spec.memoryMiB;
+  if (sameSize && texts(xml ?? "", "domain/devices/disk/source/$file").includes(spec.diskPath)) return;
+  await removeDomain(site, spec.name);
   await define(uri, "define", domainXml(spec));
 }
 
+/** Such as `running (booted)`. */
+export function domainState(uri: string, name: string): Promise<string> {
+  return virsh(uri, "domstate", "--reason", "--domain", name);
+}
+
+/** QEMU's answer to a full disk on the host. */
+export const STALLED = "paused (I/O error)";
+
 export async function startDomain(uri: string, name: string): Promise<void> {
-  if (!(await isRunning(uri, name))) await virsh(uri, "start", "--domain", name);
+  const state = await domainState(uri, name);
+  if (state === STALLED) await virsh(uri, "resume", "--domain", name);
+  else if (state.startsWith("shut off")) await virsh(uri, "start", "--domain", name);
 }
 
 async function pullPlug(uri: string, name: string): Promise<void> {

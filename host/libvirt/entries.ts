@@ -60,13 +60,27 @@ export async function setHosts({ uri, owner }: Site, network: string, hosts: Hos
   for (const entry of without(wanted, ours)) await update("add-last", entry);
 }
 
-function ranges(xml: string): string[] {
+export function rangesIn(xml: string): string[] {
   return select(xml, "network/ip")
     .filter(({ $address }) => ipaddr.IPv4.isValid(String($address)))
     .map(({ $address, $prefix, $netmask = "255.255.255.0" }) => {
       const prefix = $prefix ?? ipaddr.IPv4.parse(String($netmask)).prefixLengthFromSubnetMask();
       return normalCidr(`${$address}/${prefix}`);
     });
+}
+
+function refusal(network: string, reason: string): LabError {
+  return new LabError(`network.existing is ${network}, but ${reason}`);
+}
+
+/** The XML of a network that runs with this range. */
+export async function requireRange(uri: string, network: string, cidr: string): Promise<string> {
+  const xml = await dumpNetwork(uri, network);
+  const refuse = (reason: string): LabError => refusal(network, reason);
+  if (xml === undefined) throw refuse(`${uri} has no such network. See: virsh -c ${uri} net-list --all`);
+  if (!(await networkIsActive(uri, network))) throw refuse(`it is stopped. Run: virsh -c ${uri} net-start ${network}`);
+  if (rangesIn(xml).includes(cidr)) return xml;
+  throw refuse(`its range is ${rangesIn(xml).join(", ") || "not managed by libvirt"}, not ${cidr}. Set network.cidr.`);
 }
 
 /** Refuses, with nothing changed, a network that is not there to join or has given these addresses or names away. */
@@ -76,13 +90,7 @@ export async function requireJoinable(
   cidr: string,
   hosts: HostEntry[],
 ): Promise<void> {
-  const xml = await dumpNetwork(uri, network);
-  const refuse = (reason: string): LabError => new LabError(`network.existing is ${network}, but ${reason}`);
-  if (xml === undefined) throw refuse(`${uri} has no such network. See: virsh -c ${uri} net-list --all`);
-  if (!(await networkIsActive(uri, network))) throw refuse(`it is stopped. Run: virsh -c ${uri} net-start ${network}`);
-  if (!ranges(xml).includes(cidr)) {
-    throw refuse(`its range is ${ranges(xml).join(", ") || "not managed by libvirt"}, not ${cidr}. Set network.cidr.`);
-  }
+  const xml = await requireRange(uri, network, cidr);
   const leases = (await virsh(uri, "net-dhcp-leases", "--network", network)).split("\n");
   const used = entriesIn(xml, owner).theirs.flatMap(({ host }) => Object.values(host).flat());
   const taken = hosts.flatMap(({ address, mac, names }) => [
@@ -91,6 +99,9 @@ export async function requireJoinable(
   ]);
   if (taken.length) {
     const list = [...new Set(taken)].join(", ");
-    throw refuse(`it has given ${list} to someone else. Choose other addresses under nodes, or another domain.`);
+    throw refusal(
+      network,
+      `it has given ${list} to someone else. Choose other addresses under nodes, or another domain.`,
+    );
   }
 }

@@ -1,6 +1,6 @@
 /** A network of the lab's own. */
 import { gatewayOf, prefixOf } from "../../plan/addresses";
-import { digest } from "../../plan/digest";
+import { bridgeOf } from "../../plan/plan";
 import { define, lookUp, names, notOurs, type Site, virsh } from "./virsh";
 import { ownerMark, ownerOf, toXml } from "./xml";
 
@@ -21,8 +21,7 @@ export function networkXml({ name, owner, cidr, domain, routeDomain, routerAddre
       name,
       metadata: ownerMark(owner),
       forward: { $mode: "nat" },
-      // The same name every time, so that a firewall rule for it lasts.
-      bridge: { $name: `okd-${digest(name, 8)}`, $stp: "off", $delay: 0 },
+      bridge: { $name: bridgeOf(name), $stp: "off", $delay: 0 },
       // Without localOnly an unknown name goes to the host's resolver, which split DNS sends back.
       domain: { $name: domain, $localOnly: "yes" },
       ip: { $address: gatewayOf(cidr), $prefix: prefixOf(cidr) },

@@ -12,6 +12,10 @@ export interface Site {
   owner: string;
 }
 
+export function isLocal(uri: string): boolean {
+  return uri.includes(":///");
+}
+
 /** Runs virsh in English, since its output is read. */
 export async function virsh(uri: string, ...args: string[]): Promise<string> {
   const result = await tryRun("virsh", ["--quiet", "--connect", uri, ...args], { env: { LC_ALL: "C" } });

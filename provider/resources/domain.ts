@@ -22,7 +22,11 @@ async function boot(inputs: Domain, { progress }: Context): Promise<void> {
   await libvirt.startDomain(uri, name);
   let said = "";
   const booted = async (): Promise<boolean> => {
-    if (!(await libvirt.isRunning(uri, name))) throw new LabError(`${node} switched off while it was booting.`);
+    const state = await libvirt.domainState(uri, name);
+    if (state.startsWith("shut off")) throw new LabError(`${node} switched off while it was booting.`);
+    if (state === libvirt.STALLED) {
+      throw new LabError(`${node} is paused, as its disk cannot be written: No space left on device? Free some.`);
+    }
     const result = await ssh(connection, [CLOUD_INIT_DONE]);
     said = result.connected ? "cloud-init has not finished." : lastWords(result);
     return result.status === 0;
@@ -50,17 +54,19 @@ export const domain: Handler<Domain> = {
     ]);
     await libvirt.defineDomain(inputs.uri, { ...inputs, kvm, diskPath: disk.path, seedPath: seed.path });
     context.exists(inputs.name);
-    if (!kvm) context.warn(`KVM does not work on this host, so ${inputs.node} is emulated and many times slower.`);
     await boot(inputs, context);
     return { id: inputs.name, outputs: { done: true } };
   },
 
   async update(name, olds, news, context) {
     const { uri, node, cpus, memoryMiB } = news;
-    if (!(await libvirt.findDomain(news, name))) throw new LabError(`${name} is gone. Run: ${LAB} up --refresh`);
+    const found = await libvirt.findDomain(news, name);
+    if (!found) throw new LabError(`${name} is gone. Run: ${LAB} up --refresh`);
     await openPool(news);
     const running = await libvirt.isRunning(uri, name);
-    if (domain.updatedBy.some((key) => olds[key] !== news[key])) {
+    // A resize that is cut off leaves the VM off, and the next update must then start it.
+    if (running) context.exists(name);
+    if (found.cpus !== cpus || found.memoryMiB !== memoryMiB || olds.diskGiB !== news.diskGiB) {
       context.progress(`Resizing ${node}${running ? ", with a restart" : ""}`);
       if (running) await libvirt.stopDomain(uri, name);
       await libvirt.resizeDomain(uri, name, cpus, memoryMiB);

@@ -1,5 +1,6 @@
 import type { Handler } from "../handler";
 import type { Inputs } from "../types";
+import { claim } from "./claim";
 import { cloudInitDisk } from "./cloud-init-disk";
 import { controlPlane } from "./control-plane";
 import { credentials } from "./credentials";
@@ -9,11 +10,14 @@ import { membership } from "./membership";
 import { network } from "./network";
 import { playbook } from "./playbook";
 import { pool } from "./pool";
+import { preflight } from "./preflight";
 import { preload } from "./preload";
+import { script } from "./script";
 import { upload } from "./upload";
 import { volume } from "./volume";
 
 export const handlers: { [Type in keyof Inputs as `okd-lab:index:${Type}`]: Handler<Inputs[Type]> } = {
+  "okd-lab:index:Claim": claim,
   "okd-lab:index:CloudInitDisk": cloudInitDisk,
   "okd-lab:index:ControlPlane": controlPlane,
   "okd-lab:index:Credentials": credentials,
@@ -23,7 +27,9 @@ export const handlers: { [Type in keyof Inputs as `okd-lab:index:${Type}`]: Hand
   "okd-lab:index:Network": network,
   "okd-lab:index:Playbook": playbook,
   "okd-lab:index:Pool": pool,
+  "okd-lab:index:Preflight": preflight,
   "okd-lab:index:Preload": preload,
+  "okd-lab:index:Script": script,
   "okd-lab:index:Upload": upload,
   "okd-lab:index:Volume": volume,
 };

@@ -1,6 +1,7 @@
 import { randomInt } from "node:crypto";
 import { obtainImages } from "../../host/artefacts/images";
 import { withRegistry } from "../../host/artefacts/registry";
+import { withProxy } from "../../host/proxy";
 import { runScript } from "../../host/ssh";
 import { withVariables } from "../../plan/shell";
 import type { Handler } from "../handler";
@@ -12,8 +13,8 @@ export const preload: Handler<Inputs["Preload"]> = {
   replacedBy: ["volume"],
   updatedBy: ["images", "script"],
 
-  async create({ connection, images, script }, { progress, warn }) {
-    const found = await obtainImages(images, progress, warn);
+  async create({ connection, images, script, proxy }, { progress, warn }) {
+    const found = await withProxy(proxy, () => obtainImages(images, progress, warn));
     const served = new Map([...found.values()].map((manifest, index) => [`preload-${index}`, manifest]));
     // Below node ports and ephemeral ports. Random, since an interrupted run may still hold the last one.
     const guestSide = `127.0.0.1:${randomInt(20000, 30000)}`;
@@ -21,8 +22,10 @@ export const preload: Handler<Inputs["Preload"]> = {
       SOURCES: [...served.keys()].map((key) => `${guestSide}/${key}:latest`),
       NAMES: [...found.keys()],
     };
+    // A reset of the node must lose neither the images nor the preparation before them.
+    const synced = `sync\n${withVariables(variables, script)}\nsync`;
     await withRegistry(served, (port) =>
-      runScript(connection, "preload the images", withVariables(variables, script), {
+      runScript(connection, "preload the images", synced, {
         flags: ["-R", `${guestSide}:127.0.0.1:${port}`],
         onLine: progress,
       }),

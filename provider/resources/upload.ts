@@ -2,6 +2,7 @@ import { createReadStream, existsSync } from "node:fs";
 import { join } from "node:path";
 import { obtainFolder } from "../../host/artefacts";
 import { cachePath, withScratch } from "../../host/paths";
+import { withProxy } from "../../host/proxy";
 import { lastWords, run } from "../../host/run";
 import { sshWhenUp } from "../../host/ssh";
 import { LabError } from "../../plan/errors";
@@ -10,15 +11,15 @@ import type { Handler } from "../handler";
 import { randomId } from "../ids";
 import type { Inputs } from "../types";
 
-const UNPACK = 'rm -rf "$0" && mkdir -p "$0" && tar -xm --no-same-owner -C "$0" && chmod -R go+rX,go-w "$0"';
+const UNPACK = 'rm -rf "$0" && mkdir -p "$0" && tar -xm --no-same-owner -C "$0" && chmod -R go+rX,go-w "$0" && sync';
 
 /** A folder on a node, filled from an artefact. */
 export const upload: Handler<Inputs["Upload"]> = {
   replacedBy: ["volume"],
   updatedBy: ["content", "part", "path", "stamp"],
 
-  async create({ connection, content, part = "", path }, { progress }) {
-    const folder = join(await obtainFolder(content, progress), part);
+  async create({ connection, content, part = "", path, proxy }, { progress }) {
+    const folder = join(await withProxy(proxy, () => obtainFolder(content, progress)), part);
     if (!existsSync(folder))
       throw new LabError(`The ${content.name} has no ${part}. Correct sources in the stack file.`);
     await withScratch(async (scratch) => {

@@ -2,6 +2,7 @@ import { obtain } from "../../host/artefacts";
 import { findDomain, isRunning } from "../../host/libvirt/domain";
 import * as storage from "../../host/libvirt/storage";
 import { virsh } from "../../host/libvirt/virsh";
+import { withProxy } from "../../host/proxy";
 import { run } from "../../host/run";
 import { withTicks } from "../../host/wait";
 import type { Artefact } from "../../plan/artefact";
@@ -24,7 +25,7 @@ async function requireQcow2(file: string): Promise<void> {
 async function createBase(inputs: Volume, source: Artefact, { progress }: Context): Promise<string> {
   const name = storage.volumeName(inputs, `${inputs.stem}-${digest(source)}`, "qcow2");
   if (await storage.backsOthers(inputs, name)) return name;
-  const file = await obtain(source, progress);
+  const file = await withProxy(inputs.proxy, () => obtain(source, progress));
   await requireQcow2(file);
   await withTicks(
     progress,

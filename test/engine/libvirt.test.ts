@@ -22,7 +22,7 @@ describe("the dev stack's machines on a real libvirtd", function () {
   const resolve = async (name: string) => {
     const ask =
       'dns.setServers(["192.168.123.1"]); dns.resolve4(process.argv[1], (e, a) => console.log(e?.code ?? a.join()))';
-    return lab.inside("node", "-e", ask, name);
+    return project.inside("node", "-e", ask, name);
   };
   const destroyByHand = async (domain: string) => {
     const path = await disk(domain);
@@ -67,7 +67,11 @@ describe("the dev stack's machines on a real libvirtd", function () {
 
   it("resizes a domain that is off, and leaves it off", async () => {
     project.configure({ nodes: { ...NODES, node02: { cpus: 3, memory: "9GiB", disk: "61GiB" } } });
-    assert.deepEqual(await project.changes(), ["update Domain lab-node02", "update Volume lab-node02-disk"]);
+    assert.deepEqual(await project.changes(), [
+      "update Domain lab-node02",
+      "update Preflight lab-preflight",
+      "update Volume lab-node02-disk",
+    ]);
     await project.up();
     assert.deepEqual(await size(DOMAINS[2]), [3, 9]);
     assert.match(await project.virsh("vol-info", await disk(DOMAINS[2])), /61\.00 GiB/);
@@ -104,7 +108,7 @@ describe("the dev stack's machines on a real libvirtd", function () {
   it("adds and removes a node on the running network, and moves no other", async () => {
     project.configure({ nodes: { master01: NODES.master01, node01: {}, node03: {} } });
     const others = (await project.changes()).filter((change) => !/node0[23]/.test(change));
-    assert.deepEqual(others, ["update Network lab-network"]);
+    assert.deepEqual(others, ["update Network lab-network", "update Preflight lab-preflight"]);
     await project.up();
     assert.equal(await resolve("node03.okd.test"), "192.168.123.161");
     assert.doesNotMatch(
@@ -117,7 +121,7 @@ describe("the dev stack's machines on a real libvirtd", function () {
     const guestImage = join(project.root, "newer.qcow2");
     await project.run("qemu-img", "create", "-f", "qcow2", guestImage, "2G");
     project.configure({ sources: { ...lab.sources, guestImage } });
-    assert.deepEqual(await project.changes(), ["replace Volume lab-image"]);
+    assert.deepEqual(await project.changes(), ["replace Volume lab-image", "update Preflight lab-preflight"]);
     await project.up();
     assert.equal((await project.leftovers()).filter((name) => name.includes("/base-")).length, 2);
   });

@@ -39,7 +39,10 @@ describe("a lab beside other people's objects", function () {
   ];
   for (const { kind, prefix, name, xml } of foreign) {
     it(`refuses a ${kind} that has its name, and leaves it alone`, async () => {
+      // The preflight would find a domain first, and this is about the step's own refusal.
+      if (kind === "domain") await project.up("--target", "**:Preflight::**");
       await lab.define(`${prefix}define`, xml);
+      if (kind === "domain") assert.match(await project.fails("scripts/lab", "doctor"), /FAILED .* A domain called/);
       const before = await project.virsh(`${prefix}dumpxml`, name);
       assert.match(await project.fails(...up), new RegExp(`A ${kind} called ${name} exists .* left alone`));
       await lab.destroy();
@@ -58,7 +61,7 @@ describe("a lab beside other people's objects", function () {
     const dumps = () =>
       Promise.all([[], ["--inactive"]].map((flag) => project.virsh("net-dumpxml", "default", ...flag)));
     const before = await dumps();
-    const index = async () => parseInt(await lab.inside("ip", "-o", "link", "show", "virbr0"));
+    const index = async () => parseInt(await project.inside("ip", "-o", "link", "show", "virbr0"));
     const firstIndex = await index();
 
     const master01 = { role: "master", address: "192.168.122.9" };

@@ -3,6 +3,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import execa from "execa";
 import { blueprint } from "../../distributions";
+import { processName } from "../../host/processes";
 import { waitFor } from "../../host/wait";
 import type { Context } from "../../provider/handler";
 import { playbook } from "../../provider/resources/playbook";
@@ -14,6 +15,7 @@ import { type Guest, startGuest } from "../support/sshd";
 const ANSIBLE = `#!/bin/bash
 echo "\${3#playbooks/}" >>ran
 echo $$ >pid
+cat banner 2>/dev/null
 while [ -e hold ]; do sleep 0.1; done
 log=$(head -n 1 failures 2>/dev/null)
 [ -n "$log" ] || exit 0
@@ -44,7 +46,10 @@ describe("a playbook on a real sshd", () => {
     guest.write("bin/ansible-playbook", ANSIBLE, 0o755);
     guest.write("bin/curl", "#!/bin/sh\necho waited >>ran; echo ok", 0o755);
     const { plan, distribution } = blueprint({}, "test");
-    const onMaster = { master: guest.connection, folder: file(""), attempts: 2, machines: ["disk"] };
+    guest.write("home/evidence", "");
+    const nodes = [{ name: "master01", connection: guest.connection, variables: {} }];
+    const inspection = { checks: "cat findings", evidence: "cat evidence", nodes };
+    const onMaster = { master: guest.connection, folder: file(""), attempts: 2, machines: ["disk"], inspection };
     run = { ...distribution.runs(plan).install, ...onMaster, inventory: "all: {}\n" };
   });
   afterEach(() => guest.stop());
@@ -66,6 +71,43 @@ describe("a playbook on a real sshd", () => {
     const again = ["waited", "openshift-master/config.yml"];
     assert.deepEqual(ran(), ["deploy_cluster.yml", ...again, ...again, ...AFTER_MASTER]);
     assert.match(told[0], /Attempt 2 of 2 carries on from Master Install/);
+  });
+
+  const LOOPBACK_ETCD = readFileSync(join(__dirname, "../fixtures/failures/hosts-file-loopback-etcd/node.log"));
+
+  it("runs once when the node's evidence shows a cause that no waiting cures", async () => {
+    failNext(2);
+    writeFileSync(file("evidence"), LOOPBACK_ETCD);
+    await assert.rejects(
+      runPlaybook("install", run, context),
+      /after 1 attempt\. Another would[^]*Cause: +etcd-address-mismatch/,
+    );
+    assert.deepEqual(ran(), ["deploy_cluster.yml"]);
+  });
+
+  it("ends the wait for the control plane as soon as the master shows such a cause", async () => {
+    writeFileSync(file("hold"), "");
+    const task = "TASK [openshift_control_plane : Wait for all control plane pods to come up and become ready] ***";
+    writeFileSync(file("banner"), `TASK [Set Master install 'In Progress'] ***\n${task}\n`);
+    writeFileSync(file("evidence"), LOOPBACK_ETCD);
+    await assert.rejects(
+      runPlaybook("install", run, context),
+      /failed in Master Install[^]*ended early[^]*etcd-address-mismatch/,
+    );
+    assert.equal(processName(Number(readFileSync(file("pid"), "utf8"))), undefined);
+    writeFileSync(file("evidence"), "");
+    rmSync(file("hold"));
+    await runPlaybook("install", run, context);
+    assert.deepEqual(ran().slice(0, 3), ["deploy_cluster.yml", "waited", "openshift-master/config.yml"]);
+  });
+
+  it("starts no playbook on a node that fails a check", async () => {
+    writeFileSync(file("findings"), "failed\thost name\thostname-mismatch\tIt is other.\n");
+    await assert.rejects(
+      runPlaybook("install", run, context),
+      /not started:\n +FAILED \[hostname-mismatch\] master01: It is other/,
+    );
+    assert.deepEqual(ran(), []);
   });
 
   it("starts from the top when the inventory has changed since the failure", async () => {

@@ -7,10 +7,14 @@ import { waitFor } from "../../host/wait";
 import { DEFAULT_IMAGES } from "../fixtures/images";
 import { assertDiffAgrees } from "../support/agreement";
 import { Project, scratchFolder } from "../support/project";
+import { farAddress, startMirror, startProxy } from "../support/proxy";
 import { startRegistry } from "../support/registry";
 import { standInGuest } from "./guest";
 
 const LOGIN = "/oauth/authorize?client_id=openshift-challenging-client&response_type=token";
+const ROUTER = "quay.io/openshift/origin-haproxy-router:v3.11";
+const POD = "quay.io/openshift/origin-pod:v3.11";
+const AWKWARD = `it's "$(id)" {{ 1 + 1 }} <&> é日本`;
 const NODES = { master01: { role: "master", cpus: 2, memory: "3GiB" }, node01: {}, node02: {} };
 
 describe("the OKD pipeline on three VMs, with stand-ins for CentOS and the installer", function () {
@@ -24,29 +28,116 @@ describe("the OKD pipeline on three VMs, with stand-ins for CentOS and the insta
 
   const server = () => ({ server: outputs.apiUrl, ca: outputs.caCertificate });
 
+  const stops: (() => unknown)[] = [];
+  let proxy: Awaited<ReturnType<typeof startProxy>>;
+  /** All that the runs before the successful one have said. */
+  let refusals = "";
+  // An empty cache, so that every image has to come from the registry.
+  const up = ["env", `OKD_LAB_CACHE=${scratchFolder()}`, "pulumi", "up", "--yes", "--skip-preview"] as const;
+  const refused = async () => {
+    const said = await project.fails(...up);
+    refusals += said;
+    return said;
+  };
+  const setSecret = async (key: string, input: string) => {
+    const set = await project.attempt("pulumi", ["config", "set", "--secret", "--path", key], { input });
+    assert.equal(set.exitCode, 0, set.all);
+  };
+  const noPlaybookHasRun = async () => assert.match(await project.fails("scripts/lab", "logs"), /No playbook has run/);
+
   before(async () => {
-    registry = await startRegistry(5000, [...new Set(Object.values(DEFAULT_IMAGES).flat())]);
+    const names = new Set(
+      Object.values(DEFAULT_IMAGES)
+        .flat()
+        .filter((name) => name !== ROUTER),
+    );
+    registry = await startRegistry(5000, [...names], await farAddress());
+    const packages = "origin-node origin-clients origin-hyperkube ansible dnsmasq iptables-services ".replaceAll(
+      " ",
+      ".x86_64\n",
+    );
+    const mirror = await startMirror(8080, { "/repodata/repomd.xml": "", "/packages": packages });
+    proxy = await startProxy(3128);
+    stops.push(registry.stop, mirror.stop, proxy.stop);
     project.configure({
       allowUndersized: true,
       machine: { cpus: 1, memory: "1GiB", disk: "10GiB" },
       nodes: NODES,
+      install: { variables: { note: AWKWARD } },
       sources: {
         guestImage: await obtain(standInGuest, console.error),
         installer: "test/rehearsal/installer",
         images: registry.url,
-        rpms: `${registry.url}/rpms`,
+        rpms: mirror.url,
         client: `${registry.url}/no-client.tar.gz`,
       },
     });
     await project.enter();
+    // The guests reach this end of the private libvirtd's link, and so the proxy, but not the mirror.
+    const link = await project.run("ip", "-4", "-o", "address", "show", `okd-v${project.holder}`);
+    const caFile = join(project.root, "proxy.crt");
+    await project.run(
+      "openssl",
+      ..."req -x509 -nodes -newkey rsa:2048 -keyout /dev/null -subj /CN=proxy -out".split(" "),
+      caFile,
+    );
+    project.configure({ proxy: { caFile } });
+    await setSecret("proxy.url", proxy.url(/inet ([\d.]+)/.exec(link)?.[1] ?? ""));
+    await setSecret("install.variables.oreg_auth_password", "registry-hush");
   });
 
-  after(() => registry?.stop());
+  after(() => Promise.all(stops.map((stop) => stop())));
 
-  it("builds the lab from nothing with plain pulumi up", async () => {
-    // An empty cache, so that every image has to come from the registry.
-    const cache = `OKD_LAB_CACHE=${scratchFolder()}`;
-    output = await project.watch("env", cache, "pulumi", "up", "--yes", "--skip-preview");
+  it("stops at a missing image before it makes anything", async () => {
+    assert.match(await refused(), /FAILED \[image-not-found\] host: Cannot get \S+origin-haproxy-router/);
+    assert.deepEqual(await project.leftovers(), []);
+    await registry.push(ROUTER);
+  });
+
+  it("stops at a firewall on the hypervisor before any package, and prints the cure", async () => {
+    const rule = "FORWARD -t mangle -o outside -m conntrack --ctstate NEW -j DROP".split(" ");
+    await project.inside("iptables", "-I", ...rule);
+    assert.match(await refused(), /FAILED \[host-firewall\] .*DOCKER-USER -i okd-\w+ .*ufw route allow in on okd-/);
+    await project.inside("iptables", "-D", ...rule);
+  });
+
+  it("stops at a wrong host name before any playbook, and sets a wrong clock", async () => {
+    await on("node01", "sudo hostname node01; sudo date -s '-1 hour'");
+    const said = await refused();
+    assert.deepEqual(said.match(/(?<=^ +)FAILED .*?:/gm)?.slice(0, 2), ["FAILED [hostname-mismatch] node01:"]);
+    assert.match(said, /node01: Its clock is 3\d+ seconds behind this host's, and has been set/);
+    await noPlaybookHasRun();
+    await on("node01", "sudo hostname node01.okd.test");
+  });
+
+  it("stops at an image that a node has lost, a blocked port and a stopped NetworkManager, all at once", async () => {
+    const rule = "INPUT -p udp --dport 4789 -j DROP";
+    await on(
+      "node02",
+      `sudo sh -c 'docker tag ${POD} aside; docker rmi ${POD}; iptables -I ${rule}; systemctl stop NetworkManager'`,
+    );
+    const said = await refused();
+    assert.match(said, /FAILED \[image-not-found\] node02: .*origin-pod/);
+    assert.match(said, /FAILED \[ports-blocked\] master01: It does not reach 4789\/udp on 192.168.123.160, although/);
+    assert.match(said, /FAILED \[networkmanager-not-managing\] node02/);
+    await noPlaybookHasRun();
+    await on(
+      "node02",
+      `sudo sh -c 'docker tag aside ${POD}; docker rmi aside; iptables -D ${rule}; systemctl start NetworkManager'`,
+    );
+  });
+
+  it("runs a playbook once, not three times, when its failure is permanent", async () => {
+    await on("node02", "sudo touch /root/full");
+    assert.match(await refused(), /prerequisites\.yml failed .* after 1 attempt\. Another would[^]*Cause: +disk-full/);
+    assert.equal((await project.lab("logs")).match(/^=== started/gm)?.length, 1);
+    const { cause, retry, host } = JSON.parse(await project.lab("diagnose", "--json"));
+    assert.deepEqual([cause, retry, host], ["disk-full", false, "node02.okd.test"]);
+    await on("node02", "sudo rm /root/full");
+  });
+
+  it("finishes the lab with plain pulumi up", async () => {
+    output = await project.watch(...up);
     outputs = await project.outputs();
     assert.match(output, /OKD is up\. admin has logged in as a cluster-admin/);
     assert.match(output, /https:\/\/master01\.okd\.test:8443\/console/);
@@ -55,10 +146,37 @@ describe("the OKD pipeline on three VMs, with stand-ins for CentOS and the insta
 
   it("shows phase, task, attempt and time, and no secret", async () => {
     assert.match(output, /Master Install: Wait for all control plane pods.* \[attempt 2 of 3, \d+m\d\ds\]/);
-    const seen = output + (await project.lab("logs")) + (await project.run("pulumi", "stack", "export"));
-    for (const secret of [outputs.adminPassword, "PRIVATE KEY", "$2y$", "client-key-data"]) {
-      assert.ok(!seen.includes(secret), `${secret} is visible`);
+    const packed = await project.run(
+      "tar",
+      "-xzOf",
+      await project.lab("support", "-o", join(project.root, "support.tgz")),
+    );
+    assert.match(packed, /no space left on device/);
+    assert.match(packed, /^=== node02: journal of docker/m);
+    const stored = await project.run("grep", "-rh", "", join(project.root, "home/state"));
+    const seen = { refusals, output, packed, stored, log: await project.lab("logs") };
+    for (const [where, text] of Object.entries(seen)) {
+      for (const secret of [outputs.adminPassword, "hush", "PRIVATE KEY", "$2y$", "client-key-data"]) {
+        assert.ok(!text.includes(secret), `${secret} is visible in ${where}`);
+      }
     }
+  });
+
+  it("hands a variable to the playbook as typed", async () => {
+    assert.equal(await on("node01", "sudo cat /root/note"), AWKWARD);
+  });
+
+  it("sends downloads, yum and Docker through the proxy, and nothing of the lab's own", async () => {
+    await on("node01", "sudo docker pull 192.0.2.10:5999/any || true");
+    for (const request of [
+      "GET http://192.0.2.10:5000/v2/openshift",
+      "GET http://192.0.2.10:8080/packages",
+      "CONNECT 192.0.2.10:5999",
+    ]) {
+      assert.ok(proxy.log().includes(request), request);
+    }
+    assert.doesNotMatch(proxy.log(), /(GET|CONNECT) \S*(192\.168\.123\.|okd\.test|127\.0\.0\.1:2\d{4})/);
+    assert.match(await on("node01", "openssl verify /opt/okd-lab/proxy-ca.crt"), /: OK$/);
   });
 
   it("waits for the control plane, redoes Master Install, and then runs all that follows", async () => {
@@ -68,7 +186,7 @@ describe("the OKD pipeline on three VMs, with stand-ins for CentOS and the insta
     assert.deepEqual(
       steps.map((step) => step[1] ?? step[2]),
       [
-        ["exit 0"],
+        ["exit 2", "exit 0"],
         ["Node Bootstrap Preparation", "etcd install", "Master install", "exit 2"],
         ["waiting", "Master install", "exit 2"],
         ["waiting", "Master install", "Master Additional install", "Node Join", "Hosted install", "exit 0"],
@@ -124,11 +242,11 @@ describe("the OKD pipeline on three VMs, with stand-ins for CentOS and the insta
 
   it("changes only the admin for a new password, and keeps users added by hand", async () => {
     await project.commit();
-    const password = "it's $(new) {{ é }}";
-    const set = await project.attempt("pulumi", ["config", "set", "--secret", "adminPassword"], { input: password });
-    assert.equal(set.exitCode, 0, set.all);
+    const password = `new ${AWKWARD}`;
+    await setSecret("adminPassword", password);
     assert.deepEqual(await assertDiffAgrees(project, 2), ["update Command lab-admin", "update Login lab-login"]);
-    await project.up();
+    const said = await project.up("--diff");
+    assert.ok(!(said + (await project.run("pulumi", "stack", "export"))).includes("new it's"));
     assert.equal((await clusterNodes(await logIn(server(), LOGIN, "admin", password))).size, 3);
     await assert.rejects(logIn(server(), LOGIN, "admin", outputs.adminPassword), /refuses the password/);
     await logIn(server(), LOGIN, "guest", "visitor");

@@ -14,7 +14,7 @@ export async function assertDiffAgrees(project: Project, expected: number | RegE
     assert.match(await project.fails("pulumi", "preview"), expected);
     return [];
   }
-  const real = (await project.changes()).filter((line) => !/^\w+ (Machine|Guest) /.test(line));
+  const real = (await project.changes()).filter((line) => !/^\w+ (Machine|Guest|Preflight) /.test(line));
   const lines = changes.map(({ op, type, resource }: Change) => `${op} ${type.split(":").at(-1)} ${resource}`);
   assert.deepEqual({ lines: lines.sort(), refusals }, { lines: real, refusals: [] });
   assert.equal(real.length, expected, real.join("\n"));

@@ -1,6 +1,7 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import execa from "execa";
+import { DEFAULT_IMAGES } from "../fixtures/images";
 import { Project } from "./project";
 import { startGuest } from "./sshd";
 
@@ -8,29 +9,33 @@ import { startGuest } from "./sshd";
  * The `dev` stack's libvirt resources on a real libvirtd, with a blank disk for a guest image.
  * The nodes' addresses are on loopback, where one sshd answers for them all.
  */
-export async function blankLab(addresses: string[]) {
+export async function blankLab(addresses: string[], first?: (project: Project) => Promise<unknown>) {
   const project = new Project("dev");
   const guest = await startGuest(22);
   for (const address of addresses) await execa("ip", ["address", "replace", `${address}/32`, "dev", "lo"]);
   const guestImage = join(project.root, "blank.qcow2");
   await execa("qemu-img", ["create", "-f", "qcow2", guestImage, "1G"]);
-  const sources = { guestImage, client: project.root };
+  const images = join(project.root, "images");
+  for (const name of Object.values(DEFAULT_IMAGES).flat()) {
+    mkdirSync(join(images, name), { recursive: true });
+    writeFileSync(join(images, name, "manifest.json"), "");
+  }
+  // Nothing reads them here, but the preflight looks for each.
+  const sources = { guestImage, images, client: project.root, installer: images, rpms: images };
   project.useProgram("test/engine/programs/machines.ts");
-  project.configure({ sources });
+  // Blank guests touch none of their memory, so any host can run them.
+  project.configure({ sources, allowUndersized: true });
   project.env.GUEST = guest.folder;
+  await first?.(project);
   await project.enter();
   return {
     project,
     sources,
+    guest,
     /** Defines someone else's object. */
     async define(command: string, xml: string) {
       writeFileSync(join(project.root, "theirs.xml"), xml);
       await project.virsh(command, join(project.root, "theirs.xml"));
-    },
-    /** Runs a program where the guests' networks are. */
-    inside(...command: string[]) {
-      const holder = readFileSync(join(project.root, "home/hypervisor/holder.pid"), "utf8").trim();
-      return project.run("nsenter", "-t", holder, "-n", ...command);
     },
     destroy: () => project.run("pulumi", "destroy", "--yes", "--skip-preview"),
     async end() {

@@ -65,6 +65,16 @@ export class Project {
     return existsSync(join(this.folder, "scripts/lab")) ? "scripts/lab" : "node_modules/.bin/okd-lab";
   }
 
+  /** The process that keeps the private libvirtd's namespaces. */
+  get holder() {
+    return readFileSync(join(this.root, "home/hypervisor/holder.pid"), "utf8").trim();
+  }
+
+  /** Runs a program where the guests' networks are. */
+  inside(...command: string[]) {
+    return this.run("nsenter", "-t", this.holder, "-n", ...command);
+  }
+
   get stackFile() {
     return join(this.folder, `Pulumi.${this.stack}.yaml`);
   }

@@ -5,10 +5,10 @@ import execa from "execa";
 import { eventually } from "../../host/wait";
 import { scratchFolder } from "./project";
 
-/** A real registry on loopback. Each image in it has one file, /name, that holds the image's name. */
-export async function startRegistry(port: number, names: string[]) {
+/** A real registry. Each image in it has one file, /name, that holds the image's name. */
+export async function startRegistry(port: number, names: string[], host = "127.0.0.1") {
   const cwd = scratchFolder();
-  const url = `http://127.0.0.1:${port}`;
+  const url = `http://${host}:${port}`;
   const write = (name: string, content: unknown) => writeFileSync(join(cwd, name), JSON.stringify(content));
   write("registry.yml", {
     version: "0.1",
@@ -18,7 +18,7 @@ export async function startRegistry(port: number, names: string[]) {
   const server = execa("docker-registry", ["serve", "registry.yml"], { cwd, reject: false, stdio: "ignore" });
   await eventually(20, () => execa("curl", ["-sf", `${url}/v2/`]));
 
-  for (const name of names) {
+  const push = async (name: string) => {
     write("name", name);
     await execa("tar", ["-cf", "layer.tar", "name"], { cwd });
     const layer = `sha256:${createHash("sha256")
@@ -34,6 +34,7 @@ export async function startRegistry(port: number, names: string[]) {
     await execa("tar", ["-cf", "image.tar", "manifest.json", "config.json", "layer.tar"], { cwd });
     const target = `docker://${url.slice(7)}${name.slice(name.indexOf("/"))}`;
     await execa("skopeo", ["copy", "--dest-tls-verify=false", "docker-archive:image.tar", target], { cwd });
-  }
-  return { url, stop: async () => void (server.kill(), await server) };
+  };
+  for (const name of names) await push(name);
+  return { url, push, stop: async () => void (server.kill(), await server) };
 }

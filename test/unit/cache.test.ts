@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import execa from "execa";
 import { obtain, obtainFolder } from "../../host/artefacts";
+import { waitFor } from "../../host/wait";
 import { fileFrom } from "../../plan/artefact";
 import { scratchFolder } from "../support/project";
 
@@ -40,6 +41,24 @@ describe("the artefact cache", () => {
     const get = () => obtain(fileFrom("image", url, SHA256), quiet);
     const paths = [...(await Promise.all([get(), get(), get()])), await get()];
     assert.deepEqual([requests, new Set(paths).size, readFileSync(paths[0], "utf8")], [1, 1, "content"]);
+  });
+
+  it("builds again, once, for the processes that waited for one that is killed", async () => {
+    const script =
+      'echo run >>"$OKD_LAB_CACHE/runs"; touch "$OUT/half"; [ -z "${HANG:-}" ] || sleep 60; mv "$OUT/half" "$OUT/whole"';
+    const recipe = { kind: "build" as const, name: "thing", takes: "", script };
+    const program = `require("./host/artefacts").obtain(${JSON.stringify(recipe)}, () => {})`;
+    const runs = join(process.env.OKD_LAB_CACHE ?? "", "runs");
+    const first = execa("node", ["-r", "tsx/cjs", "-e", program], {
+      env: { HANG: "1" },
+      detached: true,
+      reject: false,
+    });
+    await waitFor(30, async () => existsSync(runs), 0.05);
+    const others = Promise.all([obtain(recipe, quiet), execa("node", ["-r", "tsx/cjs", "-e", program])]);
+    process.kill(-Number(first.pid), "SIGKILL");
+    assert.deepEqual(readdirSync((await others)[0]), ["whole"]);
+    assert.equal(readFileSync(runs, "utf8"), "run\nrun\n");
   });
 
   it("refuses a wrong checksum and caches nothing", async () => {

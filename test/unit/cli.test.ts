@@ -39,6 +39,37 @@ describe("the lab command", () => {
     assert.ok(!existsSync(env.OKD_LAB_HOME) && !existsSync(env.OKD_LAB_CACHE));
   });
 
+  it("reads one lab from a stack file however it is saved", async () => {
+    const plain =
+      "config:\n  okd-lab:domain: a.test\n  okd-lab:nodes:\n    m: {role: master, cpus: 4, memory: 16GiB}\n";
+    const loose =
+      "\ufeffconfig:\r\n  okd-lab:domain: A.Test.\r\n  okd-lab:nodes:\r\n    M: {role: MASTER, cpus: '4', memory: 16384 mb}\r\n";
+    const plans = [plain, loose, Buffer.from(loose, "utf16le"), Buffer.from(loose, "utf16le").swap16()].map(
+      (content, index) => {
+        writeFileSync(join(cwd, `${index}.yaml`), content);
+        return lab("plan", "--json", "--config", `${index}.yaml`);
+      },
+    );
+    const [first, ...others] = (await Promise.all(plans)).map(({ stdout }) => JSON.parse(stdout));
+    assert.deepEqual(others, [first, first, first]);
+  });
+
+  it("takes 250 nodes, and refuses one more or a file over 1 MiB", async () => {
+    const withNodes = (count: number) => {
+      const workers = Array.from({ length: count - 1 }, (_, index) => [
+        `w${index}`,
+        { address: `10.1.1.${index + 2}` },
+      ]);
+      const nodes = { m: { role: "master" }, ...Object.fromEntries(workers) };
+      const config = { "okd-lab:network": { cidr: "10.1.0.0/16" }, "okd-lab:nodes": nodes };
+      writeFileSync(join(cwd, "many.yaml"), JSON.stringify({ config }));
+      return lab("plan", "--config", "many.yaml");
+    };
+    assert.equal((await withNodes(250)).exitCode, 0);
+    assert.match((await withNodes(251)).stderr, /nodes has 251 nodes, over the limit of 250/);
+    assert.match((await lab("plan", "--config", "/dev/zero")).stderr, /^error: .* is over the limit of 1 MiB/);
+  });
+
   const misuse = [
     "frobnicate",
     "destroy sandbox --yes",

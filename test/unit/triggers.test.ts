@@ -12,7 +12,7 @@ const provider = makeProvider("0", { ...handlers, "command:remote:Command": comm
 const NODES = { master01: { role: "master" }, node01: {}, node02: {} };
 
 /** What our provider's own check and diff make of a change to the default lab. */
-async function effect(raw: RawConfig, ids?: Record<string, string>) {
+async function effect(raw: RawConfig, ids?: Record<string, string>, checks = false) {
   const { found: before } = await register({});
   const { found: after } = await register(raw, ids);
   const lines = [...before.keys()].filter((name) => !after.has(name)).map((name) => `delete ${name}`);
@@ -28,12 +28,15 @@ async function effect(raw: RawConfig, ids?: Record<string, string>) {
       if (changes) lines.push(`${replaces?.length ? "replace" : "update"} ${name}`);
     }
   }
-  return lines.map((line) => line.replace("lab-", "")).sort();
+  return lines
+    .map((line) => line.replace("lab-", ""))
+    .filter((line) => checks || line !== "update preflight")
+    .sort();
 }
 
 const each = (op: string, names: string) => names.split(" ").map((name) => `${op} ${name}`);
 const perNode = (op: string, step: string) => Object.keys(NODES).map((node) => `${op} ${node}${step}`);
-const STEPS = ["", "-seed", "-hosts", "-keys", "-prepare", "-preload"];
+const STEPS = ["", "-seed", "-way-out", "-hosts", "-keys", "-prepare", "-preload"];
 
 describe("what triggers what", () => {
   const cases: [string, RawConfig, string[], Record<string, string>?][] = [
@@ -46,6 +49,11 @@ describe("what triggers what", () => {
     ["an admin name", { adminUser: "root" }, each("update", "admin cluster-admin login")],
     ["an extra image", { extraImages: ["nginx"] }, perNode("update", "-preload")],
     ["a variable", { install: { variables: { a: 1 } } }, each("update", "install prerequisites")],
+    [
+      "a proxy",
+      { proxy: { url: "proxy.test:3128" } },
+      [...perNode("create", "-proxy"), ...perNode("update", "-way-out")],
+    ],
     ["another guest image", { sources: { guestImage: "/a.qcow2" } }, ["replace image"]],
     [
       "a new worker",
@@ -81,6 +89,18 @@ describe("what triggers what", () => {
   for (const [change, raw, expected, ids] of cases) {
     it(`${change}: ${expected.length} steps`, async () => assert.deepEqual(await effect(raw, ids), expected.sort()));
   }
+
+  it("checks the host again for more memory, an image or a node, and not for a password", async () => {
+    const changes = [
+      { machine: { memory: "16G" } },
+      { extraImages: ["nginx"] },
+      { nodes: { ...NODES, a: {} } },
+      { adminPassword: "a" },
+    ];
+    const checked = [];
+    for (const raw of changes) checked.push((await effect(raw, {}, true)).includes("update preflight"));
+    assert.deepEqual(checked, [true, true, true, false]);
+  });
 
   const refused: [RawConfig, string][] = [
     [{ machine: { disk: "40G" } }, "node01-disk"],

@@ -4,7 +4,15 @@
   hosts: OSEv3
   tasks:
     - name: Check names, NetworkManager and Docker
+      args:
+        stdin: "{{ note | default('') }}"
       shell: |
+        cat >/root/note
+        # The real installer shows its secrets when a task fails.
+        if [ -e /root/full ]; then
+          echo '{{ openshift_http_proxy }} {{ oreg_auth_password }}: write /var/lib/origin: no space left on device' >&2
+          exit 1
+        fi
         set -ex
         [ "$(hostname) $(hostname -f)" = "{{ inventory_hostname }} {{ inventory_hostname }}" ]
         systemctl is-active NetworkManager docker

@@ -1,0 +1,100 @@
+import { chmod, copyFile, mkdir, readFile, writeFile } from "node:fs/promises";
+import { release } from "node:os";
+import { join, resolve } from "node:path";
+import { diagnose } from "../../diagnose";
+import { privatePath } from "../../host/hypervisor";
+import { serialLog } from "../../host/libvirt/domain-xml";
+import { virsh } from "../../host/libvirt/virsh";
+import { PACKAGE_ROOT, withScratch } from "../../host/paths";
+import { collectEvidence } from "../../host/preflight/nodes";
+import { run } from "../../host/run";
+import { LabError, messageOf } from "../../plan/errors";
+import { redact } from "../../plan/redact";
+import { parseStackFile } from "../../plan/stack-file";
+import { checkHost, checkNodes } from "../checks";
+import { readWithProxy, secretsOf } from "../config";
+import { type Invocation, readStackText, requireStackFile, say } from "../invocation";
+import { inspectionOf, installLog } from "../lab-logs";
+import { Pulumi } from "../pulumi";
+import type { LabState } from "../state";
+
+const PROGRAMS = ["virsh --version", "qemu-img --version", "skopeo --version", "curl --version", "pulumi version"];
+
+async function versions(): Promise<object> {
+  const { version } = JSON.parse(await readFile(join(PACKAGE_ROOT, "package.json"), "utf8")) as { version: string };
+  const programs = PROGRAMS.map(async (line) => {
+    const [program = "", ...args] = line.split(" ");
+    return [program, (await run(program, args).catch(messageOf)).split("\n")[0]];
+  });
+  const system = /^PRETTY_NAME="?([^"\n]*)/m.exec(await readFile("/etc/os-release", "utf8").catch(() => ""))?.[1];
+  const all = { "okd-lab": version, node: process.version, system, kernel: release() };
+  return { ...all, ...Object.fromEntries(await Promise.all(programs)) };
+}
+
+/** Each file's content, by name. What cannot be had says why in its place. */
+async function gather(invocation: Invocation, file: string, state?: LabState): Promise<Record<string, unknown>> {
+  const lab = readWithProxy(invocation);
+  const parts: Record<string, () => Promise<unknown>> = {
+    // Not the file itself: a comment or a broken line can hold a secret that no rule finds.
+    "config.json": async () => parseStackFile(readStackText(file), file).config,
+    "versions.json": versions,
+    "doctor.json": async () => [
+      ...(await checkHost(await lab, invocation.stack)),
+      ...(await checkNodes(await lab, invocation)),
+    ],
+    "steps.json": async () => ({ done: state?.needs.map(([urn]) => urn), unfinished: state?.pending }),
+  };
+  if (state?.machines.length) {
+    const log = installLog(state, invocation.stack);
+    const evidence = lab.then((blueprint) => collectEvidence(inspectionOf(blueprint, state)));
+    parts["install.log"] = () => log;
+    parts["evidence.log"] = async () => (await evidence).join("\n");
+    parts["diagnosis.json"] = async () => diagnose(await log, ...(await evidence));
+  }
+  for (const { node, name, uri } of state?.machines ?? []) {
+    parts[`${node}.xml`] = () => virsh(uri, "dumpxml", "--domain", name);
+    parts[`${node}-console.log`] = () => readFile(privatePath(uri, serialLog(name)), "utf8");
+  }
+  const all = Object.entries(parts).map(async ([name, get]) => [name, await get().catch(notCollected)]);
+  return Object.fromEntries(await Promise.all(all)) as Record<string, unknown>;
+}
+
+function notCollected(error: unknown): string {
+  return `Not collected: ${messageOf(error)}\n`;
+}
+
+export default async function support(invocation: Invocation): Promise<void> {
+  const file = requireStackFile(invocation);
+  const name = `okd-lab-support-${invocation.stack}-${new Date().toISOString().replace(/\W|\d+Z/g, "")}`;
+  const archive = resolve(invocation.from, invocation.output ?? `${name}.tar.gz`);
+  say("Collecting config, versions, logs and evidence (usually under a minute)");
+  const open = async (): Promise<{ state?: LabState; secrets: string[] }> => {
+    const pulumi = await Pulumi.for(invocation);
+    const state = await pulumi.state();
+    return { state, secrets: await secretsOf(invocation, state && pulumi, state) };
+  };
+  // Logs are safe to pass on only where every secret is known.
+  const { state, secrets } = await open().catch(async (error: unknown) => {
+    if (!(error instanceof LabError)) throw error;
+    say(`warning: the archive will hold nothing from the nodes: ${error.message}`);
+    return { state: undefined, secrets: await secretsOf(invocation) };
+  });
+  const files = await gather(invocation, file, state);
+
+  await withScratch(async (cwd) => {
+    await mkdir(join(cwd, name));
+    const hidden = (_key: string, value: unknown): unknown =>
+      ["string", "number"].includes(typeof value) && redact(String(value), secrets) !== String(value)
+        ? redact(String(value), secrets)
+        : value;
+    for (const [path, content] of Object.entries(files)) {
+      const text = typeof content === "string" ? redact(content, secrets) : `${JSON.stringify(content, hidden, 2)}\n`;
+      await writeFile(join(cwd, name, path), text);
+    }
+    await run("tar", ["-czf", "archive", "--owner=0", "--group=0", name], { cwd });
+    await chmod(join(cwd, "archive"), 0o644);
+    await copyFile(join(cwd, "archive"), archive);
+  });
+  say("Secrets are left out. Names and addresses are not: look inside before you pass it on.");
+  console.log(archive);
+}

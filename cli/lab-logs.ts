@@ -1,0 +1,56 @@
+/** The install log and the evidence of a lab that is built, or half built. */
+import type { Blueprint } from "../distributions";
+import { inspectionScripts, inspectionVariables } from "../distributions/inspection";
+import { INSTALL_LOG } from "../host/job";
+import { collectEvidence, type Inspection } from "../host/preflight/nodes";
+import { lastWords } from "../host/run";
+import { ssh } from "../host/ssh";
+import { LAB } from "../plan/command";
+import { LabError } from "../plan/errors";
+import { redact } from "../plan/redact";
+import { secretsOf } from "./config";
+import { type Invocation, readBlueprint, say } from "./invocation";
+import { Pulumi } from "./pulumi";
+import { type LabState, machineIn } from "./state";
+
+/** Of the plan's nodes, those that exist. */
+export function inspectionOf(blueprint: Blueprint, { machines, pool }: LabState): Inspection {
+  const nodes = blueprint.plan.nodes.filter((node) => machines.some(({ fqdn }) => fqdn === node.fqdn));
+  const built = { ...blueprint, plan: { ...blueprint.plan, nodes } };
+  return {
+    ...inspectionScripts(built, pool?.pool ?? ""),
+    nodes: machines.flatMap(({ fqdn, connection }) => {
+      const node = nodes.find((each) => each.fqdn === fqdn);
+      const mastered = nodes.some(({ role }) => role === "master");
+      return node && mastered ? { name: node.name, connection, variables: inspectionVariables(built, node) } : [];
+    }),
+  };
+}
+
+/** Its last 32 MiB. Empty before the first playbook. */
+export async function installLog(state: LabState | undefined, stack: string): Promise<string> {
+  const { connection, node } = machineIn(state, stack);
+  const result = await ssh(connection, [`sudo tail -c 32M ${INSTALL_LOG}`], { limitSeconds: 300 });
+  if (result.connected) return result.stdout;
+  throw new LabError(`${node} does not answer: ${lastWords(result)}\nSee: ${LAB} status --stack ${stack}`);
+}
+
+/** When the log's last attempt began. What nodes logged before it belongs to another failure. */
+export function lastStart(log: string): string | undefined {
+  return [...log.matchAll(/^=== started .* at (\S+)$/gm)].at(-1)?.[1];
+}
+
+export async function labLogs(invocation: Invocation): Promise<string[]> {
+  const blueprint = readBlueprint(invocation);
+  const pulumi = await Pulumi.for(invocation);
+  const state = await pulumi.state();
+  if (!state?.machines.length) {
+    const advice = `Name a log file, or check the host with: ${LAB} doctor --stack ${invocation.stack}`;
+    throw new LabError(`The stack ${invocation.stack} has no machines, and so no log. ${advice}`);
+  }
+  say("Collecting the log and the nodes' evidence");
+  const log = await installLog(state, invocation.stack);
+  const evidence = await collectEvidence(inspectionOf(blueprint, state), lastStart(log));
+  const secrets = await secretsOf(invocation, pulumi, state);
+  return [log, ...evidence].map((text) => redact(text, secrets));
+}

@@ -1,0 +1,53 @@
+/** Who is changing a stack: another `lab`, a plain `pulumi`, or a run that has died. */
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { homedir, hostname } from "node:os";
+import { join } from "node:path";
+import { tryLock } from "../host/lock";
+import { homePath } from "../host/paths";
+import { processName } from "../host/processes";
+import { LabError } from "../plan/errors";
+import { type Invocation, say, stackFile } from "./invocation";
+import { projectName } from "./project";
+
+function busy(stack: string, who: string, advice = ""): LabError {
+  return new LabError(`${who} is changing the stack ${stack}. Wait for it to end${advice}. Nothing was changed.`);
+}
+
+/** Runs the work while no other `lab` on this host changes the stack. */
+export async function exclusively<T>(invocation: Invocation, work: () => Promise<T>): Promise<T> {
+  stackFile(invocation);
+  const release = tryLock(homePath("locks/stacks", projectName(), invocation.stack));
+  if (!release) throw busy(invocation.stack, "Another run");
+  return work().finally(release);
+}
+
+/** Undefined for what a kill has left of a lock while it was being written. */
+function holderOf(file: string): { pid: number; hostname: string } | undefined {
+  try {
+    return JSON.parse(readFileSync(file, "utf8")) as { pid: number; hostname: string };
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Removes the locks that dead runs have left in a `file://` backend, and refuses any other. False for another backend,
+ * where a live run cannot be told from a dead one.
+ */
+export function clearDeadLocks(backend: string, stack: string): boolean {
+  const root = /^file:\/\/([^?]*)/.exec(backend)?.[1]?.replace(/^~/, homedir());
+  if (root === undefined) return false;
+  const folder = join(root, ".pulumi/locks/organization", projectName(), stack);
+  for (const file of existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []) {
+    const holder = holderOf(file);
+    const age = Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+    if (holder?.hostname && holder.hostname !== hostname()) {
+      throw busy(stack, `A run on ${holder.hostname}`, `; or if it has died, run: pulumi cancel --stack ${stack}`);
+    }
+    if (holder?.pid && processName(holder.pid)?.includes("pulumi")) throw busy(stack, `Pulumi (process ${holder.pid})`);
+    if (!file.endsWith(".attrs") && !holder?.pid && age < 2000) throw busy(stack, "Another run");
+    if (holder?.pid) say(`Removing the lock of a run that has died (process ${holder.pid})`);
+    rmSync(file, { force: true });
+  }
+  return true;
+}

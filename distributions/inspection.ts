@@ -1,0 +1,84 @@
+/** The scripts that check a node, gather its evidence and give it the proxy, with their variables. */
+import { existsSync } from "node:fs";
+import { userPath } from "../plan/artefact";
+import { bridgeOf, masterOf, type Node, type Plan, workersOf } from "../plan/plan";
+import { bypasses, labExemptions, nodeProxy } from "../plan/proxy";
+import { type Variables, withVariables } from "../plan/shell";
+import type { Blueprint } from ".";
+import { PROXY_CA_FILE } from "./distribution";
+import { readText } from "./files";
+
+const shared = (name: string): string => readText(__dirname, "guest", name);
+
+/** Without the workers' addresses, so that a new worker changes nothing on the other nodes. */
+function proxyVariables(plan: Plan): Variables {
+  return { PROXY: nodeProxy(plan) ?? "", NO_PROXY: labExemptions(plan).join(",") };
+}
+
+/** `name` is the lab's name in libvirt. */
+function bridge({ network: { existing } }: Plan, name: string): string {
+  return existing ? (existing === "default" ? "virbr0" : "BRIDGE") : bridgeOf(name);
+}
+
+export function inspectionScripts(
+  { plan, distribution }: Blueprint,
+  name: string,
+): { checks: string; evidence: string } {
+  const { checks, evidence, units, installed, leastFreeGB } = distribution.inspection(plan);
+  const variables = {
+    ...proxyVariables(plan),
+    GATEWAY: plan.network.gateway,
+    BRIDGE: bridge(plan, name),
+    RUNTIME: distribution.runtime,
+    INSTALLED: installed,
+    LEAST_FREE_GB: String(leastFreeGB),
+  };
+  return {
+    checks: withVariables(variables, shared("check.sh") + checks + shared("checks.sh")),
+    evidence: withVariables({ UNITS: [...units, distribution.runtime] }, shared("evidence.sh") + evidence),
+  };
+}
+
+/** A worker's peer is the master, and the master's are the workers: all of them, or the one that joins. */
+export function inspectionVariables({ plan, distribution }: Blueprint, node: Node, joining?: Node): Variables {
+  const peers = node.role === "worker" ? [masterOf(plan)] : joining ? [joining] : workersOf(plan);
+  const { tcp, udp } = distribution.inspection(plan).portsFrom[node.role];
+  return {
+    FQDN: node.fqdn,
+    ADDRESS: node.address,
+    PEERS: peers.map(({ address, fqdn }) => `${address} ${fqdn}`),
+    TCP_PORTS: tcp.map(String),
+    UDP_PORTS: udp.map(String),
+    IMAGES: distribution.images(plan, node).flatMap(({ name, optional }) => (optional ? [] : name)),
+  };
+}
+
+/** Undefined for a lab whose nodes fetch nothing. */
+export function wayOutScript({ plan, distribution }: Blueprint, name: string, node: Node): string | undefined {
+  const mirrors = distribution.mirrors(plan);
+  if (!mirrors.length) return undefined;
+  const { prepared } = distribution.inspection(plan);
+  return withVariables(
+    { ...proxyVariables(plan), FQDN: node.fqdn, MIRRORS: mirrors, BRIDGE: bridge(plan, name), PREPARED: prepared },
+    shared("check.sh") + shared("way-out.sh"),
+  );
+}
+
+/** Undefined where the nodes get neither proxy nor CA. */
+export function proxyScripts({ plan, distribution }: Blueprint): { script: string; undo: string } | undefined {
+  const { caFile } = plan.proxy;
+  const url = nodeProxy(plan) ?? "";
+  if (!url && !caFile) return undefined;
+  // yum knows no exemptions.
+  const direct = distribution.mirrors(plan).every((mirror) => bypasses(labExemptions(plan), mirror));
+  // A preview must work without the file. The preflight misses it before any node does.
+  const ca = caFile && existsSync(userPath(caFile)) ? readText(userPath(caFile)) : "";
+  // Never a key that the file holds as well.
+  const certificates = ca.replaceAll("\r", "").match(/-----BEGIN CERTIFICATE[^]+?END CERTIFICATE-----/g) ?? [];
+  const script = (settings: Variables): string =>
+    withVariables({ ...settings, CA_FILE: PROXY_CA_FILE, RUNTIME: distribution.runtime }, shared("proxy.sh"));
+  return {
+    script: script({ ...proxyVariables(plan), YUM_PROXY: direct ? "" : url, CA: certificates.join("\n") }),
+    undo: script({ PROXY: "", NO_PROXY: "", YUM_PROXY: "", CA: "" }),
+  };
+}

@@ -1,0 +1,8 @@
+#!/bin/bash
+# Follows the evidence of every node: the newest log of each container of the control plane.
+: "${start:?}"
+
+for name in etcd kube-apiserver kube-controller-manager; do
+  file=$(find /var/log/pods/*/"$name" -name '*.log' -newermt "@$start" 2>/dev/null | sort -V | tail -n 1)
+  [ -z "$file" ] || show "container $name" tail -n 60 "$file"
+done

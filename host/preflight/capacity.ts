@@ -1,0 +1,82 @@
+/** Memory, processors and disk against the machines that are still to come. */
+import { existsSync, readFileSync, statfsSync } from "node:fs";
+import { cpus } from "node:os";
+import { dirname } from "node:path";
+import type { Needs } from "../../plan/needs";
+import { privatePath } from "../hypervisor";
+import { isLocal, names, virsh } from "../libvirt/virsh";
+import { texts } from "../libvirt/xml";
+import { fault, type Finding, ok } from "./findings";
+
+export interface Capacity {
+  cpus: number;
+  freeMiB: number;
+  /** Unknown on a remote hypervisor with no pool at or above the lab's folder. */
+  freeGiB?: number;
+}
+
+/** Guests take their memory only as they touch it, so a small shortfall may never show. */
+const OVERCOMMIT = 1.25;
+
+function figure(text: string, label: string): number {
+  return Number(new RegExp(`^${label} *: +(\\d+)`, "m").exec(text)?.[1]);
+}
+
+function freeGiBAt(path: string): number {
+  if (!existsSync(path)) return freeGiBAt(dirname(path));
+  const { bavail, bsize } = statfsSync(path);
+  return (bavail * bsize) / 2 ** 30;
+}
+
+export async function capacityOf({ uri, storagePath }: Needs): Promise<Capacity> {
+  if (isLocal(uri)) {
+    const freeMiB = figure(readFileSync("/proc/meminfo", "utf8"), "MemAvailable") / 1024;
+    return { cpus: cpus().length, freeMiB, freeGiB: freeGiBAt(privatePath(uri, storagePath)) };
+  }
+  const [node, memory] = await Promise.all([virsh(uri, "nodeinfo"), virsh(uri, "nodememstats")]);
+  const pools = await Promise.all((await names(uri, "pool-list")).map((pool) => virsh(uri, "pool-dumpxml", pool)));
+  const above = pools.find((xml) => `${storagePath}/`.startsWith(`${texts(xml, "pool/target/path")[0]}/`));
+  return {
+    cpus: figure(node, "CPU\\(s\\)"),
+    freeMiB: (figure(memory, "free") + figure(memory, "cached")) / 1024,
+    freeGiB: above === undefined ? undefined : Number(texts(above, "pool/available")[0]) / 2 ** 30,
+  };
+}
+
+/** `made` are the lab's domains that exist, with the memory that each holds now. */
+export function capacityFindings(needs: Needs, has: Capacity, made: Map<string, number>): Finding[] {
+  const { machines, allowUndersized, storagePath } = needs;
+  const sum = (amounts: number[]): number => amounts.reduce((total, each) => total + each, 0);
+  const gib = (amount: number): string => `${Number(amount.toFixed(1))}GiB`;
+  const anyway = allowUndersized ? "" : " allowUndersized: true tries anyway.";
+  const added = machines.filter(({ domain }) => !made.has(domain));
+
+  const moreMiB = sum(machines.map(({ domain, memoryMiB }) => Math.max(memoryMiB - (made.get(domain) ?? 0), 0)));
+  const memory = `The nodes need ${gib(moreMiB / 1024)} more memory, and ${gib(has.freeMiB / 1024)} is available.`;
+  const tooLittle = moreMiB > has.freeMiB * OVERCOMMIT && !allowUndersized;
+
+  const vcpus = sum(machines.map((machine) => machine.cpus));
+  const processors = `The nodes have ${vcpus} vCPUs, on ${has.cpus} processors.`;
+  const crowded = vcpus > 2 * has.cpus || machines.some((machine) => machine.cpus > has.cpus);
+
+  const moreGiB = added.length * needs.filledGiB;
+  const free = has.freeGiB === undefined ? "an unknown amount" : gib(has.freeGiB);
+  const disk = `The install writes about ${gib(moreGiB)} more to ${storagePath}, where ${free} is free.`;
+
+  return [
+    moreMiB <= has.freeMiB
+      ? ok("memory", memory)
+      : fault(
+          "memory",
+          "out-of-memory",
+          `${memory} Free some, or have fewer nodes.${tooLittle ? anyway : ""}`,
+          tooLittle,
+        ),
+    crowded
+      ? fault("processors", "libvirt-host-setup", `${processors} The install will be slow.`, false)
+      : ok("processors", processors),
+    moreGiB <= (has.freeGiB ?? Infinity)
+      ? ok("disk", disk)
+      : fault("disk", "disk-full", `${disk} Free some, or set storagePath.${anyway}`, !allowUndersized),
+  ];
+}

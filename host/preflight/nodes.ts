@@ -1,0 +1,57 @@
+/** What is asked of running nodes: checks before a playbook, and evidence after one has failed. */
+import { LabError, messageOf } from "../../plan/errors";
+import { redact } from "../../plan/redact";
+import { asInput, ROOT_SHELL, type Variables, withVariables } from "../../plan/shell";
+import { lastWords } from "../run";
+import { type Connection, runScript, ssh, sshWhenUp } from "../ssh";
+import { fault, type Finding, ok, readFindings } from "./findings";
+
+/** The scripts that a distribution has for its nodes. Each node has its own variables for them, the master first. */
+export interface Inspection {
+  checks: string;
+  evidence: string;
+  nodes: { name: string; connection: Connection; variables: Variables }[];
+}
+
+/** New certificates are valid from the second of their making. */
+const MOST_SKEW_SECONDS = 10;
+
+async function clock(connection: Connection, skew: number, mend: boolean): Promise<Finding> {
+  if (Math.abs(skew) <= MOST_SKEW_SECONDS) return ok("clock", "");
+  const off = `Its clock is ${Math.abs(skew)} seconds ${skew < 0 ? "behind" : "ahead of"} this host's`;
+  if (!mend) return fault("clock", "clock-skew", `${off}. Set it there: sudo date -s '${-skew} seconds'`);
+  await runScript(connection, "set the clock", `date -s "@$(($(date +%s) - ${skew}))"`);
+  return fault("clock", "clock-skew", `${off}, and has been set.`, false);
+}
+
+/** With `mend`, it waits for a node that is starting, and sets a wrong clock. Without, it changes nothing. */
+export async function nodeFindings({ checks, nodes }: Inspection, mend: boolean): Promise<Finding[]> {
+  const ofNode = async ({ name, connection, variables }: Inspection["nodes"][number]): Promise<Finding[]> => {
+    let [printed, skew] = ["", NaN];
+    const onLine = (line: string): void => {
+      if (/^\d+$/.test(line)) skew = Math.round(Number(line) - Date.now() / 1000);
+      printed += `${line}\n`;
+    };
+    const input = asInput(`${withVariables(variables, checks)}\nwait\ndate +%s`);
+    const result = await sshWhenUp(connection, ROOT_SHELL, () => ({ input, onLine }), mend ? 180 : 0);
+    if (Number.isNaN(skew)) throw new LabError(`Its checks were cut off: ${lastWords(result)}`);
+    return [...readFindings(printed, name), { ...(await clock(connection, skew, mend)), node: name }];
+  };
+  const unreachable = (node: string, error: unknown): Finding[] => {
+    if (!(error instanceof LabError)) throw error;
+    const cause = /Permission denied|Host key/.test(error.message) ? "ssh-auth-failed" : "ssh-unreachable";
+    return [{ ...fault("ssh", cause, messageOf(error)), node }];
+  };
+  return (await Promise.all(nodes.map((node) => ofNode(node).catch((error) => unreachable(node.name, error))))).flat();
+}
+
+/** One text for each node, without what it logged before `since`. A node that does not answer gives only a remark. */
+export function collectEvidence({ evidence, nodes }: Inspection, since = ""): Promise<string[]> {
+  return Promise.all(
+    nodes.map(async ({ name, connection, variables }) => {
+      const input = asInput(withVariables({ ...variables, NODE: name, SINCE: since }, evidence));
+      const { stdout } = await ssh(connection, [ROOT_SHELL], { input, limitSeconds: 120 });
+      return redact(stdout) || `=== ${name}: no evidence, as the node did not answer\n`;
+    }),
+  );
+}

@@ -1,0 +1,109 @@
+/** Whether all that is not in the cache can be had. Every source is asked at once, and none for more than a header. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type Artefact, type Image, userPath } from "../../plan/artefact";
+import type { Needs } from "../../plan/needs";
+import { CONDA_ADVICE, findConda, hasArtefact } from "../artefacts";
+import { hasImage, registryArguments } from "../artefacts/images";
+import { lastWords, type Result, tryRun } from "../run";
+import { fault, type Finding, ok } from "./findings";
+
+const limitSeconds = 8;
+
+interface Missing {
+  name: string;
+  cause: string;
+  reason: string;
+  optional?: boolean;
+}
+
+const CAUSES: [RegExp, string][] = [
+  [/\b407\b|proxyconnect|resolve proxy|CONNECT tunnel|Proxy Auth/i, "proxy-failed"],
+  [/toomanyrequests|\b429\b/i, "registry-rate-limit"],
+  [/x509|certificate/i, "registry-cert-untrusted"],
+  [/(manifest|name) unknown|not found|denied|unauthorized/i, "image-not-found"],
+];
+
+function missing(name: string, result: Result, causes: [RegExp, string][], otherwise: string): Missing[] {
+  if (result.status === 0) return [];
+  const last = lastWords(result).split("\n").at(-1) ?? "";
+  const reason = last.replace(/^time=.* msg="(Error parsing image name \S+ )?|"$/g, "").replaceAll('\\"', '"');
+  return [{ name, reason, cause: causes.find(([pattern]) => pattern.test(reason))?.[1] ?? otherwise }];
+}
+
+function atPath(name: string, path: string, cause: string): Missing[] {
+  return existsSync(userPath(path)) ? [] : [{ name, cause, reason: `there is no ${userPath(path)}` }];
+}
+
+async function ask(name: string, program: string, args: string[]): Promise<Missing[]> {
+  const result = await tryRun(program, args, { limitSeconds, env: { GIT_TERMINAL_PROMPT: "0" } });
+  // curl's status for a file over --max-filesize, from a server that knows no ranges.
+  return result.status === 63 ? [] : missing(name, result, CAUSES.slice(0, 1), "source-unreachable");
+}
+
+function askUrl(name: string, url: string): Promise<Missing[]> {
+  const firstByte = ["--range", "0-0", "--max-filesize", "1024", "--output", "/dev/null"];
+  return ask(`${name} (${url})`, "curl", ["-fsSL", "--globoff", ...firstByte, "--url", url]);
+}
+
+async function askArtefact(artefact: Artefact): Promise<Missing[]> {
+  const name = `the ${artefact.name}`;
+  if (hasArtefact(artefact)) return [];
+  switch (artefact.kind) {
+    case "local":
+      return atPath(name, artefact.path, "source-unreachable");
+    case "download":
+      return askUrl(name, artefact.url);
+    case "git":
+      return ask(`${name} (${artefact.url})`, "git", ["ls-remote", artefact.url, "HEAD"]);
+    case "conda":
+      return findConda() ? [] : [{ name, cause: "libvirt-host-setup", reason: `they ${CONDA_ADVICE}` }];
+    case "build":
+      return (await Promise.all(Object.values(artefact.needs ?? {}).map(askArtefact))).flat();
+    case "files":
+      return [];
+  }
+}
+
+async function askImage(image: Image): Promise<Missing[]> {
+  const { name, from } = image;
+  if (hasImage(image)) return [];
+  if (from.kind === "archive") return askArtefact(from.build);
+  if (from.kind === "folder") return atPath(name, join(from.path, "manifest.json"), "image-not-found");
+  const result = await tryRun("skopeo", ["inspect", "--raw", ...registryArguments(from, "")], { limitSeconds });
+  return missing(name, result, CAUSES, "registry-unreachable");
+}
+
+async function askMirrors(urls: string[]): Promise<Missing[]> {
+  const answers = await Promise.all(urls.map((url) => askUrl("the nodes' packages", url)));
+  // The nodes may have a way that this host lacks, and are asked when they are up.
+  return answers.every(({ length }) => length) ? (answers[0] ?? []).map((each) => ({ ...each, optional: true })) : [];
+}
+
+/** `fatal` is false for a lab whose machines all exist, which may need none of it again. */
+export async function sourceFindings(needs: Needs, fatal: boolean): Promise<Finding[]> {
+  const answers = await Promise.all([
+    ...needs.artefacts.map(askArtefact),
+    ...needs.images.map(async (image) =>
+      (await askImage(image)).map((each) => ({ ...each, optional: image.optional })),
+    ),
+    fatal ? askMirrors(needs.mirrors) : [],
+  ]);
+  const groups = new Map<string, Missing[]>();
+  for (const each of answers.flat()) {
+    // A registry that is out of reach is so for every image.
+    const key = `${each.optional} ${each.cause} ${each.cause === "image-not-found" ? each.name : each.reason}`;
+    groups.set(key, [...(groups.get(key) ?? []), each]);
+  }
+  const findings = [...groups.values()].flatMap((group) => {
+    const names = [...new Set(group.map(({ name }) => name))].join(", ");
+    return group
+      .slice(0, 1)
+      .map(({ cause, reason, optional }) =>
+        fault("sources", cause, `Cannot get ${names}: ${reason}`, fatal && !optional),
+      );
+  });
+  const last = findings.findLast(({ status }) => status === "failed");
+  if (last) last.message += `\nCheck the connection and proxy, or name other copies under sources. ${needs.otherwise}`;
+  return findings.length ? findings : [ok("sources", "Every download and image is cached or can be had.")];
+}

@@ -1,0 +1,27 @@
+import type { Artefact, Image } from "./artefact";
+import type { Size } from "./plan";
+import type { Proxy } from "./proxy";
+
+/** What a lab asks of the host and the hypervisor before its first VM is made. */
+export interface Needs {
+  uri: string;
+  programs: string[];
+  /** `domain` is the name in libvirt. */
+  machines: (Size & { node: string; domain: string })[];
+  /** What an install writes to each disk. */
+  filledGiB: number;
+  storagePath: string;
+  allowUndersized: boolean;
+  network: { name: string; cidr: string; existing: boolean };
+  /** The ranges inside the cluster, by what they are for. */
+  ranges: Record<string, string>;
+  artefacts: Artefact[];
+  images: Image[];
+  /** Copies of a file that the nodes will fetch. One must answer. */
+  mirrors: string[];
+  /** What to say when a source cannot be had. */
+  otherwise: string;
+  /** Settings that the installer would take, and fail on much later. */
+  objections: string[];
+  proxy?: Proxy;
+}

@@ -1,0 +1,17 @@
+import { hostFindings, REFUSED } from "../../host/preflight";
+import { requireNoFailure } from "../../host/preflight/findings";
+import type { Handler } from "../handler";
+import { randomId } from "../ids";
+import type { Inputs } from "../types";
+
+/** The host's checks. They run again when the lab asks for something new. */
+export const preflight: Handler<Inputs["Preflight"]> = {
+  replacedBy: [],
+  updatedBy: ["machines", "artefacts", "images"],
+
+  async create(needs, { progress, warn }) {
+    progress("Checking the host and the sources");
+    requireNoFailure(await hostFindings(needs), REFUSED, warn);
+    return { id: randomId() };
+  },
+};

@@ -1,0 +1,93 @@
+import assert from "node:assert/strict";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { assertDestroyLeavesNothing, disturb, killLibvirtd, KILLS, seeded } from "../support/faults";
+import { type BlankLab, blankLab } from "../support/machines";
+import type { Project } from "../support/project";
+
+describe("a lab's machines under faults", function () {
+  this.timeout(300_000);
+  let lab: BlankLab;
+  let project: Project;
+  let small: string;
+  let storagePath: string;
+  const up = () => project.attempt("scripts/lab", ["up", "--yes", "--skip-preview"]);
+  const assertConverges = async () => {
+    const { exitCode, all } = await up();
+    assert.equal(exitCode, 0, all);
+    assert.doesNotMatch(all ?? "", /pending operations/);
+    assert.equal((await project.virsh("list", "--name")).trim(), "okd-lab-dev-master01");
+  };
+
+  before(async () => {
+    lab = await blankLab(["192.168.123.159"], async (made) => {
+      mkdirSync((small = join(made.root, "small")));
+      await made.run("mount", "-t", "tmpfs", "-o", "size=16M", "tmpfs", small);
+    });
+    project = lab.project;
+    storagePath = join(small, "disks");
+    const machine = { cpus: 1, memory: "256MiB" };
+    project.configure({ nodes: { master01: { role: "master" } }, machine, storagePath });
+  });
+  after(async () => {
+    await lab.end();
+    await project.run("umount", "--lazy", small);
+  });
+
+  it("stops at a full disk, and carries on when there is room", async () => {
+    await project.attempt("dd", ["if=/dev/zero", `of=${small}/filler`]);
+    assert.equal((await up()).exitCode, 1);
+    rmSync(join(small, "filler"));
+    await assertConverges();
+  });
+
+  it("carries on with an up after a destroy was killed", async () => {
+    const { hit } = await disturb(
+      project,
+      "destroy",
+      (step) => step === "master01" && { fault: KILLS["kill -9 everything"], seconds: 0.2 },
+    );
+    assert.ok(hit);
+    await assertConverges();
+    await assertDestroyLeavesNothing(project, storagePath);
+  });
+
+  it("converges after a seeded kill at each step, and a dead libvirtd", async () => {
+    const random = seeded(5);
+    const faults = [...Object.values(KILLS), () => killLibvirtd(project)];
+    const struck = new Set<string>();
+    const fresh = (step: string) => !/preflight|credentials|claim/.test(step) && !struck.has(step) && struck.add(step);
+    for (let passed = false; !passed;) {
+      const result = await disturb(
+        project,
+        "up",
+        (step) => fresh(step) && { fault: faults[struck.size % 5], seconds: random() * 0.15 },
+      );
+      assert.ok(result.passed || result.hit, result.output);
+      passed = result.passed;
+    }
+    assert.ok(struck.size >= 5, [...struck].join());
+    await project.run("pulumi", "preview", "--expect-no-changes");
+    await assertDestroyLeavesNothing(project, storagePath);
+  });
+
+  it("keeps other runs away from a live one, and destroys the VM that a dead one never recorded", async () => {
+    // With no answer over SSH the VM's step does not end.
+    await lab.guest.stop();
+    const fault = async (pid: number) => {
+      const lock = join(project.root, "home/state/.pulumi/locks/organization/okd-lab/dev");
+      for (const verb of ["up", "destroy"]) {
+        assert.match(await project.fails("scripts/lab", verb, "--yes"), /Another run is changing the stack dev/);
+      }
+      process.kill(pid, "SIGKILL");
+      const { stdout: holder } = await project.attempt("sh", ["-c", `cat ${lock}/*.json`]);
+      assert.match(await project.fails("scripts/lab", "destroy", "--yes"), /Pulumi \(process \d+\) is changing/);
+      writeFileSync(join(lock, "half-written.json.tmp"), "");
+      return process.kill(JSON.parse(holder).pid, "SIGKILL");
+    };
+    assert.ok((await disturb(project, "up", (_step, line) => /Waiting for master01/.test(line) && { fault })).hit);
+    assert.doesNotMatch(await project.run("pulumi", "stack", "--show-urns"), /index:Domain/);
+    assert.ok(existsSync(storagePath) && (await project.virsh("list", "--name")).includes("master01"));
+    await assertDestroyLeavesNothing(project, storagePath);
+  });
+});

@@ -1,0 +1,82 @@
+import assert from "node:assert/strict";
+import { diagnose } from "../../diagnose";
+import { CAUSES } from "../../diagnose/causes";
+import { blueprint } from "../../distributions";
+import { readFolder } from "../../distributions/files";
+import { needsOf } from "../../distributions/needs";
+import { capacityFindings } from "../../host/preflight/capacity";
+import { fault, type Finding, findingLine } from "../../host/preflight/findings";
+import { clashFindings } from "../../host/preflight/subnet";
+import type { RawConfig } from "../../plan/schema";
+
+const needs = (raw: RawConfig = {}) => needsOf(blueprint(raw, "test"), "lab");
+const faults = (found: Finding[]) =>
+  found.flatMap(({ status, check }) => (status === "ok" ? [] : `${status} ${check}`));
+
+describe("the preflight", () => {
+  const roomy = { cpus: 8, freeMiB: 32 * 1024, freeGiB: 200 };
+  const built = new Map(needs().machines.map(({ domain }) => [domain, 8192]));
+  const cases: [string, RawConfig, object, Map<string, number>, string[]][] = [
+    ["a roomy host", {}, {}, new Map(), []],
+    ["a small shortfall of memory", {}, { freeMiB: 22 * 1024 }, new Map(), ["warning memory"]],
+    [
+      "a laptop",
+      {},
+      { cpus: 2, freeMiB: 12 * 1024, freeGiB: 20 },
+      new Map(),
+      ["failed memory", "warning processors", "failed disk"],
+    ],
+    [
+      "one that may try",
+      { allowUndersized: true },
+      { freeMiB: 1, freeGiB: 1 },
+      new Map(),
+      ["warning memory", "warning disk"],
+    ],
+    ["a host that the lab itself has filled", {}, { freeMiB: 1, freeGiB: 1 }, built, []],
+    ["growth on that host", { machine: { memory: "16G" } }, { freeMiB: 1024 }, built, ["failed memory"]],
+    ["a disk of unknown size", {}, { freeGiB: undefined }, new Map(), []],
+  ];
+  for (const [name, raw, has, made, expected] of cases) {
+    it(`judges ${name}`, () =>
+      assert.deepEqual(faults(capacityFindings(needs(raw), { ...roomy, ...has }, made)), expected));
+  }
+
+  const routes = {
+    "192.168.123.0/24 wlan0": ["failed subnet"],
+    "192.168.0.0/16 tun0": ["warning subnet"],
+    "10.130.0.0/16 tun0": ["warning subnet"],
+    "128.0.0.0/1 tun0": [],
+    "172.17.0.0/16 docker0": [],
+    "192.168.122.0/24 virbr0": [],
+  };
+  for (const [route, expected] of Object.entries(routes)) {
+    it(`judges the route ${route}`, () => {
+      const [range, device] = route.split(" ");
+      assert.deepEqual(faults(clashFindings(needs(), [{ range, by: `the interface ${device}` }])), expected);
+    });
+  }
+
+  it("objects only to selectors that no node matches", () => {
+    const count = (variables: object) => needs({ install: { variables } }).objections.length;
+    assert.equal(count({ openshift_web_console_nodeselector: { region: "infra" } }), 1);
+    assert.equal(count({ osm_default_node_selector: "region=a,zone=b" }), 2);
+    assert.equal(count({ osm_default_node_selector: "region=a", openshift_node_groups: [] }), 0);
+    assert.equal(count({ openshift_console_nodeselector: "{'node-role.kubernetes.io/infra': 'true'}" }), 0);
+  });
+
+  it("uses only causes that the diagnosis has, in lines that it reads back", () => {
+    const scripts = Object.values(readFolder("distributions")).join("\n");
+    const used = [...scripts.matchAll(/^check (?:"[^"]+"|\w+) (\S+)|echo "\[([a-z-]+)\] /gm)].map(
+      (found) => found[1] ?? found[2],
+    );
+    assert.ok(used.length > 15);
+    for (const cause of used) {
+      assert.ok(cause in CAUSES, cause);
+      assert.equal(
+        diagnose(`error: no\n  ${findingLine({ ...fault("a", cause, "said"), node: "node01" })}`).cause,
+        cause,
+      );
+    }
+  });
+});
