@@ -1,4 +1,5 @@
 /** Looks for the rules' signs in lines, and keeps a few lines of proof for each cause. */
+import { redact } from "../plan/redact";
 import { CAUSE_IDS, type CauseId, CAUSES } from "./causes";
 import { FAILED_TASK, type Sign } from "./causes/rule";
 
@@ -53,15 +54,11 @@ const PHRASES = new RegExp(trie([...BY_PHRASE.keys()]), "g");
 const HARMLESS =
   /\[warning [\w-]+\]|ansible-\w+(\[\d+\])?: invoked with|importer\.go|imagestream|sudo: unable to resolve|^\+ |^\$ /;
 
-export function hidePasswords(text: string): string {
-  return text.replace(/(:\/\/[^\s/:@]*:)\S*@/g, "$1***@").replace(/(--creds[= ]|password=)[^\s<]\S*/gi, "$1***");
-}
-
 /** The field or line that holds the phrase, short enough to read, and without passwords. */
 function quote(before: string, from: string): string {
   if (from.startsWith(FAILED_TASK)) return structuredClone(`TASK [${from.slice(FAILED_TASK.length + 1)}]`);
-  const text = hidePasswords(before + from);
-  const at = Math.min(hidePasswords(before).length, text.length);
+  const text = redact(before + from);
+  const at = Math.min(redact(before).length, text.length);
   const field = /^.*(?:", "|": "|\[")|^\s*(?:Message:|")?/.exec(text.slice(0, at))?.[0].length ?? 0;
   const start = at - field > 240 ? Math.min(at, text.indexOf(" ", at - 240) + 1 || at) : field;
   const shown = (

@@ -1,6 +1,7 @@
 /** One log, read line by line. It sorts what it finds by how near that stands to the failure. */
+import { redact } from "../plan/redact";
 import { type CauseId, CAUSES } from "./causes";
-import { type Finding, Findings, hidePasswords } from "./findings";
+import { type Finding, Findings } from "./findings";
 import { DAEMON_PULL, isProse, MARKER, PRE_PULL_TASK, SUCCESS } from "./markers";
 import { Run } from "./run";
 
@@ -120,7 +121,7 @@ export class Transcript {
     else if (marker.warning) this.open(line, lead, "paragraph");
     else if (marker.block) this.open(line, run.at || this.result ? this.result : this.loose, "block");
     else if (preflight && Object.hasOwn(CAUSES, preflight)) {
-      this.refusal ??= { cause: preflight as CauseId, line: hidePasswords(line.slice(0, 2000)).trim().slice(0, 400) };
+      this.refusal ??= { cause: preflight as CauseId, line: redact(line.slice(0, 2000)).trim().slice(0, 400) };
     } else return false;
     return true;
   }

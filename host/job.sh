@@ -33,7 +33,7 @@ attempt() {
     run_playbooks "$@" 8>&- 9>&-
     status=$?
     printf '\n=== exit %s\n' "$status"
-  } 2>&1 | sed -uE 's#://[^/@ "]+@#://[secret]@#g' | tee -a "$LOG" "$job/output" >/dev/null
+  } 2>&1 | sed -uE 's#://[^/ "]+@#://[secret]@#g' | tee -a "$LOG" "$job/output" >/dev/null
 }
 
 start() {

@@ -3,9 +3,10 @@ import { isMap } from "./is-map";
 const HIDDEN = "[secret]";
 const SECRET_NAME = /pass(word|wd|phrase)|secret|token|credential|(private|access|api)_?key/i;
 
-/** Secrets that are known by their shape: a login in a URL, a private key, a password's hash, a token. */
+/** Secrets that are known by their shape: a login in a URL or a command, a private key, a password's hash, a token. */
 const SHAPES = [
-  /(?<=:\/\/)[^\s/@"']{1,400}(?=@)/g,
+  /(?<=:\/\/)[^\s/"']{1,400}(?=@)/g,
+  /(?<=--creds[= ]|password=)[^\s<"]\S*/gi,
   /-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(-----END [A-Z ]+-----|$)/g,
   /\$(2[aby]\$\d\d|apr1)\$[\w./$]{20,}/g,
   /(?<=(client-key-data|Authorization: (Bearer|Basic)|--token)["':= ]{1,4})[\w+/.=-]{8,}/g,

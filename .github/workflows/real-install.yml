@@ -43,6 +43,7 @@ jobs:
         run: |
           scripts/lab logs --stack all-in-one >logs/install.log 2>&1 || true
           scripts/lab ssh --stack all-in-one master01 -- sudo journalctl --no-pager >logs/journal.log 2>&1 || true
+          scripts/lab support --stack all-in-one --output logs/support.tar.gz || true
           install -m 644 /var/log/libvirt/qemu/okd-lab-* logs/ || true
       - name: Destroy, and see that nothing is left
         if: always()

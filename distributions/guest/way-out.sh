@@ -10,7 +10,7 @@ way_out() {
   done
   place=${PROXY:+ through the proxy ${PROXY##*[@/]}}
   [ ! -e "$PREPARED" ] || printf 'warning: '
-  if [ "$code" = 407 ] || [[ $connect == [45]* ]]; then
+  if [[ $code == 407 || $code$PROXY == 401?* ]] || [[ $connect == [45]* ]]; then
     echo "[proxy-failed] The proxy answers ${connect/000/$code} for $url. Correct proxy.url, or add the host to proxy.noProxy."
   elif [ "$code" != 000 ]; then
     echo "[source-unreachable] $url answers $code$place. Try again, or name another copy in sources.rpms."

@@ -18,7 +18,7 @@ interface Missing {
 }
 
 const CAUSES: [RegExp, string][] = [
-  [/\b407\b|proxyconnect|resolve proxy|CONNECT tunnel|Proxy Auth/i, "proxy-failed"],
+  [/\b407\b|proxyconnect|resolve proxy|CONNECT tunnel|Proxy Auth|": (Unauthorized|Forbidden)$/i, "proxy-failed"],
   [/toomanyrequests|\b429\b/i, "registry-rate-limit"],
   [/x509|certificate/i, "registry-cert-untrusted"],
   [/(manifest|name) unknown|not found|denied|unauthorized/i, "image-not-found"],
@@ -26,7 +26,7 @@ const CAUSES: [RegExp, string][] = [
 
 function missing(name: string, result: Result, causes: [RegExp, string][], otherwise: string): Missing[] {
   if (result.status === 0) return [];
-  const last = lastWords(result).split("\n").at(-1) ?? "";
+  const last = /^curl: .*/m.exec(result.stderr)?.[0] ?? lastWords(result).split("\n").at(-1) ?? "";
   const reason = last.replace(/^time=.* msg="(Error parsing image name \S+ )?|"$/g, "").replaceAll('\\"', '"');
   return [{ name, reason, cause: causes.find(([pattern]) => pattern.test(reason))?.[1] ?? otherwise }];
 }
@@ -37,12 +37,23 @@ function atPath(name: string, path: string, cause: string): Missing[] {
 
 async function ask(name: string, program: string, args: string[]): Promise<Missing[]> {
   const result = await tryRun(program, args, { limitSeconds, env: { GIT_TERMINAL_PROMPT: "0" } });
+  if (/^[45]\d\d$/.test(result.stdout))
+    return [{ name, cause: "proxy-failed", reason: `the proxy answers ${result.stdout}` }];
   // curl's status for a file over --max-filesize, from a server that knows no ranges.
   return result.status === 63 ? [] : missing(name, result, CAUSES.slice(0, 1), "source-unreachable");
 }
 
 function askUrl(name: string, url: string): Promise<Missing[]> {
-  const firstByte = ["--range", "0-0", "--max-filesize", "1024", "--output", "/dev/null"];
+  const firstByte = [
+    "--range",
+    "0-0",
+    "--max-filesize",
+    "1024",
+    "--output",
+    "/dev/null",
+    "--write-out",
+    "%{http_connect}",
+  ];
   return ask(`${name} (${url})`, "curl", ["-fsSL", "--globoff", ...firstByte, "--url", url]);
 }
 

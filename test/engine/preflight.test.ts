@@ -6,7 +6,7 @@ import { join } from "node:path";
 import type { Finding } from "../../host/preflight/findings";
 import { DEFAULT_IMAGES } from "../fixtures/images";
 import { Project, scratchFolder } from "../support/project";
-import { farAddress, startMirror, startProxy } from "../support/proxy";
+import { farCertificate, startMirror, startProxy } from "../support/proxy";
 import { startRegistry } from "../support/registry";
 
 describe("the preflight, and downloads through a proxy", function () {
@@ -45,30 +45,16 @@ describe("the preflight, and downloads through a proxy", function () {
 
   describe("behind a proxy that wants a password, with a CA of its own", () => {
     let proxy: Awaited<ReturnType<typeof startProxy>>;
-    const caFile = join(project.root, "ca.crt");
+    let caFile: string;
     const cache = { OKD_LAB_CACHE: scratchFolder(), OKD_LAB_TOOLCHAIN: "" };
 
     before(async () => {
-      const far = await farAddress();
-      const key = join(project.root, "ca.key");
-      const subject = ["-subj", "/CN=far", "-addext", `subjectAltName=IP:${far}`];
-      await project.run(
-        "openssl",
-        "req",
-        "-x509",
-        "-nodes",
-        "-newkey",
-        "rsa:2048",
-        "-keyout",
-        key,
-        "-out",
-        caFile,
-        ...subject,
-      );
-      const tls = createServer({ key: readFileSync(key), cert: readFileSync(caFile) }, (_request, response) =>
+      const far = await farCertificate();
+      caFile = far.certificate;
+      const tls = createServer({ key: readFileSync(far.key), cert: readFileSync(caFile) }, (_request, response) =>
         response.end("image"),
       );
-      await once(tls.listen(8443, far), "listening");
+      await once(tls.listen(8443, far.host), "listening");
       const mirror = await startMirror(8080, { "/repodata/repomd.xml": "" });
       const registry = await startRegistry(5003, [...new Set(Object.values(DEFAULT_IMAGES).flat())], far);
       proxy = await startProxy(3128);
@@ -76,7 +62,7 @@ describe("the preflight, and downloads through a proxy", function () {
       const installer = "test/rehearsal/installer";
       project.configure({
         sources: {
-          guestImage: `https://${far}:8443/guest`,
+          guestImage: `https://${far.host}:8443/guest`,
           installer,
           images: registry.url,
           rpms: mirror.url,
@@ -87,12 +73,11 @@ describe("the preflight, and downloads through a proxy", function () {
 
     it("names a wrong password, a missing CA and a missing image", async () => {
       project.configure({ proxy: { url: proxy.url("192.0.2.10").replace("hush", "hush-no"), caFile } });
-      assert.match(await failures(), /^proxy-failed: Cannot get the guest image/);
-      project.configure({ proxy: { url: proxy.url("192.0.2.10") }, extraImages: ["quay.io/team/none:1"] });
-      assert.match(
-        await failures(),
-        /guest image.*\n?.*certificate[^]*^image-not-found: Cannot get quay.io\/team\/none:1/m,
-      );
+      assert.match(await failures(), /^proxy-failed: Cannot get the guest image.*\nproxy-failed: .*origin-pod/);
+      project.configure({ proxy: { url: proxy.url("192.0.2.10") } });
+      assert.match(await failures(), /guest image.*certificate.*\nregistry-cert-untrusted: /);
+      project.configure({ proxy: { url: proxy.url("192.0.2.10"), caFile }, extraImages: ["quay.io/team/none:1"] });
+      assert.match(await failures(), /^image-not-found: Cannot get quay.io\/team\/none:1/m);
       project.configure({ extraImages: undefined });
     });
 
@@ -113,10 +98,7 @@ describe("the preflight, and downloads through a proxy", function () {
       const before = proxy.log().length;
       const setup = await project.attempt("scripts/lab", ["setup"], { env: { ...project.env, ...cache } });
       assert.equal(setup.exitCode, 0, setup.all);
-      assert.match(
-        proxy.log().slice(before),
-        /CONNECT 192.0.2.10:8443[^]*GET http:\/\/192.0.2.10:5003\/v2\/.*\/blobs\//,
-      );
+      assert.match(proxy.log().slice(before), /CONNECT 192.0.2.10:8443[^]*CONNECT 192.0.2.10:5003/);
 
       writeFileSync(project.stackFile, `# was ${proxy.url("old")}\n${readFileSync(project.stackFile, "utf8")}`);
       const shown = [

@@ -7,7 +7,7 @@ import { waitFor } from "../../host/wait";
 import { DEFAULT_IMAGES } from "../fixtures/images";
 import { assertDiffAgrees } from "../support/agreement";
 import { Project, scratchFolder } from "../support/project";
-import { farAddress, startMirror, startProxy } from "../support/proxy";
+import { farCertificate, startMirror, startProxy } from "../support/proxy";
 import { startRegistry } from "../support/registry";
 import { standInGuest } from "./guest";
 
@@ -51,7 +51,8 @@ describe("the OKD pipeline on three VMs, with stand-ins for CentOS and the insta
         .flat()
         .filter((name) => name !== ROUTER),
     );
-    registry = await startRegistry(5000, [...names], await farAddress());
+    const far = await farCertificate();
+    registry = await startRegistry(5000, [...names], far);
     const packages = "origin-node origin-clients origin-hyperkube ansible dnsmasq iptables-services ".replaceAll(
       " ",
       ".x86_64\n",
@@ -69,19 +70,13 @@ describe("the OKD pipeline on three VMs, with stand-ins for CentOS and the insta
         installer: "test/rehearsal/installer",
         images: registry.url,
         rpms: mirror.url,
-        client: `${registry.url}/no-client.tar.gz`,
+        client: `${mirror.url}/no-client.tar.gz`,
       },
     });
     await project.enter();
     // The guests reach this end of the private libvirtd's link, and so the proxy, but not the mirror.
     const link = await project.run("ip", "-4", "-o", "address", "show", `okd-v${project.holder}`);
-    const caFile = join(project.root, "proxy.crt");
-    await project.run(
-      "openssl",
-      ..."req -x509 -nodes -newkey rsa:2048 -keyout /dev/null -subj /CN=proxy -out".split(" "),
-      caFile,
-    );
-    project.configure({ proxy: { caFile } });
+    project.configure({ proxy: { caFile: far.certificate } });
     await setSecret("proxy.url", proxy.url(/inet ([\d.]+)/.exec(link)?.[1] ?? ""));
     await setSecret("install.variables.oreg_auth_password", "registry-hush");
   });
@@ -91,6 +86,7 @@ describe("the OKD pipeline on three VMs, with stand-ins for CentOS and the insta
   it("stops at a missing image before it makes anything", async () => {
     assert.match(await refused(), /FAILED \[image-not-found\] host: Cannot get \S+origin-haproxy-router/);
     assert.deepEqual(await project.leftovers(), []);
+    assert.match(proxy.log(), /CONNECT 192.0.2.10:5000/);
     await registry.push(ROUTER);
   });
 
@@ -166,17 +162,12 @@ describe("the OKD pipeline on three VMs, with stand-ins for CentOS and the insta
     assert.equal(await on("node01", "sudo cat /root/note"), AWKWARD);
   });
 
-  it("sends downloads, yum and Docker through the proxy, and nothing of the lab's own", async () => {
-    await on("node01", "sudo docker pull 192.0.2.10:5999/any || true");
-    for (const request of [
-      "GET http://192.0.2.10:5000/v2/openshift",
-      "GET http://192.0.2.10:8080/packages",
-      "CONNECT 192.0.2.10:5999",
-    ]) {
-      assert.ok(proxy.log().includes(request), request);
-    }
+  it("sends yum and Docker through the proxy, and nothing of the lab's own", async () => {
+    // Only the proxy has a route to the registry, and only its CA vouches for that.
+    await on("node01", "sudo docker pull 192.0.2.10:5000/openshift/origin-haproxy-router:v3.11");
+    await on("node01", "sudo docker rmi 192.0.2.10:5000/openshift/origin-haproxy-router:v3.11");
+    assert.match(proxy.log(), /GET http:\/\/192.0.2.10:8080\/packages/);
     assert.doesNotMatch(proxy.log(), /(GET|CONNECT) \S*(192\.168\.123\.|okd\.test|127\.0\.0\.1:2\d{4})/);
-    assert.match(await on("node01", "openssl verify /opt/okd-lab/proxy-ca.crt"), /: OK$/);
   });
 
   it("waits for the control plane, redoes Master Install, and then runs all that follows", async () => {

@@ -7,9 +7,30 @@ import { eventually } from "../../host/wait";
 import { scratchFolder } from "./project";
 
 /** An address on this namespace's loopback that no client takes for local, and that guests have no route to. */
-export async function farAddress() {
+async function farAddress() {
   await execa("ip", ["address", "replace", "192.0.2.10/32", "dev", "lo"]);
   return "192.0.2.10";
+}
+
+/** A certificate for that address, which is its own CA. */
+export async function farCertificate() {
+  const folder = scratchFolder();
+  const [certificate, key] = [join(folder, "ca.crt"), join(folder, "ca.key")];
+  const host = await farAddress();
+  const subject = ["-subj", "/CN=far", "-addext", `subjectAltName=IP:${host}`];
+  await execa("openssl", [
+    "req",
+    "-x509",
+    "-nodes",
+    "-newkey",
+    "rsa:2048",
+    "-keyout",
+    key,
+    "-out",
+    certificate,
+    ...subject,
+  ]);
+  return { host, certificate, key };
 }
 
 /** A web server with these files. */

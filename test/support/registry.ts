@@ -6,17 +6,22 @@ import { eventually } from "../../host/wait";
 import { scratchFolder } from "./project";
 
 /** A real registry. Each image in it has one file, /name, that holds the image's name. */
-export async function startRegistry(port: number, names: string[], host = "127.0.0.1") {
+export async function startRegistry(
+  port: number,
+  names: string[],
+  far?: { host: string; certificate: string; key: string },
+) {
   const cwd = scratchFolder();
-  const url = `http://${host}:${port}`;
+  const addr = `${far?.host ?? "127.0.0.1"}:${port}`;
+  const url = `${far ? "https" : "http"}://${addr}`;
   const write = (name: string, content: unknown) => writeFileSync(join(cwd, name), JSON.stringify(content));
   write("registry.yml", {
     version: "0.1",
     storage: { filesystem: { rootdirectory: cwd } },
-    http: { addr: url.slice(7) },
+    http: { addr, tls: far && { certificate: far.certificate, key: far.key } },
   });
   const server = execa("docker-registry", ["serve", "registry.yml"], { cwd, reject: false, stdio: "ignore" });
-  await eventually(20, () => execa("curl", ["-sf", `${url}/v2/`]));
+  await eventually(20, () => execa("curl", ["-skf", `${url}/v2/`]));
 
   const push = async (name: string) => {
     write("name", name);
@@ -32,7 +37,7 @@ export async function startRegistry(port: number, names: string[], host = "127.0
     });
     write("manifest.json", [{ Config: "config.json", Layers: ["layer.tar"] }]);
     await execa("tar", ["-cf", "image.tar", "manifest.json", "config.json", "layer.tar"], { cwd });
-    const target = `docker://${url.slice(7)}${name.slice(name.indexOf("/"))}`;
+    const target = `docker://${addr}${name.slice(name.indexOf("/"))}`;
     await execa("skopeo", ["copy", "--dest-tls-verify=false", "docker-archive:image.tar", target], { cwd });
   };
   for (const name of names) await push(name);
