@@ -14,10 +14,10 @@ import { inspectionOf } from "./lab-logs";
 import { projectName } from "./project";
 import { Pulumi } from "./pulumi";
 
-export async function checkHost(blueprint: Blueprint, stack: string): Promise<Finding[]> {
+export async function checkHost(blueprint: Blueprint, stack: string, patient = false): Promise<Finding[]> {
   const uri = chooseUri(blueprint.plan);
   const needs = { ...needsOf(blueprint, libvirtName(projectName(), stack)), uri, programs: programsFor(blueprint) };
-  const found = await hostFindings(needs, uri !== privateUri() || privateExists());
+  const found = await hostFindings(needs, { awake: uri !== privateUri() || privateExists(), patient });
   const installable = ({ status, message }: Finding): boolean =>
     isRoot() && status === "failed" && /programs are missing| is not installed\./.test(message);
   return found.map((each) =>

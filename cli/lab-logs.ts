@@ -42,8 +42,8 @@ export function lastStart(log: string): string | undefined {
 
 export async function labLogs(invocation: Invocation): Promise<string[]> {
   const blueprint = readBlueprint(invocation);
-  const pulumi = await Pulumi.for(invocation);
-  const state = await pulumi.state();
+  const pulumi = Pulumi.mayHaveRun() ? await Pulumi.for(invocation) : undefined;
+  const state = await pulumi?.state();
   if (!state?.machines.length) {
     const advice = `Name a log file, or check the host with: ${LAB} doctor --stack ${invocation.stack}`;
     throw new LabError(`The stack ${invocation.stack} has no machines, and so no log. ${advice}`);

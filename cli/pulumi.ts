@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { parse } from "yaml";
-import { run, tryRun } from "../host/run";
+import { homePath } from "../host/paths";
+import { findProgram, run, tryRun } from "../host/run";
 import { LabError } from "../plan/errors";
 import { ensureToolchain, type Toolchain } from "../toolchain";
 import { backendVariables } from "../toolchain/backend";
@@ -49,6 +50,11 @@ export class Pulumi {
     /** What it needs in its environment, beside the toolchain's folder on the PATH. */
     readonly env: Record<string, string>,
   ) {}
+
+  /** False where no lab can exist, so that a command need not set Pulumi up to learn that. */
+  static mayHaveRun(): boolean {
+    return Boolean(findProgram("pulumi") || process.env.PULUMI_BACKEND_URL) || existsSync(homePath("state"));
+  }
 
   static async for(invocation: Invocation, wantsOfficial = false): Promise<Pulumi> {
     stackFile(invocation);

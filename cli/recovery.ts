@@ -5,6 +5,7 @@ import { ownsNetwork, startNetwork } from "../host/libvirt/network";
 import { openPool } from "../host/libvirt/storage";
 import { sweepScratch } from "../host/paths";
 import { ADMIN_BINDING } from "../plan/kubeconfig";
+import { wake } from "./hypervisor";
 import { say } from "./invocation";
 import type { Pulumi } from "./pulumi";
 import { clearDeadLocks } from "./stack-lock";
@@ -17,20 +18,24 @@ export async function recover(pulumi: Pulumi, stack: string): Promise<LabState |
   const state = await pulumi.state();
   if (!cleared || !state?.pending.length) return state;
   say(`Taking over ${state.pending.length} unfinished steps from a run that has died`);
+  const halfDeleted = state.pending.filter(({ type, urn }) => type === "deleting" && /\$okd-lab:\w+:\w+::/.test(urn));
+  if (halfDeleted.length) {
+    await wake(state.uri);
+    await pulumi.quietly([
+      "refresh",
+      "--yes",
+      "--skip-preview",
+      ...halfDeleted.flatMap(({ urn }) => ["--target", urn]),
+    ]);
+  }
   // An import drops them. It takes the lock, and so fails if a run has started meanwhile.
   await pulumi.quietly(["stack", "import"], {}, await pulumi.quietly(["stack", "export"]));
   return state;
 }
 
 /** Makes the world agree with the state again, before an `up`. */
-export async function revive(pulumi: Pulumi, state: LabState, env: Record<string, string>): Promise<void> {
+export async function revive(state: LabState): Promise<void> {
   const { machines, pending, login, api, bound } = state;
-  const halfDeleted = pending.filter(({ type, urn }) => type === "deleting" && /\$okd-lab:\w+:\w+::/.test(urn));
-  if (halfDeleted.length) {
-    const targets = halfDeleted.flatMap(({ urn }) => ["--target", urn]);
-    await pulumi.quietly(["refresh", "--yes", "--skip-preview", ...targets], env);
-  }
-
   // The VMs of a finished lab are the user's to switch off.
   const unfinished = !login || pending.length > 0;
   const one = async (machine: LabState["machines"][number]): Promise<void> => {

@@ -11,7 +11,7 @@ import { readText } from "./files";
 const shared = (name: string): string => readText(__dirname, "guest", name);
 
 /** Without the workers' addresses, so that a new worker changes nothing on the other nodes. */
-function proxyVariables(plan: Plan): Variables {
+function guestProxy(plan: Plan): Variables {
   return { PROXY: nodeProxy(plan) ?? "", NO_PROXY: labExemptions(plan).join(",") };
 }
 
@@ -26,7 +26,7 @@ export function inspectionScripts(
 ): { checks: string; evidence: string } {
   const { checks, evidence, units, installed, leastFreeGB } = distribution.inspection(plan);
   const variables = {
-    ...proxyVariables(plan),
+    ...guestProxy(plan),
     GATEWAY: plan.network.gateway,
     BRIDGE: bridge(plan, name),
     RUNTIME: distribution.runtime,
@@ -59,7 +59,14 @@ export function wayOutScript({ plan, distribution }: Blueprint, name: string, no
   if (!mirrors.length) return undefined;
   const { prepared } = distribution.inspection(plan);
   return withVariables(
-    { ...proxyVariables(plan), FQDN: node.fqdn, MIRRORS: mirrors, BRIDGE: bridge(plan, name), PREPARED: prepared },
+    {
+      ...guestProxy(plan),
+      GATEWAY: plan.network.gateway,
+      FQDN: node.fqdn,
+      MIRRORS: mirrors,
+      BRIDGE: bridge(plan, name),
+      PREPARED: prepared,
+    },
     shared("check.sh") + shared("way-out.sh"),
   );
 }
@@ -78,7 +85,7 @@ export function proxyScripts({ plan, distribution }: Blueprint): { script: strin
   const script = (settings: Variables): string =>
     withVariables({ ...settings, CA_FILE: PROXY_CA_FILE, RUNTIME: distribution.runtime }, shared("proxy.sh"));
   return {
-    script: script({ ...proxyVariables(plan), YUM_PROXY: direct ? "" : url, CA: certificates.join("\n") }),
+    script: script({ ...guestProxy(plan), YUM_PROXY: direct ? "" : url, CA: certificates.join("\n") }),
     undo: script({ PROXY: "", NO_PROXY: "", YUM_PROXY: "", CA: "" }),
   };
 }

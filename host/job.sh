@@ -71,5 +71,6 @@ case $ACTION in
     rm -rf "$job"
     sync
     ;;
+  any) if [ -s "$LOG" ]; then echo yes; fi ;;
   seen) cat "$jobs/$NAME.done" 2>/dev/null || true ;;
 esac

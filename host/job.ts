@@ -35,6 +35,11 @@ export class Job {
     return (await this.act("exists")).trim() === "yes";
   }
 
+  /** Whether any playbook has run on this master. */
+  async anyRan(): Promise<boolean> {
+    return (await this.act("any")).trim() === "yes";
+  }
+
   /** Forgets a job that has succeeded, all but the machines that it ran on. */
   async finish(machines: string): Promise<void> {
     await this.act("finish", { MACHINES: machines });

@@ -7,6 +7,9 @@ import { messageOf, UsageError } from "../plan/errors";
 
 const LOG_LIMIT_BYTES = 2 ** 30;
 
+/** How xz, zip, bzip2, zstd, 7z and ELF files start. */
+const NO_TEXT = /^(fd377a58|504b0304|425a683|28b52ffd|377abcaf|7f454c46)/;
+
 type Bytes = AsyncIterable<Buffer>;
 
 /** The first bytes, which a pipe may deliver one by one, and then all of them again. */
@@ -53,6 +56,7 @@ export async function* readLog(name: string, source: Bytes = createReadStream(na
       const gunzip = createGunzip({ finishFlush: constants.Z_SYNC_FLUSH, chunkSize: 65536 });
       [head, bytes] = await peek(pipeline(Readable.from(bytes), gunzip, () => {}));
     }
+    if (NO_TEXT.test(head.toString("hex", 0, 4))) throw new Error("it is a program or an archive");
     const decoder = new TextDecoder(encodingOf(head));
     for await (const chunk of bytes) {
       if ((size += chunk.length) > LOG_LIMIT_BYTES) throw tooLarge(name);

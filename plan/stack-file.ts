@@ -64,8 +64,8 @@ export function parseStackFile(text: string, file: string): { config: Record<str
       reviver: (_key, value) => (isMap(value) && "secure" in value ? `[secret ${digest(value.secure, 8)}]` : value),
     });
   } catch (error) {
-    // Only the first line: the rest quotes the file, which may hold a password.
-    const reason = (error as Error).message.replace(/:?\n[^]*/, "");
+    // Only the first line: the rest quotes the file, which may hold a password. So may an alias's name.
+    const reason = (error as Error).message.replace(/:?\n[^]*|(?<=alias.*): .*/, "");
     throw new UsageError(`${file} is not valid YAML: ${reason}. Correct it there.`);
   }
   content ??= {};

@@ -14,6 +14,9 @@ import type { Context } from "./handler";
 import type { PlaybookRun } from "./types";
 import { watcher } from "./watch";
 
+/** What a playbook can break, and only a playbook then mends. */
+const PLAYBOOKS_OWN = ["runtime-down", "dns-broken"];
+
 function where(log: AnsibleLog, { phases }: PlaybookRun): string {
   return failedPhase(log, phases)?.title ?? log.remaining[0] ?? "its start";
 }
@@ -59,7 +62,11 @@ export async function runPlaybook(
   if (log.status !== 0) {
     context.progress("Checking the nodes");
     const refusal = `${basename(playbook)} would fail, so it was not started:`;
-    requireNoFailure(await nodeFindings(inspection, true), refusal, context.warn);
+    const found = await nodeFindings(inspection, true);
+    for (const finding of found.filter(({ cause = "" }) => PLAYBOOKS_OWN.includes(cause))) {
+      if (await job.anyRan()) finding.status = "warning";
+    }
+    requireNoFailure(found, refusal, context.warn);
   }
   // The first attempt is made whatever stopped the last run, since the user may have mended that.
   for (let attempt = 1; log.status !== 0; attempt++) {

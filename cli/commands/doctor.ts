@@ -10,5 +10,9 @@ export default async function doctor(invocation: Invocation): Promise<void> {
   const blueprint = await readWithProxy(invocation);
   const sizes = blueprint.warnings.map((message): Finding => ({ check: "sizes", status: "warning", message }));
   const found = await Promise.all([checkHost(blueprint, stack), sizes, checkNodes(blueprint, invocation)]);
-  checklist(found.flat(), json, `Nothing stands in the way of: ${LAB} up --stack ${stack}`);
+  checklist(
+    found.flat(),
+    json,
+    invocation.config ? "No check has failed." : `Nothing stands in the way of: ${LAB} up --stack ${stack}`,
+  );
 }

@@ -11,8 +11,8 @@ import { machineIn } from "../state";
 
 export default async function logs(invocation: Invocation): Promise<void> {
   const { stack, follow } = invocation;
-  const pulumi = await Pulumi.for(invocation);
-  const state = await pulumi.state();
+  const pulumi = Pulumi.mayHaveRun() ? await Pulumi.for(invocation) : undefined;
+  const state = await pulumi?.state();
   const { connection, node } = machineIn(state, stack);
   const secrets = await secretsOf(invocation, pulumi, state);
   const absent = `sudo test -e ${INSTALL_LOG} || { echo 'No playbook has run yet.' >&2; exit 1; }`;

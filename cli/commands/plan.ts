@@ -1,3 +1,4 @@
+import { redact } from "../../plan/redact";
 import { formatMiB } from "../../plan/size";
 import { type Invocation, readBlueprint, say } from "../invocation";
 import { table } from "../table";
@@ -25,5 +26,7 @@ export default function showPlan(invocation: Invocation): void {
   console.log(
     `${distribution.title} on ${existing ? `the existing network ${existing}` : "its own network"}, ${cidr}\n`,
   );
+  if (plan.proxy.url)
+    say(`Its proxy is ${redact(plan.proxy.url)}${plan.proxy.configured ? "" : ", from the environment"}.`);
   console.log(table([["NODE", "ROLE", "ADDRESS", "CPUS", "MEMORY", "DISK", "IMAGES"], ...rows]));
 }

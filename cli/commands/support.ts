@@ -1,6 +1,7 @@
+import { existsSync } from "node:fs";
 import { chmod, copyFile, mkdir, readFile, writeFile } from "node:fs/promises";
 import { release } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { diagnose } from "../../diagnose";
 import { privatePath } from "../../host/hypervisor";
 import { serialLog } from "../../host/libvirt/domain-xml";
@@ -8,12 +9,12 @@ import { virsh } from "../../host/libvirt/virsh";
 import { PACKAGE_ROOT, withScratch } from "../../host/paths";
 import { collectEvidence } from "../../host/preflight/nodes";
 import { run } from "../../host/run";
-import { LabError, messageOf } from "../../plan/errors";
+import { LabError, messageOf, UsageError } from "../../plan/errors";
 import { redact } from "../../plan/redact";
 import { parseStackFile } from "../../plan/stack-file";
 import { checkHost, checkNodes } from "../checks";
 import { readWithProxy, secretsOf } from "../config";
-import { type Invocation, readStackText, requireStackFile, say } from "../invocation";
+import { type Invocation, readBlueprint, readStackText, requireStackFile, say } from "../invocation";
 import { inspectionOf, installLog } from "../lab-logs";
 import { Pulumi } from "../pulumi";
 import type { LabState } from "../state";
@@ -33,7 +34,7 @@ async function versions(): Promise<object> {
 
 /** Each file's content, by name. What cannot be had says why in its place. */
 async function gather(invocation: Invocation, file: string, state?: LabState): Promise<Record<string, unknown>> {
-  const lab = readWithProxy(invocation);
+  const lab = state ? readWithProxy(invocation) : Promise.resolve(invocation).then(readBlueprint);
   const parts: Record<string, () => Promise<unknown>> = {
     // Not the file itself: a comment or a broken line can hold a secret that no rule finds.
     "config.json": async () => parseStackFile(readStackText(file), file).config,
@@ -59,18 +60,23 @@ async function gather(invocation: Invocation, file: string, state?: LabState): P
   return Object.fromEntries(await Promise.all(all)) as Record<string, unknown>;
 }
 
-function notCollected(error: unknown): string {
-  return `Not collected: ${messageOf(error)}\n`;
+function notCollected(error: unknown): object {
+  return { notCollected: messageOf(error) };
 }
 
 export default async function support(invocation: Invocation): Promise<void> {
   const file = requireStackFile(invocation);
   const name = `okd-lab-support-${invocation.stack}-${new Date().toISOString().replace(/\W|\d+Z/g, "")}`;
   const archive = resolve(invocation.from, invocation.output ?? `${name}.tar.gz`);
+  if (existsSync(archive) || !existsSync(dirname(archive))) {
+    throw new UsageError(
+      `${archive} ${existsSync(archive) ? "exists" : "is in no folder that exists"}. Name a new file with --output.`,
+    );
+  }
   say("Collecting config, versions, logs and evidence (usually under a minute)");
   const open = async (): Promise<{ state?: LabState; secrets: string[] }> => {
-    const pulumi = await Pulumi.for(invocation);
-    const state = await pulumi.state();
+    const pulumi = Pulumi.mayHaveRun() ? await Pulumi.for(invocation) : undefined;
+    const state = await pulumi?.state();
     return { state, secrets: await secretsOf(invocation, state && pulumi, state) };
   };
   // Logs are safe to pass on only where every secret is known.

@@ -48,7 +48,7 @@ export async function bringUp(invocation: Invocation, blueprint: Blueprint): Pro
   // The program checks the host too, but only once Pulumi is set up, which can take minutes.
   // A project of the user's own may build another lab than its stack file describes.
   if (!applied.ever && process.cwd() === PACKAGE_ROOT) {
-    requireNoFailure(await checkHost(blueprint, stack), REFUSED, () => undefined);
+    requireNoFailure(await checkHost(blueprint, stack, true), REFUSED, () => undefined);
   }
 
   const pulumi = await Pulumi.for(invocation, distribution.needsOfficialPulumi);
@@ -59,7 +59,7 @@ export async function bringUp(invocation: Invocation, blueprint: Blueprint): Pro
   const flags = plain && applied.same ? [...args, "--skip-preview"] : args;
   const done = await keepingPrivate(async () => {
     const [state] = await Promise.all([pulumi.select().then(() => recover(pulumi, stack)), wake(uri)]);
-    if (state) await revive(pulumi, state, labVariables(plan));
+    if (state) await revive(state);
     return pulumi.verb("up", { ...labVariables(plan), OKD_LAB_OWN_SUMMARY: "1" }, flags);
   });
   if (!done) return isPrivate ? removePrivateIfIdle() : undefined;

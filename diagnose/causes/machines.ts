@@ -86,7 +86,9 @@ export const machines = {
     retry: false,
     meaning: "An allocation failed or the kernel killed a process, on a node or where Ansible runs.",
     seen: "`Cannot allocate memory`, `Out of memory: Killed process`",
-    remedy: "Raise `machine.memory` or `nodes.NAME.memory`, or free memory on the host. Fewer Ansible forks need less.",
+    remedy:
+      "On a node, raise `machine.memory` or `nodes.NAME.memory`. On the host, free some, or have fewer or smaller " +
+      "nodes. Fewer Ansible forks need less.",
     signs: [
       ["cannot allocate memory|fatal error: out of memory|runtime: out of memory|system oom encountered"],
       ["out of memory: kill|invoked oom-killer|cannot set up guest memory|a worker was found in a dead state"],

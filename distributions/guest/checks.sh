@@ -35,7 +35,10 @@ route() {
 free_disk() {
   local free
   free=$(($(stat -f -c '%a * %S' /var) / 10 ** 9))
-  [ "$free" -ge "$LEAST_FREE_GB" ] || echo "/var has $free GB free, and the install wants $LEAST_FREE_GB. Raise the node's disk."
+  [ "$free" -lt "$LEAST_FREE_GB" ] || return
+  # Only some playbooks measure it, and they say so themselves within a minute.
+  [ ! -e "$INSTALLED" ] || printf 'warning: '
+  echo "/var has $free GB free, and the install wants $LEAST_FREE_GB. Raise the node's disk."
 }
 
 runtime() {
@@ -52,13 +55,15 @@ images() {
   echo "These preloaded images are gone: $absent Pull them there, or rebuild the node."
 }
 
-# Before the install nothing listens, so a refusal proves the way: a firewall drops, or says that there is no route.
+# Before the install nothing listens, so a refusal proves the way. So does "no route", which is what the firewall that
+# the prerequisites start on each node answers until the install opens a port. Port 22 is always open.
 reaches() {
   # shellcheck disable=SC2016 # for the inner shell
   local talk='exec 3<>"/dev/$0/$1/$2"' said
   [ "$1" = tcp ] || talk+=' && echo >&3 && read -r <&3'
   for _ in 1 2; do
-    if said=$(LC_ALL=C timeout 4 bash -c "$talk" "$@" 2>&1) || [[ $said == *refused* ]]; then return; fi
+    if said=$(LC_ALL=C timeout 4 bash -c "$talk" "$@" 2>&1); then return; fi
+    if [ "$3" != 22 ] && [[ $said == *refused* || $said == *"No route"* ]]; then return; fi
   done
   echo "$3/$1 on $2,"
 }

@@ -18,4 +18,4 @@ show routes ip -4 route
 show disks df -h / /var
 show memory free -m
 show kernel journalctl "${since[@]}" --dmesg --priority=warning
-for unit in "${UNITS[@]}"; do show "journal of $unit" journalctl "${since[@]}" --lines=300 --unit "$unit"; done
+for unit in "${UNITS[@]}"; do show "journal of $unit" journalctl "${since[@]}" --unit "$unit"; done

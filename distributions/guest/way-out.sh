@@ -1,10 +1,13 @@
 #!/bin/bash
 # Whether a new node reaches one of MIRRORS. Without this, the package manager would take many minutes to say less.
-: "${FQDN:?}" "${MIRRORS:?}" "${BRIDGE:?}" "${PREPARED:?}"
+: "${FQDN:?}" "${MIRRORS:?}" "${BRIDGE:?}" "${PREPARED:?}" "${GATEWAY:?}"
+
+# The image can carry its builder's name server, and asking that would use up the time.
+[ -e "$PREPARED" ] || echo "nameserver $GATEWAY" >/etc/resolv.conf
 
 way_out() {
   local url status code connect place
-  for url in "${MIRRORS[@]}"; do
+  for url in "${MIRRORS[@]}" "${MIRRORS[@]}"; do
     read -r status code connect < <(ask "$url")
     [ "$status $code" != "0 200" ] || return 0
   done
@@ -13,6 +16,8 @@ way_out() {
   if [[ $code == 407 || $code$PROXY == 401?* ]] || [[ $connect == [45]* ]]; then
     echo "[proxy-failed] The proxy answers ${connect/000/$code} for $url. Correct proxy.url, or add the host to proxy.noProxy."
   elif [ "$code" != 000 ]; then
+    # The vault refuses a request now and then, and yum tries again.
+    [[ $code == 404 || -e $PREPARED ]] || printf 'warning: '
     echo "[source-unreachable] $url answers $code$place. Try again, or name another copy in sources.rpms."
   elif [[ $status == [56] ]] && getent -s dns ahostsv4 "$FQDN" >/dev/null; then
     echo "[dns-broken] The hypervisor's DNS has no address for $url$place. Mend its resolver, or set proxy.url."

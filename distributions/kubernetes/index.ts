@@ -69,7 +69,7 @@ export const kubernetes: Distribution = {
     prepared: "/etc/systemd/system/kubelet.service",
     installed: "/etc/kubernetes/kubelet.conf",
     leastFreeGB: 1,
-    portsFrom: { master: { tcp: [22, 10250], udp: [] }, worker: { tcp: [6443], udp: [] } },
+    portsFrom: { master: { tcp: [22, 10250], udp: [] }, worker: { tcp: [22, 6443], udp: [] } },
   }),
   leastSize: {
     master: { cpus: 2, memoryMiB: 3072, diskGiB: 10 },

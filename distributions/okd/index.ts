@@ -15,7 +15,7 @@ import {
   DNSMASQ_FILE,
   isOn,
   problems,
-  proxyVariables,
+  proxySettings,
   ranges,
   settled,
   USER,
@@ -38,7 +38,7 @@ function inventory(plan: Plan, joining?: Node): string {
     nodes: group(joining ? [master] : plan.nodes, nodeGroup),
     ...(joining && { new_nodes: group([joining], nodeGroup) }),
   };
-  const vars = { openshift_disable_check: disabledChecks(plan), ...proxyVariables(plan), ...variables(plan) };
+  const vars = { openshift_disable_check: disabledChecks(plan), ...proxySettings(plan), ...variables(plan) };
   return ansibleYaml({ all: { children: { OSEv3: { vars, children } } } });
 }
 

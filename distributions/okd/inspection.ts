@@ -25,13 +25,13 @@ export function inspection(plan: Plan): NodeInspection {
     leastFreeGB: measuresDisk ? Math.floor(Number(set.openshift_check_min_host_disk_gb)) || 1 : 1,
     portsFrom: {
       master: { tcp: [22, 10250], udp: [4789] },
-      worker: { tcp: [Number(set.openshift_master_api_port ?? 8443)], udp: [] },
+      worker: { tcp: [22, Number(set.openshift_master_api_port ?? 8443)], udp: [] },
     },
   };
 }
 
 const SELECTOR =
-  /^(osm_default_node_|openshift_(hosted_\w+_|router_|registry_|(web_)?console_node|cluster_monitoring_operator_node_))selector$/;
+  /^(osm_default_node_|openshift_(hosted_(infra|router|registry)_|router_|registry_|(web_)?console_node|cluster_monitoring_operator_node_))selector$/;
 const LABEL = /^(node-role\.kubernetes\.io\/(master|infra|compute)=true|(beta\.)?kubernetes\.io\/\w+=.*)$/;
 
 /** A selector that matches no node passes every early check, and leaves its pods pending at the install's end. */

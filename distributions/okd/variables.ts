@@ -62,7 +62,7 @@ export function disabledChecks(plan: Plan): string[] {
  * The installer's own exemptions lack the workers' addresses and the routes.
  * https://github.com/openshift/openshift-ansible/issues/11365
  */
-export function proxyVariables(plan: Plan): Record<string, string> {
+export function proxySettings(plan: Plan): Record<string, string> {
   const url = nodeProxy(plan);
   const direct = labExemptions(plan, plan.nodes).join(",");
   return {

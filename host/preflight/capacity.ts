@@ -52,7 +52,7 @@ export function capacityFindings(needs: Needs, has: Capacity, made: Map<string, 
   const added = machines.filter(({ domain }) => !made.has(domain));
 
   const moreMiB = sum(machines.map(({ domain, memoryMiB }) => Math.max(memoryMiB - (made.get(domain) ?? 0), 0)));
-  const memory = `The nodes need ${gib(moreMiB / 1024)} more memory, and ${gib(has.freeMiB / 1024)} is available.`;
+  const memory = `New and larger nodes need ${gib(moreMiB / 1024)} of memory, and ${gib(has.freeMiB / 1024)} is available.`;
   const tooLittle = moreMiB > has.freeMiB * OVERCOMMIT && !allowUndersized;
 
   const vcpus = sum(machines.map((machine) => machine.cpus));

@@ -44,9 +44,12 @@ async function acceleration(uri: string, awake: boolean): Promise<Finding[]> {
   return [fault("acceleration", SETUP, message, false)];
 }
 
-/** `awake` is false for the private libvirtd before its start. */
-export async function hostFindings(needs: Needs, awake = true): Promise<Finding[]> {
-  const { uri, programs, machines } = needs;
+/** `awake` is false for the private libvirtd before its start. With `patient`, a slow source gets a second chance. */
+export async function hostFindings(
+  needs: Needs,
+  { awake, patient }: { awake: boolean; patient: boolean },
+): Promise<Finding[]> {
+  const { uri, programs } = needs;
   const absent = programs.filter((program) => !findProgram(program));
   let made = new Map<string, number>();
   const [hypervisor] = await caught("hypervisor", async () => {
@@ -58,7 +61,11 @@ export async function hostFindings(needs: Needs, awake = true): Promise<Finding[
     caught("memory", async () => capacityFindings(needs, await capacityOf(needs), made)),
     caught("subnet", () => subnetFindings(needs, awake)),
   ];
-  const sources = (): Promise<Finding[]> => sourceFindings(needs, made.size < machines.length);
+  const sources = async (): Promise<Finding[]> => {
+    const first = await sourceFindings(needs, !made.size, 8);
+    const slow = first.some(({ status, message }) => status === "failed" && message.includes("no answer within"));
+    return slow && patient ? sourceFindings(needs, true, 30) : first;
+  };
   const found = await Promise.all([
     ...(hypervisor?.status === "ok" ? onHypervisor() : []),
     caught("sources", () => withProxy(needs.proxy, sources), "proxy-failed"),
@@ -68,6 +75,9 @@ export async function hostFindings(needs: Needs, awake = true): Promise<Finding[
       ? fault("programs", SETUP, `These programs are missing: ${absent.join(", ")}. ${installAdvice(absent)}`)
       : ok("programs", "All are installed."),
     ...(hypervisor && !absent.includes("virsh") ? [hypervisor] : []),
+    ...(hypervisor?.status === "ok"
+      ? []
+      : [fault("capacity", SETUP, "KVM, memory, disk and subnet were not checked, for want of a hypervisor.", false)]),
     ...found.flat(),
     // A built lab may have been given what the settings lack, by hand.
     ...needs.objections.map((message) => fault("settings", "inventory-invalid", message, !made.size)),

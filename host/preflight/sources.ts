@@ -8,8 +8,6 @@ import { hasImage, registryArguments } from "../artefacts/images";
 import { lastWords, type Result, tryRun } from "../run";
 import { fault, type Finding, ok } from "./findings";
 
-const limitSeconds = 8;
-
 interface Missing {
   name: string;
   cause: string;
@@ -35,7 +33,7 @@ function atPath(name: string, path: string, cause: string): Missing[] {
   return existsSync(userPath(path)) ? [] : [{ name, cause, reason: `there is no ${userPath(path)}` }];
 }
 
-async function ask(name: string, program: string, args: string[]): Promise<Missing[]> {
+async function ask(name: string, program: string, args: string[], limitSeconds: number): Promise<Missing[]> {
   const result = await tryRun(program, args, { limitSeconds, env: { GIT_TERMINAL_PROMPT: "0" } });
   if (/^[45]\d\d$/.test(result.stdout))
     return [{ name, cause: "proxy-failed", reason: `the proxy answers ${result.stdout}` }];
@@ -43,7 +41,7 @@ async function ask(name: string, program: string, args: string[]): Promise<Missi
   return result.status === 63 ? [] : missing(name, result, CAUSES.slice(0, 1), "source-unreachable");
 }
 
-function askUrl(name: string, url: string): Promise<Missing[]> {
+function askUrl(name: string, url: string, limit: number): Promise<Missing[]> {
   const firstByte = [
     "--range",
     "0-0",
@@ -54,54 +52,56 @@ function askUrl(name: string, url: string): Promise<Missing[]> {
     "--write-out",
     "%{http_connect}",
   ];
-  return ask(`${name} (${url})`, "curl", ["-fsSL", "--globoff", ...firstByte, "--url", url]);
+  return ask(`${name} (${url})`, "curl", ["-fsSL", "--globoff", ...firstByte, "--url", url], limit);
 }
 
-async function askArtefact(artefact: Artefact): Promise<Missing[]> {
+async function askArtefact(artefact: Artefact, limit: number): Promise<Missing[]> {
   const name = `the ${artefact.name}`;
   if (hasArtefact(artefact)) return [];
   switch (artefact.kind) {
     case "local":
       return atPath(name, artefact.path, "source-unreachable");
     case "download":
-      return askUrl(name, artefact.url);
+      return askUrl(name, artefact.url, limit);
     case "git":
-      return ask(`${name} (${artefact.url})`, "git", ["ls-remote", artefact.url, "HEAD"]);
+      return ask(`${name} (${artefact.url})`, "git", ["ls-remote", artefact.url, "HEAD"], limit);
     case "conda":
       return findConda() ? [] : [{ name, cause: "libvirt-host-setup", reason: `they ${CONDA_ADVICE}` }];
     case "build":
-      return (await Promise.all(Object.values(artefact.needs ?? {}).map(askArtefact))).flat();
+      return (await Promise.all(Object.values(artefact.needs ?? {}).map((each) => askArtefact(each, limit)))).flat();
     case "files":
       return [];
   }
 }
 
-async function askImage(image: Image): Promise<Missing[]> {
+async function askImage(image: Image, limit: number): Promise<Missing[]> {
   const { name, from } = image;
   if (hasImage(image)) return [];
-  if (from.kind === "archive") return askArtefact(from.build);
+  if (from.kind === "archive") return askArtefact(from.build, limit);
   if (from.kind === "folder") return atPath(name, join(from.path, "manifest.json"), "image-not-found");
-  const result = await tryRun("skopeo", ["inspect", "--raw", ...registryArguments(from, "")], { limitSeconds });
+  const result = await tryRun("skopeo", ["inspect", "--raw", ...registryArguments(from, "")], { limitSeconds: limit });
   return missing(name, result, CAUSES, "registry-unreachable");
 }
 
-async function askMirrors(urls: string[]): Promise<Missing[]> {
-  const answers = await Promise.all(urls.map((url) => askUrl("the nodes' packages", url)));
+async function askMirrors(urls: string[], limit: number): Promise<Missing[]> {
+  const answers = await Promise.all(urls.map((url) => askUrl("the nodes' packages", url, limit)));
   // The nodes may have a way that this host lacks, and are asked when they are up.
   return answers.every(({ length }) => length) ? (answers[0] ?? []).map((each) => ({ ...each, optional: true })) : [];
 }
 
-/** `fatal` is false for a lab whose machines all exist, which may need none of it again. */
-export async function sourceFindings(needs: Needs, fatal: boolean): Promise<Finding[]> {
+/** `fatal` is false for a lab that has machines, and may need none of it again. `limit` is in seconds. */
+export async function sourceFindings(needs: Needs, fatal: boolean, limit: number): Promise<Finding[]> {
   const answers = await Promise.all([
-    ...needs.artefacts.map(askArtefact),
+    ...needs.artefacts.map((each) => askArtefact(each, limit)),
     ...needs.images.map(async (image) =>
-      (await askImage(image)).map((each) => ({ ...each, optional: image.optional })),
+      (await askImage(image, limit)).map((each) => ({ ...each, optional: image.optional })),
     ),
-    fatal ? askMirrors(needs.mirrors) : [],
+    fatal ? askMirrors(needs.mirrors, limit) : [],
   ]);
   const groups = new Map<string, Missing[]>();
+  const proxy = needs.proxy?.url && new URL(needs.proxy.url);
   for (const each of answers.flat()) {
+    if (proxy && each.reason.includes(`connect to ${proxy.hostname} port`)) each.cause = "proxy-failed";
     // A registry that is out of reach is so for every image.
     const key = `${each.optional} ${each.cause} ${each.cause === "image-not-found" ? each.name : each.reason}`;
     groups.set(key, [...(groups.get(key) ?? []), each]);
@@ -115,6 +115,10 @@ export async function sourceFindings(needs: Needs, fatal: boolean): Promise<Find
       );
   });
   const last = findings.findLast(({ status }) => status === "failed");
-  if (last) last.message += `\nCheck the connection and proxy, or name other copies under sources. ${needs.otherwise}`;
-  return findings.length ? findings : [ok("sources", "Every download and image is cached or can be had.")];
+  const advice =
+    proxy && findings.some(({ cause }) => cause === "proxy-failed")
+      ? `The proxy is ${proxy.host}, from ${needs.proxy?.configured ? "proxy.url" : "the environment"}. Check its address, user and password.`
+      : "Check the connection, or name other copies under sources.";
+  if (last) last.message += `\n${advice} ${needs.otherwise}`.trimEnd();
+  return findings.length ? findings : [ok("sources", "None is missing. Package registries are not asked.")];
 }

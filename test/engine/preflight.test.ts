@@ -37,7 +37,7 @@ describe("the preflight, and downloads through a proxy", function () {
     const install = { variables: { openshift_router_selector: "region=infra" } };
     project.configure({ machine: { memory: "900GiB" }, allowUndersized: false, install });
     const found = await failures().finally(() => project.run("ip", "route", "delete", "192.168.123.128/25"));
-    assert.match(found, /^out-of-memory: The nodes need 2700GiB/m);
+    assert.match(found, /^out-of-memory: .* need 2700GiB/m);
     assert.match(found, /^libvirt-host-setup: network.cidr is 192.168.123.0\/24, but the interface lo has/m);
     assert.match(found, /^inventory-invalid: .*label region=infra/m);
     project.configure({ ...small, install: undefined });

@@ -110,6 +110,17 @@ describe("a playbook on a real sshd", () => {
     assert.deepEqual(ran(), []);
   });
 
+  it("lets a playbook mend the runtime that an earlier one has broken", async () => {
+    const down = () => writeFileSync(file("findings"), "failed\truntime\truntime-down\tIt is off.\n");
+    down();
+    await assert.rejects(runPlaybook("install", run, context), /FAILED \[runtime-down\]/);
+    rmSync(file("findings"));
+    await runPlaybook("prerequisites", run, context);
+    down();
+    await runPlaybook("install", run, { ...context, warn: (line) => told.push(line) });
+    assert.deepEqual(told, ["master01: It is off."]);
+  });
+
   it("starts from the top when the inventory has changed since the failure", async () => {
     failNext(1);
     await assert.rejects(runPlaybook("install", { ...run, attempts: 1 }, context), /after 1 attempt\./);

@@ -80,6 +80,8 @@ describe("the lab command", () => {
     "up -s typo",
     "destroy -s ../a",
     "plan --config none",
+    "diagnose /bin/sh",
+    "support --output /",
   ];
   for (const args of misuse) {
     it(`gives status 2 and no stack trace for: ${args}`, async () => {

@@ -175,7 +175,7 @@ describe("diagnosis", () => {
   it("hides passwords in its evidence", () => {
     const line = "Cannot connect to proxy http://me:s3c@r3t@proxy:3128";
     for (const log of [fatal(line), `FAILED [proxy-failed] host: ${line}`])
-      assert.match(describeDiagnosis(diagnose(log)), /Proof: .*http:\/\/me:\*\*\*@proxy:3128\n/);
+      assert.match(describeDiagnosis(diagnose(log)), /Proof: .*http:\/\/\[secret\]@proxy:3128\n/);
   });
 });
 

@@ -64,6 +64,14 @@ describe("redaction", () => {
     assert.equal(redact(text, [secret]), '[secret] "[secret]" "[secret]" [secret]');
   });
 
+  it("hides all of one that has spaces, also as shells and Python spell it", () => {
+    assert.equal(
+      redact(`--password=it's a pä 'it'"'"'s a pä' u"it's a p\\xe4"`, ["it's a pä"]),
+      `--password=[secret] '[secret]' u"[secret]"`,
+    );
+    assert.equal(redact("[{'name': 'l', 'bindPassword': 'a b'}]"), "[{'name': 'l', 'bindPassword': '[secret]'}]");
+  });
+
   it("hides what has the shape of a secret, and nothing else", () => {
     const key = "-----BEGIN EC PRIVATE KEY-----\\nabc\\n-----END EC PRIVATE KEY-----";
     const text = `http://a:b@p:1 ${key} admin:$2y$10$${"a".repeat(53)} --token abcdef.0123456789abcdef https://q.io/a@sha256:1`;
@@ -71,7 +79,7 @@ describe("redaction", () => {
   });
 
   it("knows secret variables by their names", () => {
-    const variables = { oreg_auth_password: "a", oreg_url: "b", providers: [{ clientSecret: "c", bindPassword: 4 }] };
+    const variables = { rhsub_pass: "a", oreg_url: "b", providers: [{ clientSecret: "c", bindPassword: 4 }] };
     assert.deepEqual(namedSecrets(variables), ["a", "c", "4"]);
   });
 });

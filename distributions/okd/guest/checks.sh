@@ -33,7 +33,7 @@ repositories() {
   elif [[ $listed == *" Packages"* ]]; then
     echo "The repositories lack ${absent[*]}. Name one that has them in sources.rpms."
   else
-    echo "[yum-transient] yum cannot read its repositories: $(tail -n 3 <<<"$listed")"
+    echo "warning: [yum-transient] yum cannot read its repositories: $(tail -n 3 <<<"$listed")"
   fi
 }
 

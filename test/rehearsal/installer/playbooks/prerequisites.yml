@@ -14,6 +14,10 @@
           exit 1
         fi
         set -ex
+        # The real one starts a firewall that the install opens only later.
+        for port in '-p tcp --dport 10250' '-p udp --dport 4789'; do
+          iptables -A INPUT $port -j REJECT --reject-with icmp-host-prohibited
+        done
         [ "$(hostname) $(hostname -f)" = "{{ inventory_hostname }} {{ inventory_hostname }}" ]
         systemctl is-active NetworkManager docker
         [ "$(id -u)" = 0 ]
