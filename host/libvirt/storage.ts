@@ -1,7 +1,12 @@
 /** Pools and volumes have no metadata. A pool is marked by its UUID, and a volume by its name. */
+import { createReadStream } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { LAB } from "../../plan/command";
 import { digest } from "../../plan/digest";
 import { LabError } from "../../plan/errors";
+import { withScratch } from "../paths";
 import { define, lookUp, names, notOurs, type Site, virsh } from "./virsh";
 import { type Element, texts, toXml } from "./xml";
 
@@ -119,6 +124,15 @@ export async function uploadVolume(ref: PoolRef, name: string, file: string): Pr
   await removeVolume(ref, name);
   await createVolume(ref, { name, capacity: 0, target: { format: { $type: "raw" } } });
   await virsh(uri, "vol-upload", "--pool", pool, "--vol", name, "--file", file);
+  // libvirt reports no error for the last pieces that it fails to write, so the end is read back.
+  const start = Math.max((await stat(file)).size - 2 ** 20, 0);
+  const stored = await withScratch(async (folder) => {
+    await virsh(uri, "vol-download", "--pool", pool, "--vol", name, "--offset", String(start), join(folder, "end"));
+    return readFile(join(folder, "end"));
+  });
+  if (!stored.equals(await buffer(createReadStream(file, { start })))) {
+    throw new LabError(`Only a part of ${name} has reached the pool ${pool}. Free some disk there.`);
+  }
 }
 
 export async function createOverlay(ref: PoolRef, name: string, backingPath: string, sizeGiB: number): Promise<void> {

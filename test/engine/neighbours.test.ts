@@ -40,7 +40,7 @@ describe("a lab beside other people's objects", function () {
   for (const { kind, prefix, name, xml } of foreign) {
     it(`refuses a ${kind} that has its name, and leaves it alone`, async () => {
       // The preflight would find a domain first, and this is about the step's own refusal.
-      if (kind === "domain") await project.up("--target", "**:Preflight::**");
+      if (kind === "domain") await project.up("--exclude", "**:Domain::**");
       await lab.define(`${prefix}define`, xml);
       if (kind === "domain") assert.match(await project.fails("scripts/lab", "doctor"), /FAILED .* A domain called/);
       const before = await project.virsh(`${prefix}dumpxml`, name);

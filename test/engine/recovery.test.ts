@@ -36,7 +36,7 @@ describe("a lab's machines under faults", function () {
 
   it("stops at a full disk, and carries on when there is room", async () => {
     await project.attempt("dd", ["if=/dev/zero", `of=${small}/filler`]);
-    assert.equal((await up()).exitCode, 1);
+    assert.match((await up()).all ?? "", /Only a part of|No space left/);
     rmSync(join(small, "filler"));
     await assertConverges();
   });
