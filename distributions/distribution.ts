@@ -58,7 +58,9 @@ export interface Distribution extends Rules {
   /** What an install writes to a node's disk. */
   filledGiB: number;
   /** The service that runs containers. */
-  runtime: string;
+  runtime(plan: Plan): "docker" | "containerd";
+  /** An image with a shell, `httpd`, `wget` and `nslookup`, and one with the program `registry`. */
+  tools(plan: Plan): { busybox: Image; registry: Image };
   /** Copies of one file from where the nodes get packages, if they get any from outside. */
   mirrors(plan: Plan): string[];
   /** What to try when its sources cannot be had. */

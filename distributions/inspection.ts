@@ -29,13 +29,13 @@ export function inspectionScripts(
     ...guestProxy(plan),
     GATEWAY: plan.network.gateway,
     BRIDGE: bridge(plan, name),
-    RUNTIME: distribution.runtime,
+    RUNTIME: distribution.runtime(plan),
     INSTALLED: installed,
     LEAST_FREE_GB: String(leastFreeGB),
   };
   return {
     checks: withVariables(variables, shared("check.sh") + checks + shared("checks.sh")),
-    evidence: withVariables({ UNITS: [...units, distribution.runtime] }, shared("evidence.sh") + evidence),
+    evidence: withVariables({ UNITS: [...units, distribution.runtime(plan)] }, shared("evidence.sh") + evidence),
   };
 }
 
@@ -83,7 +83,7 @@ export function proxyScripts({ plan, distribution }: Blueprint): { script: strin
   // Never a key that the file holds as well.
   const certificates = ca.replaceAll("\r", "").match(/-----BEGIN CERTIFICATE[^]+?END CERTIFICATE-----/g) ?? [];
   const script = (settings: Variables): string =>
-    withVariables({ ...settings, CA_FILE: PROXY_CA_FILE, RUNTIME: distribution.runtime }, shared("proxy.sh"));
+    withVariables({ ...settings, CA_FILE: PROXY_CA_FILE, RUNTIME: distribution.runtime(plan) }, shared("proxy.sh"));
   return {
     script: script({ ...guestProxy(plan), YUM_PROXY: direct ? "" : url, CA: certificates.join("\n") }),
     undo: script({ PROXY: "", NO_PROXY: "", YUM_PROXY: "", CA: "" }),

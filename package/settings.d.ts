@@ -1,7 +1,9 @@
 // Made by `npm run generate`.
 export interface Settings {
-  /** OKD 3.11 on CentOS 7, or kubeadm 1.34 on Debian 12. Default: `okd`. */
+  /** OKD 3.11 on CentOS 7, or kubeadm on Debian 12. Default: `okd`. */
   distribution?: "okd" | "kubernetes";
+  /** For the `kubernetes` distribution: 1.34 with containerd, the default, or 1.17 with Docker. */
+  kubernetesVersion?: "1.34" | "1.17";
   /** Nodes are `NAME.DOMAIN`, and routes `*.apps.DOMAIN`. Default: `okd.test`. */
   domain?: string;
   network?: {

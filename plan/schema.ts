@@ -34,10 +34,11 @@ const node = section({
 });
 
 export const schema = section({
-  distribution: value
-    .oneOf(DISTRIBUTIONS)
-    .prefault("okd")
-    .describe("OKD 3.11 on CentOS 7, or kubeadm 1.34 on Debian 12."),
+  distribution: value.oneOf(DISTRIBUTIONS).prefault("okd").describe("OKD 3.11 on CentOS 7, or kubeadm on Debian 12."),
+  kubernetesVersion: value
+    .oneOf(["1.34", "1.17"])
+    .optional()
+    .describe("For the `kubernetes` distribution: 1.34 with containerd, the default, or 1.17 with Docker."),
   domain: value.domain.prefault("okd.test").describe("Nodes are `NAME.DOMAIN`, and routes `*.apps.DOMAIN`."),
   network: section({
     cidr: value.cidr

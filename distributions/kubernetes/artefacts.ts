@@ -39,7 +39,7 @@ export function debianImage(packages: string[], names: string[], files: Record<s
 }
 
 export const guestImage: Build = debianImage(
-  ["containerd", "containernetworking-plugins", "conntrack", "ethtool", "socat"],
+  ["containerd", "containernetworking-plugins", "conntrack", "ethtool", "socat", "nfs-kernel-server"],
   ["kubeadm", "kubelet", "kubectl"],
 );
 
@@ -56,9 +56,22 @@ function image(name: string, tag: string): Image {
   return { name: `${REPOSITORY}/${name}:${tag}`, from: { kind: "archive", build: archives, file: `${name}.tar` } };
 }
 
+const registry: Build = {
+  kind: "build",
+  name: "registry image",
+  takes: "20 seconds",
+  script: readText(__dirname, "build/registry-image.sh"),
+  variables: { MIRROR_SCRIPT },
+};
+
+export const TOOLS: { busybox: Image; registry: Image } = {
+  busybox: image("busybox", "stable"),
+  registry: { name: `${REPOSITORY}/registry:2.8`, from: { kind: "archive", build: registry, file: "registry.tar" } },
+};
+
 const everywhere = [
   image("pause", VERSIONS.pause),
-  image("busybox", "stable"),
+  TOOLS.busybox,
   image("kube-proxy", `v${VERSIONS.kubernetes}`),
   image("coredns", VERSIONS.coredns),
 ];

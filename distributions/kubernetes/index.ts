@@ -9,7 +9,7 @@ import { type Distribution, INSTALLER_FOLDER } from "../distribution";
 import { readText } from "../files";
 import { ansibleYaml, group } from "../inventory";
 import { drainScript } from "../scripts";
-import { client, guestImage, IMAGES, installer, REPOSITORY, VERSIONS } from "./artefacts";
+import { client, guestImage, IMAGES, installer, REPOSITORY, TOOLS, VERSIONS } from "./artefacts";
 
 const USER = "debian";
 const KUBECONFIG = "/etc/kubernetes/admin.conf";
@@ -59,7 +59,8 @@ export const kubernetes: Distribution = {
   hostPrograms: ["mmdebstrap", "fakeroot", "sfdisk", "mke2fs"],
   needsOfficialPulumi: false,
   filledGiB: 2,
-  runtime: "containerd",
+  runtime: () => "containerd",
+  tools: () => TOOLS,
   mirrors: () => [],
   objections: () => [],
   inspection: () => ({

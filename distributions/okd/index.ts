@@ -1,5 +1,6 @@
 /** OKD 3.11 on CentOS 7, installed by openshift-ansible. */
 import { LAB } from "../../plan/command";
+import { publishedImage } from "../../plan/images";
 import { masterOf, type Node, type Plan, workersOf } from "../../plan/plan";
 import { withVariables } from "../../plan/shell";
 import type { Distribution, Endpoints } from "../distribution";
@@ -76,7 +77,11 @@ export const okd: Distribution = {
   hostPrograms: ["git"],
   needsOfficialPulumi: true,
   filledGiB: 10,
-  runtime: "docker",
+  runtime: () => "docker",
+  tools: ({ sources }) => ({
+    busybox: publishedImage("docker.io/library/busybox:1.28.0-glibc", sources.images),
+    registry: publishedImage("docker.io/library/registry:2.8.3", sources.images),
+  }),
   mirrors,
   otherwise: `A cluster that needs none of OKD's downloads is: ${LAB} up --stack sandbox`,
   objections,
