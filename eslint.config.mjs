@@ -3,7 +3,8 @@ import ts from "typescript-eslint";
 
 /** The layers that each folder must not import: see docs/architecture.md. */
 const forbidden = {
-  plan: ["components", "distributions", "provider", "host", "diagnose", "cli", "toolchain"],
+  plan: ["addons", "components", "distributions", "provider", "host", "diagnose", "cli", "toolchain"],
+  addons: ["components", "provider", "cli", "toolchain"],
   diagnose: ["components", "distributions", "provider", "host", "cli", "toolchain"],
   distributions: ["components", "provider", "host", "cli", "toolchain"],
   host: ["components", "distributions", "provider", "cli", "toolchain"],

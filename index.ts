@@ -8,6 +8,7 @@ export const {
   caCertificate,
   nodes,
   hostsEntries,
+  addons,
   adminUser,
   adminPassword,
   kubeconfig,

@@ -24,7 +24,13 @@ export class Guest extends pulumi.ComponentResource {
     const proxy = proxyInput(plan);
     const step = (suffix: string, what: string, text: string, undo?: string): pulumi.Resource => {
       const script = secretIf(hasPassword(plan.proxy), text);
-      const inputs = { connection, volume, node: node.name, what, script, undo };
+      const inputs = {
+        targets: pulumi.output([{ node: node.name, connection }]),
+        volumes: pulumi.all([volume]),
+        what,
+        script,
+        undo,
+      };
       return new LabResource("Script", `${name}-${suffix}`, inputs, { ...after(booted), deletedWith: disk });
     };
 

@@ -1,9 +1,11 @@
 import type { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
+import { addonOutputs, addonsOf } from "../addons";
 import { apiUrl, hostsLines } from "../distributions/summary";
 import type { LabArgs } from "../package";
 import { kubeconfig } from "../plan/kubeconfig";
 import type { Node } from "../plan/plan";
+import { Addon } from "./addon";
 import { checkArgs, checkPassword } from "./args";
 import { ClusterAdmin } from "./cluster-admin";
 import { Guest } from "./guest";
@@ -19,6 +21,7 @@ export class Lab extends pulumi.ComponentResource {
   readonly registryUrl: string;
   readonly nodes: Node[];
   readonly hostsEntries: string[];
+  readonly addons: Record<string, string>;
   readonly adminUser: string;
   readonly caCertificate: pulumi.Output<string>;
   readonly adminPassword: pulumi.Output<string>;
@@ -39,14 +42,31 @@ export class Lab extends pulumi.ComponentResource {
     );
     const guestsReady = guests.flatMap(({ ready }) => ready);
     const { secretVariables = false, adminPassword = keys.password } = given;
+    const addons = addonsOf(args).map((addon) => ({
+      ...addon,
+      component: new Addon(`${name}-addon-${addon.name}`, { ...args, addon, machines, guestsReady }, child),
+    }));
+    const checked = addons.flatMap(({ component }) => component.checked);
     const installer = new Installer(
       name,
-      { ...args, master, workers, guestsReady, secretVariables, libvirtName },
+      { ...args, master, workers, guestsReady: [...guestsReady, ...checked], secretVariables, libvirtName },
       child,
     );
     const password = pulumi.secret<string>(adminPassword).apply((text) => checkPassword(name, text));
     const admin = new ClusterAdmin(name, { ...args, master, installer, password, salt: keys.salt }, child);
+    const proofs = new Map<string, pulumi.Resource>();
+    for (const { name: addon, after, component } of addons) {
+      proofs.set(
+        addon,
+        component.deploy(
+          installer,
+          admin.provider,
+          after.flatMap((each) => proofs.get(each) ?? []),
+        ),
+      );
+    }
 
+    this.addons = addonOutputs(args);
     this.apiUrl = apiUrl(args);
     ({ consoleUrl: this.consoleUrl = "", registryUrl: this.registryUrl = "" } = distribution.endpoints(plan));
     this.nodes = plan.nodes;

@@ -1,3 +1,4 @@
+import { addonProblems } from "../addons";
 import { checkConfig } from "../plan";
 import { ConfigError, type Problem } from "../plan/errors";
 import type { Plan } from "../plan/plan";
@@ -18,10 +19,15 @@ export interface Blueprint {
 /** Throws one ConfigError with every problem, after any that the caller has already found. */
 export function blueprint(raw: RawConfig, where: string, found: Problem[] = []): Blueprint {
   const { plan, problems, warnings } = checkConfig(raw, DISTRIBUTIONS, process.env);
-  if (found.length + problems.length) throw new ConfigError([...found, ...problems], where);
+  const distribution = DISTRIBUTIONS[plan.distribution];
+  // An add-on whose own setting could not be read would only be judged by our default.
+  const unread = (key: string): boolean => problems.some((each) => each.key.startsWith(key.split(".", 2).join(".")));
+  const ofAddons = addonProblems({ plan, distribution }).filter(({ key }) => !unread(key));
+  const all = [...found, ...problems, ...ofAddons];
+  if (all.length) throw new ConfigError(all, where);
   return {
     plan,
-    distribution: DISTRIBUTIONS[plan.distribution],
+    distribution,
     warnings: warnings.map(({ key, message }) => `${key} ${message}`),
   };
 }

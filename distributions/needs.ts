@@ -1,3 +1,4 @@
+import { addonsOf } from "../addons";
 import { digest } from "../plan/digest";
 import type { Needs } from "../plan/needs";
 import { libvirtUriOf, type Plan } from "../plan/plan";
@@ -38,7 +39,13 @@ export function needsOf({ plan, distribution }: Blueprint, name: string): Needs 
     network: { name: network.existing ?? name, cidr: network.cidr, existing: network.existing !== undefined },
     ranges: distribution.ranges(plan),
     artefacts: distinct([distribution.guestImage(plan), ...uploads]),
-    images: distinct(nodes.flatMap((node) => distribution.images(plan, node))),
+    images: distinct([
+      ...nodes.flatMap((node) => distribution.images(plan, node)),
+      ...addonsOf({ plan, distribution }).flatMap(({ images, otherImages = [] }) => [
+        ...nodes.flatMap(images),
+        ...otherImages,
+      ]),
+    ]),
     mirrors: distribution.mirrors(plan),
     otherwise: distribution.otherwise ?? "",
     objections: distribution.objections(plan),

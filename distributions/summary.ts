@@ -1,3 +1,4 @@
+import { addonOutputs } from "../addons";
 import { LAB } from "../plan/command";
 import { workstationHosts } from "../plan/hosts";
 import { masterOf } from "../plan/plan";
@@ -32,6 +33,7 @@ export function summary(blueprint: Blueprint, stackName: string): string {
     "",
     ...Object.entries(rows).flatMap(([label, value]) => (value ? `  ${label.padEnd(12)} ${value}` : [])),
     "",
+    ...Object.entries(addonOutputs(blueprint)).map(([name, value]) => `  ${name}: ${value}\n`),
     "For the lab's names, add these lines to /etc/hosts on Linux and macOS,",
     "or to C:\\Windows\\System32\\drivers\\etc\\hosts on Windows:",
     "",

@@ -9,10 +9,10 @@ import type { ApiAccess } from "../plan/kubeconfig";
 /** A server, and who calls it: by client certificate, or by a header. */
 type Caller = Pick<ApiAccess, "server" | "ca"> & Partial<ApiAccess> & { headers?: OutgoingHttpHeaders };
 
-async function call(
+export async function call(
   caller: Caller,
   path: string,
-  body?: object,
+  body?: object | string,
   method = body ? "POST" : "GET",
 ): Promise<{ response: IncomingMessage; said: string }> {
   try {
@@ -24,7 +24,7 @@ async function call(
       key: caller.key,
       agent: false,
       signal: AbortSignal.timeout(20_000),
-    }).end(body && JSON.stringify(body));
+    }).end(typeof body === "object" ? JSON.stringify(body) : body);
     const [response] = (await once(sent, "response")) as [IncomingMessage];
     return { response, said: await text(response) };
   } catch (error) {
@@ -32,8 +32,8 @@ async function call(
   }
 }
 
-async function json<T>(caller: Caller, path: string, body?: object): Promise<T> {
-  const { response, said } = await call(caller, path, body);
+export async function json<T>(caller: Caller, path: string, body?: object, method?: string): Promise<T> {
+  const { response, said } = await call(caller, path, body, method);
   if (Number(response.statusCode) < 300) return JSON.parse(said) as T;
   throw new LabError(`${caller.server}${path} answers ${response.statusCode}: ${said.slice(0, 300).trim()}`);
 }

@@ -34,6 +34,8 @@ export declare class Lab extends pulumi.ComponentResource {
   }[];
   /** Lines for a workstation's hosts file. */
   readonly hostsEntries: string[];
+  /** The addresses of the add-ons that are on. */
+  readonly addons: Record<string, string>;
   readonly adminUser: string;
   readonly caCertificate: pulumi.Output<string>;
   /** A secret. */

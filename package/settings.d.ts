@@ -76,6 +76,58 @@ export interface Settings {
   };
   /** The pool's folder. By default under `/var/lib/libvirt/images`, where AppArmor and SELinux expect it. */
   storagePath?: string;
+  addons?: {
+    /** `true` or these settings: the etcd operator, with one cluster. */
+    etcd?:
+      | boolean
+      | {
+          /** The number of members. Default: `3`. */
+          size?: number;
+          /** The members' version. Default: `3.2.13`. */
+          version?: string;
+          /** The operator's version. Default: `0.9.4`. */
+          operatorVersion?: "0.9.3" | "0.9.4";
+        };
+    /** `true` or these settings: a default StorageClass over NFS. */
+    nfs?:
+      | boolean
+      | {
+          /** Your own server. By default the master exports a folder. */
+          server?: string;
+          /** What `server` exports, as in its `/etc/exports`. */
+          path?: string;
+          /** A fixed set of volumes that needs no image, or a folder for each claim. Default: `pool`. */
+          provisioner?: "pool" | "dynamic";
+          /** How many the pool has. Default: `10`. */
+          volumes?: number;
+          /** On OKD, keeps the integrated registry's images there. Default: `false`. */
+          registry?: boolean;
+        };
+    /** `true` or these settings: a registry that every node trusts. */
+    registry?:
+      | boolean
+      | {
+          /** Copied into the lab's registry, without their own host. Of your own, every node asks for the first. */
+          images?: string[];
+          /** Your own registry. By default the master runs one. */
+          url?: string;
+          /** Its CA, in PEM form. */
+          caFile?: string;
+          /** With `password`. */
+          user?: string;
+          /** Set it by `pulumi config set --secret --path addons.registry.password`. */
+          password?: string;
+        };
+    /** `true` or these settings: KubeSphere 2.1.1, on Kubernetes 1.17. It turns `addons.nfs` on. */
+    kubesphere?:
+      | boolean
+      | {
+          /** A registry that has its images. */
+          registry?: string;
+          /** Or a `docker save` archive that has them. */
+          archive?: string;
+        };
+  };
   /** Turns the least sizes into warnings, and OKD's memory and disk checks off. Default: `false`. */
   allowUndersized?: boolean;
 }

@@ -1,4 +1,5 @@
 import { addressFor, gatewayOf, macFor } from "./addresses";
+import { addons } from "./addon-settings";
 import { digest } from "./digest";
 import { chooseProxy, type Environment, type Proxy } from "./proxy";
 import type { Config, Role } from "./schema";
@@ -25,6 +26,11 @@ export interface Plan extends Omit<Config, "nodes" | "machine" | "network" | "pr
   nodes: Node[];
 }
 
+/** KubeSphere needs a default StorageClass. */
+function withImplied(chosen: Config["addons"]): Config["addons"] {
+  return chosen.kubesphere && !chosen.nfs ? { ...chosen, nfs: addons.parse({ nfs: true }).nfs } : chosen;
+}
+
 export function makePlan({ nodes, machine, network, proxy, ...settings }: Config, environment: Environment): Plan {
   const cidr = network.cidr ?? (network.existing === "default" ? "192.168.122.0/24" : "192.168.123.0/24");
   const planned = Object.entries(nodes).map(([key, node]): Node => {
@@ -44,6 +50,7 @@ export function makePlan({ nodes, machine, network, proxy, ...settings }: Config
   const order = (node: Node): string => `${node.role} ${node.name}`;
   return {
     ...settings,
+    addons: withImplied(settings.addons),
     proxy: chooseProxy(proxy, environment),
     network: { ...network, cidr, gateway: gatewayOf(cidr) },
     nodes: planned.sort((a, b) => (order(a) < order(b) ? -1 : 1)),

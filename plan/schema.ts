@@ -1,20 +1,14 @@
 /** The stack config: its keys, kinds, defaults and meanings. `npm run generate` makes the reference and the types from it. */
 import { z } from "zod";
+import { addons } from "./addon-settings";
 import * as value from "./values";
 
+const { section } = value;
 const GIB = 1024;
 
 export const DISTRIBUTIONS = ["okd", "kubernetes"] as const;
 export const ROLES = ["master", "worker"] as const;
 export const COMPONENTS = ["monitoring", "service-catalog", "metrics-server"] as const;
-
-/** A map with fixed keys. An unknown key's issue carries the known ones, for a suggestion. */
-function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
-  const keys = Object.keys(shape).join(", ");
-  return z.strictObject(shape, {
-    error: (issue) => (issue.code === "unrecognized_keys" ? keys : `must be a map with the keys ${keys}`),
-  });
-}
 
 const cpus = value.wholeNumber(1, 256);
 const memory = value.sizeMiB(256, 4096 * GIB, "8GiB");
@@ -120,6 +114,7 @@ export const schema = section({
     .matching(/^\/\P{Cc}+$/u, "an absolute path to a folder on the hypervisor")
     .optional()
     .describe("The pool's folder. By default under `/var/lib/libvirt/images`, where AppArmor and SELinux expect it."),
+  addons,
   allowUndersized: value.flag
     .prefault(false)
     .describe("Turns the least sizes into warnings, and OKD's memory and disk checks off."),

@@ -6,7 +6,7 @@ import { isMap } from "./is-map";
 import { NAMESPACE, type RawConfig, schema } from "./schema";
 
 const TOP_LEVEL_KEYS = ["config", "encryptionsalt", "encryptedkey", "secretsprovider", "environment"];
-const STRUCTURED_KEYS = ["network", "machine", "nodes", "install", "extraImages", "sources", "proxy"];
+const STRUCTURED_KEYS = ["network", "machine", "nodes", "install", "extraImages", "sources", "proxy", "addons"];
 
 /** Pulumi stores a map or a list as JSON text, and takes it in that form from a stack file too. */
 function decode(key: string, value: unknown): unknown {

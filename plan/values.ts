@@ -23,6 +23,14 @@ function scalar<T>(expected: string, read: (text: string) => T | undefined, json
     });
 }
 
+/** A map with fixed keys. An unknown key's issue carries the known ones, for a suggestion. */
+export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  const keys = Object.keys(shape).join(", ");
+  return z.strictObject(shape, {
+    error: (issue) => (issue.code === "unrecognized_keys" ? keys : `must be a map with the keys ${keys}`),
+  });
+}
+
 export function matching(
   pattern: RegExp,
   expected: string,
@@ -80,6 +88,8 @@ export const imageName = matching(
   new RegExp(`^(?:[a-z0-9.-]+(?::\\d+)?/)?${IMAGE_PART}(?:/${IMAGE_PART})*(?::\\w[\\w.-]{0,127})?$`),
   "an image name with a tag and no digest, such as quay.io/team/app:1.0",
 ).transform(fullImageName);
+
+export const anyPassword = scalar("text on one line", (text) => [text].find((each) => /^\P{Cc}+$/u.test(each)));
 
 /** bcrypt reads no further than 72 bytes. */
 export const password = scalar("from 1 to 72 bytes on one line", (text) =>

@@ -1,4 +1,5 @@
 /** The inputs of our resources: all that components and provider share. */
+import type { AddonName, NodeStep } from "../addons/addon";
 import type { Phase } from "../diagnose/phases";
 import type { NetworkSpec } from "../host/libvirt/network";
 import type { PoolRef } from "../host/libvirt/storage";
@@ -87,9 +88,13 @@ export interface Inputs {
     stamp?: string;
     proxy?: Proxy;
   };
-  Preload: { connection: Connection; volume: string; images: Image[]; script: string; proxy?: Proxy };
-  /** `what` continues "Could not ...". */
-  Script: { connection: Connection; volume: string; node: string; what: string; script: string; undo?: string };
+  Preload: { connection: Connection; volume: string; images: Image[]; script: string; undo?: string; proxy?: Proxy };
+  Script: Pick<NodeStep, "what" | "script" | "undo" | "subject" | "isCheck"> & {
+    targets: { node: string; connection: Connection }[];
+    volumes: string[];
+  };
+  /** `made` is a hash of the add-on's objects. */
+  Proof: { addon: AddonName; api: ApiAccess; facts: unknown; made: string; proxy?: Proxy };
   Playbook: PlaybookRun & {
     job: string;
     volume: string;

@@ -10,7 +10,7 @@ import type { Rule } from "../diagnose/causes/rule";
 import { NAMESPACE, schema } from "../plan/schema";
 
 interface Shape {
-  type?: string;
+  type?: string | string[];
   description?: string;
   default?: unknown;
   enum?: string[];
@@ -38,12 +38,12 @@ function typeOf(shape: Shape): string {
   if (shape.enum) return shape.enum.map((choice) => JSON.stringify(choice)).join(" | ");
   if (shape.items) return `(${typeOf(shape.items)})[]`;
   if (shape.additionalProperties) return `Record<string, ${typeOf(shape.additionalProperties)}>`;
-  if (!shape.properties) return shape.type === "integer" ? "number" : (shape.type ?? "unknown");
+  if (!shape.properties) return shape.type === "integer" ? "number" : String(shape.type ?? "unknown");
   const members = Object.entries(shape.properties).map(([key, child]) => {
     const comment = [child.description, isScalar(child.default) && `Default: \`${child.default}\`.`].filter(Boolean);
     return `${comment.length ? `/** ${comment.join(" ")} */\n` : ""}${key}?: ${typeOf(child)};\n`;
   });
-  return `{\n${members.join("")}}`;
+  return `${Array.isArray(shape.type) ? "boolean | " : ""}{\n${members.join("")}}`;
 }
 
 function stackFileSchema(): object {

@@ -10,6 +10,7 @@ import { stopwatch } from "../host/wait";
 import { LabError, UsageError } from "../plan/errors";
 import { ensureToolchain } from "../toolchain";
 import { ensurePrograms, isRoot } from "../toolchain/system";
+import { OLD_PROGRAMS } from "./addons/programs";
 import { ansible29 } from "./gate/ansible";
 import { installBothWays } from "./package/installs";
 import { standInGuest } from "./rehearsal/guest";
@@ -74,6 +75,10 @@ const TIERS: Record<string, (scratch: string) => Promise<unknown>> = {
     }
     await ensurePrograms(["ip"], say);
     await obtain(ansible29, say);
+  },
+  async addons() {
+    await labHost("openssl");
+    for (const programs of OLD_PROGRAMS) await obtain(programs, say);
   },
   cluster: sandbox,
   faults: sandbox,

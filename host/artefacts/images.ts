@@ -69,9 +69,14 @@ async function copy(image: Image, folder: string, progress: Progress): Promise<v
   }
 }
 
+/** The image's OCI layout in the cache, under the tag `image`. */
+export function imageFolder(image: Image, progress: Progress): Promise<string> {
+  return cached(image.name, image.from, (made) => copy(image, made, progress));
+}
+
 /** The image's manifest, after all its blobs are in the cache. */
 async function obtainImage(image: Image, progress: Progress): Promise<Manifest> {
-  const folder = await cached(image.name, image.from, (made) => copy(image, made, progress));
+  const folder = await imageFolder(image, progress);
   const index = JSON.parse(await readFile(join(folder, "index.json"), "utf8")) as { manifests: [Descriptor] };
   return JSON.parse(await readFile(blobPath(index.manifests[0].digest), "utf8")) as Manifest;
 }

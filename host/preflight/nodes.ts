@@ -45,6 +45,18 @@ export async function nodeFindings({ checks, nodes }: Inspection, mend: boolean)
   return (await Promise.all(nodes.map((node) => ofNode(node).catch((error) => unreachable(node.name, error))))).flat();
 }
 
+/** The findings that a script prints on each of these nodes. */
+export async function runOnNodes(
+  targets: { node: string; connection: Connection }[],
+  what: string,
+  script: string,
+): Promise<Finding[]> {
+  const each = targets.map(async ({ node, connection }) =>
+    readFindings(await runScript(connection, what, script), node),
+  );
+  return (await Promise.all(each)).flat();
+}
+
 /** One text for each node, without what it logged before `since`. A node that does not answer gives only a remark. */
 export function collectEvidence({ evidence, nodes }: Inspection, since = ""): Promise<string[]> {
   return Promise.all(

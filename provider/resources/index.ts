@@ -12,6 +12,7 @@ import { playbook } from "./playbook";
 import { pool } from "./pool";
 import { preflight } from "./preflight";
 import { preload } from "./preload";
+import { proof } from "./proof";
 import { script } from "./script";
 import { upload } from "./upload";
 import { volume } from "./volume";
@@ -29,6 +30,7 @@ export const handlers: { [Type in keyof Inputs as `okd-lab:index:${Type}`]: Hand
   "okd-lab:index:Pool": pool,
   "okd-lab:index:Preflight": preflight,
   "okd-lab:index:Preload": preload,
+  "okd-lab:index:Proof": proof,
   "okd-lab:index:Script": script,
   "okd-lab:index:Upload": upload,
   "okd-lab:index:Volume": volume,

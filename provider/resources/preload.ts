@@ -7,11 +7,13 @@ import { withVariables } from "../../plan/shell";
 import type { Handler } from "../handler";
 import { randomId } from "../ids";
 import type { Inputs } from "../types";
+import { undoOn } from "./script";
 
 /** A node's container images. It pulls them from the cache through its SSH connection, so no port is opened. */
 export const preload: Handler<Inputs["Preload"]> = {
   replacedBy: ["volume"],
   updatedBy: ["images", "script"],
+  deleteBeforeReplace: true,
 
   async create({ connection, images, script, proxy }, { progress, warn }) {
     const found = await withProxy(proxy, () => obtainImages(images, progress, warn));
@@ -31,5 +33,9 @@ export const preload: Handler<Inputs["Preload"]> = {
       }),
     );
     return { id: randomId() };
+  },
+
+  async delete(_id, { connection, undo }, context) {
+    if (undo) await undoOn({ node: connection.host, connection }, "preload the images", undo, context);
   },
 };

@@ -1,29 +1,42 @@
-import { readFindings, requireNoFailure } from "../../host/preflight/findings";
+import { runOnNodes } from "../../host/preflight/nodes";
+import { requireNoFailure } from "../../host/preflight/findings";
 import { runScript, ssh } from "../../host/ssh";
 import { withTicks } from "../../host/wait";
-import type { Handler } from "../handler";
+import type { Context, Handler } from "../handler";
 import { randomId } from "../ids";
 import type { Inputs } from "../types";
 
-/** Unlike a `remote.Command`, it words the findings that its script prints, and its delete does without a dead node. */
+/** Runs a script that takes something back, unless the node is dead. */
+export async function undoOn(
+  { node, connection }: Inputs["Script"]["targets"][number],
+  what: string,
+  undo: string,
+  { warn }: Context,
+): Promise<void> {
+  if ((await ssh(connection, ["true"])).connected) await runScript(connection, `undo "${what}"`, undo);
+  else warn(`${node} does not answer, so "${what}" was not undone there.`);
+}
+
+/** Unlike a `remote.Command`, it gathers the findings of several nodes, and its delete does without a dead one. */
 export const script: Handler<Inputs["Script"]> = {
-  replacedBy: ["volume"],
-  updatedBy: ["script"],
+  replacedBy: ["subject"],
+  updatedBy: ["script", "volumes"],
   deleteBeforeReplace: true,
 
-  async create({ connection, node, what, script: text }, { progress, warn }) {
-    const printed = await withTicks(
-      progress,
-      () => `Running on ${node}: ${what}`,
-      () => runScript(connection, what, text),
+  async create({ targets, what, script: text }, context) {
+    const id = randomId();
+    // What a failed script has done is then undone with the rest, and the next up runs it again.
+    context.exists(id);
+    const found = await withTicks(
+      context.progress,
+      () => `Running: ${what}`,
+      () => runOnNodes(targets, what, text),
     );
-    requireNoFailure(readFindings(printed, node), `Stopped at the step to ${what}:`, warn);
-    return { id: randomId() };
+    requireNoFailure(found, `Stopped at the step to ${what}:`, context.warn);
+    return { id };
   },
 
-  async delete(_id, { connection, node, what, undo }, { warn }) {
-    if (!undo) return;
-    if ((await ssh(connection, ["true"])).connected) await runScript(connection, `undo "${what}"`, undo);
-    else warn(`${node} does not answer, so "${what}" was not undone there.`);
+  async delete(_id, { targets, what, undo }, context) {
+    if (undo) await Promise.all(targets.map((target) => undoOn(target, what, undo, context)));
   },
 };

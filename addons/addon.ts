@@ -1,0 +1,72 @@
+import type { Blueprint } from "../distributions";
+import type { Progress } from "../host/wait";
+import type { Image } from "../plan/artefact";
+import type { Problem } from "../plan/errors";
+import type { ApiAccess } from "../plan/kubeconfig";
+import type { Node, Plan } from "../plan/plan";
+
+export type AddonName = keyof Plan["addons"];
+export type Lab = Pick<Blueprint, "plan" | "distribution">;
+
+export interface KubeObject {
+  apiVersion: string;
+  kind: string;
+  metadata: {
+    name: string;
+    namespace?: string;
+    labels?: Record<string, string>;
+    annotations?: Record<string, string>;
+  };
+  [field: string]: unknown;
+}
+
+/** A script that runs as root on some nodes at once, and is safe to repeat. It may print findings. */
+export interface NodeStep {
+  name: string;
+  /** Continues "Could not ...". */
+  what: string;
+  /** Before the first playbook; or once the cluster runs, with its CA in `$CLUSTER_CA`, before or after the objects. */
+  when: "prepared" | "installed" | "proved";
+  nodes: Node[];
+  script: string;
+  /** Runs when the add-on is turned off, and before the step is done for another `subject`. */
+  undo?: string;
+  subject?: string;
+  secret?: boolean;
+  /** Whether `lab verify` runs it again. */
+  isCheck?: boolean;
+}
+
+/** What an add-on is made of. It only renders data. */
+export interface Parts<Facts> {
+  /** Preloaded on that node, and asked for before any VM is made. */
+  images(node: Node): Image[];
+  /** Asked for then too, and used by the prover. */
+  otherImages?: Image[];
+  steps: NodeStep[];
+  /** Made stage by stage, and removed in the reverse order. */
+  objects: KubeObject[][];
+  /** All that its prover needs. A change of these, or of an object, proves the add-on again. */
+  facts: Facts;
+  /** For the stack's output `addons`, and the end of `up`. */
+  outputs?: Record<string, string>;
+}
+
+export interface Addon<Name extends AddonName, Facts> {
+  /** Add-ons that must be proved first, if they are on. */
+  after?: AddonName[];
+  problems(settings: NonNullable<Plan["addons"][Name]>, lab: Lab): Problem[];
+  parts(settings: NonNullable<Plan["addons"][Name]>, lab: Lab): Parts<Facts>;
+}
+
+/** The half of an add-on that talks to the cluster. Each call gives a sentence, or throws a LabError. */
+export interface Prover<Facts> {
+  /** Quick, and changes nothing. For `status`, and for a refresh, after whose failure `up` settles again. */
+  check(api: ApiAccess, facts: Facts): Promise<string>;
+  /** For `up`: waits, mends what it can, and ends when the add-on is proved. */
+  settle(api: ApiAccess, facts: Facts, progress: Progress): Promise<string>;
+  /** For `lab verify`: uses the add-on, and cleans up. */
+  prove(api: ApiAccess, facts: Facts, progress: Progress): Promise<string>;
+  /** Before the objects are removed. It may refuse. */
+  release?(api: ApiAccess, facts: Facts, progress: Progress): Promise<void>;
+}

@@ -1,0 +1,2 @@
+import type { Addon } from "../addon";
+export const etcd = {} as Addon<"etcd", unknown>;

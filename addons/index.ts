@@ -1,0 +1,34 @@
+import type { Problem } from "../plan/errors";
+import type { Addon, AddonName, Lab, Parts } from "./addon";
+import { etcd } from "./etcd";
+import { kubesphere } from "./kubesphere";
+import { nfs } from "./nfs";
+import { registry } from "./registry";
+
+/** Each comes after those that it may need. */
+const ADDONS: { [Name in AddonName]-?: Addon<Name, unknown> } = { nfs, registry, etcd, kubesphere };
+
+export interface Chosen extends Parts<unknown> {
+  name: AddonName;
+  after: AddonName[];
+}
+
+function each<T>(lab: Lab, use: (name: AddonName, addon: Addon<AddonName, unknown>, settings: never) => T): T[] {
+  return (Object.keys(ADDONS) as AddonName[]).flatMap((name) => {
+    const settings = lab.plan.addons[name];
+    return settings ? [use(name, ADDONS[name], settings as never)] : [];
+  });
+}
+
+export function addonProblems(lab: Lab): Problem[] {
+  return each(lab, (_name, addon, settings) => addon.problems(settings, lab)).flat();
+}
+
+/** The add-ons that are on. */
+export function addonsOf(lab: Lab): Chosen[] {
+  return each(lab, (name, addon, settings) => ({ name, after: addon.after ?? [], ...addon.parts(settings, lab) }));
+}
+
+export function addonOutputs(lab: Lab): Record<string, string> {
+  return Object.fromEntries(addonsOf(lab).flatMap(({ outputs = {} }) => Object.entries(outputs)));
+}

@@ -1,0 +1,2 @@
+import type { Addon } from "../addon";
+export const kubesphere = {} as Addon<"kubesphere", unknown>;

@@ -1,0 +1,2 @@
+import type { Prover } from "../addon";
+export const prover = {} as Prover<unknown>;

@@ -1,0 +1,42 @@
+import { CustomResource } from "@pulumi/kubernetes/apiextensions/customResource";
+import type * as pulumi from "@pulumi/pulumi";
+import type { Chosen } from "../addons";
+import { digest } from "../plan/digest";
+import type { Inputs } from "../provider/types";
+import { type Args, LabResource } from "./resources";
+
+/** The provider would wait minutes for these and then say little. The proof waits instead. */
+const UNAWAITED = ["Deployment", "Service", "ServiceAccount", "PersistentVolume", "PersistentVolumeClaim"];
+
+/** An add-on's objects, stage by stage, and then its proof, which is returned. */
+export function addonObjects(
+  name: string,
+  { name: addon, objects, facts }: Chosen,
+  cluster: Args<Pick<Inputs["Proof"], "api" | "proxy">> & { provider: pulumi.ProviderResource },
+  opts: pulumi.CustomResourceOptions & { dependsOn: pulumi.Resource[] },
+): pulumi.Resource {
+  const { provider, api, proxy } = cluster;
+  let dependsOn = opts.dependsOn;
+  for (const stage of objects.filter(({ length }) => length)) {
+    dependsOn = stage.map((object) => {
+      const { kind, metadata } = object;
+      const annotations = {
+        ...metadata.annotations,
+        ...(UNAWAITED.includes(kind) && { "pulumi.com/skipAwait": "true" }),
+      };
+      const args = { ...object, metadata: { ...metadata, annotations } };
+      return new CustomResource(`${name}-${metadata.name}`, args, {
+        ...opts,
+        provider,
+        dependsOn,
+        deleteBeforeReplace: true,
+      });
+    });
+  }
+  return new LabResource(
+    "Proof",
+    `${name}-proof`,
+    { addon, api, proxy, facts, made: digest(objects) },
+    { ...opts, dependsOn },
+  );
+}

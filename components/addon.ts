@@ -1,0 +1,83 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { Chosen } from "../addons";
+import type { NodeStep } from "../addons/addon";
+import type { Blueprint } from "../distributions";
+import { unloadScript } from "../distributions/scripts";
+import { withVariables } from "../plan/shell";
+import { addonObjects } from "./addon-objects";
+import type { Installer } from "./installer";
+import type { Machine } from "./machine";
+import { LabResource, proxyInput } from "./resources";
+
+export interface AddonArgs extends Blueprint {
+  addon: Chosen;
+  /** The master first. */
+  machines: Machine[];
+  guestsReady: pulumi.Resource[];
+}
+
+/** One add-on. All of it is under this component, so turning it on or off changes nothing else. */
+export class Addon extends pulumi.ComponentResource {
+  /** What must pass before the installer starts. */
+  readonly checked: pulumi.Resource[];
+
+  constructor(
+    private readonly prefix: string,
+    private readonly args: AddonArgs,
+    opts: pulumi.ComponentResourceOptions,
+  ) {
+    super("okd-lab:index:Addon", prefix, {}, opts);
+    this.checked = this.steps("prepared", args.guestsReady);
+  }
+
+  /** Makes the rest, once there is a cluster. Gives the proof. */
+  deploy(installer: Installer, provider: pulumi.ProviderResource, earlier: pulumi.Resource[]): pulumi.Resource {
+    const { addon, plan, guestsReady } = this.args;
+    const ca = pulumi.unsecret(installer.api.ca);
+    const ready = [...guestsReady, ...this.checked, installer.controlPlane, ...installer.memberships, ...earlier];
+    const dependsOn = [...ready, ...this.preloads(), ...this.steps("installed", ready, ca)];
+    const cluster = { provider, api: installer.api, proxy: proxyInput(plan) };
+    const proof = addonObjects(this.prefix, addon, cluster, {
+      parent: this,
+      dependsOn,
+      deletedWith: installer.install,
+    });
+    this.steps("proved", [proof], ca);
+    this.registerOutputs();
+    return proof;
+  }
+
+  private preloads(): pulumi.Resource[] {
+    const { addon, machines, plan, distribution, guestsReady } = this.args;
+    return machines.flatMap(({ node, connection, volume, disk }) => {
+      const own = distribution.images(plan, node).map(({ name }) => name);
+      const images = addon.images(node).filter(({ name }) => !own.includes(name));
+      if (!images.length) return [];
+      const undo = unloadScript(distribution.runtime(plan), images);
+      const inputs = { connection, volume, images, script: distribution.preload, undo, proxy: proxyInput(plan) };
+      const options = { parent: this, dependsOn: guestsReady, deletedWith: disk };
+      return new LabResource("Preload", `${this.prefix}-${node.name}-preload`, inputs, options);
+    });
+  }
+
+  /** One after the other. */
+  private steps(when: NodeStep["when"], after: pulumi.Resource[], ca = pulumi.output("")): pulumi.Resource[] {
+    const { addon, machines } = this.args;
+    const made: pulumi.Resource[] = [];
+    for (const { name, nodes, what, script, undo, subject, secret, isCheck } of addon.steps.filter(
+      (step) => step.when === when,
+    )) {
+      const on = machines.filter(({ node }) => nodes.includes(node));
+      const text = ca.apply((CLUSTER_CA) => withVariables({ CLUSTER_CA }, script));
+      const inputs = {
+        targets: pulumi.output(on.map(({ node, connection }) => ({ node: node.name, connection }))),
+        volumes: pulumi.all(on.map(({ volume }) => volume)),
+        script: secret ? pulumi.secret(text) : text,
+        ...{ what, undo, subject, isCheck },
+      };
+      const options = { parent: this, dependsOn: [...after, ...made], deletedWith: machines[0]?.disk };
+      made.push(new LabResource("Script", `${this.prefix}-${name}`, inputs, options));
+    }
+    return made;
+  }
+}

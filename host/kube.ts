@@ -1,0 +1,135 @@
+/** Objects and pods, for the proofs that are no Kubernetes resource. */
+import type { KubeObject } from "../addons/addon";
+import { LabError } from "../plan/errors";
+import type { ApiAccess } from "../plan/kubeconfig";
+import { call, json } from "./api";
+import { eventually, pause } from "./wait";
+
+export type Named = Pick<KubeObject, "apiVersion" | "kind" | "metadata">;
+
+interface ContainerState {
+  waiting?: { reason?: string; message?: string };
+  terminated?: { exitCode: number; reason?: string; message?: string };
+}
+
+export interface Pod {
+  metadata: { name: string; uid: string; deletionTimestamp?: string };
+  status?: {
+    phase?: string;
+    podIP?: string;
+    conditions?: { type: string; status: string; message?: string }[];
+    containerStatuses?: { state?: ContainerState }[];
+    initContainerStatuses?: { state?: ContainerState }[];
+  };
+}
+
+/** The path of all objects of its kind in its namespace. */
+export function kindPath({ apiVersion, kind, metadata: { namespace } }: Named): string {
+  const root = apiVersion === "v1" ? "/api/v1" : `/apis/${apiVersion}`;
+  return `${root}${namespace ? `/namespaces/${namespace}` : ""}/${kind.toLowerCase().replace(/s$/, "se")}s`;
+}
+
+export function pathOf(object: Named): string {
+  return `${kindPath(object)}/${object.metadata.name}`;
+}
+
+/** Undefined for what does not exist. */
+export function find<T>(api: ApiAccess, path: string): Promise<T | undefined> {
+  return json<T>(api, path).catch((error: unknown) => {
+    if (error instanceof LabError && error.message.includes(`${path} answers 404`)) return undefined;
+    throw error;
+  });
+}
+
+export async function list<T>(api: ApiAccess, path: string): Promise<T[]> {
+  return (await json<{ items: T[] }>(api, path)).items;
+}
+
+export async function create(api: ApiAccess, object: KubeObject): Promise<void> {
+  await json(api, kindPath(object), object);
+}
+
+/** A JSON merge patch. */
+export async function patch(api: ApiAccess, path: string, change: object): Promise<void> {
+  await json({ ...api, headers: { "Content-Type": "application/merge-patch+json" } }, path, change, "PATCH");
+}
+
+/** Ends when the object is gone. */
+export async function remove(api: ApiAccess, path: string): Promise<void> {
+  await call(api, path, undefined, "DELETE");
+  await eventually(300, async () => {
+    if (await find(api, path)) throw new LabError(`${path} is still there, 5 minutes after its deletion.`);
+  });
+}
+
+export function isReady({ status, metadata }: Pod): boolean {
+  const ready = status?.conditions?.some(({ type, status: is }) => type === "Ready" && is === "True");
+  return !metadata.deletionTimestamp && ready === true;
+}
+
+/** Why a pod is not ready. It is final where waiting is known not to help. */
+export function trouble({ metadata, status = {} }: Pod): { reason: string; final: boolean } {
+  const states = [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])];
+  const { reason, message } = states.map(({ state }) => state?.waiting).find(Boolean) ?? {};
+  const condition = status.conditions?.find((each) => each.type === "PodScheduled" && each.status === "False");
+  const words = [reason ?? status.phase ?? "Pending", message ?? condition?.message].filter(Boolean).join(": ");
+  return {
+    reason: `The pod ${metadata.name} is ${words}`,
+    final: /ImagePullBackOff|ImageName|NeverPull/.test(reason ?? ""),
+  };
+}
+
+/** Asks for the pods with these labels until one fits. */
+export async function awaitPod(
+  api: ApiAccess,
+  namespace: string,
+  selector: string,
+  fits: (pod: Pod) => boolean = isReady,
+  limitSeconds = 420,
+): Promise<Pod> {
+  const path = `/api/v1/namespaces/${namespace}/pods?labelSelector=${encodeURIComponent(selector)}`;
+  for (const deadline = Date.now() + limitSeconds * 1000; ; await pause(2)) {
+    const pods = await eventually(60, () => list<Pod>(api, path));
+    const found = pods.find(fits);
+    if (found) return found;
+    const [pod] = pods.filter(({ metadata }) => !metadata.deletionTimestamp);
+    const { reason, final } = pod ? trouble(pod) : { reason: `No pod has the label ${selector}`, final: false };
+    if (final || Date.now() >= deadline) throw new LabError(`${reason}. See the events of the namespace ${namespace}.`);
+  }
+}
+
+/** Makes a pod with one container and the label `app=NAME`. `more` goes into its spec. */
+export async function startPod(
+  api: ApiAccess,
+  namespace: string,
+  name: string,
+  container: object,
+  more: object = {},
+): Promise<void> {
+  const spec = {
+    restartPolicy: "Never",
+    terminationGracePeriodSeconds: 1,
+    tolerations: [{ operator: "Exists" }],
+    containers: [{ name: "main", terminationMessagePolicy: "FallbackToLogsOnError", ...container }],
+    ...more,
+  };
+  const pod = { apiVersion: "v1", kind: "Pod", metadata: { name, namespace, labels: { app: name } }, spec };
+  // A new namespace refuses pods until it has its account.
+  await eventually(90, async () => (await find(api, pathOf(pod))) ?? create(api, pod));
+}
+
+/** Runs such a pod to its end. Its last words are the error, unless it succeeds. */
+export async function runPod(
+  api: ApiAccess,
+  namespace: string,
+  name: string,
+  container: object,
+  more: object = {},
+): Promise<void> {
+  await startPod(api, namespace, name, container, more);
+  const { status } = await awaitPod(api, namespace, `app=${name}`, (pod) =>
+    /Succeeded|Failed/.test(pod.status?.phase ?? ""),
+  );
+  const said = status?.containerStatuses?.[0]?.state?.terminated?.message?.trim().split("\n").at(-1);
+  if (status?.phase === "Failed") throw new LabError(said || `The pod ${name} has failed.`);
+}

@@ -1,0 +1,38 @@
+import { PROVERS } from "../../addons/provers";
+import { clusterNodes } from "../../host/api";
+import { withProxy } from "../../host/proxy";
+import { withTicks } from "../../host/wait";
+import { LabError } from "../../plan/errors";
+import type { Handler } from "../handler";
+import { randomId } from "../ids";
+import type { Inputs } from "../types";
+
+/** An add-on that has been seen to work. */
+export const proof: Handler<Inputs["Proof"]> = {
+  replacedBy: [],
+  updatedBy: ["facts", "made"],
+
+  async create({ addon, api, facts, proxy }, { progress, tell }) {
+    let line = `Proving ${addon}`;
+    const settle = (): Promise<string> => PROVERS[addon].settle(api, facts, (said) => progress((line = said)));
+    tell(
+      await withTicks(
+        progress,
+        () => line,
+        () => withProxy(proxy, settle),
+      ),
+    );
+    return { id: randomId() };
+  },
+
+  async read(_id, { addon, api, facts }) {
+    // A cluster that does not answer is no broken add-on.
+    await clusterNodes(api);
+    return PROVERS[addon].check(api, facts).then(
+      () => ({}),
+      (error: unknown) => (error instanceof LabError ? { made: "broken" } : Promise.reject(error)),
+    );
+  },
+
+  delete: async (_id, { addon, api, facts }, { progress }) => PROVERS[addon].release?.(api, facts, progress),
+};
