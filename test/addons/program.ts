@@ -1,0 +1,14 @@
+/** The add-ons of a real stack, on the API server of cluster.ts. ADDONS may name some of them, with commas. */
+import { Provider } from "@pulumi/kubernetes/provider";
+import { addonsOf } from "../../addons";
+import { addonObjects } from "../../components/addon-objects";
+import { checkArgs, stackConfig } from "../../components/args";
+import { type ApiAccess, kubeconfig } from "../../plan/kubeconfig";
+
+const api = JSON.parse(process.env.API_ACCESS ?? "") as ApiAccess;
+const provider = new Provider("lab", { kubeconfig: kubeconfig("lab", "admin", api), enableServerSideApply: false });
+
+for (const addon of addonsOf(checkArgs("lab", stackConfig()))) {
+  if (process.env.ADDONS?.split(",").includes(addon.name) === false) continue;
+  addonObjects(`lab-${addon.name}`, addon, { provider, api, proxy: undefined }, { dependsOn: [] });
+}
