@@ -31,6 +31,7 @@ const EXAMPLES: Record<string, string[]> = {
   logs: ["logs -f"],
   doctor: ["doctor", "doctor --stack sandbox --json"],
   diagnose: ["diagnose", "diagnose install.log journal.txt.gz --json"],
+  verify: ["verify", "verify --stack sandbox --json"],
   support: ["support", "support --output report.tar.gz"],
 };
 
@@ -108,6 +109,7 @@ subcommand("doctor", "Check that this host, and any running nodes, can carry the
 subcommand("diagnose", "The cause of a failed install, from the lab or from any logs")
   .argument("[files...]", "logs, plain or gzipped; - is standard input")
   .option("--json", "as JSON");
+subcommand("verify", "Prove that the cluster and its add-ons work").option("--json", "as JSON");
 subcommand("support", "One archive of config, versions, logs and evidence, without secrets").option(
   "-o, --output <file>",
   "where to write it",

@@ -1,5 +1,5 @@
 /** Clears what an interrupted run has left, so that the next one needs no help. */
-import { removeStray } from "../host/api";
+import { pathOf, removeStray } from "../host/kube";
 import { domainState, findDomain, STALLED, startDomain } from "../host/libvirt/domain";
 import { ownsNetwork, startNetwork } from "../host/libvirt/network";
 import { openPool } from "../host/libvirt/storage";
@@ -51,5 +51,7 @@ export async function revive(state: LabState): Promise<void> {
   for (const machine of machines) await one(machine);
 
   // Unlike ours, the Kubernetes provider refuses an object that it has made and not recorded.
+  for (const { type, object } of pending)
+    if (api && object && type === "creating") await removeStray(api, pathOf(object));
   if (api && !bound) await removeStray(api, `/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/${ADMIN_BINDING}`);
 }

@@ -1,8 +1,10 @@
 /** What the commands need from a stack's state. Resources are read, not stack outputs: a failed `up` leaves none of those. */
+import type { Named } from "../host/kube";
 import { LAB } from "../plan/command";
 import { LabError, UsageError } from "../plan/errors";
 import { isMap } from "../plan/is-map";
 import type { ApiAccess } from "../plan/kubeconfig";
+import type { Plan } from "../plan/plan";
 import type { Inputs } from "../provider/types";
 
 export interface LabState {
@@ -19,9 +21,13 @@ export interface LabState {
   bound: boolean;
   /** The disks that have their images. */
   preloaded: string[];
+  images(volume: string): string[];
+  /** The add-ons that have been proved, and their scripts that only check. */
+  proofs: Inputs["Proof"][];
+  checks: Inputs["Script"][];
   passwords: string[];
   /** Steps that a run has begun and not ended. */
-  pending: { type: string; urn: string }[];
+  pending: { type: string; urn: string; object?: Named }[];
   /** Our provider's resources. `lab` is the URN of the Lab that holds each, and a machine's disk has its `node`. */
   resources: { urn: string; lab: string; node?: string; holdsCluster?: boolean }[];
   /** Every resource's URN with those of what it needs, each after those. */
@@ -60,10 +66,17 @@ export function readState(exported: string): LabState {
     api: all("ControlPlane")[0]?.api,
     bound: deployment.resources?.some(({ urn }) => /:ClusterAdmin\$.*:ClusterRoleBinding::/.test(urn)) ?? false,
     preloaded: all("Preload").map(({ volume }) => volume),
+    images: (disk) =>
+      all("Preload").flatMap(({ volume, images }) => (volume === disk ? images.map(({ name }) => name) : [])),
+    proofs: all("Proof"),
+    checks: all("Script").filter(({ isCheck }) => isCheck),
     passwords: [...ours.map(({ outputs }) => outputs), ...all("Login").map(({ login }) => login)].flatMap(
       (each) => each?.password ?? [],
     ),
-    pending: (deployment.pending_operations ?? []).map(({ type, resource: { urn } }) => ({ type, urn })),
+    pending: (deployment.pending_operations ?? []).map(({ type, resource: { urn, inputs } }) => {
+      const { apiVersion, kind, metadata } = (inputs ?? {}) as Named;
+      return { type, urn, ...(urn.includes(":Addon$kubernetes:") && { object: { apiVersion, kind, metadata } }) };
+    }),
     needs: (deployment.resources ?? []).map(({ urn, parent = "", provider = "", dependencies = [] }) => [
       urn,
       [parent, provider.replace(/::[^:]*$/, ""), ...dependencies],
@@ -75,6 +88,13 @@ export function readState(exported: string): LabState {
         return { urn, lab: labOf(urn), node: backing && stem, holdsCluster };
       }),
   };
+}
+
+/** The add-ons that are on, and that no `up` has finished. */
+export function unproved({ addons }: Plan, { proofs }: LabState): string[] {
+  return Object.entries(addons).flatMap(([name, on]) =>
+    on && !proofs.some(({ addon }) => addon === name) ? name : [],
+  );
 }
 
 /** The URNs of all that stays when these resources go, with whatever needs them. */

@@ -85,6 +85,10 @@ export interface Distribution extends Rules {
   runs(plan: Plan): { prerequisites: Run; install: Run; join: Run };
   /** A script that takes a node out of the cluster, from the master. */
   drain(node: Node): string;
+  /** Whether pods need a security context constraint for more than the least. */
+  hasSccs?: boolean;
+  /** Where the cluster has a registry of its own: scripts for the master that move it to this claim, and back. */
+  registryStorage?(claim: string): { script: string; undo: string };
   /** The folder on the master with `ca.crt` and `ca.key`. */
   caFolder: string;
   /** Where the cluster has passwords: a script that stores a bcrypt hash, and the path that trades one for a token. */

@@ -8,6 +8,12 @@ export function readText(...path: string[]): string {
   return readFileSync(join(...path), "utf8");
 }
 
+/** The certificates in a file of the user's, and never a key that it holds too. A preview must work without the file. */
+export function readCertificates(file: string | undefined): string {
+  const text = file && existsSync(userPath(file)) ? readText(userPath(file)).replaceAll("\r", "") : "";
+  return text.match(/-----BEGIN CERTIFICATE[^]+?END CERTIFICATE-----/g)?.join("\n") ?? "";
+}
+
 function filesUnder(folder: string): string[] {
   const entries = readdirSync(folder, { recursive: true, withFileTypes: true });
   return entries.flatMap((entry) => (entry.isFile() ? join(entry.parentPath, entry.name) : [])).sort();

@@ -1,12 +1,10 @@
 /** The scripts that check a node, gather its evidence and give it the proxy, with their variables. */
-import { existsSync } from "node:fs";
-import { userPath } from "../plan/artefact";
 import { bridgeOf, masterOf, type Node, type Plan, workersOf } from "../plan/plan";
 import { bypasses, labExemptions, nodeProxy } from "../plan/proxy";
 import { type Variables, withVariables } from "../plan/shell";
 import type { Blueprint } from ".";
 import { PROXY_CA_FILE } from "./distribution";
-import { readText } from "./files";
+import { readCertificates, readText } from "./files";
 
 const shared = (name: string): string => readText(__dirname, "guest", name);
 
@@ -53,6 +51,11 @@ export function inspectionVariables({ plan, distribution }: Blueprint, node: Nod
   };
 }
 
+/** Makes `check` known to a script. */
+export function checkScript(plan: Plan, script: string): string {
+  return withVariables(guestProxy(plan), shared("check.sh") + script);
+}
+
 /** Undefined for a lab whose nodes fetch nothing. */
 export function wayOutScript({ plan, distribution }: Blueprint, name: string, node: Node): string | undefined {
   const mirrors = distribution.mirrors(plan);
@@ -78,14 +81,10 @@ export function proxyScripts({ plan, distribution }: Blueprint): { script: strin
   if (!url && !caFile) return undefined;
   // yum knows no exemptions.
   const direct = distribution.mirrors(plan).every((mirror) => bypasses(labExemptions(plan), mirror));
-  // A preview must work without the file. The preflight misses it before any node does.
-  const ca = caFile && existsSync(userPath(caFile)) ? readText(userPath(caFile)) : "";
-  // Never a key that the file holds as well.
-  const certificates = ca.replaceAll("\r", "").match(/-----BEGIN CERTIFICATE[^]+?END CERTIFICATE-----/g) ?? [];
   const script = (settings: Variables): string =>
     withVariables({ ...settings, CA_FILE: PROXY_CA_FILE, RUNTIME: distribution.runtime(plan) }, shared("proxy.sh"));
   return {
-    script: script({ ...guestProxy(plan), YUM_PROXY: direct ? "" : url, CA: certificates.join("\n") }),
+    script: script({ ...guestProxy(plan), YUM_PROXY: direct ? "" : url, CA: readCertificates(caFile) }),
     undo: script({ PROXY: "", NO_PROXY: "", YUM_PROXY: "", CA: "" }),
   };
 }

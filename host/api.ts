@@ -73,13 +73,6 @@ export async function requireClusterAdmin(caller: Caller): Promise<void> {
   await json(caller, "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings?limit=1");
 }
 
-/** Deletes an object if Pulumi has made it. An API that does not answer is for the next step to report. */
-export async function removeStray(caller: Caller, path: string): Promise<void> {
-  const found = await json<{ metadata: { labels?: Record<string, string> } }>(caller, path).catch(() => undefined);
-  if (found?.metadata.labels?.["app.kubernetes.io/managed-by"] === "pulumi")
-    await call(caller, path, undefined, "DELETE");
-}
-
 /** Logs in as `oc login` does, and gives a caller that has the token alone. */
 export async function logIn({ server, ca }: Caller, path: string, user: string, password: string): Promise<Caller> {
   const basic = `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;

@@ -62,6 +62,12 @@ export async function remove(api: ApiAccess, path: string): Promise<void> {
   });
 }
 
+/** Deletes an object if Pulumi has made it. An API that does not answer is for the next step to report. */
+export async function removeStray(api: ApiAccess, path: string): Promise<void> {
+  const found = await find<Named>(api, path).catch(() => undefined);
+  if (found?.metadata.labels?.["app.kubernetes.io/managed-by"] === "pulumi") await remove(api, path);
+}
+
 export function isReady({ status, metadata }: Pod): boolean {
   const ready = status?.conditions?.some(({ type, status: is }) => type === "Ready" && is === "True");
   return !metadata.deletionTimestamp && ready === true;

@@ -8,7 +8,7 @@ const { section } = value;
 function addon<Shape extends z.ZodRawShape>(
   meaning: string,
   shape: Shape,
-): z.ZodType<z.output<z.ZodObject<Shape>> | undefined> {
+): z.ZodOptional<z.ZodType<z.output<z.ZodObject<Shape>> | undefined>> {
   const switched = (given: unknown): unknown => {
     const on = value.flag.safeParse(given).data;
     return on === undefined ? given : on ? {} : undefined;

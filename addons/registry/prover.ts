@@ -1,2 +1,79 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { clusterNodes, json } from "../../host/api";
+import { imageFolder } from "../../host/artefacts/images";
+import { awaitPod, runPod } from "../../host/kube";
+import { cachePath, withScratch } from "../../host/paths";
+import { run } from "../../host/run";
+import { eventually, type Progress } from "../../host/wait";
+import type { Image } from "../../plan/artefact";
+import type { ApiAccess } from "../../plan/kubeconfig";
 import type { Prover } from "../addon";
-export const prover = {} as Prover<unknown>;
+import { withNamespace } from "../scratch";
+
+interface Copy {
+  image: Image;
+  /** Its name in the registry. */
+  as: string;
+}
+
+export interface Facts {
+  host: string;
+  /** Missing for the user's own registry, which only the nodes may be able to reach. */
+  own?: { namespace: string; probe: Copy; copies: Copy[] };
+}
+
+const SCRATCH = "okd-lab-verify-registry";
+
+async function push({ ca }: ApiAccess, host: string, { image, as }: Copy, progress: Progress): Promise<void> {
+  const cwd = await imageFolder(image, progress);
+  progress(`Pushing ${as}`);
+  await withScratch(async (trusted) => {
+    await writeFile(join(trusted, "ca.crt"), ca);
+    // Docker 1.13 reads no OCI manifest.
+    const options = [
+      "--quiet",
+      "--format=v2s2",
+      `--src-shared-blob-dir=${cachePath("blobs")}`,
+      `--dest-cert-dir=${trusted}`,
+    ];
+    await run("skopeo", ["copy", ...options, "oci:.:image", `docker://${host}/${as}`], { cwd });
+  });
+}
+
+export const prover: Prover<Facts> = {
+  async check({ ca }, { host, own }) {
+    if (!own) return `The nodes are set up for your registry ${host}.`;
+    const { repositories } = await json<{ repositories: string[] }>(
+      { server: `https://${host}`, ca },
+      "/v2/_catalog?n=1000",
+    );
+    return `${host} answers, with ${repositories.length} repositories.`;
+  },
+
+  async settle(api, facts, progress) {
+    const { host, own } = facts;
+    if (own) {
+      progress("Waiting for the registry");
+      await awaitPod(api, own.namespace, "app=registry");
+      await eventually(120, () => prover.check(api, facts));
+      for (const copy of [own.probe, ...own.copies]) await push(api, host, copy, progress);
+    }
+    return prover.check(api, facts);
+  },
+
+  async prove(api, facts, progress) {
+    const { host, own } = facts;
+    if (!own) return prover.check(api, facts);
+    await push(api, host, own.probe, progress);
+    const nodes = [...(await clusterNodes(api)).keys()];
+    const container = { image: `${host}/${own.probe.as}`, imagePullPolicy: "Always", command: ["true"] };
+    progress("Running that image on every node");
+    await withNamespace(api, SCRATCH, () =>
+      Promise.all(
+        nodes.map((nodeName) => runPod(api, SCRATCH, `on-${nodeName.split(".")[0]}`, container, { nodeName })),
+      ),
+    );
+    return `An image that was pushed to ${host} ran on all ${nodes.length} nodes.`;
+  },
+};

@@ -1,3 +1,4 @@
+import { needsOf } from "../../distributions/needs";
 import { LAB } from "../../plan/command";
 import { obtain, obtainFolder } from "../../host/artefacts";
 import { obtainImages } from "../../host/artefacts/images";
@@ -12,9 +13,8 @@ export default async function setup(invocation: Invocation): Promise<void> {
   await installPrograms(blueprint);
   await ensureToolchain(say);
   await obtain(distribution.guestImage(plan), say);
-  for (const node of plan.nodes) {
-    for (const { content } of distribution.uploads(plan, node)) await obtainFolder(content, say);
-    await obtainImages(distribution.images(plan, node), say, (message) => say(`warning: ${message}`));
-  }
+  for (const { content } of plan.nodes.flatMap((node) => distribution.uploads(plan, node)))
+    await obtainFolder(content, say);
+  await obtainImages(needsOf(blueprint, "").images, say, (message) => say(`warning: ${message}`));
   say(`All is there for: ${LAB} up --stack ${invocation.stack}`);
 }

@@ -127,6 +127,11 @@ export const okd: Distribution = {
   },
   drain: (node) => drainScript(node, ["oc", `--config=${KUBECONFIG}`], ["adm", "drain", "--delete-local-data"]),
 
+  hasSccs: true,
+  registryStorage(claim) {
+    const set = `oc --config=${KUBECONFIG} -n default set volume dc/docker-registry --add --overwrite --name=registry-storage`;
+    return { script: `${set} --type=pvc --claim-name=${claim}`, undo: `${set} --type=emptyDir` };
+  },
   caFolder: MASTER_FOLDER,
   passwords,
   endpoints,

@@ -33,8 +33,8 @@ export function readFindings(printed: string, node: string): Finding[] {
 }
 
 /** `lab diagnose` knows a failure by this form. */
-export function findingLine({ status, cause, node = "host", message }: Finding): string {
-  return `${status === "failed" ? `FAILED [${cause}] ` : ""}${node}: ${message.replaceAll("\n", "\n    ")}`;
+export function findingLine({ check, status, cause, node = cause ? "host" : check, message }: Finding): string {
+  return `${status === "failed" ? `FAILED ${cause ? `[${cause}] ` : ""}` : ""}${node}: ${message.replaceAll("\n", "\n    ")}`;
 }
 
 /** Passes on the warnings, and throws one error with every failure. */

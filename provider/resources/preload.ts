@@ -2,36 +2,49 @@ import { randomInt } from "node:crypto";
 import { obtainImages } from "../../host/artefacts/images";
 import { withRegistry } from "../../host/artefacts/registry";
 import { withProxy } from "../../host/proxy";
-import { runScript } from "../../host/ssh";
+import { type Connection, runScript } from "../../host/ssh";
+import type { Progress } from "../../host/wait";
+import type { Image } from "../../plan/artefact";
 import { withVariables } from "../../plan/shell";
 import type { Handler } from "../handler";
 import { randomId } from "../ids";
 import type { Inputs } from "../types";
 import { undoOn } from "./script";
 
-/** A node's container images. It pulls them from the cache through its SSH connection, so no port is opened. */
+/** A node pulls them from the cache through its SSH connection, so no port is opened. */
+export async function pullImages(
+  connection: Connection,
+  images: Image[],
+  script: string,
+  progress: Progress,
+  warn: Progress,
+): Promise<void> {
+  const found = await obtainImages(images, progress, warn);
+  const served = new Map([...found.values()].map((manifest, index) => [`preload-${index}`, manifest]));
+  // Below node ports and ephemeral ports. Random, since an interrupted run may still hold the last one.
+  const guestSide = `127.0.0.1:${randomInt(20000, 30000)}`;
+  const variables = {
+    SOURCES: [...served.keys()].map((key) => `${guestSide}/${key}:latest`),
+    NAMES: [...found.keys()],
+  };
+  // A reset of the node must lose neither the images nor the preparation before them.
+  const synced = `sync\n${withVariables(variables, script)}\nsync`;
+  await withRegistry(served, (port) =>
+    runScript(connection, "preload the images", synced, {
+      flags: ["-R", `${guestSide}:127.0.0.1:${port}`],
+      onLine: progress,
+    }),
+  );
+}
+
+/** A node's container images. */
 export const preload: Handler<Inputs["Preload"]> = {
   replacedBy: ["volume"],
   updatedBy: ["images", "script"],
   deleteBeforeReplace: true,
 
   async create({ connection, images, script, proxy }, { progress, warn }) {
-    const found = await withProxy(proxy, () => obtainImages(images, progress, warn));
-    const served = new Map([...found.values()].map((manifest, index) => [`preload-${index}`, manifest]));
-    // Below node ports and ephemeral ports. Random, since an interrupted run may still hold the last one.
-    const guestSide = `127.0.0.1:${randomInt(20000, 30000)}`;
-    const variables = {
-      SOURCES: [...served.keys()].map((key) => `${guestSide}/${key}:latest`),
-      NAMES: [...found.keys()],
-    };
-    // A reset of the node must lose neither the images nor the preparation before them.
-    const synced = `sync\n${withVariables(variables, script)}\nsync`;
-    await withRegistry(served, (port) =>
-      runScript(connection, "preload the images", synced, {
-        flags: ["-R", `${guestSide}:127.0.0.1:${port}`],
-        onLine: progress,
-      }),
-    );
+    await withProxy(proxy, () => pullImages(connection, images, script, progress, warn));
     return { id: randomId() };
   },
 

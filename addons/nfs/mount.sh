@@ -1,0 +1,24 @@
+#!/bin/bash
+# Goes ahead of the other NFS scripts.
+: "${SERVER:?}" "${EXPORT:?}"
+
+nfs_programs() {
+  command -v mount.nfs >/dev/null && return
+  if command -v yum >/dev/null; then yum -y install nfs-utils >&2 && return; fi
+  echo "This node has no NFS programs. Its disk is from an earlier guest image: rebuild it." >&2
+  return 1
+}
+
+# in_export COMMAND...: runs it in the mounted export. Status 32 is the mount's failure, whose message is printed.
+in_export() {
+  local folder status=32
+  folder=$(mktemp -d)
+  # Otherwise a mount tries for minutes.
+  if LC_ALL=C timeout 40 mount -t nfs -o retry=0,soft,timeo=100 "$SERVER:$EXPORT" "$folder" 2>&1; then
+    (cd "$folder" && "$@")
+    status=$?
+    umount "$folder"
+  fi
+  rmdir "$folder"
+  return $status
+}
