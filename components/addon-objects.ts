@@ -1,5 +1,4 @@
-import { CustomResource } from "@pulumi/kubernetes/apiextensions/customResource";
-import type * as pulumi from "@pulumi/pulumi";
+import * as pulumi from "@pulumi/pulumi";
 import type { Chosen } from "../addons";
 import { digest } from "../plan/digest";
 import type { Inputs } from "../provider/types";
@@ -25,7 +24,9 @@ export function addonObjects(
         ...(UNAWAITED.includes(kind) && { "pulumi.com/skipAwait": "true" }),
       };
       const args = { ...object, metadata: { ...metadata, annotations } };
-      return new CustomResource(`${name}-${metadata.name}`, args, {
+      // The type that the SDK's class for this kind has. Its generic class gets the core group wrong.
+      const type = `kubernetes:${object.apiVersion.replace(/^v1$/, "core/v1")}:${kind}`;
+      return new pulumi.CustomResource(type, `${name}-${metadata.name}`, args, {
         ...opts,
         provider,
         dependsOn,
