@@ -30,9 +30,13 @@ export interface Image {
   name: string;
   /** The install works without it, so failing to get it is only a warning. */
   optional?: boolean;
+  /** The config key that names its source, where that is not under `sources`. */
+  setting?: string;
   from:
     | { kind: "registry"; reference: string; plainHttp: boolean }
     | { kind: "folder"; path: string }
+    /** A `docker save` file, which has it among others under its name. */
+    | { kind: "saved"; path: string }
     | { kind: "archive"; build: Build; file: string };
 }
 

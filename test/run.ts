@@ -77,7 +77,7 @@ const TIERS: Record<string, (scratch: string) => Promise<unknown>> = {
     await obtain(ansible29, say);
   },
   async addons() {
-    await labHost("openssl");
+    await labHost("openssl", "docker-registry");
     for (const programs of OLD_PROGRAMS) await obtain(programs, say);
   },
   cluster: sandbox,
@@ -121,9 +121,9 @@ async function main([first, ...flags]: string[]) {
   await tier("unit", []);
   if (!first) return;
   await labHost(...MORE_PROGRAMS.engine, ...MORE_PROGRAMS.package, ...MORE_PROGRAMS.rehearsal);
-  await toolchain;
+  await Promise.all([toolchain, obtain(standInGuest, say)]);
   // Neither keeps two cores busy. The VMs then have the machine to themselves.
-  await Promise.all([tier("engine", []), tier("package", [], "held").then(() => obtain(standInGuest, say))]);
+  await Promise.all([tier("engine", []), tier("package", [], "held").then(() => tier("addons", [], "held"))]);
   await tier("rehearsal", []);
 }
 

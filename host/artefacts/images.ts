@@ -9,6 +9,9 @@ import { type Progress, withTicks } from "../wait";
 import { cached, isCached } from "./cache";
 import { obtain } from ".";
 
+/** Unpacking costs an emulated guest more than the extra bytes do. */
+const UNCOMPRESSED = "--dest-oci-accept-uncompressed-layers";
+
 export interface Descriptor {
   mediaType: string;
   digest: string;
@@ -34,18 +37,16 @@ export function registryArguments(from: { reference: string; plainHttp: boolean 
   return [...(from.plainHttp ? [`--${side}tls-verify=false`] : []), `docker://${from.reference}`];
 }
 
-async function sourceArguments({ from }: Image, progress: Progress): Promise<string[]> {
+async function sourceArguments({ name, from }: Image, progress: Progress): Promise<string[]> {
   switch (from.kind) {
     case "registry":
       return registryArguments(from, "src-");
     case "folder":
       return [`dir:${userPath(from.path)}`];
+    case "saved":
+      return [UNCOMPRESSED, `docker-archive:${userPath(from.path)}:${name}`];
     case "archive":
-      // Unpacking costs an emulated guest more than the extra bytes do.
-      return [
-        "--dest-oci-accept-uncompressed-layers",
-        `docker-archive:${await obtain(from.build, progress)}/${from.file}`,
-      ];
+      return [UNCOMPRESSED, `docker-archive:${await obtain(from.build, progress)}/${from.file}`];
   }
 }
 
@@ -64,7 +65,9 @@ async function copy(image: Image, folder: string, progress: Progress): Promise<v
   if (result.status !== 0) {
     throw new LabError(
       `Could not get the image ${image.name} from ${source.at(-1)}:\n${lastWords(result)}\n` +
-        "Check the name and the connection, or point sources.images at a registry or folder that has it.",
+        (image.setting
+          ? `Check ${image.setting}, which must have it.`
+          : "Check the name and the connection, or point sources.images at a registry or folder that has it."),
     );
   }
 }

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Artefact, type Image, userPath } from "../../plan/artefact";
+import { fullImageName } from "../../plan/images";
 import type { Needs } from "../../plan/needs";
 import { CONDA_ADVICE, findConda, hasArtefact } from "../artefacts";
 import { hasImage, registryArguments } from "../artefacts/images";
@@ -13,7 +14,11 @@ interface Missing {
   cause: string;
   reason: string;
   optional?: boolean;
+  setting?: string;
 }
+
+/** The names in each `docker save` file, or why it has none. One file is read once, however many images it has. */
+type Listings = Map<string, Promise<string[] | string>>;
 
 const CAUSES: [RegExp, string][] = [
   [/\b407\b|proxyconnect|resolve proxy|CONNECT tunnel|Proxy Auth|": (Unauthorized|Forbidden)$/i, "proxy-failed"],
@@ -74,10 +79,31 @@ async function askArtefact(artefact: Artefact, limit: number): Promise<Missing[]
   }
 }
 
-async function askImage(image: Image, limit: number): Promise<Missing[]> {
+async function namesIn(file: string): Promise<string[] | string> {
+  if (!existsSync(file)) return `there is no ${file}`;
+  const { stdout, stderr } = await tryRun("tar", ["-xOf", file, "--occurrence", "manifest.json"]);
+  try {
+    return (JSON.parse(stdout) as { RepoTags?: string[] }[]).flatMap((each) => each.RepoTags ?? []).map(fullImageName);
+  } catch {
+    return `${file} is not a whole archive from docker save (${stderr.split("\n")[0] || "its manifest.json is no list"})`;
+  }
+}
+
+async function askSaved(name: string, file: string, listings: Listings): Promise<Missing[]> {
+  const listing = listings.get(file) ?? namesIn(file);
+  listings.set(file, listing);
+  const names = await listing;
+  if (typeof names === "string") return [{ name, cause: "source-unreachable", reason: names }];
+  return names.includes(fullImageName(name))
+    ? []
+    : [{ name, cause: "image-not-found", reason: `it is not in ${file}` }];
+}
+
+async function askImage(image: Image, limit: number, listings: Listings): Promise<Missing[]> {
   const { name, from } = image;
   if (hasImage(image)) return [];
   if (from.kind === "archive") return askArtefact(from.build, limit);
+  if (from.kind === "saved") return askSaved(name, userPath(from.path), listings);
   if (from.kind === "folder") return atPath(name, join(from.path, "manifest.json"), "image-not-found");
   const result = await tryRun("skopeo", ["inspect", "--raw", ...registryArguments(from, "")], { limitSeconds: limit });
   return missing(name, result, CAUSES, "registry-unreachable");
@@ -91,10 +117,15 @@ async function askMirrors(urls: string[], limit: number): Promise<Missing[]> {
 
 /** `fatal` is false for a lab that has machines, and may need none of it again. `limit` is in seconds. */
 export async function sourceFindings(needs: Needs, fatal: boolean, limit: number): Promise<Finding[]> {
+  const listings: Listings = new Map();
   const answers = await Promise.all([
     ...needs.artefacts.map((each) => askArtefact(each, limit)),
     ...needs.images.map(async (image) =>
-      (await askImage(image, limit)).map((each) => ({ ...each, optional: image.optional })),
+      (await askImage(image, limit, listings)).map((each) => ({
+        ...each,
+        optional: image.optional,
+        setting: image.setting,
+      })),
     ),
     fatal ? askMirrors(needs.mirrors, limit) : [],
   ]);
@@ -115,10 +146,11 @@ export async function sourceFindings(needs: Needs, fatal: boolean, limit: number
       );
   });
   const last = findings.findLast(({ status }) => status === "failed");
+  const settings = new Set(answers.flat().flatMap(({ optional, setting = "sources" }) => (optional ? [] : setting)));
   const advice =
     proxy && findings.some(({ cause }) => cause === "proxy-failed")
       ? `The proxy is ${proxy.host}, from ${needs.proxy?.configured ? "proxy.url" : "the environment"}. Check its address, user and password.`
-      : "Check the connection, or name other copies under sources.";
+      : `Check the connection, or name other copies under ${[...settings].join(" and ")}.`;
   if (last) last.message += `\n${advice} ${needs.otherwise}`.trimEnd();
   return findings.length ? findings : [ok("sources", "None is missing. Package registries are not asked.")];
 }

@@ -12,7 +12,10 @@ export const proof: Handler<Inputs["Proof"]> = {
   replacedBy: [],
   updatedBy: ["facts", "made"],
 
-  async create({ addon, api, facts, proxy }, { progress, tell }) {
+  async create({ addon, api, facts, proxy }, { progress, tell, exists }) {
+    const id = randomId();
+    // An add-on that has failed may have made things too, which `release` then removes.
+    exists(id);
     let line = `Proving ${addon}`;
     const settle = (): Promise<string> => PROVERS[addon].settle(api, facts, (said) => progress((line = said)));
     tell(
@@ -22,7 +25,7 @@ export const proof: Handler<Inputs["Proof"]> = {
         () => withProxy(proxy, settle),
       ),
     );
-    return { id: randomId() };
+    return { id };
   },
 
   async read(_id, { addon, api, facts }) {

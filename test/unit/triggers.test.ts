@@ -36,7 +36,7 @@ async function effect(raw: RawConfig, ids?: Record<string, string>, checks = fal
 
 const each = (op: string, names: string) => names.split(" ").map((name) => `${op} ${name}`);
 const perNode = (op: string, step: string) => Object.keys(NODES).map((node) => `${op} ${node}${step}`);
-const STEPS = ["", "-seed", "-way-out", "-hosts", "-keys", "-prepare", "-preload"];
+const STEPS = ["", "-seed", "-hosts", "-keys", "-prepare", "-preload"];
 
 describe("what triggers what", () => {
   const cases: [string, RawConfig, string[], Record<string, string>?][] = [
@@ -59,7 +59,7 @@ describe("what triggers what", () => {
       "a new worker",
       { nodes: { ...NODES, node03: {} } },
       [
-        ...[...STEPS, "-disk", "-membership"].map((step) => `create node03${step}`),
+        ...[...STEPS, "-way-out", "-disk", "-membership"].map((step) => `create node03${step}`),
         ...perNode("update", "-hosts"),
         "update network",
       ],
@@ -67,7 +67,7 @@ describe("what triggers what", () => {
     [
       "a worker's new disk",
       {},
-      [...STEPS, "-membership"].map((step) => `replace node01${step}`),
+      [...[...STEPS, "-membership"].map((step) => `replace node01${step}`), "update node01-way-out"],
       { "lab-node01-disk": "new" },
     ],
     [
@@ -76,6 +76,7 @@ describe("what triggers what", () => {
       [
         ...[...STEPS, "-installer"].map((step) => `replace master01${step}`),
         ...each("replace", "install prerequisites"),
+        "update master01-way-out",
       ],
       { "lab-master01-disk": "new" },
     ],

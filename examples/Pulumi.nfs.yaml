@@ -1,0 +1,10 @@
+# A small cluster with a default StorageClass: see docs/addons/nfs.md.
+# The pool has run on a real sandbox. The dynamic provisioner has met only an API server, and OKD nothing.
+config:
+  okd-lab:distribution: kubernetes
+  okd-lab:domain: nfs.test
+  okd-lab:network:
+    cidr: 192.168.131.0/24
+  okd-lab:machine: { cpus: 2, memory: 3GiB, disk: 20GiB }
+  okd-lab:addons:
+    nfs: { volumes: 5 }
