@@ -7,6 +7,8 @@ import { type Args, LabResource } from "./resources";
 /** The provider would wait minutes for these and then say little. The proof waits instead. */
 const UNAWAITED = ["Deployment", "Service", "ServiceAccount", "PersistentVolume", "PersistentVolumeClaim"];
 
+class KubernetesObject extends pulumi.CustomResource {}
+
 /** An add-on's objects, stage by stage, and then its proof, which is returned. */
 export function addonObjects(
   name: string,
@@ -26,7 +28,7 @@ export function addonObjects(
       const args = { ...object, metadata: { ...metadata, annotations } };
       // The type that the SDK's class for this kind has. Its generic class gets the core group wrong.
       const type = `kubernetes:${object.apiVersion.replace(/^v1$/, "core/v1")}:${kind}`;
-      return new pulumi.CustomResource(type, `${name}-${metadata.name}`, args, {
+      return new KubernetesObject(type, `${name}-${metadata.name}`, args, {
         ...opts,
         provider,
         dependsOn,

@@ -122,8 +122,12 @@ async function main([first, ...flags]: string[]) {
   if (!first) return;
   await labHost(...MORE_PROGRAMS.engine, ...MORE_PROGRAMS.package, ...MORE_PROGRAMS.rehearsal);
   await Promise.all([toolchain, obtain(standInGuest, say)]);
-  // Neither keeps two cores busy. The VMs then have the machine to themselves.
-  await Promise.all([tier("engine", []), tier("package", [], "held").then(() => tier("addons", [], "held"))]);
+  // Each of these keeps about one core busy. The VMs then have the machine to themselves.
+  const onLibvirt = ["--grep", "on a real libvirtd|other people's objects|under faults"];
+  await Promise.all([
+    tier("engine", onLibvirt).then(() => tier("package", [])),
+    tier("engine", [...onLibvirt, "--invert"], "held").then(() => tier("addons", [], "held")),
+  ]);
   await tier("rehearsal", []);
 }
 
