@@ -1,2 +1,54 @@
+import { pause } from "../../host/wait";
+import { LabError } from "../../plan/errors";
+import type { ApiAccess } from "../../plan/kubeconfig";
 import type { Prover } from "../addon";
-export const prover = {} as Prover<unknown>;
+import { Lost, readyMembers, recreate, requireOperator, Stuck } from "./cluster";
+import { requireHealthy, requireSharedKey } from "./members";
+import { CLUSTER, type Facts } from "./objects";
+
+/** Members join one at a time, and their readiness is probed once a minute. */
+const LIMIT_MINUTES = 15;
+
+async function healthyMembers(api: ApiAccess, facts: Facts): Promise<string[]> {
+  const members = await readyMembers(api, facts);
+  await Promise.all(members.map((member) => requireHealthy(api, member, facts.version)));
+  return members;
+}
+
+function healthy({ size, version }: Facts): string {
+  return `${CLUSTER.metadata.name} has ${size} healthy member${size === 1 ? "" : "s"} of etcd ${version}`;
+}
+
+async function prove(api: ApiAccess, facts: Facts): Promise<string> {
+  await requireOperator(api, facts);
+  await requireSharedKey(api, await healthyMembers(api, facts), facts.version);
+  return `${healthy(facts)}, and a key was set and read back.`;
+}
+
+export const prover: Prover<Facts> = {
+  async check(api, facts) {
+    // The members first: after a restart their loss matters more than an operator that is still starting.
+    await healthyMembers(api, facts);
+    await requireOperator(api, facts);
+    return `${healthy(facts)}.`;
+  },
+
+  prove,
+
+  async settle(api, facts, progress) {
+    let recreated = false;
+    for (const deadline = Date.now() + LIMIT_MINUTES * 60_000; ; await pause(1)) {
+      try {
+        return (await prove(api, facts)) + (recreated ? " The members were recreated, with no data." : "");
+      } catch (error) {
+        if (error instanceof Lost && !recreated) {
+          progress(`${error.what} Recreating the members`);
+          await recreate(api);
+          recreated = true;
+        } else if (!(error instanceof LabError) || error instanceof Stuck) throw error;
+        else if (Date.now() < deadline) progress(`Waiting: ${error.message.split(". See ")[0]}`);
+        else throw new LabError(`etcd is not healthy after ${LIMIT_MINUTES} minutes. ${error.message}`);
+      }
+    }
+  },
+};

@@ -1,0 +1,81 @@
+import type { KubeObject } from "../addon";
+import { account, deployment, grant, namespace } from "../objects";
+
+export const NAMESPACE = "etcd-operators";
+export const OPERATOR = "etcd-operator";
+export const REPOSITORY = "quay.io/coreos/etcd";
+/** Upstream chose this build for its resolver. */
+export const BUSYBOX = "docker.io/library/busybox:1.28.0-glibc";
+
+const GROUP = "etcd.database.coreos.com";
+
+export const CLUSTER = {
+  apiVersion: `${GROUP}/v1beta2`,
+  kind: "EtcdCluster",
+  metadata: { name: "example-etcd-cluster", namespace: NAMESPACE },
+};
+
+export interface Facts {
+  size: number;
+  version: string;
+  operatorImage: string;
+}
+
+/** With no status subresource, since the operator writes the whole object. */
+const definition: KubeObject = {
+  apiVersion: "apiextensions.k8s.io/v1beta1",
+  kind: "CustomResourceDefinition",
+  metadata: { name: `etcdclusters.${GROUP}` },
+  spec: {
+    group: GROUP,
+    version: "v1beta2",
+    scope: "Namespaced",
+    names: { kind: CLUSTER.kind, plural: "etcdclusters", shortNames: ["etcd"] },
+  },
+};
+
+/** Members must find each other before they are ready. The operator's own Service asks for that in an outdated way. */
+const peers: KubeObject = {
+  apiVersion: "v1",
+  kind: "Service",
+  metadata: CLUSTER.metadata,
+  spec: {
+    clusterIP: "None",
+    publishNotReadyAddresses: true,
+    selector: { app: "etcd", etcd_cluster: CLUSTER.metadata.name },
+    ports: [
+      { name: "client", port: 2379 },
+      { name: "peer", port: 2380 },
+    ],
+  },
+};
+
+function operator(image: string): KubeObject {
+  const field = (name: string, fieldPath: string): object => ({ name, valueFrom: { fieldRef: { fieldPath } } });
+  const container = {
+    name: OPERATOR,
+    image,
+    // A CRD of its own making would need rights in the whole cluster, and would outlive it.
+    command: [OPERATOR, "-create-crd=false"],
+    env: [field("MY_POD_NAMESPACE", "metadata.namespace"), field("MY_POD_NAME", "metadata.name")],
+    readinessProbe: { httpGet: { path: "/readyz", port: 8080 }, periodSeconds: 5 },
+  };
+  return deployment(OPERATOR, NAMESPACE, { serviceAccountName: OPERATOR, containers: [container] });
+}
+
+export function stages({ size, version, operatorImage }: Facts): KubeObject[][] {
+  const user = account(OPERATOR, NAMESPACE);
+  const rights = grant("Role", OPERATOR, user, [
+    { apiGroups: [GROUP], resources: ["etcdclusters"], verbs: ["*"] },
+    { apiGroups: [""], resources: ["pods", "services", "endpoints", "persistentvolumeclaims", "events"], verbs: ["*"] },
+    // For a user's own cluster with TLS.
+    { apiGroups: [""], resources: ["secrets"], verbs: ["get"] },
+  ]);
+  return [
+    [namespace(NAMESPACE)],
+    [user, ...rights],
+    [definition],
+    [operator(operatorImage), peers],
+    [{ ...CLUSTER, spec: { size, version, repository: REPOSITORY, pod: { busyboxImage: BUSYBOX } } }],
+  ];
+}
