@@ -22,6 +22,7 @@ interface Definition extends Made {
 }
 
 const NAMESPACES = "/api/v1/namespaces";
+const DEPLOYMENTS = `/apis/apps/v1/namespaces/${SYSTEM}/deployments`;
 const RBAC = "/apis/rbac.authorization.k8s.io/v1";
 const DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 const WORKSPACES = "/apis/tenant.kubesphere.io/v1alpha1/workspaces";
@@ -60,11 +61,12 @@ const KINDS = Object.entries({
   "tenant.kubesphere.io": ["workspaces"],
 }).flatMap(([group, plurals]) => plurals.map((plural) => `${plural}.${group}`));
 
-async function stop(api: ApiAccess, name: string, app: string): Promise<void> {
-  await remove(api, `/apis/apps/v1/namespaces/${SYSTEM}/deployments/${name}`);
+/** Deletes one Deployment or all, and waits for the pod with this label to end. */
+async function stop(api: ApiAccess, path: string, app: string): Promise<void> {
+  await call(api, path, undefined, "DELETE");
   await eventually(300, async () => {
     if (!(await list(api, `${NAMESPACES}/${SYSTEM}/pods?labelSelector=app%3D${app}`)).length) return;
-    throw new LabError(`The pod of ${name} in ${SYSTEM} does not stop. Check that its node is Ready.`);
+    throw new LabError(`The pod of ${app} in ${SYSTEM} does not stop. Check that its node is Ready.`);
   });
 }
 
@@ -88,9 +90,9 @@ async function disown(api: ApiAccess, path: string): Promise<void> {
 
 /** Its claims in `kubesphere-system` go afterwards, with that namespace. */
 export async function removeInstalled(api: ApiAccess, progress: Progress): Promise<void> {
-  progress("Stopping KubeSphere's installer and controller");
-  await stop(api, INSTALLER, INSTALLER_APP);
-  await stop(api, "ks-controller-manager", "ks-controller-manager");
+  progress("Stopping KubeSphere's installer, and then its core");
+  await stop(api, `${DEPLOYMENTS}/${INSTALLER}`, INSTALLER_APP);
+  await stop(api, DEPLOYMENTS, "ks-controller-manager");
   // Again on a conflict, since a list of finalizers is replaced as a whole.
   for (const path of [NAMESPACES, WORKSPACES]) await eventually(30, () => disown(api, path));
 

@@ -83,8 +83,11 @@ export async function startStandIn(api: ApiAccess) {
     const { image, command = [] } = spec.containers[0];
     if (metadata.deletionTimestamp) return call(api, `${path}?gracePeriodSeconds=0`, undefined, "DELETE");
     if (!spec.nodeName) return call(api, `${path}/binding`, { metadata, target: { name: "stand-in" } });
-    if (status?.podIP) return;
     const report = (more: object) => patch(api, `${path}/status`, { status: { podIP: POD_IP, ...more } });
+    const ready = { phase: "Running", conditions: [{ type: "Ready", status: "True" }] };
+    // After a late heartbeat the node controller marks every pod as not ready.
+    if (status?.podIP)
+      return status.conditions?.some((each) => each.type === "Ready" && each.status !== "True") && report(ready);
     if (image === "absent") {
       const waiting = { reason: "ImagePullBackOff", message: 'Back-off pulling image "absent"' };
       return report({ containerStatuses: [{ name: "main", state: { waiting } }] });
@@ -98,7 +101,7 @@ export async function startStandIn(api: ApiAccess) {
       state.runs++;
       logs.set(metadata.name, state.script.shift() ?? (await install()));
     }
-    return report({ phase: "Running", conditions: [{ type: "Ready", status: "True" }] });
+    return report(ready);
   }
 
   let running = true;
