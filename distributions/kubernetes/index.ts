@@ -9,12 +9,15 @@ import { type Distribution, INSTALLER_FOLDER } from "../distribution";
 import { readText } from "../files";
 import { ansibleYaml, group } from "../inventory";
 import { drainScript } from "../scripts";
-import { client, guestImage, IMAGES, installer, REPOSITORY, TOOLS, VERSIONS } from "./artefacts";
+import { client, guestImage, images, installer, REPOSITORY, tools } from "./artefacts";
+import { DEFAULT_VERSION, type Release, releaseOf, RELEASES } from "./releases";
 
 const USER = "debian";
 const KUBECONFIG = "/etc/kubernetes/admin.conf";
+const KUBELET_UNIT = "/etc/systemd/system/kubelet.service";
 const POD_RANGE = "10.244.0.0/16";
 const SERVICE_RANGE = "10.96.0.0/12";
+const PRELOAD = { containerd: "guest/containerd/preload.sh", docker: "../okd/guest/preload.sh" };
 
 const JOIN: Phase = { title: "Node Join", marker: "PLAY [Node Join]", resume: ["join.yml"] };
 const MASTER: Phase = { title: "Master Install", marker: "PLAY [Master Install]" };
@@ -25,6 +28,7 @@ function podRangeOf({ address }: Node): string {
 }
 
 function variables(plan: Plan): Record<string, unknown> {
+  const { versions } = releaseOf(plan);
   return {
     ansible_user: USER,
     ansible_become: true,
@@ -32,11 +36,43 @@ function variables(plan: Plan): Record<string, unknown> {
     master_address: masterOf(plan).address,
     service_range: SERVICE_RANGE,
     image_repository: REPOSITORY,
-    kubernetes_version: `v${VERSIONS.kubernetes}`,
-    etcd_version: VERSIONS.etcd,
-    coredns_version: VERSIONS.coredns,
+    kubernetes_version: `v${versions.kubernetes}`,
+    etcd_version: versions.etcd,
+    coredns_version: versions.coredns,
     ...plan.install.variables,
   };
+}
+
+function settled(plan: Plan): Record<string, string> {
+  const version = plan.kubernetesVersion ?? DEFAULT_VERSION;
+  const range = String(variables(plan).service_range);
+  return {
+    kubernetesVersion: version,
+    // Only keys that the state has are compared, and a 1.34 lab from before the choice of version has just this one.
+    "install.variables.service_range": version === DEFAULT_VERSION ? range : `${range} on kubernetesVersion ${version}`,
+  };
+}
+
+function prepare(plan: Plan, node: Node): string {
+  const { versions, runtime, cniVersion, kubeletFlags } = releaseOf(plan);
+  return withVariables(
+    {
+      NAMESERVER: plan.network.gateway,
+      PAUSE_IMAGE: `${REPOSITORY}/pause:${versions.pause}`,
+      RUNTIME: runtime,
+      CNI_VERSION: cniVersion,
+      KUBELET_FLAGS: kubeletFlags,
+      POD_RANGE,
+      OWN_POD_RANGE: podRangeOf(node),
+    },
+    readText(__dirname, "guest/prepare.sh") + readText(__dirname, "guest", runtime, "prepare.sh"),
+  );
+}
+
+/** For scripts that are rendered without a plan: a prepared node's kubelet tells which release it has. */
+function onEitherRelease(script: (release: Release) => string): string {
+  const [older, newer] = [script(RELEASES["1.17"]), script(RELEASES["1.34"])];
+  return `if grep -q docker.service ${KUBELET_UNIT}; then\n${older}else\n${newer}fi\n`;
 }
 
 function problems(plan: Plan): Problem[] {
@@ -59,15 +95,15 @@ export const kubernetes: Distribution = {
   hostPrograms: ["mmdebstrap", "fakeroot", "sfdisk", "mke2fs"],
   needsOfficialPulumi: false,
   filledGiB: 2,
-  runtime: () => "containerd",
-  tools: () => TOOLS,
+  runtime: (plan) => releaseOf(plan).runtime,
+  tools: (plan) => tools(releaseOf(plan)),
   mirrors: () => [],
   objections: () => [],
-  inspection: () => ({
-    checks: readText(__dirname, "guest/checks.sh"),
+  inspection: (plan) => ({
+    checks: readText(__dirname, "guest", releaseOf(plan).runtime, "checks.sh"),
     evidence: readText(__dirname, "guest/evidence.sh"),
     units: ["kubelet"],
-    prepared: "/etc/systemd/system/kubelet.service",
+    prepared: KUBELET_UNIT,
     installed: "/etc/kubernetes/kubelet.conf",
     leastFreeGB: 1,
     portsFrom: { master: { tcp: [22, 10250], udp: [] }, worker: { tcp: [22, 6443], udp: [] } },
@@ -79,30 +115,23 @@ export const kubernetes: Distribution = {
   ranges: () => ({ pod: POD_RANGE, service: SERVICE_RANGE }),
   problems,
 
-  guestImage: ({ sources }) =>
-    sources.guestImage ? fileFrom("guest image", sources.guestImage, sources.guestImageSha256) : guestImage,
+  guestImage: (plan) =>
+    plan.sources.guestImage
+      ? fileFrom("guest image", plan.sources.guestImage, plan.sources.guestImageSha256)
+      : guestImage(releaseOf(plan)),
   uploads({ sources }, node) {
     const content = sources.installer ? fileFrom("playbooks", sources.installer) : installer;
     return node.role === "master" ? [{ name: "installer", content, path: INSTALLER_FOLDER }] : [];
   },
-  prepare: (plan, node) =>
-    withVariables(
-      {
-        NAMESERVER: plan.network.gateway,
-        PAUSE_IMAGE: `${REPOSITORY}/pause:${VERSIONS.pause}`,
-        POD_RANGE,
-        OWN_POD_RANGE: podRangeOf(node),
-      },
-      readText(__dirname, "guest/prepare.sh"),
-    ),
+  prepare,
   images: (plan, node) => [
-    ...IMAGES[node.role],
+    ...images(releaseOf(plan), node.role),
     ...[...new Set(plan.extraImages)].map((name) => publishedImage(name, plan.sources.images)),
   ],
-  preload: readText(__dirname, "guest/preload.sh"),
+  preload: onEitherRelease(({ runtime }) => readText(__dirname, PRELOAD[runtime])),
 
   variables,
-  settled: (plan) => ({ "install.variables.service_range": String(variables(plan).service_range) }),
+  settled,
   inventory(plan, joining) {
     const children = { masters: group([masterOf(plan)]), workers: group(joining ? [joining] : workersOf(plan)) };
     return ansibleYaml({ all: { vars: variables(plan), children } });
@@ -112,13 +141,16 @@ export const kubernetes: Distribution = {
     install: { playbook: "deploy_cluster.yml", phases: [MASTER, JOIN], waits: ["Start the control plane"] },
     join: { playbook: "join.yml", phases: [JOIN], waits: [] },
   }),
-  drain: (node) => drainScript(node, ["kubectl", `--kubeconfig=${KUBECONFIG}`], ["drain", "--delete-emptydir-data"]),
+  drain: (node) =>
+    onEitherRelease(({ drainFlag }) =>
+      drainScript(node, ["kubectl", `--kubeconfig=${KUBECONFIG}`], ["drain", drainFlag]),
+    ),
 
   caFolder: "/etc/kubernetes/pki",
   passwords: () => undefined,
   endpoints: (plan) => ({ apiPort: 6443, routeDomain: `apps.${plan.domain}`, routes: [] }),
-  client: ({ sources }) => ({
-    programs: sources.client ? fileFrom("kubectl client", sources.client) : client,
+  client: (plan) => ({
+    programs: plan.sources.client ? fileFrom("kubectl client", plan.sources.client) : client(releaseOf(plan)),
     name: "kubectl",
     masterKubeconfig: KUBECONFIG,
   }),

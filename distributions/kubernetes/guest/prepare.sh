@@ -1,24 +1,20 @@
 #!/bin/bash
-# Sets up containerd, the kubelet and this node's part of the pod network.
+# Sets up the kubelet and this node's part of the pod network. RUNTIME's own script follows.
 set -euo pipefail
-: "${NAMESERVER:?}" "${PAUSE_IMAGE:?}" "${POD_RANGE:?}" "${OWN_POD_RANGE:?}"
+: "${NAMESERVER:?}" "${RUNTIME:?}" "${CNI_VERSION:?}" "${KUBELET_FLAGS?}" "${POD_RANGE:?}" "${OWN_POD_RANGE:?}"
+
+# An up without a preview comes here before the install can refuse another version.
+unit=/etc/systemd/system/kubelet.service
+if [ -e "$unit" ] && ! grep -q "$RUNTIME.service" "$unit"; then
+  echo "This node was built with another kubernetesVersion. Change it back, or rebuild the lab." >&2
+  exit 1
+fi
 
 echo "nameserver $NAMESERVER" >/etc/resolv.conf
-mkdir -p /etc/cni/net.d /etc/containerd /etc/kubernetes/manifests
-
-cat >/etc/containerd/config.toml <<END
-version = 2
-[plugins."io.containerd.grpc.v1.cri"]
-sandbox_image = "$PAUSE_IMAGE"
-registry.config_path = "/etc/containerd/certs.d"
-cni.bin_dir = "/usr/lib/cni"
-[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
-runtime_type = "io.containerd.runc.v2"
-options.SystemdCgroup = true
-END
+mkdir -p /etc/cni/net.d /etc/kubernetes/manifests
 
 cat >/etc/cni/net.d/10-lab.conflist <<END
-{"cniVersion": "1.0.0", "name": "lab", "plugins": [
+{"cniVersion": "$CNI_VERSION", "name": "lab", "plugins": [
   {"type": "bridge", "bridge": "cni0", "isDefaultGateway": true, "hairpinMode": true,
    "ipam": {"type": "host-local", "ranges": [[{"subnet": "$OWN_POD_RANGE"}]]}},
   {"type": "portmap", "capabilities": {"portMappings": true}}]}
@@ -40,20 +36,20 @@ ExecStart=ip route replace $POD_RANGE dev eth0
 ExecStart=sh -c 'iptables -t nat -C $masquerade || iptables -t nat -A $masquerade'
 END
 
-cat >/etc/systemd/system/kubelet.service <<'END'
+cat >"$unit" <<END
 [Unit]
-Wants=containerd.service pod-network.service
-After=containerd.service pod-network.service
+Wants=$RUNTIME.service pod-network.service
+After=$RUNTIME.service pod-network.service
 ConditionPathExists=/var/lib/kubelet/config.yaml
 [Service]
 EnvironmentFile=-/var/lib/kubelet/kubeadm-flags.env
-ExecStart=/usr/local/bin/kubelet --config=/var/lib/kubelet/config.yaml --kubeconfig=/etc/kubernetes/kubelet.conf \
-  --bootstrap-kubeconfig=/etc/kubernetes/bootstrap-kubelet.conf $KUBELET_KUBEADM_ARGS
+ExecStart=/usr/local/bin/kubelet --config=/var/lib/kubelet/config.yaml --kubeconfig=/etc/kubernetes/kubelet.conf \\
+  --bootstrap-kubeconfig=/etc/kubernetes/bootstrap-kubelet.conf \$KUBELET_KUBEADM_ARGS $KUBELET_FLAGS
 Restart=always
 RestartSec=5
 [Install]
 WantedBy=multi-user.target
 END
 
-systemctl enable --quiet containerd kubelet
-systemctl restart pod-network containerd
+systemctl enable --quiet kubelet
+systemctl restart pod-network

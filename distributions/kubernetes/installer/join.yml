@@ -1,5 +1,6 @@
 - name: Node Join
   hosts: workers
+  vars_files: [version.yml]
   tasks:
     - name: Make a join token
       ansible.builtin.command: kubeadm token create --ttl 30m --print-join-command

@@ -7,4 +7,4 @@ fail() {
 
 [ "$(hostname)" = "$1" ] || fail "The host name is $(hostname), not $1."
 [ -n "$(ip route show default)" ] || fail "There is no default route."
-systemctl is-active --quiet containerd || fail "containerd is not running."
+systemctl is-active --quiet "$2" || fail "$2 is not running."

@@ -1,9 +1,11 @@
 #!/bin/bash
-# Takes kubeadm's config on standard input. An init that did not finish starts again from nothing.
+# Takes kubeadm's config on standard input, and its API version as $1. An init that did not finish starts again from nothing.
 set -euo pipefail
 config=/etc/kubernetes/kubeadm.yml
 export KUBECONFIG=/etc/kubernetes/admin.conf
 cat >"$config"
+# The older kubeadm takes patches by a flag, and cannot print CoreDNS's manifest. Its Corefile needs no change.
+if [ "$1" = v1beta2 ]; then flags=(--experimental-kustomize /etc/kubernetes/patches); else flags=(--skip-phases=addon/coredns); fi
 
 if [ ! -e /etc/kubernetes/initialised ]; then
   if [ -d /etc/kubernetes/pki ]; then kubeadm reset --force; fi
@@ -11,13 +13,19 @@ if [ ! -e /etc/kubernetes/initialised ]; then
   # An emulated guest answers probes too late, and its control plane would be killed over and over.
   if [ "$(systemd-detect-virt)" = qemu ]; then
     for name in etcd kube-apiserver kube-controller-manager kube-scheduler; do
-      echo "spec: {containers: [{name: $name, livenessProbe: null, readinessProbe: null, startupProbe: null}]}" \
-        >"/etc/kubernetes/patches/$name+strategic.yaml"
+      cat >"/etc/kubernetes/patches/$name+strategic.yaml" <<END
+apiVersion: v1
+kind: Pod
+metadata: {name: $name, namespace: kube-system}
+spec: {containers: [{name: $name, livenessProbe: null, readinessProbe: null, startupProbe: null}]}
+END
     done
   fi
-  kubeadm init --config "$config" --skip-token-print --skip-phases=addon/coredns
+  kubeadm init --config "$config" --skip-token-print "${flags[@]}"
   touch /etc/kubernetes/initialised
 fi
+
+if [ "$1" = v1beta2 ]; then exec kubectl --namespace kube-system scale deployment coredns --replicas 1; fi
 
 # This CoreDNS is older than the cache's `disable` setting. kubeadm prints remarks too, and no line break after one separator.
 kubeadm init phase addon coredns --config "$config" --print-manifest |

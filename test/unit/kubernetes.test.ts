@@ -1,0 +1,85 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { blueprint } from "../../distributions";
+import { asInput } from "../../plan/shell";
+import { playbook } from "../../provider/resources/playbook";
+
+function lab(kubernetesVersion?: string): ReturnType<typeof blueprint> {
+  return blueprint({ distribution: "kubernetes", kubernetesVersion }, "test");
+}
+
+function settled(version?: string): Record<string, string> {
+  const { plan, distribution } = lab(version);
+  return distribution.settled(plan);
+}
+
+function refusals(olds: Record<string, string>, version?: string): string {
+  const [before, after] = [{ settled: olds }, { settled: settled(version) }] as never[];
+  return playbook.refusals?.(before, after).join("\n") ?? "";
+}
+
+/** The calls that a script makes on a node whose kubelet has this runtime. */
+function calls(script: string, runtime: string): string {
+  const input = `SOURCES=(source) NAMES=(name)
+    grep() { [ "$2" = ${runtime}.service ]; }
+    for program in kubectl docker ctr; do eval "$program() { echo $program \\"\\$@\\" >&2; }"; done
+    ${asInput(script)}`;
+  const { status, stderr } = spawnSync("bash", ["-s"], { input, encoding: "utf8" });
+  assert.equal(status, 0, stderr);
+  return stderr;
+}
+
+describe("the kubernetes distribution", () => {
+  for (const [version, exact, runtime, pause, puller, drainFlag] of [
+    ["1.34", "1.34.3", "containerd", "3.10.1", "ctr", "--delete-emptydir-data"],
+    ["1.17", "1.17.5", "docker", "3.1", "docker", "--delete-local-data"],
+  ]) {
+    it(`gives ${version} its own runtime, programs and images`, () => {
+      const { plan, distribution } = lab(version);
+      assert.equal(distribution.runtime(plan), runtime);
+      for (const artefact of [distribution.guestImage(plan), distribution.client(plan).programs]) {
+        assert.deepEqual(JSON.stringify(artefact).match(/(?<=kubernetes-client=)[\d.]+/g), [exact]);
+      }
+      assert.equal(JSON.stringify(distribution.guestImage(plan)).includes("cgroup_hierarchy=0"), version === "1.17");
+      assert.equal(distribution.tools(plan).busybox.name, "okd-lab.invalid/busybox:stable");
+      for (const node of plan.nodes) {
+        const names = distribution.images(plan, node).map(({ name }) => name.split("/")[1]);
+        for (const name of ["busybox:stable", `pause:${pause}`, `kube-proxy:v${exact}`])
+          assert.ok(names.includes(name));
+      }
+    });
+
+    it(`preloads and drains a ${version} node with the programs that it has`, () => {
+      const { plan, distribution } = lab(version);
+      assert.match(calls(distribution.preload, runtime), new RegExp(`^(${puller} .*\n){3}$`));
+      assert.match(calls(distribution.drain(plan.nodes[1]), runtime), new RegExp(` drain ${drainFlag} `));
+    });
+  }
+
+  it("keeps the inventory variables of a 1.34 lab", () => {
+    const { plan, distribution } = lab();
+    assert.deepEqual(distribution.variables(plan), {
+      ansible_user: "debian",
+      ansible_become: true,
+      ansible_python_interpreter: "/usr/bin/python3",
+      master_address: plan.nodes[0].address,
+      service_range: "10.96.0.0/12",
+      image_repository: "okd-lab.invalid",
+      kubernetes_version: "v1.34.3",
+      etcd_version: "3.4.16",
+      coredns_version: "1.8.4",
+    });
+  });
+
+  it("refuses another version for a built lab", () => {
+    assert.equal(refusals(settled(), "1.34"), "");
+    assert.match(refusals(settled(), "1.17"), /kubernetesVersion would change from 1.34 to 1.17/);
+    assert.match(refusals(settled("1.17")), /kubernetesVersion would change from 1.17 to 1.34/);
+  });
+
+  it("takes a lab whose state names no version for 1.34", () => {
+    const released = { "install.variables.service_range": "10.96.0.0/12" };
+    assert.equal(refusals(released), "");
+    assert.match(refusals(released, "1.17"), /kubernetesVersion 1.17, which a built lab cannot follow/);
+  });
+});
