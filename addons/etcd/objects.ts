@@ -21,11 +21,16 @@ export interface Facts {
   operatorImage: string;
 }
 
+/** For those who meet the object in the cluster. */
+function described(metadata: KubeObject["metadata"], text: string): KubeObject["metadata"] {
+  return { ...metadata, annotations: { "kubernetes.io/description": text } };
+}
+
 /** With no status subresource, since the operator writes the whole object. */
 const definition: KubeObject = {
   apiVersion: "apiextensions.k8s.io/v1beta1",
   kind: "CustomResourceDefinition",
-  metadata: { name: `etcdclusters.${GROUP}` },
+  metadata: described({ name: `etcdclusters.${GROUP}` }, "Goes with addons.etcd, and takes every EtcdCluster along."),
   spec: {
     group: GROUP,
     version: "v1beta2",
@@ -71,11 +76,12 @@ export function stages({ size, version, operatorImage }: Facts): KubeObject[][] 
     // For a user's own cluster with TLS.
     { apiGroups: [""], resources: ["secrets"], verbs: ["get"] },
   ]);
+  const metadata = described(CLUSTER.metadata, "Its members and their data do not outlive a restart of the VMs.");
   return [
     [namespace(NAMESPACE)],
     [user, ...rights],
     [definition],
     [operator(operatorImage), peers],
-    [{ ...CLUSTER, spec: { size, version, repository: REPOSITORY, pod: { busyboxImage: BUSYBOX } } }],
+    [{ ...CLUSTER, metadata, spec: { size, version, repository: REPOSITORY, pod: { busyboxImage: BUSYBOX } } }],
   ];
 }

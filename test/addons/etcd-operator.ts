@@ -1,5 +1,4 @@
 /** Stands in for the etcd operator, with its account, and for the kubelet. The members are real etcd processes. */
-import { join } from "node:path";
 import execa from "execa";
 import { CLUSTER, NAMESPACE, OPERATOR } from "../../addons/etcd/objects";
 import { json } from "../../host/api";

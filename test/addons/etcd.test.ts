@@ -161,6 +161,6 @@ describe("the etcd add-on on a real API server", function () {
       assert.equal(await find(cluster.api, path), undefined, path);
     }
     assert.deepEqual(await list(cluster.api, "/api/v1/pods"), []);
-    await assert.rejects(settle(), /example-etcd-cluster is missing/);
+    await assert.rejects(check(), /example-etcd-cluster is missing/);
   });
 });
