@@ -21,11 +21,8 @@ export function addonObjects(
   for (const stage of objects.filter(({ length }) => length)) {
     dependsOn = stage.map((object) => {
       const { kind, metadata } = object;
-      const annotations = {
-        ...metadata.annotations,
-        ...(UNAWAITED.includes(kind) && { "pulumi.com/skipAwait": "true" }),
-      };
-      const args = { ...object, metadata: { ...metadata, annotations } };
+      const annotations = { ...metadata.annotations, "pulumi.com/skipAwait": "true" };
+      const args = UNAWAITED.includes(kind) ? { ...object, metadata: { ...metadata, annotations } } : object;
       // The type that the SDK's class for this kind has. Its generic class gets the core group wrong.
       const type = `kubernetes:${object.apiVersion.replace(/^v1$/, "core/v1")}:${kind}`;
       return new KubernetesObject(type, `${name}-${metadata.name}`, args, {

@@ -1,13 +1,13 @@
 /** The few calls to a cluster's API that are checks, and so no Kubernetes resource. They never use a proxy. */
 import { once } from "node:events";
 import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
-import { request } from "node:https";
+import { type Agent, request } from "node:https";
 import { text } from "node:stream/consumers";
 import { LabError, messageOf } from "../plan/errors";
 import type { ApiAccess } from "../plan/kubeconfig";
 
 /** A server, and who calls it: by client certificate, or by a header. */
-type Caller = Pick<ApiAccess, "server" | "ca"> & Partial<ApiAccess> & { headers?: OutgoingHttpHeaders };
+type Caller = Pick<ApiAccess, "server" | "ca"> & Partial<ApiAccess> & { headers?: OutgoingHttpHeaders; agent?: Agent };
 
 export async function call(
   caller: Caller,
@@ -22,7 +22,7 @@ export async function call(
       ca: caller.ca,
       cert: caller.certificate,
       key: caller.key,
-      agent: false,
+      agent: caller.agent ?? false,
       signal: AbortSignal.timeout(20_000),
     }).end(typeof body === "object" ? JSON.stringify(body) : body);
     const [response] = (await once(sent, "response")) as [IncomingMessage];

@@ -1,8 +1,9 @@
 /** Objects and pods, for the proofs that are no Kubernetes resource. */
+import { Agent } from "node:https";
 import type { KubeObject } from "../addons/addon";
 import { LabError } from "../plan/errors";
 import type { ApiAccess } from "../plan/kubeconfig";
-import { call, json } from "./api";
+import { json as once } from "./api";
 import { eventually, pause } from "./wait";
 
 export type Named = Pick<KubeObject, "apiVersion" | "kind" | "metadata">;
@@ -21,6 +22,23 @@ export interface Pod {
     containerStatuses?: { state?: ContainerState }[];
     initContainerStatuses?: { state?: ContainerState }[];
   };
+}
+
+/** A TLS handshake costs an emulated master more than most requests do. */
+const agent = new Agent({ keepAlive: true });
+
+/** A busy master misses a request now and then. One that had arrived all the same is no failure the second time. */
+async function json<T>(api: Parameters<typeof once>[0], path: string, body?: object, method?: string): Promise<T> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await once<T>({ ...api, agent }, path, body, method);
+    } catch (error) {
+      const said = error instanceof LabError ? error.message : "";
+      if (tries > 1 && body && !method && said.includes("answers 409")) return body as T;
+      if (tries === 6 || !said.includes("does not answer")) throw error;
+      await pause(1);
+    }
+  }
 }
 
 /** The path of all objects of its kind in its namespace. */
@@ -56,7 +74,10 @@ export async function patch(api: ApiAccess, path: string, change: object): Promi
 
 /** Ends when the object is gone. */
 export async function remove(api: ApiAccess, path: string): Promise<void> {
-  await call(api, path, undefined, "DELETE");
+  // It may be gone, or going.
+  await json(api, path, undefined, "DELETE").catch((error: unknown) => {
+    if (!(error instanceof LabError && /answers 40[49]/.test(error.message))) throw error;
+  });
   await eventually(300, async () => {
     if (await find(api, path)) throw new LabError(`${path} is still there, 5 minutes after its deletion.`);
   });

@@ -1,8 +1,10 @@
 /** Sets up what each tier needs, with the network, and then runs the tier without it. */
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { PROGRAMS } from "../distributions/needs";
+import { blueprint } from "../distributions";
+import { needsOf, PROGRAMS } from "../distributions/needs";
 import { obtain } from "../host/artefacts";
+import { obtainImages } from "../host/artefacts/images";
 import { HYPERVISOR_PROGRAMS } from "../host/hypervisor";
 import { withScratch } from "../host/paths";
 import { findProgram, run, tryRun } from "../host/run";
@@ -47,9 +49,14 @@ async function labHost(...more: string[]) {
   await ensureToolchain(say);
 }
 
-async function sandbox() {
-  const { status } = await tryRun("scripts/lab", ["setup", "--stack", "sandbox"], { interactive: true });
-  if (status) throw new LabError("The sandbox stack could not be set up.");
+/** Sets up a stack with this config. */
+async function sandbox(more: object = {}) {
+  const config = { distribution: "kubernetes", ...more };
+  const lab = blueprint(config, "The test");
+  await labHost(...lab.distribution.hostPrograms);
+  const { artefacts, images } = needsOf(lab, "test");
+  for (const artefact of [...artefacts, lab.distribution.client(lab.plan).programs]) await obtain(artefact, say);
+  await obtainImages(images, say, say);
 }
 
 const MORE_PROGRAMS = {
@@ -80,8 +87,8 @@ const TIERS: Record<string, (scratch: string) => Promise<unknown>> = {
     await labHost("openssl", "docker-registry");
     for (const programs of OLD_PROGRAMS) await obtain(programs, say);
   },
-  cluster: sandbox,
-  faults: sandbox,
+  cluster: () => sandbox({ addons: { registry: true } }).then(() => sandbox({ kubernetesVersion: "1.17" })),
+  faults: () => sandbox(),
 };
 
 /** Output that is held shows when the tier has ended, and so does not mix with another tier's. */

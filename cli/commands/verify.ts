@@ -77,7 +77,7 @@ async function proveAll(
     !(await attempt("nodes", () => proofs.nodesReady(api, blueprint.plan.nodes)))
   )
     return found;
-  await proveCluster(blueprint, state, api, attempt);
+  await attempt("clean-up", () => proveCluster(blueprint, state, api, attempt).then(() => "The test's pods are gone."));
   for (const { targets, what, script } of state.checks) found.push(...(await runOnNodes(targets, what, script)));
   for (const { addon, facts } of state.proofs) await attempt(addon, () => PROVERS[addon].prove(api, facts, say));
   for (const check of unproved(blueprint.plan, state)) {

@@ -42,7 +42,7 @@ describe("add-ons on a real sandbox", function () {
   it("passes lab verify, which leaves nothing", async () => {
     const { checks } = JSON.parse(await project.lab("verify", "--json")) as { checks: Finding[] };
     const passed = [...new Set(checks.map(({ check, status }) => `${status} ${check}`))];
-    const names = ["login", "nodes", "pods", "traffic", "DNS", "NFS export", "nfs", "registry"];
+    const names = ["login", "nodes", "pods", "traffic", "DNS", "clean-up", "NFS export", "nfs", "registry"];
     assert.deepEqual(passed.sort(), names.map((name) => `ok ${name}`).sort());
     assert.match(checks.findLast(({ check }) => check === "registry")?.message ?? "", /ran on all 3 nodes/);
     assert.doesNotMatch(await project.run("kubectl", "get", "namespaces,pv"), /verify/);
