@@ -1,3 +1,4 @@
+import { addonsOf } from "../../addons";
 import { redact } from "../../plan/redact";
 import { formatMiB } from "../../plan/size";
 import { type Invocation, readBlueprint, say } from "../invocation";
@@ -6,9 +7,14 @@ import { table } from "../table";
 export default function showPlan(invocation: Invocation): void {
   const { plan, distribution, warnings } = readBlueprint(invocation);
   for (const warning of warnings) say(`warning: ${warning}`);
+  const addons = addonsOf({ plan, distribution });
   const nodes = plan.nodes.map((node) => ({
     ...node,
-    images: distribution.images(plan, node).map(({ name }) => name),
+    images: [
+      ...new Set(
+        [...distribution.images(plan, node), ...addons.flatMap(({ images }) => images(node))].map(({ name }) => name),
+      ),
+    ],
   }));
   if (invocation.json) {
     return console.log(JSON.stringify({ distribution: plan.distribution, domain: plan.domain, nodes }, null, 2));
