@@ -15,9 +15,8 @@ export function certificateScript(caFolder: string, user: string, group?: string
 }
 
 export function unloadScript(runtime: "docker" | "containerd", images: Image[]): string {
-  const command = runtime === "docker" ? "docker rmi" : "ctr -n k8s.io images remove";
-  // One that a container still uses stays.
-  return withVariables({ NAMES: images.map(({ name }) => name) }, `${command} "\${NAMES[@]}" || true`);
+  const variables = { RUNTIME: runtime, NAMES: images.map(({ name }) => name) };
+  return withVariables(variables, readText(__dirname, "guest/unload.sh"));
 }
 
 export function drainScript(node: Node, client: string[], verb: string[]): string {

@@ -146,14 +146,9 @@ export async function startPod(
 }
 
 /** Runs such a pod to its end. Its last words are the error, unless it succeeds. */
-export async function runPod(
-  api: ApiAccess,
-  namespace: string,
-  name: string,
-  container: object,
-  more: object = {},
-): Promise<void> {
-  await startPod(api, namespace, name, container, more);
+export async function runPod(...pod: Parameters<typeof startPod>): Promise<void> {
+  const [api, namespace, name] = pod;
+  await startPod(...pod);
   const { status } = await awaitPod(api, namespace, `app=${name}`, (pod) =>
     /Succeeded|Failed/.test(pod.status?.phase ?? ""),
   );

@@ -11,13 +11,15 @@ nfs_programs() {
 
 # in_export COMMAND...: runs it in the mounted export. Status 32 is the mount's failure, whose message is printed.
 in_export() {
-  local folder status=32
+  local folder said status=32
   folder=$(mktemp -d)
   # Otherwise a mount tries for minutes.
-  if LC_ALL=C timeout 40 mount -t nfs -o retry=0,soft,timeo=100 "$SERVER:$EXPORT" "$folder" 2>&1; then
+  if said=$(LC_ALL=C timeout 40 mount -t nfs -o retry=0,soft,nolock,timeo=100 "$SERVER:$EXPORT" "$folder" 2>&1); then
     (cd "$folder" && "$@")
     status=$?
     umount "$folder"
+  else
+    echo "${said:-the mount has timed out}"
   fi
   rmdir "$folder"
   return $status
