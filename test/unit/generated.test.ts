@@ -11,7 +11,9 @@ describe("what is made from the schema and the rules", () => {
   });
 
   it("lets an editor accept our stack files, and refuse a typo or a wrong kind", () => {
-    const valid = new Ajv({ allowUnionTypes: true }).compile(JSON.parse(readFileSync("package/stack.schema.json", "utf8")));
+    const valid = new Ajv({ allowUnionTypes: true }).compile(
+      JSON.parse(readFileSync("package/stack.schema.json", "utf8")),
+    );
     const files = [
       "Pulumi.dev.yaml",
       "Pulumi.sandbox.yaml",
