@@ -5,7 +5,7 @@ config:
   okd-lab:distribution: okd
   okd-lab:domain: etcd.test
   okd-lab:network:
-    cidr: 192.168.131.0/24
+    cidr: 192.168.130.0/24
   okd-lab:addons:
     etcd:
       size: 3

@@ -1,4 +1,5 @@
 # A small cluster with a registry to push to: see docs/addons/registry.md.
+#   cp examples/Pulumi.registry.yaml . && scripts/lab up --stack registry
 # It has run on a real sandbox, and not on OKD.
 config:
   okd-lab:distribution: kubernetes
