@@ -11,7 +11,7 @@ cd "$folder"
 holder=$(cat holder.pid 2>/dev/null || true)
 held() { [ -n "$holder" ] && grep -qszxF "$title" "/proc/$holder/cmdline"; }
 inside() { nsenter -t "$holder" -n -m "$@"; }
-answers() { [ -S run/libvirt-sock ] && inside pgrep --ns "$holder" --nslist net -x libvirtd >/dev/null; }
+runs() { pgrep --ns "$holder" --nslist net -x "$1" >/dev/null; }
 
 # Runs in the new namespaces, and becomes the holder.
 hold() {
@@ -48,9 +48,23 @@ connect() {
   inside ip link set outside up
 }
 
+# A libvirtd that has died while it started or stopped a network leaves parts of it, which the next one trips over.
+clear_half_networks() {
+  local file name bridge
+  for file in /etc/libvirt/qemu/networks/*.xml; do
+    bridge=$(sed -n "s/.*<bridge name='\(okd-[^']*\)'.*/\1/p" "$file" 2>/dev/null) name=$(basename "$file" .xml)
+    if [ -z "$bridge" ] || [[ -e /run/libvirt/network/$name.xml && -e /sys/class/net/$bridge ]]; then continue; fi
+    pkill --ns $$ --nslist net -f "^[^ ]*dnsmasq .*/${name}[.]conf"
+    /etc/libvirt/hooks/network "$name" stopped <"$file"
+    ip link delete "$bridge"
+    rm -f "/run/libvirt/network/$name".*
+  done
+}
+
 start() {
   if ! held; then
     configure
+    rm -f run/*
     title=$title setsid unshare -n -m bash -euc "$(declare -f hold); hold $$" </dev/null >>log 2>&1 &
     holder=$!
     echo "$holder" >holder.pid
@@ -59,9 +73,11 @@ start() {
       sleep 0.05
     done
     connect
-    inside virtlogd --daemon </dev/null >>log 2>&1
   fi
-  if ! answers; then inside libvirtd --daemon </dev/null >>log 2>&1 || { tail -n 5 log >&2 && exit 1; }; fi
+  runs virtlogd || inside virtlogd --daemon </dev/null >>log 2>&1
+  if [ -S run/libvirt-sock ] && runs libvirtd; then return; fi
+  inside bash -c "$(declare -f clear_half_networks); clear_half_networks" </dev/null &>/dev/null || true
+  inside libvirtd --daemon </dev/null >>log 2>&1 || { tail -n 5 log >&2 && exit 1; }
 }
 
 stop() {
