@@ -43,6 +43,8 @@ export interface Parts<Facts> {
   images(node: Node): Image[];
   /** Asked for then too, and used by the prover. */
   otherImages?: Image[];
+  /** Files of the user's that are not what they should be. They stop `up` before any VM is made, and no preview. */
+  objections?: string[];
   steps: NodeStep[];
   /** Made stage by stage, and removed in the reverse order. */
   objects: KubeObject[][];
@@ -67,6 +69,8 @@ export interface Prover<Facts> {
   settle(api: ApiAccess, facts: Facts, progress: Progress): Promise<string>;
   /** For `lab verify`: uses the add-on, and cleans up. */
   prove(api: ApiAccess, facts: Facts, progress: Progress): Promise<string>;
+  /** Changes that would lose data, and so need the add-on turned off first. */
+  refusals?(olds: Facts, news: Facts): string[];
   /** Before the objects are removed. It may refuse. */
   release?(api: ApiAccess, facts: Facts, progress: Progress): Promise<void>;
 }

@@ -26,7 +26,11 @@ export function addonProblems(lab: Lab): Problem[] {
 
 /** The add-ons that are on. */
 export function addonsOf(lab: Lab): Chosen[] {
-  return each(lab, (name, addon, settings) => ({ name, after: addon.after ?? [], ...addon.parts(settings, lab) }));
+  return each(lab, (name, addon, settings) => {
+    const parts = addon.parts(settings, lab);
+    const images: Chosen["images"] = (node) => (node.role === "lb" ? [] : parts.images(node));
+    return { name, after: addon.after ?? [], ...parts, images };
+  });
 }
 
 export function addonOutputs(lab: Lab): Record<string, string> {

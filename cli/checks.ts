@@ -8,16 +8,16 @@ import type { Finding } from "../host/preflight/findings";
 import { nodeFindings } from "../host/preflight/nodes";
 import { libvirtName } from "../plan/plan";
 import { isRoot } from "../toolchain/system";
-import { chooseUri, programsFor } from "./hypervisor";
+import { chooseUris, labVariables, programsFor } from "./hypervisor";
 import type { Invocation } from "./invocation";
 import { inspectionOf } from "./lab-logs";
 import { projectName } from "./project";
 import { Pulumi } from "./pulumi";
 
 export async function checkHost(blueprint: Blueprint, stack: string, patient = false): Promise<Finding[]> {
-  const uri = chooseUri(blueprint.plan);
-  const needs = { ...needsOf(blueprint, libvirtName(projectName(), stack)), uri, programs: programsFor(blueprint) };
-  const found = await hostFindings(needs, { awake: uri !== privateUri() || privateExists(), patient });
+  const needs = needsOf(blueprint, libvirtName(projectName(), stack), labVariables(blueprint.plan));
+  const asleep = privateExists() ? undefined : privateUri();
+  const found = await hostFindings({ ...needs, programs: programsFor(blueprint) }, { asleep, patient });
   const installable = ({ status, message }: Finding): boolean =>
     isRoot() && status === "failed" && /programs are missing| is not installed\./.test(message);
   return found.map((each) =>
@@ -29,7 +29,9 @@ export async function checkHost(blueprint: Blueprint, stack: string, patient = f
 
 /** The checks of the nodes that are prepared. Pulumi is not started unless one runs. */
 export async function checkNodes(blueprint: Blueprint, invocation: Invocation): Promise<Finding[]> {
-  const running = await names(chooseUri(blueprint.plan), "list").catch(() => []);
+  const running = (
+    await Promise.all(chooseUris(blueprint.plan).map((uri) => names(uri, "list").catch(() => [])))
+  ).flat();
   if (!running.some((name) => name.startsWith(`${libvirtName(projectName(), invocation.stack)}-`))) return [];
   const state = await (await Pulumi.for(invocation)).state();
   if (!state) return [];

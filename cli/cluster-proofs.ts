@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { get, type IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
-import { clusterNodes } from "../host/api";
+import { agentThrough, clusterNodes } from "../host/api";
 import { awaitPod, create, runPod, startPod } from "../host/kube";
 import { eventually } from "../host/wait";
 import { LabError, messageOf } from "../plan/errors";
@@ -49,10 +49,10 @@ export async function askServers(api: ApiAccess, nodes: Node[], image: string, a
   await Promise.all(nodes.map(ask));
 }
 
-/** Through the router, on the master, to the master's server. */
-export async function route(api: ApiAccess, master: Node, routeDomain: string): Promise<string> {
+/** Through the router on this node, to that node's server. */
+export async function route(api: ApiAccess, router: Node, routeDomain: string): Promise<string> {
   const host = `${SCRATCH}.${routeDomain}`;
-  const spec = { host, to: { kind: "Service", name: web(master) } };
+  const spec = { host, to: { kind: "Service", name: web(router) } };
   await create(api, {
     apiVersion: "route.openshift.io/v1",
     kind: "Route",
@@ -60,9 +60,10 @@ export async function route(api: ApiAccess, master: Node, routeDomain: string): 
     spec,
   });
   await eventually(120, async () => {
-    const request = get({ host: master.address, headers: { host }, agent: false, signal: AbortSignal.timeout(10_000) });
+    const agent = api.tunnel ? await agentThrough(api.tunnel) : false;
+    const request = get({ host: router.address, headers: { host }, agent, signal: AbortSignal.timeout(10_000) });
     const said = await once(request, "response").then(([response]) => text(response as IncomingMessage), messageOf);
-    if (said.trim() !== master.name) throw new LabError(`http://${host} does not reach its pod: ${said.slice(0, 100)}`);
+    if (said.trim() !== router.name) throw new LabError(`http://${host} does not reach its pod: ${said.slice(0, 100)}`);
   });
   return `http://${host} reaches its pod.`;
 }

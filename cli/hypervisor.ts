@@ -2,21 +2,28 @@
 import type { Blueprint } from "../distributions";
 import { PROGRAMS } from "../distributions/needs";
 import { HYPERVISOR_PROGRAMS, privateExists, privateUri, startPrivate, systemLibvirtRuns } from "../host/hypervisor";
-import { libvirtUriOf, type Plan } from "../plan/plan";
+import { openTunnel } from "../host/tunnel";
+import { hypervisorsOf, type Plan } from "../plan/plan";
 import { noProxy } from "../plan/proxy";
 import { ensurePrograms, isRoot } from "../toolchain/system";
 import { say } from "./invocation";
+import type { LabState } from "./state";
 
 /** The one that the user names, else the system's. Root gets the private one where that is in use or no other runs. */
-export function chooseUri(plan: Plan): string {
-  const named = plan.libvirtUri || process.env.LIBVIRT_DEFAULT_URI;
-  const usePrivate = !named && isRoot() && (privateExists() || !systemLibvirtRuns());
-  return usePrivate ? privateUri() : libvirtUriOf(plan, process.env);
+export function defaultUri({ libvirtUri }: Pick<Plan, "libvirtUri">): string {
+  const usePrivate = isRoot() && (privateExists() || !systemLibvirtRuns());
+  return libvirtUri || process.env.LIBVIRT_DEFAULT_URI || (usePrivate ? privateUri() : "qemu:///system");
+}
+
+/** Every hypervisor that has a node of this lab. */
+export function chooseUris(plan: Plan): string[] {
+  return hypervisorsOf(plan, { LIBVIRT_DEFAULT_URI: defaultUri(plan) });
 }
 
 export function programsFor({ plan, distribution }: Blueprint): string[] {
-  const uri = chooseUri(plan);
-  const needsDaemon = uri === privateUri() || (uri === "qemu:///system" && !systemLibvirtRuns());
+  const needsDaemon = chooseUris(plan).some(
+    (uri) => uri === privateUri() || (uri === "qemu:///system" && !systemLibvirtRuns()),
+  );
   return [...PROGRAMS, ...distribution.hostPrograms, ...(needsDaemon ? HYPERVISOR_PROGRAMS : [])];
 }
 
@@ -24,13 +31,18 @@ export async function installPrograms(blueprint: Blueprint): Promise<void> {
   await ensurePrograms(programsFor(blueprint), say);
 }
 
-/** Starts the hypervisor at this URI, if it is ours to start. */
-export async function wake(uri: string | undefined): Promise<void> {
-  if (uri === privateUri()) await startPrivate(say);
+/** Starts the private libvirtd, if it is one of these. */
+export async function wake(uris: string[]): Promise<void> {
+  if (uris.includes(privateUri())) await startPrivate(say);
+}
+
+/** For the Kubernetes provider and the user's clients. Our own calls open one when they need it. */
+export async function openTunnels(state: LabState | undefined): Promise<void> {
+  for (const { api } of state?.clusters ?? []) if (api.tunnel) await openTunnel(api.tunnel);
 }
 
 /** The environment in which the program and Kubernetes clients reach this lab. */
 export function labVariables(plan: Plan): Record<string, string> {
   const exempt = noProxy(plan, process.env);
-  return { LIBVIRT_DEFAULT_URI: chooseUri(plan), ...(exempt && { NO_PROXY: exempt, no_proxy: exempt }) };
+  return { LIBVIRT_DEFAULT_URI: defaultUri(plan), ...(exempt && { NO_PROXY: exempt, no_proxy: exempt }) };
 }

@@ -17,6 +17,10 @@ export interface Invocation {
   follow?: boolean;
   output?: string;
   yes?: boolean;
+  force?: boolean;
+  /** For `list`: the hypervisors, and the lab to remove. */
+  uri?: string[];
+  remove?: string;
   /** Where the user stood. The working directory is the project. */
   from: string;
 }

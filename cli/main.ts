@@ -19,6 +19,10 @@ const EXAMPLES: Record<string, string[]> = {
   preview: ["preview --diff"],
   destroy: ["destroy --stack sandbox --yes"],
   rebuild: ["rebuild node02", "rebuild --yes"],
+  stop: ["stop"],
+  start: ["start"],
+  snapshot: ["snapshot save clean", "snapshot restore clean --yes", "snapshot list"],
+  list: ["list", "list --uri qemu+ssh://big/system --remove okd-lab-old"],
   diff: ["diff origin/main", "diff HEAD~1 --all --markdown"],
   init: ["init my-lab"],
   setup: ["setup --stack sandbox"],
@@ -82,6 +86,20 @@ pulumiVerb("destroy", "Remove the lab from the host");
 subcommand("rebuild", "Replace workers, or the whole lab, with fresh disks")
   .argument("[nodes...]")
   .option("-y, --yes", "do not ask first");
+subcommand("stop", "Shut the whole lab down, workers first")
+  .option("--force", "pull the plug")
+  .option("-y, --yes", "do not ask before --force");
+subcommand("start", "Start the whole lab, set its clocks, and wait until the cluster is healthy");
+subcommand("snapshot", "The whole lab at one instant, with its memory and its state")
+  .addArgument(new Argument("<action>").choices(["save", "list", "restore", "delete"]))
+  .argument("[name]", "by default the time for save, and the newest for restore")
+  .option("-y, --yes", "do not ask first")
+  .option("--json", "the list as JSON");
+subcommand("list", "Every lab on the hypervisor, with or without its state")
+  .option("--uri <uri...>", "these hypervisors, in place of the stack's")
+  .addOption(new Option("--remove <lab>", "remove one whose state was lost, by name or id").conflicts("json"))
+  .option("-y, --yes", "do not ask first")
+  .option("--json", "as JSON");
 subcommand("diff", "What the working tree would do to a lab built from a git ref")
   .argument("<ref>")
   .option("--all", "for every stack")

@@ -1,15 +1,15 @@
 /** Clears what an interrupted run has left, so that the next one needs no help. */
 import { pathOf, removeStray } from "../host/kube";
-import { domainState, findDomain, STALLED, startDomain } from "../host/libvirt/domain";
-import { ownsNetwork, startNetwork } from "../host/libvirt/network";
-import { openPool } from "../host/libvirt/storage";
 import { sweepScratch } from "../host/paths";
+import { LabError } from "../plan/errors";
 import { ADMIN_BINDING } from "../plan/kubeconfig";
+import { awaitHealthy, setClocks } from "./health";
 import { wake } from "./hypervisor";
 import { say } from "./invocation";
+import { startMachines, survey } from "./power";
 import type { Pulumi } from "./pulumi";
 import { clearDeadLocks } from "./stack-lock";
-import type { LabState } from "./state";
+import type { LabMachine, LabState } from "./state";
 
 /** Gives the state as the dead run left it. Each of our steps can be done twice, so none needs a decision. */
 export async function recover(pulumi: Pulumi, stack: string): Promise<LabState | undefined> {
@@ -20,7 +20,7 @@ export async function recover(pulumi: Pulumi, stack: string): Promise<LabState |
   say(`Taking over ${state.pending.length} unfinished steps from a run that has died`);
   const halfDeleted = state.pending.filter(({ type, urn }) => type === "deleting" && /\$okd-lab:\w+:\w+::/.test(urn));
   if (halfDeleted.length) {
-    await wake(state.uri);
+    await wake(state.uris);
     await pulumi.quietly([
       "refresh",
       "--yes",
@@ -33,22 +33,30 @@ export async function recover(pulumi: Pulumi, stack: string): Promise<LabState |
   return state;
 }
 
-/** Makes the world agree with the state again, before an `up`. */
-export async function revive(state: LabState): Promise<void> {
-  const { machines, pending, login, api, bound } = state;
-  // The VMs of a finished lab are the user's to switch off.
-  const unfinished = !login || pending.length > 0;
-  const one = async (machine: LabState["machines"][number]): Promise<void> => {
-    const { uri, name, node, network } = machine;
-    const now = await domainState(uri, name).catch(() => "");
-    if (now !== STALLED && !(unfinished && now.startsWith("shut off"))) return;
-    if (!(await findDomain(machine, name))) return;
-    say(now === STALLED ? `Resuming ${node}, which a full disk has paused` : `Starting ${node}`);
-    await openPool(machine);
-    if (await ownsNetwork(machine, network)) await startNetwork(uri, network);
-    await startDomain(uri, name);
+/**
+ * Makes the world agree with the state again, before an `up`: it starts the lab and sets its clocks. `spared` are the
+ * machines that the `up` will remove. What fails here is only a warning, since the `up` may be about to mend it.
+ */
+export async function revive(state: LabState, spared: (machine: LabMachine) => boolean): Promise<void> {
+  const { pending, login, api, bound, clusters } = state;
+  const finished = login && !pending.length;
+  const began = Date.now();
+  const start = async (): Promise<void> => {
+    const machines = (await survey(state.machines)).filter((machine) => machine.power !== "gone" && !spared(machine));
+    // The steps of an unfinished lab wait for their machines themselves.
+    await startMachines(machines, finished ? 6 : 0);
+    if (!finished) return;
+    await setClocks(machines);
+    const wanted = ({ name }: LabMachine): boolean => machines.some((machine) => machine.name === name);
+    for (const { members, ...cluster } of machines.some(({ power }) => power !== "running") ? clusters : []) {
+      if (members[0] && wanted(members[0]))
+        await awaitHealthy({ ...cluster, members: members.filter(wanted) }, began, 6);
+    }
   };
-  for (const machine of machines) await one(machine);
+  await start().catch((error: unknown) => {
+    if (!(error instanceof LabError)) throw error;
+    say(`warning: ${error.message}`);
+  });
 
   // Unlike ours, the Kubernetes provider refuses an object that it has made and not recorded.
   for (const { type, object } of pending)

@@ -5,17 +5,28 @@ import { LabError, UsageError } from "../plan/errors";
 import { isMap } from "../plan/is-map";
 import type { ApiAccess } from "../plan/kubeconfig";
 import type { Plan } from "../plan/plan";
+import { type DistributionName, type Role, ROLES } from "../plan/schema";
 import type { Inputs } from "../provider/types";
 
+export type LabMachine = Inputs["Domain"] & { role: Role };
+
+/** One Lab's cluster, with the machines that have joined it. The first master comes first. */
+export interface Cluster {
+  api: ApiAccess;
+  distribution: DistributionName;
+  members: LabMachine[];
+}
+
 export interface LabState {
-  /** The master first. */
-  machines: Inputs["Domain"][];
+  /** By role, the masters first. */
+  machines: LabMachine[];
+  clusters: Cluster[];
   /** There once the admin user has logged in. */
   login?: Inputs["Login"];
-  /** The lab's pool, from its first `up` until its `destroy`. */
+  /** The first master's pool, from the lab's first `up` until its `destroy`. */
   pool?: Inputs["Pool"];
-  /** Its hypervisor, from even before that. */
-  uri?: string;
+  /** Its hypervisors, from even before that. */
+  uris: string[];
   /** The program's own way into the API, and whether the admin's binding is recorded. */
   api?: ApiAccess;
   bound: boolean;
@@ -52,17 +63,31 @@ export function readState(exported: string): LabState {
     isMap(value) && typeof value.plaintext === "string" ? JSON.parse(value.plaintext) : value,
   ) as { deployment: { resources?: Stored[]; pending_operations?: { type: string; resource: Stored }[] } };
   const ours = (deployment.resources ?? []).filter((each) => each.type.startsWith("okd-lab:") && !each.delete);
-  const all = <Type extends keyof Inputs>(type: Type): Inputs[Type][] =>
-    ours.filter((each) => each.type === `okd-lab:index:${type}`).map(({ inputs }) => inputs as Inputs[Type]);
   const parents = new Map(ours.map(({ urn, parent = "" }) => [urn, parent]));
   const labOf = (urn: string): string => (parents.has(parents.get(urn) ?? "") ? labOf(parents.get(urn) ?? "") : urn);
-  const master = all("Volume").find(({ holdsCluster }) => holdsCluster)?.fqdn;
-  const order = ({ fqdn }: Inputs["Domain"]): string => (fqdn === master ? "" : fqdn);
+  const all = <Type extends keyof Inputs>(type: Type, lab?: string): Inputs[Type][] =>
+    ours
+      .filter((each) => each.type === `okd-lab:index:${type}` && (!lab || labOf(each.urn) === lab))
+      .map(({ inputs }) => inputs as Inputs[Type]);
+  const disks = new Map(all("Volume").map((disk) => [disk.domain, disk]));
+  const order = ({ role, node }: LabMachine): string => `${ROLES.indexOf(role)} ${node}`;
+  const machinesOf = (lab?: string): LabMachine[] =>
+    all("Domain", lab)
+      .map((domain) => ({ ...domain, role: (disks.get(domain.name)?.role ?? "worker") as Role }))
+      .sort((a, b) => (order(a) < order(b) ? -1 : 1));
+  const clusterOf = (lab: string): Cluster[] => {
+    const joined = all("Membership", lab).map(({ node }) => node);
+    const members = machinesOf(lab).filter(({ role, fqdn }) => role === "master" || joined.includes(fqdn));
+    const distribution = all("Volume", lab).find((disk) => disk.distribution)?.distribution as DistributionName;
+    return all("ControlPlane", lab).map(({ api }) => ({ api, distribution, members }));
+  };
+  const machines = machinesOf();
   return {
-    machines: all("Domain").sort((a, b) => (order(a) < order(b) ? -1 : 1)),
+    machines,
+    clusters: [...new Set(ours.map(({ urn }) => labOf(urn)))].flatMap(clusterOf),
     login: all("Login")[0],
-    pool: all("Pool")[0],
-    uri: (all("Claim")[0] ?? all("Pool")[0])?.uri,
+    pool: all("Pool").find(({ uri }) => uri === machines[0]?.uri) ?? all("Pool")[0],
+    uris: [...new Set([...all("Claim"), ...all("Pool")].map(({ uri }) => uri))],
     api: all("ControlPlane")[0]?.api,
     bound: deployment.resources?.some(({ urn }) => /:ClusterAdmin\$.*:ClusterRoleBinding::/.test(urn)) ?? false,
     preloaded: all("Preload").map(({ volume }) => volume),
@@ -105,7 +130,7 @@ export function survivors({ needs }: LabState, going: string[]): string[] {
 }
 
 /** The machine of this name, or else the master. */
-export function machineIn(state: LabState | undefined, stack: string, name?: string): Inputs["Domain"] {
+export function machineIn(state: LabState | undefined, stack: string, name?: string): LabMachine {
   const machines = state?.machines ?? [];
   if (!machines.length) throw new LabError(`The stack ${stack} has no machines. Run: ${LAB} up --stack ${stack}`);
   const found = machines.find(({ node, fqdn }) => name === undefined || [node, fqdn].includes(name.toLowerCase()));

@@ -2,7 +2,8 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Chosen } from "../addons";
 import type { NodeStep } from "../addons/addon";
 import type { Blueprint } from "../distributions";
-import { unloadScript } from "../distributions/scripts";
+import { preloadScript, unloadScript } from "../distributions/scripts";
+import { hasPassword } from "../plan/proxy";
 import { withVariables } from "../plan/shell";
 import { addonObjects } from "./addon-objects";
 import type { Installer } from "./installer";
@@ -53,8 +54,11 @@ export class Addon extends pulumi.ComponentResource {
       const own = distribution.images(plan, node).map(({ name }) => name);
       const images = addon.images(node).filter(({ name }) => !own.includes(name));
       if (!images.length) return [];
-      const undo = unloadScript(distribution.runtime(plan), images);
-      const inputs = { connection, volume, images, script: distribution.preload, undo, proxy: proxyInput(plan) };
+      // Several add-ons use BusyBox.
+      const alone = images.filter(({ name }) => name !== distribution.tools(plan).busybox.name);
+      const undo = alone.length ? unloadScript(distribution.runtime(plan), alone) : undefined;
+      const script = preloadScript(distribution.runtime(plan));
+      const inputs = { connection, volume, images, script, undo, proxy: proxyInput(plan) };
       const options = { parent: this, dependsOn: guestsReady, deletedWith: disk };
       return new LabResource("Preload", `${this.prefix}-${node.name}-preload`, inputs, options);
     });
@@ -72,7 +76,8 @@ export class Addon extends pulumi.ComponentResource {
       const inputs = {
         targets: pulumi.output(on.map(({ node, connection }) => ({ node: node.name, connection }))),
         volumes: pulumi.all(on.map(({ volume }) => volume)),
-        script: secret ? pulumi.secret(text) : text,
+        // A check has the proxy's URL in it.
+        script: secret || hasPassword(this.args.plan.proxy) ? pulumi.secret(text) : text,
         ...{ what, undo, subject, isCheck },
       };
       const options = { parent: this, dependsOn: [...after, ...made], deletedWith: machines[0]?.disk };

@@ -5,7 +5,7 @@ import type { LabArgs } from "../package";
 import { overlap } from "../plan/addresses";
 import { LAB } from "../plan/command";
 import { LabError, type Problem } from "../plan/errors";
-import { libvirtUriOf, masterOf, type Plan } from "../plan/plan";
+import { hypervisorsOf, masterOf, type Plan } from "../plan/plan";
 import { apiIsProxied } from "../plan/proxy";
 import { NAMESPACE, type RawConfig } from "../plan/schema";
 import { ownConfig } from "../plan/stack-file";
@@ -23,8 +23,9 @@ function check(raw: RawConfig, where: string, found?: Problem[]): Blueprint {
 const labs = new Map<string, Plan>();
 
 function clash(a: Plan, b: Plan): boolean {
-  if (libvirtUriOf(a, process.env) !== libvirtUriOf(b, process.env)) return false;
-  const sharing = a.network.existing !== undefined && a.network.existing === b.network.existing;
+  if (!hypervisorsOf(a, process.env).some((uri) => hypervisorsOf(b, process.env).includes(uri))) return false;
+  const joined = ({ network }: Plan): string | undefined => network.existing ?? network.bridge;
+  const sharing = joined(a) !== undefined && joined(a) === joined(b);
   return !sharing && overlap(a.network.cidr, b.network.cidr);
 }
 

@@ -6,12 +6,15 @@ import type { Blueprint } from "../distributions";
 import { certificateScript } from "../distributions/scripts";
 import { apiUrl, summary } from "../distributions/summary";
 import { ADMIN_BINDING, type ApiAccess, apiAccess, kubeconfig } from "../plan/kubeconfig";
+import type { Tunnel } from "../plan/remote";
 import type { Installer } from "./installer";
 import type { Machine } from "./machine";
 import { LabResource, scriptStep } from "./resources";
 
 export interface ClusterAdminArgs extends Blueprint {
   master: Machine;
+  machines: Machine[];
+  tunnel?: Tunnel;
   installer: Installer;
   password: pulumi.Output<string>;
   salt: pulumi.Output<string>;
@@ -31,18 +34,19 @@ export class ClusterAdmin extends pulumi.ComponentResource {
     const user = plan.adminUser;
     const passwords = distribution.passwords(plan);
 
-    const certificate = certificateScript(distribution.caFolder, user);
-    const script = passwords
-      ? pulumi
-          .all([password, salt])
-          .apply(([text, known]) => passwords.store(user, hashSync(text, known)) + certificate)
-      : certificate;
-    const admin = scriptStep(
+    const store =
+      passwords && pulumi.all([password, salt]).apply(([text, known]) => passwords.store(user, hashSync(text, known)));
+    const step = (stepName: string, on: Machine, script: pulumi.Input<string>): ReturnType<typeof scriptStep> =>
+      scriptStep(stepName, { on, trigger: install.id, script, secret: true }, { parent: this });
+    const admin = step(
       `${name}-admin`,
-      { connection: master.connection, trigger: install.id, script, secret: true },
-      { parent: this },
+      master,
+      pulumi.concat(store ?? "", certificateScript(distribution.caFolder, user)),
     );
-    this.api = admin.stdout.apply((printed) => apiAccess(apiUrl(args), printed));
+    // Each master reads a password file of its own.
+    const others = args.machines.filter((machine) => machine !== master && machine.node.role === "master");
+    const stored = store ? others.map((other) => step(`${name}-${other.node.name}-admin`, other, store)) : [];
+    this.api = admin.stdout.apply((printed) => apiAccess(apiUrl(args), printed, args.tunnel));
 
     const provider = new Provider(
       `${name}-kubernetes`,
@@ -57,7 +61,7 @@ export class ClusterAdmin extends pulumi.ComponentResource {
         roleRef: { apiGroup: RBAC, kind: "ClusterRole", name: "cluster-admin" },
         subjects: [{ apiGroup: RBAC, kind: "User", name: user }],
       },
-      { parent: this, provider, dependsOn: [admin], deletedWith: install },
+      { parent: this, provider, dependsOn: [admin], deletedWith: install, deleteBeforeReplace: true },
     );
 
     new LabResource(
@@ -70,7 +74,7 @@ export class ClusterAdmin extends pulumi.ComponentResource {
         login: passwords && pulumi.output({ path: passwords.loginPath, password }),
         summary: summary(args, pulumi.getStack()),
       },
-      { parent: this, dependsOn: [binding, ...installer.memberships] },
+      { parent: this, dependsOn: [binding, ...stored, ...installer.memberships] },
     );
     this.provider = provider;
     this.registerOutputs();

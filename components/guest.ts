@@ -2,7 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Blueprint } from "../distributions";
 import { stampOf } from "../distributions/files";
 import { proxyScripts, wayOutScript } from "../distributions/inspection";
-import { hostsScript } from "../distributions/scripts";
+import { hostsScript, preloadScript } from "../distributions/scripts";
 import { hasPassword } from "../plan/proxy";
 import type { Machine } from "./machine";
 import { LabResource, proxyInput, scriptStep, secretIf } from "./resources";
@@ -20,7 +20,7 @@ export class Guest extends pulumi.ComponentResource {
     const { plan, distribution } = args;
     const { node, connection, volume, disk, booted } = args.machine;
     const after = (...dependsOn: pulumi.Resource[]): pulumi.CustomResourceOptions => ({ parent: this, dependsOn });
-    const target = { connection, trigger: volume };
+    const target = { on: args.machine, trigger: volume };
     const proxy = proxyInput(plan);
     const step = (suffix: string, what: string, text: string, undo?: string): pulumi.Resource => {
       const script = secretIf(hasPassword(plan.proxy), text);
@@ -57,7 +57,13 @@ export class Guest extends pulumi.ComponentResource {
     const preload = new LabResource(
       "Preload",
       `${name}-preload`,
-      { connection, volume, images: distribution.images(plan, node), script: distribution.preload, proxy },
+      {
+        connection,
+        volume,
+        images: distribution.images(plan, node),
+        script: preloadScript(distribution.runtime(plan)),
+        proxy,
+      },
       after(prepare),
     );
 

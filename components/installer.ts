@@ -5,15 +5,18 @@ import { inspectionScripts, inspectionVariables } from "../distributions/inspect
 import { certificateScript } from "../distributions/scripts";
 import { apiUrl } from "../distributions/summary";
 import { type ApiAccess, apiAccess } from "../plan/kubeconfig";
-import type { Node } from "../plan/plan";
+import { isControlPlane, type Node } from "../plan/plan";
 import { hasPassword } from "../plan/proxy";
+import type { Tunnel } from "../plan/remote";
 import type { Inspection } from "../host/preflight/nodes";
 import type { Machine } from "./machine";
 import { LabResource, scriptStep, secretIf } from "./resources";
 
 export interface InstallerArgs extends Blueprint {
+  /** The one that runs the playbooks, and all of them. */
   master: Machine;
-  workers: Machine[];
+  machines: Machine[];
+  tunnel?: Tunnel;
   libvirtName: string;
   /** The last steps of every guest. */
   guestsReady: pulumi.Resource[];
@@ -31,14 +34,16 @@ export class Installer extends pulumi.ComponentResource {
 
   constructor(name: string, args: InstallerArgs, opts: pulumi.ComponentResourceOptions) {
     super("okd-lab:index:Installer", name, {}, opts);
-    const { plan, distribution, master, workers, guestsReady } = args;
+    const { plan, distribution, master, machines, guestsReady } = args;
+    const core = machines.filter(({ node }) => isControlPlane(node.role));
+    const joiners = machines.filter((machine) => !core.includes(machine));
     const runs = distribution.runs(plan);
     const inventory = (joining?: Node): pulumi.Input<string> =>
       secretIf(args.secretVariables || hasPassword(plan.proxy), distribution.inventory(plan, joining));
-    const inspection = (machines: Machine[], joining?: Node): pulumi.Output<Inspection> =>
+    const inspection = (checked: Machine[], joining?: Node): pulumi.Output<Inspection> =>
       pulumi.secret({
         ...inspectionScripts(args, args.libvirtName),
-        nodes: machines.map(({ node, connection }) => ({
+        nodes: checked.map(({ node, connection }) => ({
           name: node.name,
           connection,
           variables: inspectionVariables(args, node, joining),
@@ -48,10 +53,10 @@ export class Installer extends pulumi.ComponentResource {
     const cluster = {
       ...onMaster,
       volume: master.volume,
-      machines: pulumi.all([master, ...workers].map(({ volume }) => volume)),
+      machines: pulumi.all(machines.map(({ volume }) => volume)),
       variables: secretIf(args.secretVariables, distribution.variables(plan)),
       inventory: inventory(),
-      inspection: inspection([master, ...workers]),
+      inspection: inspection(machines),
     };
 
     const prerequisites = new LabResource(
@@ -67,7 +72,7 @@ export class Installer extends pulumi.ComponentResource {
         ...cluster,
         ...runs.install,
         job: "install",
-        settled: { "The master": master.node.name, ...distribution.settled(plan) },
+        settled: { "The master": core.map(({ node }) => node.name).join(", "), ...distribution.settled(plan) },
         after: { job: "prerequisites", playbook: runs.prerequisites.playbook },
       },
       { parent: this, dependsOn: [prerequisites] },
@@ -76,17 +81,17 @@ export class Installer extends pulumi.ComponentResource {
     const script = certificateScript(distribution.caFolder, "okd-lab", "system:masters");
     const certificate = scriptStep(
       `${name}-kubeconfig`,
-      { connection: master.connection, trigger: install.id, script, secret: true },
+      { on: master, trigger: install.id, script, secret: true },
       // An update would make its output unknown in the preview, which replaces the Kubernetes provider and all it made.
       { parent: this, ignoreChanges: ["create", "stdin"] },
     );
-    const api = certificate.stdout.apply((printed) => apiAccess(apiUrl(args), printed));
+    const api = certificate.stdout.apply((printed) => apiAccess(apiUrl(args), printed, args.tunnel));
 
     this.install = install;
     this.api = api;
     const ready = { install: install.id, api, master: master.node.fqdn };
     this.controlPlane = new LabResource("ControlPlane", `${name}-api`, ready, { parent: this });
-    this.memberships = workers.map((worker) => {
+    this.memberships = joiners.map((worker) => {
       const { node, volume } = worker;
       return new LabResource(
         "Membership",
@@ -101,7 +106,8 @@ export class Installer extends pulumi.ComponentResource {
           volume,
           install: install.id,
           api,
-          drain: distribution.drain(node),
+          drain: distribution.drain(plan, node),
+          labels: distribution.labels?.(node),
         },
         { parent: this, dependsOn: guestsReady, deletedWith: install },
       );

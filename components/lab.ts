@@ -35,8 +35,8 @@ export class Lab extends pulumi.ComponentResource {
     const { plan, distribution } = args;
     const child = { parent: this };
 
-    const { machines, keys, libvirtName } = new Infrastructure(name, args, child);
-    const [master, ...workers] = machines as [Machine, ...Machine[]];
+    const { machines, keys, libvirtName, tunnel } = new Infrastructure(name, args, child);
+    const [master] = machines as [Machine];
     const guests = machines.map(
       (machine) => new Guest(`${name}-${machine.node.name}`, { ...args, machine, libvirtName }, child),
     );
@@ -49,11 +49,15 @@ export class Lab extends pulumi.ComponentResource {
     const checked = addons.flatMap(({ component }) => component.checked);
     const installer = new Installer(
       name,
-      { ...args, master, workers, guestsReady: [...guestsReady, ...checked], secretVariables, libvirtName },
+      { ...args, master, machines, guestsReady: [...guestsReady, ...checked], secretVariables, libvirtName, tunnel },
       child,
     );
     const password = pulumi.secret<string>(adminPassword).apply((text) => checkPassword(name, text));
-    const admin = new ClusterAdmin(name, { ...args, master, installer, password, salt: keys.salt }, child);
+    const admin = new ClusterAdmin(
+      name,
+      { ...args, master, machines, tunnel, installer, password, salt: keys.salt },
+      child,
+    );
     const proofs = new Map<string, pulumi.Resource>();
     for (const { name: addon, after, component } of addons) {
       proofs.set(

@@ -3,13 +3,15 @@ import type { Blueprint } from "../distributions";
 import type { PoolRef } from "../host/libvirt/storage";
 import type { Connection } from "../host/ssh";
 import { networkConfig, userData } from "../plan/cloud-init";
-import type { Node } from "../plan/plan";
+import { isControlPlane, type Node } from "../plan/plan";
 import { type Args, type Credentials, LabResource } from "./resources";
 
 export interface MachineArgs extends Blueprint {
   node: Node;
   /** Its name in libvirt. */
   domain: string;
+  /** Its hypervisor, if SSH goes through that. */
+  via?: string;
   storage: Args<PoolRef>;
   baseImage: pulumi.Output<string>;
   network: pulumi.Output<string>;
@@ -24,11 +26,12 @@ export class Machine extends pulumi.ComponentResource {
   readonly volume: pulumi.Output<string>;
   readonly disk: pulumi.CustomResource;
   readonly connection: pulumi.Output<Connection>;
+  readonly via?: string;
   readonly booted: pulumi.Resource;
 
   constructor(name: string, args: MachineArgs, opts: pulumi.ComponentResourceOptions) {
     super("okd-lab:index:Machine", name, {}, opts);
-    const { plan, distribution, node, domain, storage, network, keys } = args;
+    const { plan, distribution, node, domain, storage, network, keys, via } = args;
     const { fqdn, address, role, cpus, memoryMiB, diskGiB, mac } = node;
     const { privateKey, publicKey, hostPrivateKey, hostPublicKey } = keys;
     const user = distribution.user;
@@ -47,7 +50,7 @@ export class Machine extends pulumi.ComponentResource {
         address,
         role,
         distribution: plan.distribution,
-        holdsCluster: role === "master",
+        holdsCluster: isControlPlane(role),
       },
       child,
     );
@@ -60,9 +63,10 @@ export class Machine extends pulumi.ComponentResource {
     const seed = new LabResource("CloudInitDisk", `${name}-seed`, { ...storage, volume, ...firstBoot }, child).id;
 
     this.node = node;
+    this.via = via;
     this.volume = volume;
-    this.connection = pulumi.output({ host: address, user, privateKey, hostKey: hostPublicKey });
-    const hardware = { cpus, memoryMiB, diskGiB, volume, seed, network, mac };
+    this.connection = pulumi.output({ host: address, user, privateKey, hostKey: hostPublicKey, ...(via && { via }) });
+    const hardware = { cpus, memoryMiB, diskGiB, volume, seed, network, bridge: plan.network.bridge, mac };
     this.booted = new LabResource(
       "Domain",
       name,

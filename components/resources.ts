@@ -42,7 +42,7 @@ export class Credentials extends LabResource<"Credentials"> implements Args<Keys
 }
 
 export interface ScriptArgs {
-  connection: pulumi.Output<Connection>;
+  on: { connection: pulumi.Output<Connection>; via?: string };
   script: pulumi.Input<string>;
   /** The id of what the script acts on. A new one runs it again. */
   trigger: pulumi.Output<string>;
@@ -50,19 +50,34 @@ export interface ScriptArgs {
   secret?: boolean;
 }
 
+class Command extends LabResource<"Command"> {
+  declare readonly stdout: pulumi.Output<string>;
+}
+
 /** It has no `delete`, so that a destroy never needs a guest to answer. */
-export function scriptStep(name: string, args: ScriptArgs, opts: pulumi.CustomResourceOptions): remote.Command {
-  const stdin = pulumi.output(args.script).apply(asInput);
+export function scriptStep(
+  name: string,
+  args: ScriptArgs,
+  opts: pulumi.CustomResourceOptions,
+): Command | remote.Command {
+  const text = pulumi.output(args.script).apply(asInput);
+  const [stdin, triggers] = [args.secret ? pulumi.secret(text) : text, [args.trigger]];
+  const options = { ...opts, additionalSecretOutputs: args.secret ? ["stdout"] : [] };
+  // To pass a hypervisor, remote.Command would need the user's own key in the state, and would ignore their SSH config.
+  if (args.on.via) {
+    const inputs = { connection: args.on.connection, stdin, triggers: pulumi.all(triggers), stdout: undefined };
+    return new Command("Command", name, inputs, options);
+  }
   return new remote.Command(
     name,
     {
-      connection: args.connection.apply((connection) => ({ ...connection, dialErrorLimit: 20 })),
+      connection: args.on.connection.apply((connection) => ({ ...connection, dialErrorLimit: 20 })),
       create: ROOT_SHELL,
-      stdin: args.secret ? pulumi.secret(stdin) : stdin,
-      triggers: [args.trigger],
+      stdin,
+      triggers,
       addPreviousOutputInEnv: false,
       ...(args.secret && { logging: "none" }),
     },
-    { ...opts, additionalSecretOutputs: args.secret ? ["stdout"] : [] },
+    options,
   );
 }

@@ -1,7 +1,7 @@
 import type { Artefact, Image } from "../plan/artefact";
 import type { Rules } from "../plan/checks";
+import type { Routing } from "../plan/hosts";
 import type { Node, Plan } from "../plan/plan";
-import type { Role } from "../plan/schema";
 import type { Phase } from "../diagnose/phases";
 
 /** A folder that a node needs before it is prepared. */
@@ -23,7 +23,7 @@ export interface Run {
 
 /** A distribution's part in the checks and the evidence of a node. */
 export interface NodeInspection {
-  /** Calls of `check`, and a function `absent_images` that prints those of `$IMAGES` that the node lacks. */
+  /** Calls of `check`. */
   checks: string;
   /** Calls of `show`. */
   evidence: string;
@@ -33,18 +33,27 @@ export interface NodeInspection {
   prepared: string;
   installed: string;
   leastFreeGB: number;
-  /** The ports that a node of each role must reach on those of the other. */
-  portsFrom: Record<Role, { tcp: number[]; udp: number[] }>;
+  /** The ports that a master must reach on a node that joins, and the other way round. */
+  portsFrom: Record<"master" | "joiner", { tcp: number[]; udp: number[] }>;
 }
 
-export interface Endpoints {
+/** What keeps a built cluster healthy. It rests on no config, so it serves any lab that the state has. */
+export interface Upkeep {
+  /** Where the pods run that a healthy cluster needs. */
+  namespaces: string[];
+  /** Paths of the certificates that a node may have, and what to do before one expires. */
+  certificates: string[];
+  renewal: string;
+  /** Where the cluster does not do it itself: a script for the master that approves these nodes' certificate requests. */
+  approve?(fqdns: string[]): string;
+}
+
+export interface Endpoints extends Routing {
   apiPort: number;
   consoleUrl?: string;
   registryUrl?: string;
-  /** Every name under it leads to the master. */
+  /** Every name under it leads to the router. */
   routeDomain: string;
-  /** Names of the routes that every install has. */
-  routes: string[];
 }
 
 /** A kind of cluster. It only renders data, which the provider then runs. Scripts run as root and are safe to repeat. */
@@ -73,22 +82,23 @@ export interface Distribution extends Rules {
   /** A script that leaves the node with a running container runtime. */
   prepare(plan: Plan, node: Node): string;
   images(plan: Plan, node: Node): Image[];
-  /** A script that pulls each of `$SOURCES` and names it as in `$NAMES`. */
-  preload: string;
   /** The inventory's variables. They never depend on the workers or on a machine's size. */
   variables(plan: Plan): Record<string, unknown>;
   /** The settings that an installed cluster cannot change, by config key. */
   settled(plan: Plan): Record<string, string>;
-  /** The whole cluster, or the master and one node that joins it. */
+  /** The whole cluster, or the control plane and one node that joins it. */
   inventory(plan: Plan, joining?: Node): string;
   /** Paths are inside the installer's folder. */
   runs(plan: Plan): { prerequisites: Run; install: Run; join: Run };
   /** A script that takes a node out of the cluster, from the master. */
-  drain(node: Node): string;
+  drain(plan: Plan, node: Node): string;
+  /** Labels that a node must be given once it has joined. */
+  labels?(node: Node): Record<string, string>;
+  upkeep: Upkeep;
   /** Whether pods need a security context constraint for more than the least. */
   hasSccs?: boolean;
   /** Where the cluster has a registry of its own: scripts for the master that move it to this claim, and back. */
-  registryStorage?(claim: string): { script: string; undo: string };
+  registryStorage?(plan: Plan, claim: string): { script: string; undo: string };
   /** The folder on the master with `ca.crt` and `ca.key`. */
   caFolder: string;
   /** Where the cluster has passwords: a script that stores a bcrypt hash, and the path that trades one for a token. */

@@ -9,6 +9,10 @@ import { okd } from "./okd";
 
 const DISTRIBUTIONS: Record<DistributionName, Distribution> = { okd, kubernetes };
 
+export function distributionNamed(name: DistributionName): Distribution {
+  return DISTRIBUTIONS[name];
+}
+
 /** A checked plan with the distribution that renders it. */
 export interface Blueprint {
   plan: Plan;

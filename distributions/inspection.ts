@@ -1,5 +1,5 @@
 /** The scripts that check a node, gather its evidence and give it the proxy, with their variables. */
-import { bridgeOf, masterOf, type Node, type Plan, workersOf } from "../plan/plan";
+import { bridgeOf, joinersOf, masterOf, type Node, type Plan } from "../plan/plan";
 import { bypasses, labExemptions, nodeProxy } from "../plan/proxy";
 import { type Variables, withVariables } from "../plan/shell";
 import type { Blueprint } from ".";
@@ -14,7 +14,8 @@ function guestProxy(plan: Plan): Variables {
 }
 
 /** `name` is the lab's name in libvirt. */
-function bridge({ network: { existing } }: Plan, name: string): string {
+function bridge({ network: { existing, bridge: given } }: Plan, name: string): string {
+  if (given) return given;
   return existing ? (existing === "default" ? "virbr0" : "BRIDGE") : bridgeOf(name);
 }
 
@@ -26,21 +27,26 @@ export function inspectionScripts(
   const variables = {
     ...guestProxy(plan),
     GATEWAY: plan.network.gateway,
+    // A bridge's name server does not know the lab.
+    OWN_DNS: plan.network.bridge ? "" : "yes",
     BRIDGE: bridge(plan, name),
     RUNTIME: distribution.runtime(plan),
     INSTALLED: installed,
     LEAST_FREE_GB: String(leastFreeGB),
   };
   return {
-    checks: withVariables(variables, shared("check.sh") + checks + shared("checks.sh")),
+    checks: withVariables(
+      variables,
+      shared("check.sh") + shared(`absent-${distribution.runtime(plan)}.sh`) + checks + shared("checks.sh"),
+    ),
     evidence: withVariables({ UNITS: [...units, distribution.runtime(plan)] }, shared("evidence.sh") + evidence),
   };
 }
 
-/** A worker's peer is the master, and the master's are the workers: all of them, or the one that joins. */
+/** A master's peers are the nodes that join: all of them, or the one that does so now. Any other's is the first master. */
 export function inspectionVariables({ plan, distribution }: Blueprint, node: Node, joining?: Node): Variables {
-  const peers = node.role === "worker" ? [masterOf(plan)] : joining ? [joining] : workersOf(plan);
-  const { tcp, udp } = distribution.inspection(plan).portsFrom[node.role];
+  const peers = node.role !== "master" ? [masterOf(plan)] : joining ? [joining] : joinersOf(plan);
+  const { tcp, udp } = distribution.inspection(plan).portsFrom[node.role === "master" ? "master" : "joiner"];
   return {
     FQDN: node.fqdn,
     ADDRESS: node.address,
@@ -64,7 +70,8 @@ export function wayOutScript({ plan, distribution }: Blueprint, name: string, no
   return withVariables(
     {
       ...guestProxy(plan),
-      GATEWAY: plan.network.gateway,
+      NAMESERVER: plan.network.dns,
+      ROUTED: plan.network.mode === "route" ? plan.network.cidr : "",
       FQDN: node.fqdn,
       MIRRORS: mirrors,
       BRIDGE: bridge(plan, name),

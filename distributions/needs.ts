@@ -2,7 +2,7 @@ import { addonsOf } from "../addons";
 import { digest } from "../plan/digest";
 import type { Needs } from "../plan/needs";
 import { libvirtUriOf, type Plan } from "../plan/plan";
-import { labExemptions, type Proxy } from "../plan/proxy";
+import { type Environment, labExemptions, type Proxy } from "../plan/proxy";
 import type { Blueprint } from ".";
 
 /** On this host, for every distribution. */
@@ -19,36 +19,49 @@ function distinct<T>(all: T[]): T[] {
 }
 
 /** `name` is the lab's name in libvirt. */
-export function needsOf({ plan, distribution }: Blueprint, name: string): Needs {
+export function needsOf(
+  { plan, distribution }: Blueprint,
+  name: string,
+  environment: Environment = process.env,
+): Needs {
   const { nodes, network } = plan;
+  const uri = libvirtUriOf(plan, environment);
+  const addons = addonsOf({ plan, distribution });
   const uploads = nodes.flatMap((node) => distribution.uploads(plan, node).map(({ content }) => content));
   return {
-    uri: libvirtUriOf(plan, process.env),
+    uri,
     programs: PROGRAMS,
-    machines: nodes.map(({ name: node, cpus, memoryMiB, diskGiB }) => ({
-      node,
-      domain: `${name}-${node}`,
-      cpus,
-      memoryMiB,
-      diskGiB,
-    })),
+    machines: nodes.map((node) => {
+      const [{ cpus, memoryMiB, diskGiB }, own] = [node, libvirtUriOf(plan, environment, node)];
+      return {
+        node: node.name,
+        domain: `${name}-${node.name}`,
+        cpus,
+        memoryMiB,
+        diskGiB,
+        ...(own !== uri && { uri: own }),
+      };
+    }),
     filledGiB: distribution.filledGiB,
     // AppArmor and SELinux expect disks under this tree.
     storagePath: plan.storagePath ?? `/var/lib/libvirt/images/${name}`,
     allowUndersized: plan.allowUndersized,
-    network: { name: network.existing ?? name, cidr: network.cidr, existing: network.existing !== undefined },
+    network: {
+      name: network.existing ?? name,
+      cidr: network.cidr,
+      existing: network.existing !== undefined,
+      bridge: network.bridge,
+      domain: plan.domain,
+    },
     ranges: distribution.ranges(plan),
     artefacts: distinct([distribution.guestImage(plan), ...uploads]),
     images: distinct([
       ...nodes.flatMap((node) => distribution.images(plan, node)),
-      ...addonsOf({ plan, distribution }).flatMap(({ images, otherImages = [] }) => [
-        ...nodes.flatMap(images),
-        ...otherImages,
-      ]),
+      ...addons.flatMap(({ images, otherImages = [] }) => [...nodes.flatMap(images), ...otherImages]),
     ]),
     mirrors: distribution.mirrors(plan),
     otherwise: distribution.otherwise ?? "",
-    objections: distribution.objections(plan),
+    objections: [...distribution.objections(plan), ...addons.flatMap(({ objections = [] }) => objections)],
     proxy: hostProxy(plan),
   };
 }

@@ -14,6 +14,11 @@ export function certificateScript(caFolder: string, user: string, group?: string
   return withVariables({ CA_FOLDER: caFolder, SUBJECT: subject }, readText(__dirname, "guest/certificate.sh"));
 }
 
+/** It pulls each of `$SOURCES` and names it as in `$NAMES`. */
+export function preloadScript(runtime: "docker" | "containerd"): string {
+  return readText(__dirname, `guest/preload-${runtime}.sh`);
+}
+
 export function unloadScript(runtime: "docker" | "containerd", images: Image[]): string {
   const variables = { RUNTIME: runtime, NAMES: images.map(({ name }) => name) };
   return withVariables(variables, readText(__dirname, "guest/unload.sh"));

@@ -5,13 +5,13 @@ import { masterOf } from "../plan/plan";
 import { quote } from "../plan/shell";
 import type { Blueprint } from ".";
 
-/** By address, so that it needs no hosts entry. The API's certificate covers it. */
+/** By address, so that it needs no hosts entry. The API's certificate covers it, and no load balancer's. */
 export function apiUrl({ plan, distribution }: Blueprint): string {
   return `https://${masterOf(plan).address}:${distribution.endpoints(plan).apiPort}`;
 }
 
 export function hostsLines({ plan, distribution }: Blueprint): string[] {
-  return workstationHosts(plan, distribution.endpoints(plan).routes);
+  return workstationHosts(plan, distribution.endpoints(plan));
 }
 
 /** The end of `up`. It says how to get each secret, and holds none. */

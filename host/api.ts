@@ -1,13 +1,38 @@
-/** The few calls to a cluster's API that are checks, and so no Kubernetes resource. They never use a proxy. */
+/** The few calls to a cluster's API that are checks, and so no Kubernetes resource. They never use the user's proxy. */
 import { once } from "node:events";
 import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
-import { type Agent, request } from "node:https";
+import { Agent, request } from "node:https";
 import { text } from "node:stream/consumers";
+import { checkServerIdentity } from "node:tls";
+import { SocksProxyAgent } from "socks-proxy-agent";
 import { LabError, messageOf } from "../plan/errors";
 import type { ApiAccess } from "../plan/kubeconfig";
+import { socksUrl, type Tunnel } from "../plan/remote";
+import { openTunnel } from "./tunnel";
 
 /** A server, and who calls it: by client certificate, or by a header. */
-type Caller = Pick<ApiAccess, "server" | "ca"> & Partial<ApiAccess> & { headers?: OutgoingHttpHeaders; agent?: Agent };
+type Caller = Pick<ApiAccess, "server" | "ca"> &
+  Partial<ApiAccess> & { headers?: OutgoingHttpHeaders; reuse?: boolean };
+
+/** A server's refusal or, without a status, its silence. */
+export class ApiError extends LabError {
+  constructor(
+    message: string,
+    readonly status?: number,
+  ) {
+    super(message);
+  }
+}
+
+const lasting = new Agent({ keepAlive: true });
+const tunnels = new Map<number, Promise<SocksProxyAgent>>();
+
+/** Opens the tunnel when it is first needed. */
+export function agentThrough(tunnel: Tunnel): Promise<SocksProxyAgent> {
+  const agent = tunnels.get(tunnel.port) ?? openTunnel(tunnel).then(() => new SocksProxyAgent(socksUrl(tunnel)));
+  tunnels.set(tunnel.port, agent);
+  return agent;
+}
 
 export async function call(
   caller: Caller,
@@ -20,37 +45,44 @@ export async function call(
       method,
       headers: { "Content-Type": "application/json", ...caller.headers },
       ca: caller.ca,
+      // Over SOCKS, Node would hold the certificate of an address against the name localhost.
+      checkServerIdentity: (_name, given) => checkServerIdentity(new URL(caller.server).hostname, given),
       cert: caller.certificate,
       key: caller.key,
-      agent: caller.agent ?? false,
+      agent: caller.tunnel ? await agentThrough(caller.tunnel) : caller.reuse === true && lasting,
       signal: AbortSignal.timeout(20_000),
     }).end(typeof body === "object" ? JSON.stringify(body) : body);
     const [response] = (await once(sent, "response")) as [IncomingMessage];
     return { response, said: await text(response) };
   } catch (error) {
-    throw new LabError(`${caller.server} does not answer: ${messageOf(error)}`);
+    // It may be the tunnel that has gone.
+    if (caller.tunnel) tunnels.delete(caller.tunnel.port);
+    throw new ApiError(`${caller.server} does not answer: ${messageOf(error)}`);
   }
 }
 
 export async function json<T>(caller: Caller, path: string, body?: object, method?: string): Promise<T> {
   const { response, said } = await call(caller, path, body, method);
   if (Number(response.statusCode) < 300) return JSON.parse(said) as T;
-  throw new LabError(`${caller.server}${path} answers ${response.statusCode}: ${said.slice(0, 300).trim()}`);
+  throw new ApiError(
+    `${caller.server}${path} answers ${response.statusCode}: ${said.slice(0, 300).trim()}`,
+    response.statusCode,
+  );
 }
 
-interface NodeList {
-  items: { metadata: { name: string }; status?: { conditions?: { type: string; status: string }[] } }[];
+export interface ClusterNode {
+  metadata: { name: string };
+  status?: { conditions?: { type: string; status: string }[]; nodeInfo?: { bootID?: string } };
+}
+
+export function nodeIsReady({ status }: ClusterNode): boolean {
+  return status?.conditions?.find(({ type }) => type === "Ready")?.status === "True";
 }
 
 /** Whether each of the cluster's nodes is Ready, by name. */
 export async function clusterNodes(caller: Caller): Promise<Map<string, boolean>> {
-  const { items } = await json<NodeList>(caller, "/api/v1/nodes");
-  return new Map(
-    items.map(({ metadata, status }) => [
-      metadata.name,
-      status?.conditions?.find(({ type }) => type === "Ready")?.status === "True",
-    ]),
-  );
+  const { items } = await json<{ items: ClusterNode[] }>(caller, "/api/v1/nodes");
+  return new Map(items.map((node) => [node.metadata.name, nodeIsReady(node)]));
 }
 
 export async function requireReady(caller: Caller, node: string): Promise<void> {
@@ -74,12 +106,17 @@ export async function requireClusterAdmin(caller: Caller): Promise<void> {
 }
 
 /** Logs in as `oc login` does, and gives a caller that has the token alone. */
-export async function logIn({ server, ca }: Caller, path: string, user: string, password: string): Promise<Caller> {
+export async function logIn(
+  { server, ca, tunnel }: Caller,
+  path: string,
+  user: string,
+  password: string,
+): Promise<Caller> {
   const basic = `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
-  const { response } = await call({ server, ca, headers: { Authorization: basic, "X-CSRF-Token": "1" } }, path);
+  const { response } = await call({ server, ca, tunnel, headers: { Authorization: basic, "X-CSRF-Token": "1" } }, path);
   const token = new URLSearchParams(response.headers.location?.split("#")[1]).get("access_token");
   if (!token) throw new LabError(`${server} refuses the password of ${user} (status ${response.statusCode}).`);
-  return { server, ca, headers: { Authorization: `Bearer ${token}` } };
+  return { server, ca, tunnel, headers: { Authorization: `Bearer ${token}` } };
 }
 
 /** The first request makes the server build its schema, in the form that Pulumi's provider asks for. */

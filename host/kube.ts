@@ -1,20 +1,21 @@
 /** Objects and pods, for the proofs that are no Kubernetes resource. */
-import { Agent } from "node:https";
 import type { KubeObject } from "../addons/addon";
 import { LabError } from "../plan/errors";
 import type { ApiAccess } from "../plan/kubeconfig";
-import { json as once } from "./api";
+import { ApiError, json as once } from "./api";
 import { eventually, pause } from "./wait";
 
 export type Named = Pick<KubeObject, "apiVersion" | "kind" | "metadata">;
 
 interface ContainerState {
+  running?: { startedAt: string };
   waiting?: { reason?: string; message?: string };
   terminated?: { exitCode: number; reason?: string; message?: string };
 }
 
 export interface Pod {
   metadata: { name: string; uid: string; deletionTimestamp?: string };
+  spec?: { nodeName?: string };
   status?: {
     phase?: string;
     podIP?: string;
@@ -24,18 +25,19 @@ export interface Pod {
   };
 }
 
-/** A TLS handshake costs an emulated master more than most requests do. */
-const agent = new Agent({ keepAlive: true });
+function answered(error: unknown, ...statuses: (number | undefined)[]): boolean {
+  return error instanceof ApiError && statuses.includes(error.status);
+}
 
 /** A busy master misses a request now and then. One that had arrived all the same is no failure the second time. */
 async function json<T>(api: Parameters<typeof once>[0], path: string, body?: object, method?: string): Promise<T> {
   for (let tries = 1; ; tries++) {
     try {
-      return await once<T>({ ...api, agent }, path, body, method);
+      // A TLS handshake costs an emulated master more than most requests do.
+      return await once<T>({ ...api, reuse: true }, path, body, method);
     } catch (error) {
-      const said = error instanceof LabError ? error.message : "";
-      if (tries > 1 && body && !method && said.includes("answers 409")) return body as T;
-      if (tries === 6 || !said.includes("does not answer")) throw error;
+      if (tries > 1 && body && !method && answered(error, 409)) return body as T;
+      if (tries === 6 || !answered(error, undefined)) throw error;
       await pause(1);
     }
   }
@@ -54,7 +56,7 @@ export function pathOf(object: Named): string {
 /** Undefined for what does not exist. */
 export function find<T>(api: ApiAccess, path: string): Promise<T | undefined> {
   return json<T>(api, path).catch((error: unknown) => {
-    if (error instanceof LabError && error.message.includes(`${path} answers 404`)) return undefined;
+    if (answered(error, 404)) return undefined;
     throw error;
   });
 }
@@ -76,7 +78,7 @@ export async function patch(api: ApiAccess, path: string, change: object): Promi
 export async function remove(api: ApiAccess, path: string): Promise<void> {
   // It may be gone, or going.
   await json(api, path, undefined, "DELETE").catch((error: unknown) => {
-    if (!(error instanceof LabError && /answers 40[49]/.test(error.message))) throw error;
+    if (!answered(error, 404, 409)) throw error;
   });
   await eventually(300, async () => {
     if (await find(api, path)) throw new LabError(`${path} is still there, 5 minutes after its deletion.`);
@@ -85,7 +87,7 @@ export async function remove(api: ApiAccess, path: string): Promise<void> {
 
 /** Deletes an object if Pulumi has made it. An API that does not answer is for the next step to report. */
 export async function removeStray(api: ApiAccess, path: string): Promise<void> {
-  const found = await find<Named>(api, path).catch(() => undefined);
+  const found = await once<Named>(api, path).catch(() => undefined);
   if (found?.metadata.labels?.["app.kubernetes.io/managed-by"] === "pulumi") await remove(api, path);
 }
 

@@ -11,6 +11,7 @@ const PACKAGES: Record<string, [string, string]> = {
   libvirtd: ["libvirt-daemon-system", "libvirt"],
   mke2fs: ["e2fsprogs", "e2fsprogs"],
   mmdebstrap: ["mmdebstrap debian-archive-keyring uidmap", "mmdebstrap debian-keyring"],
+  nc: ["netcat-openbsd", "nmap-ncat"],
   pgrep: ["procps", "procps-ng"],
   "qemu-img": ["qemu-utils", "qemu-img"],
   "qemu-system-x86_64": ["qemu-system-x86", "qemu-kvm"],

@@ -3,12 +3,13 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { LAB } from "../plan/command";
 import { LabError } from "../plan/errors";
-import { asInput, ROOT_SHELL } from "../plan/shell";
+import { loginArguments } from "../plan/remote";
+import { asInput, quote, ROOT_SHELL } from "../plan/shell";
 import { withScratch } from "./paths";
 import { lastWords, type Result, type RunOptions, tryRun } from "./run";
 import { waitFor } from "./wait";
 
-/** The same shape as the connection of a `remote.Command`. */
+/** But for `via`, the same shape as the connection of a `remote.Command`. */
 export interface Connection {
   host: string;
   port?: number;
@@ -16,6 +17,8 @@ export interface Connection {
   privateKey: string;
   /** One `authorized_keys` line. No other server is accepted. */
   hostKey: string;
+  /** The URI of the remote hypervisor through which the node is reached. */
+  via?: string;
 }
 
 export interface SshOptions extends RunOptions {
@@ -47,6 +50,11 @@ const SETTINGS = [
   "LocalCommand=touch connected",
 ];
 
+function jump({ via }: Connection): string[] {
+  const login = via && loginArguments(via).map((word) => quote(word).replaceAll("%", "%%"));
+  return login ? [`-oProxyCommand=ssh -W %h:%p ${login.join(" ")}`] : [];
+}
+
 /** Every SSH connection to a guest is made here, apart from the user's own config and agent. */
 export async function ssh(
   connection: Connection,
@@ -57,7 +65,15 @@ export async function ssh(
     await writeFile(join(cwd, "key"), connection.privateKey, { mode: 0o600 });
     await writeFile(join(cwd, "known_hosts"), `node ${connection.hostKey}\n`);
     const target = ["-p", String(connection.port ?? 22), "-l", connection.user, "--", connection.host];
-    const args = ["-F", "/dev/null", ...SETTINGS.map((setting) => `-o${setting}`), ...flags, ...target, ...command];
+    const args = [
+      "-F",
+      "/dev/null",
+      ...SETTINGS.map((setting) => `-o${setting}`),
+      ...jump(connection),
+      ...flags,
+      ...target,
+      ...command,
+    ];
     return { ...(await tryRun("ssh", args, { ...options, cwd })), connected: existsSync(join(cwd, "connected")) };
   });
 }

@@ -22,6 +22,12 @@ export async function waitFor(limitSeconds: number, ready: () => Promise<boolean
   return true;
 }
 
+/** Like `Promise.all`, but a failure is thrown only when all the others have ended too. */
+export async function allEnded<T>(work: Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}
+
 /** Gives a function that tells the time since this call, such as `3m05s`. */
 export function stopwatch(): () => string {
   const start = Date.now();

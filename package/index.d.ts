@@ -21,16 +21,18 @@ export declare class Lab extends pulumi.ComponentResource {
   readonly consoleUrl: string;
   /** Empty where the distribution has no registry. */
   readonly registryUrl: string;
-  /** The master first. */
+  /** By role, the masters first, and then by name. */
   readonly nodes: {
     name: string;
     fqdn: string;
-    role: "master" | "worker";
+    role: "master" | "lb" | "infra" | "worker";
     address: string;
     mac: string;
     cpus: number;
     memoryMiB: number;
     diskGiB: number;
+    /** Where the node has a hypervisor of its own. */
+    libvirtUri?: string;
   }[];
   /** Lines for a workstation's hosts file. */
   readonly hostsEntries: string[];

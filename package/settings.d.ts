@@ -11,6 +11,14 @@ export interface Settings {
     cidr?: string;
     /** A libvirt network to join instead of making one. `default` implies `192.168.122.0/24`; any other needs `cidr`. */
     existing?: string;
+    /** For the lab's own network: `nat`, the default, or `route`, which lets other networks in. */
+    mode?: "nat" | "route";
+    /** A bridge that every hypervisor has, in place of a libvirt network. It needs `cidr`. */
+    bridge?: string;
+    /** On a bridge: the router, if it is not the range's first address. */
+    gateway?: string;
+    /** On a bridge: the name server, if it is not the gateway. */
+    dns?: string;
   };
   machine?: {
     /** Every node's vCPUs. Default: `2`. */
@@ -20,12 +28,12 @@ export interface Settings {
     /** Every node's disk. It takes only the space that it uses. Default: `60GiB`. */
     disk?: string;
   };
-  /** One master and its workers, by name, 250 in all at most. By default master01, node01 and node02. */
+  /** The nodes by name, 250 at most. By default master01, node01 and node02. */
   nodes?: Record<
     string,
     {
-      /** A master alone also runs the workloads. Default: `worker`. */
-      role?: "master" | "worker";
+      /** A master alone also runs the workloads. `infra` takes OKD's router and registry, and `lb` fronts three masters. Default: `worker`. */
+      role?: "master" | "lb" | "infra" | "worker";
       /** By default computed from the name, so that adding a node moves no other. */
       address?: string;
       /** In place of `machine.cpus`. */
@@ -34,6 +42,8 @@ export interface Settings {
       memory?: string;
       /** In place of `machine.disk`. */
       disk?: string;
+      /** This node's hypervisor. Nodes on several need `network.bridge`. */
+      libvirtUri?: string;
     }
   >;
   /** Gets a client certificate, a password on OKD, and the binding `okd-lab-admin`. Default: `admin`. */
@@ -50,7 +60,7 @@ export interface Settings {
   };
   /** Preloaded on every node. */
   extraImages?: string[];
-  /** By default `LIBVIRT_DEFAULT_URI`, then `qemu:///system`. The workstation must have a route to the guests. */
+  /** By default `LIBVIRT_DEFAULT_URI`, then `qemu:///system`. With `qemu+ssh://`, the guests are reached through that host. */
   libvirtUri?: string;
   sources?: {
     /** A qcow2 cloud image, in place of CentOS 7 GenericCloud 2211. */
@@ -118,7 +128,7 @@ export interface Settings {
           /** Set it by `pulumi config set --secret --path addons.registry.password`. */
           password?: string;
         };
-    /** `true` or these settings: KubeSphere 2.1.1, on Kubernetes 1.17. It turns `addons.nfs` on. */
+    /** `true` or these settings: KubeSphere 2.1.1, on Kubernetes 1.17. It needs `registry` or `archive`, and turns `addons.nfs` on. */
     kubesphere?:
       | boolean
       | {

@@ -14,7 +14,7 @@ function addon<Shape extends z.ZodRawShape>(
     return on === undefined ? given : on ? {} : undefined;
   };
   return z
-    .preprocess(switched, section(shape).optional())
+    .preprocess(switched, section(shape, "true, false, or a map").optional())
     .optional()
     .meta({ type: ["object", "boolean"], description: `\`true\` or these settings: ${meaning}` });
 }
@@ -22,7 +22,7 @@ function addon<Shape extends z.ZodRawShape>(
 const path = (holds: string): z.ZodType<string> => value.matching(/^\P{Cc}+$/u, `the path of ${holds}`);
 const registryUrl = value.matching(
   /^https?:\/\/[a-z0-9.-]+(:\d+)?$/,
-  "a registry's URL with no path, such as https://registry.example.com:5000",
+  "a registry's URL with its http:// or https:// and no path, such as https://registry.example.com:5000",
   (text) => text.toLowerCase().replace(/\/$/, ""),
 );
 
@@ -30,7 +30,7 @@ export const addons = section({
   etcd: addon("the etcd operator, with one cluster.", {
     size: value.wholeNumber(1, 7).prefault(3).describe("The number of members."),
     version: value
-      .matching(/^3\.[1-4]\.\d+$/, "an etcd version from 3.1.0 to 3.4, such as 3.2.13", (text) =>
+      .matching(/^3\.[1-4]\.\d+$/, "a full etcd version, 3.1.x to 3.4.x, such as 3.2.13", (text) =>
         text.replace(/^v/, ""),
       )
       .prefault("3.2.13")
@@ -72,8 +72,11 @@ export const addons = section({
       .optional()
       .describe("Set it by `pulumi config set --secret --path addons.registry.password`."),
   }),
-  kubesphere: addon("KubeSphere 2.1.1, on Kubernetes 1.17. It turns `addons.nfs` on.", {
-    registry: registryUrl.optional().describe("A registry that has its images."),
-    archive: path("an archive").optional().describe("Or a `docker save` archive that has them."),
-  }),
+  kubesphere: addon(
+    "KubeSphere 2.1.1, on Kubernetes 1.17. It needs `registry` or `archive`, and turns `addons.nfs` on.",
+    {
+      registry: registryUrl.optional().describe("A registry that has its images."),
+      archive: path("an archive").optional().describe("Or a `docker save` archive that has them."),
+    },
+  ),
 }).prefault({});

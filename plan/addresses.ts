@@ -41,7 +41,7 @@ export function overlap(a: string, b: string): boolean {
   return bounds(a).first <= bounds(b).last && bounds(b).first <= bounds(a).last;
 }
 
-/** The addresses that a node may have: all but the network's own, the gateway's and the broadcast address. */
+/** The addresses that a node may have: all but the network's own, the first and the broadcast address. */
 export function nodeRange(cidr: string): { from: string; to: string; has(address: string): boolean } {
   const { first, last } = bounds(cidr);
   return {

@@ -1,7 +1,8 @@
 /** What is wrong with a plan whose single values are each fine. */
 import { nodeRange, overlap } from "./addresses";
 import type { Problem } from "./errors";
-import type { Node, Plan, Size } from "./plan";
+import { hypervisorsOf, type Node, type Plan, type Size, withRole } from "./plan";
+import type { Environment } from "./proxy";
 import type { Config, Role } from "./schema";
 import { formatMiB } from "./size";
 import { isHostName } from "./values";
@@ -12,6 +13,8 @@ export interface Rules {
   leastSize: Record<Role, Size>;
   /** Ranges that the cluster uses inside, by what they are for. */
   ranges(plan: Plan): Record<string, string>;
+  /** What is wrong with its mix of roles, which has a master. */
+  shapeProblem(plan: Plan): string | undefined;
   problems(plan: Plan): Problem[];
 }
 
@@ -29,25 +32,45 @@ export function nameProblems(plan: Plan): Problem[] {
   });
 }
 
-export function roleProblems(plan: Plan): Problem[] {
-  const masters = plan.nodes.filter((node) => node.role === "master").map((node) => node.name);
-  if (masters.length === 1) return [];
-  const message = masters.length
-    ? `has several masters (${masters.join(", ")}), but a lab has one. Give the others role: worker.`
+export function roleProblems(plan: Plan, rules: Rules): Problem[] {
+  const message = withRole(plan, "master").length
+    ? rules.shapeProblem(plan)
     : "has no master. Give one node role: master.";
-  return [{ key: "nodes", message }];
+  return message ? [{ key: "nodes", message }] : [];
 }
 
 export function addressProblems(plan: Plan): Problem[] {
-  const { cidr } = plan.network;
+  const { cidr, gateway, dns } = plan.network;
   const range = nodeRange(cidr);
   const advice = `Give it a free address from ${range.from} to ${range.to}.`;
   return plan.nodes.flatMap(({ name, address }, index) => {
     const key = `nodes.${name}.address`;
     const twin = plan.nodes.slice(0, index).find((other) => other.address === address && other.name !== name);
     if (!range.has(address)) return [{ key, message: `is ${address}, not a node's address in ${cidr}. ${advice}` }];
-    return twin ? [{ key, message: `is ${address}, which ${twin.name} has too. ${advice}` }] : [];
+    const other = twin?.name ?? { [dns]: "the name server", [gateway]: "the gateway" }[address];
+    return other ? [{ key, message: `is ${address}, which ${other} has too. ${advice}` }] : [];
   });
+}
+
+/** The three kinds of network exclude each other, and only a bridge spans hypervisors. */
+export function attachmentProblems({ network }: Config, plan: Plan, environment: Environment): Problem[] {
+  const { existing, bridge, mode, cidr, gateway, dns } = network;
+  const hypervisors = hypervisorsOf(plan, environment).length;
+  const onBridgeOnly = "is for network.bridge only. On a libvirt network it is the range's first address. Remove it.";
+  const wrong: [unknown, string, string][] = [
+    [existing && bridge, "bridge", "excludes network.existing. Remove one."],
+    [mode && (existing || bridge), "mode", "is for the lab's own network, not for one that it joins. Remove it."],
+    [bridge && !cidr, "cidr", `is needed with a bridge. Copy the range from: ip -4 route show dev ${bridge}`],
+    [gateway && !bridge, "gateway", onBridgeOnly],
+    [dns && !bridge, "dns", onBridgeOnly],
+    [gateway && cidr && !overlap(cidr, `${gateway}/32`), "gateway", `is ${gateway}, outside ${cidr}. Correct one.`],
+    [
+      hypervisors > 1 && !bridge,
+      "bridge",
+      `is needed, as the nodes are on ${hypervisors} hypervisors. Name a bridge that joins them, such as br0.`,
+    ],
+  ];
+  return wrong.flatMap(([is, key, message]) => (is ? { key: `network.${key}`, message } : []));
 }
 
 export function networkProblems(config: Config, plan: Plan, rules: Rules): Problem[] {

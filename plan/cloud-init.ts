@@ -34,7 +34,7 @@ export function userData(node: Node, access: GuestAccess): string {
 }
 
 /** Version 1, with DNS on the subnet: the form that CentOS 7's cloud-init turns into a correct ifcfg file. */
-export function networkConfig(node: Node, { cidr, gateway }: Plan["network"]): string {
-  const subnet = { type: "static", address: `${node.address}/${prefixOf(cidr)}`, gateway, dns_nameservers: [gateway] };
+export function networkConfig(node: Node, { cidr, gateway, dns }: Plan["network"]): string {
+  const subnet = { type: "static", address: `${node.address}/${prefixOf(cidr)}`, gateway, dns_nameservers: [dns] };
   return toYaml({ version: 1, config: [{ type: "physical", name: "eth0", mac_address: node.mac, subnets: [subnet] }] });
 }

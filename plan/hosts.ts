@@ -1,4 +1,4 @@
-import { masterOf, type Plan } from "./plan";
+import type { Node, Plan } from "./plan";
 
 export interface HostEntry {
   address: string;
@@ -7,18 +7,24 @@ export interface HostEntry {
   names: string[];
 }
 
-/** Every node's names. A hosts file has no wildcards, so the master's line names the well-known routes. */
-export function hostEntries(plan: Plan, routes: string[]): HostEntry[] {
+/** The node that serves routes, and the names of those that every install has. */
+export interface Routing {
+  router: Node;
+  routes: string[];
+}
+
+/** Every node's names. A hosts file has no wildcards, so the router's line names the well-known routes. */
+export function hostEntries(plan: Plan, { router, routes }: Routing): HostEntry[] {
   return plan.nodes.map((node) => ({
     address: node.address,
     mac: node.mac,
-    names: [node.fqdn, ...(node === masterOf(plan) ? routes : [])],
+    names: [node.fqdn, ...(node === router ? routes : [])],
   }));
 }
 
 /** Lines for a workstation's hosts file. No short names: every lab has a master01. */
-export function workstationHosts(plan: Plan, routes: string[]): string[] {
-  return hostEntries(plan, routes).map(({ address, names }) => [address, ...names].join(" "));
+export function workstationHosts(plan: Plan, routing: Routing): string[] {
+  return hostEntries(plan, routing).map(({ address, names }) => [address, ...names].join(" "));
 }
 
 /** The lab's lines in each node's /etc/hosts. */

@@ -35,7 +35,8 @@ export function checkConfig(
     problems: [
       ...problems,
       ...checks.nameProblems(plan),
-      ...unless(/^nodes\.[^.]*(\.role)?$/, checks.roleProblems(plan)),
+      ...unless(/^(distribution|nodes\.[^.]*(\.role)?)$/, checks.roleProblems(plan, rules)),
+      ...unless(/^network|libvirtUri$/, checks.attachmentProblems(config, plan, environment)),
       ...unless(/^network(\.cidr)?$/, checks.addressProblems(plan)),
       ...unless(/^(distribution|network(\.cidr)?)$/, checks.networkProblems(config, plan, rules)),
       ...unless(/^sources\.guestImage$/, checks.settingProblems(plan)),

@@ -6,13 +6,13 @@ import type { Proxy } from "./proxy";
 export interface Needs {
   uri: string;
   programs: string[];
-  /** `domain` is the name in libvirt. */
-  machines: (Size & { node: string; domain: string })[];
+  /** `domain` is the name in libvirt. `uri` is there for a machine on another hypervisor than the first master's. */
+  machines: (Size & { node: string; domain: string; uri?: string })[];
   /** What an install writes to each disk. */
   filledGiB: number;
   storagePath: string;
   allowUndersized: boolean;
-  network: { name: string; cidr: string; existing: boolean };
+  network: { name: string; cidr: string; existing: boolean; bridge?: string; domain: string };
   /** The ranges inside the cluster, by what they are for. */
   ranges: Record<string, string>;
   artefacts: Artefact[];

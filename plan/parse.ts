@@ -8,7 +8,7 @@ type Path = PropertyKey[];
 
 /** Values under these keys may hold a secret, so no message repeats them. */
 const UNSHOWN =
-  /^(adminPassword|addons\.(registry|kubesphere)(?!\.images)|sources|proxy(?!\.(noProxy|caFile))|install\.variables)/;
+  /^(adminPassword|addons\.(registry|kubesphere)(?!\.images)|sources|(nodes\..*\.)?libvirtUri|proxy(?!\.(noProxy|caFile))|install\.variables)/;
 
 function valueAt(root: unknown, path: Path): unknown {
   return path.reduce((parent, key) => (parent as Record<PropertyKey, unknown> | undefined)?.[key], root);

@@ -2,7 +2,7 @@ import { addressFor, gatewayOf, macFor } from "./addresses";
 import { addons } from "./addon-settings";
 import { digest } from "./digest";
 import { chooseProxy, type Environment, type Proxy } from "./proxy";
-import type { Config, Role } from "./schema";
+import { type Config, type Role, ROLES } from "./schema";
 
 export interface Size {
   cpus: number;
@@ -16,13 +16,15 @@ export interface Node extends Size {
   role: Role;
   address: string;
   mac: string;
+  /** Where it has a hypervisor of its own. */
+  libvirtUri?: string;
 }
 
 /** The lab that a config describes, with every default filled in. */
 export interface Plan extends Omit<Config, "nodes" | "machine" | "network" | "proxy"> {
   proxy: Proxy;
-  network: { cidr: string; gateway: string; existing?: string };
-  /** The master first, then the workers by name. */
+  network: Config["network"] & { cidr: string; gateway: string; dns: string };
+  /** By role, the masters first, and then by name. */
   nodes: Node[];
 }
 
@@ -33,6 +35,7 @@ function withImplied(chosen: Config["addons"]): Config["addons"] {
 
 export function makePlan({ nodes, machine, network, proxy, ...settings }: Config, environment: Environment): Plan {
   const cidr = network.cidr ?? (network.existing === "default" ? "192.168.122.0/24" : "192.168.123.0/24");
+  const gateway = network.gateway ?? gatewayOf(cidr);
   const planned = Object.entries(nodes).map(([key, node]): Node => {
     const name = key.toLowerCase();
     const address = node.address ?? addressFor(name, cidr);
@@ -45,26 +48,43 @@ export function makePlan({ nodes, machine, network, proxy, ...settings }: Config
       cpus: node.cpus ?? machine.cpus,
       memoryMiB: node.memory ?? machine.memory,
       diskGiB: Math.ceil((node.disk ?? machine.disk) / 1024),
+      ...(node.libvirtUri && { libvirtUri: node.libvirtUri }),
     };
   });
-  const order = (node: Node): string => `${node.role} ${node.name}`;
+  const order = (node: Node): string => `${ROLES.indexOf(node.role)} ${node.name}`;
   return {
     ...settings,
     addons: withImplied(settings.addons),
     proxy: chooseProxy(proxy, environment),
-    network: { ...network, cidr, gateway: gatewayOf(cidr) },
+    network: { ...network, cidr, gateway, dns: network.dns ?? gateway },
     nodes: planned.sort((a, b) => (order(a) < order(b) ? -1 : 1)),
   };
 }
 
+/** The first, which runs the playbooks. */
 export function masterOf(plan: Plan): Node {
   const master = plan.nodes.find((node) => node.role === "master");
   if (!master) throw new Error("A checked plan has a master.");
   return master;
 }
 
-export function workersOf(plan: Plan): Node[] {
-  return plan.nodes.filter((node) => node.role === "worker");
+export function withRole(plan: Plan, ...roles: Role[]): Node[] {
+  return plan.nodes.filter((node) => roles.includes(node.role));
+}
+
+/** The nodes that can join and leave a running cluster. */
+export function joinersOf(plan: Plan): Node[] {
+  return withRole(plan, "infra", "worker");
+}
+
+/** The cluster's nodes: all but the load balancer. */
+export function membersOf(plan: Plan): Node[] {
+  return withRole(plan, "master", "infra", "worker");
+}
+
+/** Whether only a new install can make a node of this role. */
+export function isControlPlane(role: string | undefined): boolean {
+  return role === "master" || role === "lb";
 }
 
 /** The name of a lab's network and pool, and the start of its domains' and volumes' names. */
@@ -77,6 +97,12 @@ export function bridgeOf(name: string): string {
   return `okd-${digest(name, 8)}`;
 }
 
-export function libvirtUriOf(plan: Plan, environment: Environment): string {
-  return plan.libvirtUri ?? (environment.LIBVIRT_DEFAULT_URI || "qemu:///system");
+/** The hypervisor of this node, or else of the first master. */
+export function libvirtUriOf(plan: Plan, environment: Environment, node: Node = masterOf(plan)): string {
+  return node.libvirtUri ?? plan.libvirtUri ?? (environment.LIBVIRT_DEFAULT_URI || "qemu:///system");
+}
+
+/** Every hypervisor that has a node, the first master's first. */
+export function hypervisorsOf(plan: Plan, environment: Environment): string[] {
+  return [...new Set(plan.nodes.map((node) => libvirtUriOf(plan, environment, node)))];
 }

@@ -1,4 +1,5 @@
-import { masterOf, type Plan } from "./plan";
+import { libvirtUriOf, masterOf, type Plan } from "./plan";
+import { isOverSsh } from "./remote";
 import type { Config } from "./schema";
 
 export type Environment = Record<string, string | undefined>;
@@ -80,6 +81,8 @@ export function noProxy(plan: Plan, environment: Environment): string | undefine
 /** Whether Kubernetes clients would send their calls to this lab through a proxy. */
 export function apiIsProxied(plan: Plan, environment: Environment): boolean {
   const covering = ["*", masterOf(plan).address, plan.network.cidr];
-  const proxied = Boolean(environment.HTTPS_PROXY || environment.https_proxy);
+  // A tunnel's address is in the kubeconfig, and wins.
+  const proxied =
+    Boolean(environment.HTTPS_PROXY || environment.https_proxy) && !isOverSsh(libvirtUriOf(plan, environment));
   return proxied && !exempt(environment).some((entry) => covering.includes(entry));
 }

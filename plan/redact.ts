@@ -5,7 +5,8 @@ const SECRET_NAME = /pas+wo?r?d|pass(phrase)?(_|$)|secret|token|credential|(priv
 
 /** Secrets that are known by their shape: a login in a URL or a command, a private key, a password's hash, a token. */
 const SHAPES = [
-  /(?<=:\/\/)[^\s/"']{1,400}(?=@)/g,
+  // Before an SSH host stands only an account.
+  /(?<=(?<!\+ssh):\/\/)[^\s/"']{1,400}(?=@)/g,
   /(?<=--creds[= ]|password=)[^\s<"]\S*/gi,
   /(?<=(?:password|secret|token)\\?["']: ?u?(\\?["']))(?:(?!\1).){1,400}/gi,
   /-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(-----END [A-Z ]+-----|$)/g,

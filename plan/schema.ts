@@ -7,7 +7,7 @@ const { section } = value;
 const GIB = 1024;
 
 export const DISTRIBUTIONS = ["okd", "kubernetes"] as const;
-export const ROLES = ["master", "worker"] as const;
+export const ROLES = ["master", "lb", "infra", "worker"] as const;
 export const COMPONENTS = ["monitoring", "service-catalog", "metrics-server"] as const;
 
 const cpus = value.wholeNumber(1, 256);
@@ -17,14 +17,26 @@ const sha256 = value.matching(/^[0-9a-f]{64}$/, "64 hexadecimal digits", (text) 
 
 const source = (holds: string): z.ZodOptional<z.ZodType<string>> => value.source.optional().describe(holds);
 
+const libvirtUri = value.matching(
+  /^qemu(\+\w+)?:\/\/\S+$/,
+  "a libvirt URI such as qemu:///system, with no password in it",
+  (text) => (URL.parse(text)?.password === "" ? text : ""),
+);
+
 const node = section({
-  role: value.oneOf(ROLES).prefault("worker").describe("A master alone also runs the workloads."),
+  role: value
+    .oneOf(ROLES)
+    .prefault("worker")
+    .describe(
+      "A master alone also runs the workloads. `infra` takes OKD's router and registry, and `lb` fronts three masters.",
+    ),
   address: value.address
     .optional()
     .describe("By default computed from the name, so that adding a node moves no other."),
   cpus: cpus.optional().describe("In place of `machine.cpus`."),
   memory: memory.optional().describe("In place of `machine.memory`."),
   disk: disk.optional().describe("In place of `machine.disk`."),
+  libvirtUri: libvirtUri.optional().describe("This node's hypervisor. Nodes on several need `network.bridge`."),
 });
 
 export const schema = section({
@@ -46,6 +58,16 @@ export const schema = section({
       .describe(
         "A libvirt network to join instead of making one. `default` implies `192.168.122.0/24`; any other needs `cidr`.",
       ),
+    mode: value
+      .oneOf(["nat", "route"])
+      .optional()
+      .describe("For the lab's own network: `nat`, the default, or `route`, which lets other networks in."),
+    bridge: value
+      .matching(/^\w[\w.-]{0,14}$/, "the name of a bridge, such as br0")
+      .optional()
+      .describe("A bridge that every hypervisor has, in place of a libvirt network. It needs `cidr`."),
+    gateway: value.address.optional().describe("On a bridge: the router, if it is not the range's first address."),
+    dns: value.address.optional().describe("On a bridge: the name server, if it is not the gateway."),
   }).prefault({}),
   machine: section({
     cpus: cpus.prefault(2).describe("Every node's vCPUs."),
@@ -55,7 +77,7 @@ export const schema = section({
   nodes: z
     .record(z.string(), node, { error: "must be a map from names to nodes, such as master01: {role: master}" })
     .prefault({ master01: { role: "master" }, node01: {}, node02: {} })
-    .describe("One master and its workers, by name, 250 in all at most. By default master01, node01 and node02."),
+    .describe("The nodes by name, 250 at most. By default master01, node01 and node02."),
   adminUser: value
     .matching(/^[A-Za-z0-9][\w.@-]{0,62}$/, "a user name of up to 63 letters, digits and . _ @ -")
     .prefault("admin")
@@ -78,11 +100,10 @@ export const schema = section({
     .array(value.imageName, { error: "must be a list of image names" })
     .prefault([])
     .describe("Preloaded on every node."),
-  libvirtUri: value
-    .matching(/^qemu(\+\w+)?:\/\/\S+$/, "a libvirt URI such as qemu:///system")
+  libvirtUri: libvirtUri
     .optional()
     .describe(
-      "By default `LIBVIRT_DEFAULT_URI`, then `qemu:///system`. The workstation must have a route to the guests.",
+      "By default `LIBVIRT_DEFAULT_URI`, then `qemu:///system`. With `qemu+ssh://`, the guests are reached through that host.",
     ),
   sources: section({
     guestImage: source("A qcow2 cloud image, in place of CentOS 7 GenericCloud 2211."),

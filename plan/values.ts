@@ -24,10 +24,10 @@ function scalar<T>(expected: string, read: (text: string) => T | undefined, json
 }
 
 /** A map with fixed keys. An unknown key's issue carries the known ones, for a suggestion. */
-export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+export function section<Shape extends z.ZodRawShape>(shape: Shape, kind = "a map"): z.ZodObject<Shape, z.core.$strict> {
   const keys = Object.keys(shape).join(", ");
   return z.strictObject(shape, {
-    error: (issue) => (issue.code === "unrecognized_keys" ? keys : `must be a map with the keys ${keys}`),
+    error: (issue) => (issue.code === "unrecognized_keys" ? keys : `must be ${kind} with the keys ${keys}`),
   });
 }
 

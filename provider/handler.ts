@@ -36,7 +36,7 @@ export interface Handler<Inputs> {
 /** The refusal of a change that only a new lab can have. */
 export function needsRebuild(what: string, from: unknown, to: unknown): string {
   return (
-    `${what} would change from ${from} to ${to}, which a built lab cannot follow. ` +
+    `${what} would change from ${from ?? "none"} to ${to ?? "none"}, which a built lab cannot follow. ` +
     `Change it back, or lose the cluster and every disk with: ${LAB} rebuild`
   );
 }

@@ -63,9 +63,8 @@ export async function runPlaybook(
     context.progress("Checking the nodes");
     const refusal = `${basename(playbook)} would fail, so it was not started:`;
     const found = await nodeFindings(inspection, true);
-    for (const finding of found.filter(({ cause = "" }) => PLAYBOOKS_OWN.includes(cause))) {
-      if (await job.anyRan()) finding.status = "warning";
-    }
+    const mendable = found.filter(({ cause = "" }) => PLAYBOOKS_OWN.includes(cause));
+    if (mendable.length && (await job.anyRan())) for (const finding of mendable) finding.status = "warning";
     requireNoFailure(found, refusal, context.warn);
   }
   // The first attempt is made whatever stopped the last run, since the user may have mended that.

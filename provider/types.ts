@@ -43,7 +43,8 @@ export interface Inputs {
   Preflight: Needs;
   Credentials: object;
   Claim: Site;
-  Network: NetworkSpec & { existing: boolean; hosts: HostEntry[] };
+  /** On a `bridge` it is only a record of what the guests have been told, with their gateway and name server in `outside`. */
+  Network: NetworkSpec & { existing: boolean; hosts: HostEntry[]; bridge?: string; outside?: string };
   Pool: PoolRef & { path: string };
   Volume: PoolRef & {
     /** The start of its name. */
@@ -76,6 +77,7 @@ export interface Inputs {
     volume: string;
     seed: string;
     network: string;
+    bridge?: string;
     mac: string;
     connection: Connection;
   };
@@ -89,6 +91,7 @@ export interface Inputs {
     proxy?: Proxy;
   };
   Preload: { connection: Connection; volume: string; images: Image[]; script: string; undo?: string; proxy?: Proxy };
+  Command: { connection: Connection; stdin: string; triggers: string[] };
   Script: Pick<NodeStep, "what" | "script" | "undo" | "subject" | "isCheck"> & {
     targets: { node: string; connection: Connection }[];
     volumes: string[];
@@ -105,7 +108,14 @@ export interface Inputs {
     after?: { job: string; playbook: string };
   };
   ControlPlane: { install: string; api: ApiAccess; master: string };
-  Membership: PlaybookRun & { node: string; volume: string; install: string; api: ApiAccess; drain: string };
+  Membership: PlaybookRun & {
+    node: string;
+    volume: string;
+    install: string;
+    api: ApiAccess;
+    drain: string;
+    labels?: Record<string, string>;
+  };
   Login: {
     install: string;
     api: ApiAccess;

@@ -60,7 +60,7 @@ async function sandbox(more: object = {}) {
 }
 
 const MORE_PROGRAMS = {
-  engine: ["sshd", "docker-registry", "git", "tinyproxy"],
+  engine: ["sshd", "nc", "docker-registry", "git", "tinyproxy"],
   package: ["git", "jq", "curl"],
   rehearsal: ["docker-registry", "tinyproxy", "htpasswd", "mmdebstrap", "fakeroot", "sfdisk", "mke2fs"],
 };
@@ -87,7 +87,10 @@ const TIERS: Record<string, (scratch: string) => Promise<unknown>> = {
     await labHost("openssl", "docker-registry");
     for (const programs of OLD_PROGRAMS) await obtain(programs, say);
   },
-  cluster: () => sandbox({ addons: { registry: true } }).then(() => sandbox({ kubernetesVersion: "1.17" })),
+  cluster: () =>
+    ensurePrograms(["sshd", "nc"], say)
+      .then(() => sandbox({ addons: { registry: true } }))
+      .then(() => sandbox({ kubernetesVersion: "1.17" })),
   faults: () => sandbox(),
 };
 

@@ -3,7 +3,7 @@ import { readText } from "../../distributions/files";
 import { checkScript } from "../../distributions/inspection";
 import { digest } from "../../plan/digest";
 import { publishedImage } from "../../plan/images";
-import { masterOf, workersOf } from "../../plan/plan";
+import { masterOf, membersOf, withRole } from "../../plan/plan";
 import { type Variables, withVariables } from "../../plan/shell";
 import type { Addon, NodeStep } from "../addon";
 import { dynamic, pool, PROVISIONER_IMAGE, REGISTRY_CLAIM, registryStorage, type Share } from "./objects";
@@ -57,7 +57,7 @@ export const nfs: Addon<"nfs", Facts> = {
     const onMaster = { when: "installed" as const, nodes: [master] };
     const check = {
       what: "write to the NFS export",
-      nodes: plan.nodes,
+      nodes: membersOf(plan),
       script: checkScript(plan, script("check.sh")),
       isCheck: true,
     };
@@ -80,12 +80,12 @@ export const nfs: Addon<"nfs", Facts> = {
       what: "make the volumes' folders",
       ...undoable("folders.sh", { TOP: top, FOLDERS: paths }),
     });
-    const moving = registry && distribution.registryStorage?.(REGISTRY_CLAIM);
+    const moving = registry && distribution.registryStorage?.(plan, REGISTRY_CLAIM);
     if (moving)
       steps.push({ ...moving, name: "registry", what: "move the registry's storage", when: "proved", nodes: [master] });
 
     const { busybox } = distribution.tools(plan);
-    const workers = workersOf(plan).length ? workersOf(plan) : [master];
+    const workers = withRole(plan, "worker");
     return {
       images: () => [
         busybox,
@@ -98,6 +98,8 @@ export const nfs: Addon<"nfs", Facts> = {
       ],
       facts: {
         provisioner,
+        subject,
+        volumes: numbers.length,
         image: busybox.name,
         writer: (workers[0] ?? master).fqdn,
         reader: (workers[1] ?? master).fqdn,

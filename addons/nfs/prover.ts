@@ -8,6 +8,9 @@ import { CLASS, NAMESPACE } from "./objects";
 
 export interface Facts {
   provisioner: "pool" | "dynamic";
+  /** The export, and how many volumes the pool has. */
+  subject: string;
+  volumes: number;
   image: string;
   /** The nodes of the two pods that share a claim. */
   writer: string;
@@ -71,6 +74,15 @@ async function share(
 }
 
 export const prover: Prover<Facts> = {
+  refusals(olds, news) {
+    const moved = olds.subject !== news.subject || olds.provisioner !== news.provisioner;
+    const advice =
+      "which would take volumes from their claims. Turn addons.nfs off, run up, and then turn it on again.";
+    return moved || news.volumes < olds.volumes
+      ? [`addons.nfs has another export, provisioner or fewer volumes, ${advice}`]
+      : [];
+  },
+
   async check(api, { provisioner }) {
     if (!(await find(api, `/apis/storage.k8s.io/v1/storageclasses/${CLASS}`)))
       throw new LabError(`The StorageClass ${CLASS} is gone.`);

@@ -24,6 +24,17 @@ get_as_user() {
   [[ $said =~ $pattern ]] && token=${BASH_REMATCH[2]} && get "$1" "Bearer $token"
 }
 
+# A handshake also fails when the two sides share no protocol, and plain HTTP would then give the login away.
+handshake() {
+  local words
+  words=$(grep -m1 '^curl:' <<<"$said")
+  get "http://$HOST/v2/"
+  case $code in
+    200 | 401) echo "$HOST speaks plain HTTP, and was asked in TLS. Write http:// in addons.registry.url." ;;
+    *) echo "The TLS handshake with $HOST fails: $words" ;;
+  esac
+}
+
 reason() {
   case $status:$code:$said in
     0:200:*) ;;
@@ -35,7 +46,7 @@ reason() {
     *"No route to host"* | *"is unreachable"*) echo "There is no route to $HOST: a firewall rejects this node, or the address is wrong." ;;
     7:*) echo "$HOST refuses the connection: nothing listens there. Start the registry, or correct the port." ;;
     28:*) echo "$HOST does not answer within the timeout: a firewall drops this node's packets." ;;
-    35:*) echo "$HOST speaks plain HTTP, and was asked in TLS. Write http:// in addons.registry.url." ;;
+    35:*) handshake ;;
     51:* | 60:*) echo "[registry-cert-untrusted] The certificate of $HOST is not trusted. Name its CA in addons.registry.caFile." ;;
     *) echo "$HOST cannot be asked: $(grep -m1 '^curl:' <<<"$said")" ;;
   esac

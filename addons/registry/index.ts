@@ -1,7 +1,7 @@
 /** A registry that every node trusts: the lab's own on the master, or the user's. */
 import { readCertificates, readText } from "../../distributions/files";
 import { checkScript } from "../../distributions/inspection";
-import { masterOf, type Plan } from "../../plan/plan";
+import { masterOf, membersOf, type Plan } from "../../plan/plan";
 import { publishedImage } from "../../plan/images";
 import { type Variables, withVariables } from "../../plan/shell";
 import type { Addon, KubeObject, Lab, NodeStep, Parts } from "../addon";
@@ -32,7 +32,7 @@ function nodeSteps(
   access: { CA?: string; LOGIN: string },
 ): [NodeStep, NodeStep] {
   const [SCHEME = "", HOST = ""] = url.split("://");
-  const common = { when: "prepared" as const, nodes: plan.nodes, secret: access.LOGIN !== "" };
+  const common = { when: "prepared" as const, nodes: membersOf(plan), secret: access.LOGIN !== "" };
   const trust = (more: Variables): string =>
     script("trust.sh", { RUNTIME: distribution.runtime(plan), SCHEME, HOST, ...more });
   const check = checkScript(plan, script("check.sh", { SCHEME, HOST, IMAGE: image, ...access }));
@@ -51,11 +51,16 @@ function nodeSteps(
 
 function theirs({ url = "", caFile, user, password, images: [first] }: Settings, lab: Lab): Parts<Facts> {
   const LOGIN = user ? Buffer.from(`${user}:${password}`).toString("base64") : "";
-  const steps = nodeSteps(lab, url, first ? withoutHost(first) : "", { CA: readCertificates(caFile), LOGIN });
+  const CA = readCertificates(caFile);
+  const steps = nodeSteps(lab, url, first ? withoutHost(first) : "", { CA, LOGIN });
+  const objections =
+    caFile && !CA
+      ? [`addons.registry.caFile is ${caFile}, where there is no certificate in PEM form. Correct it.`]
+      : [];
   const host = new URL(url).host;
   // Under names of their own, so that a failed check leaves the lab's registry as it is.
   const named = steps.map((step) => ({ ...step, name: `own-${step.name}` }));
-  return { images: () => [], steps: named, objects: [], facts: { host }, outputs: { registry: host } };
+  return { images: () => [], objections, steps: named, objects: [], facts: { host }, outputs: { registry: host } };
 }
 
 function objects({ plan, distribution }: Lab): KubeObject[][] {
@@ -130,7 +135,12 @@ export const registry: Addon<"registry", Facts> = {
         "url",
         "is needed with caFile, user and password, which are for a registry of your own.",
       ],
-      [!user !== !password, user ? "password" : "user", "is missing. Set user and password together."],
+      [password && !user, "user", "is missing. Set it, or remove password."],
+      [
+        user && !password,
+        "password",
+        "is missing. Run pulumi config set --secret --path addons.registry.password, or remove user.",
+      ],
       [twin, "images", `has ${twin}, which would take the place of another image in the registry. Remove one.`],
     ];
     return wrong.flatMap(([is, key, message]) => (is ? { key: `addons.registry.${key}`, message } : []));

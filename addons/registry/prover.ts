@@ -8,6 +8,7 @@ import { run } from "../../host/run";
 import { eventually, type Progress } from "../../host/wait";
 import type { Image } from "../../plan/artefact";
 import type { ApiAccess } from "../../plan/kubeconfig";
+import { throughTunnel } from "../../plan/remote";
 import type { Prover } from "../addon";
 import { withNamespace } from "../scratch";
 
@@ -25,7 +26,7 @@ export interface Facts {
 
 const SCRATCH = "okd-lab-verify-registry";
 
-async function push({ ca }: ApiAccess, host: string, { image, as }: Copy, progress: Progress): Promise<void> {
+async function push({ ca, tunnel }: ApiAccess, host: string, { image, as }: Copy, progress: Progress): Promise<void> {
   const cwd = await imageFolder(image, progress);
   progress(`Pushing ${as}`);
   await withScratch(async (trusted) => {
@@ -37,15 +38,18 @@ async function push({ ca }: ApiAccess, host: string, { image, as }: Copy, progre
       `--src-shared-blob-dir=${cachePath("blobs")}`,
       `--dest-cert-dir=${trusted}`,
     ];
-    await run("skopeo", ["copy", ...options, "oci:.:image", `docker://${host}/${as}`], { cwd });
+    await run("skopeo", ["copy", ...options, "oci:.:image", `docker://${host}/${as}`], {
+      cwd,
+      env: tunnel && throughTunnel(tunnel),
+    });
   });
 }
 
 export const prover: Prover<Facts> = {
-  async check({ ca }, { host, own }) {
+  async check({ ca, tunnel }, { host, own }) {
     if (!own) return `The nodes are set up for your registry ${host}.`;
     const { repositories } = await json<{ repositories: string[] }>(
-      { server: `https://${host}`, ca },
+      { server: `https://${host}`, ca, tunnel },
       "/v2/_catalog?n=1000",
     );
     return `${host} answers, with ${repositories.length} repositories.`;

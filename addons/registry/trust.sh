@@ -5,7 +5,7 @@ set -euo pipefail
 folder=/etc/$RUNTIME/certs.d/$HOST
 ca=${CA-${CLUSTER_CA:-}}
 
-rm -rf "$folder" /.docker/okd-lab
+rm -rf "$folder"
 if [ "$RUNTIME $SCHEME" = "docker http" ]; then
   "$(command -v python3 || command -v python)" - "$HOST" "$ACTION" <<'END'
 import json, os, sys
@@ -13,12 +13,19 @@ host, action, path = sys.argv[1], sys.argv[2], "/etc/docker/daemon.json"
 config = json.loads(os.path.exists(path) and open(path).read().strip() or "{}")
 hosts = [each for each in config.get("insecure-registries", []) if each != host]
 config["insecure-registries"] = hosts + ([] if action == "remove" else [host])
+# Docker refuses to start when it has this key and the flag of that name.
+if not config["insecure-registries"]:
+    del config["insecure-registries"]
 with open(path, "w") as out:
     json.dump(config, out)
 END
   systemctl reload docker
 fi
-if [ -L /.docker/config.json ]; then rm /.docker/config.json; fi
+# The login may by now be that of the registry which replaces this one.
+if [ -n "$LOGIN" ] || grep -qsF "\"$HOST\"" /.docker/okd-lab; then
+  rm -f /.docker/okd-lab
+  if [ -L /.docker/config.json ]; then rm /.docker/config.json; fi
+fi
 
 if [ "$ACTION" = remove ]; then
   if [ "$RUNTIME" = docker ]; then

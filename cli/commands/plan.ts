@@ -16,10 +16,14 @@ export default function showPlan(invocation: Invocation): void {
       ),
     ],
   }));
+  const names = addons.map(({ name }) => name);
   if (invocation.json) {
-    return console.log(JSON.stringify({ distribution: plan.distribution, domain: plan.domain, nodes }, null, 2));
+    return console.log(
+      JSON.stringify({ distribution: plan.distribution, domain: plan.domain, nodes, addons: names }, null, 2),
+    );
   }
-  const { cidr, existing } = plan.network;
+  const { cidr, existing, bridge } = plan.network;
+  const joined = existing ? `the existing network ${existing}` : bridge && `the bridge ${bridge}`;
   const rows = nodes.map((node) => [
     node.fqdn,
     node.role,
@@ -29,10 +33,9 @@ export default function showPlan(invocation: Invocation): void {
     `${node.diskGiB}GiB`,
     node.images.length,
   ]);
-  console.log(
-    `${distribution.title} on ${existing ? `the existing network ${existing}` : "its own network"}, ${cidr}\n`,
-  );
+  console.log(`${distribution.title} on ${joined ?? "its own network"}, ${cidr}\n`);
   if (plan.proxy.url)
     say(`Its proxy is ${redact(plan.proxy.url)}${plan.proxy.configured ? "" : ", from the environment"}.`);
   console.log(table([["NODE", "ROLE", "ADDRESS", "CPUS", "MEMORY", "DISK", "IMAGES"], ...rows]));
+  if (names.length) console.log(`\nAdd-ons: ${names.join(", ")}`);
 }

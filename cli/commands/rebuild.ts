@@ -41,6 +41,7 @@ async function rebuildNodes(invocation: Invocation): Promise<void> {
         ],
       },
       blueprint,
+      disks.flatMap(({ node }) => node ?? []),
     );
   }
 
@@ -59,7 +60,7 @@ async function rebuildNodes(invocation: Invocation): Promise<void> {
     ],
     labVariables(blueprint.plan),
   );
-  await wake(state.pool.uri);
+  await wake(state.uris);
   // Whatever else the user's program has made stays, unless it lives in the cluster.
   // Not by --target, with which Pulumi 3.248 closes the Kubernetes provider and then calls it.
   const kept = each(

@@ -1,28 +1,35 @@
 import type { Blueprint } from "../../distributions";
-import { requireClusterAdmin } from "../../host/api";
+import { clusterNodes, requireClusterAdmin } from "../../host/api";
 import { keepingPrivate, privateExists, privateUri, removePrivateIfIdle } from "../../host/hypervisor";
 import { virsh } from "../../host/libvirt/virsh";
 import { PACKAGE_ROOT } from "../../host/paths";
 import { REFUSED } from "../../host/preflight";
 import { requireNoFailure } from "../../host/preflight/findings";
-import { eventually } from "../../host/wait";
+import { eventually, withTicks } from "../../host/wait";
 import { LAB } from "../../plan/command";
 import { LabError, messageOf } from "../../plan/errors";
+import { isControlPlane } from "../../plan/plan";
 import { lastApplied } from "../applied";
 import { checkHost } from "../checks";
 import { readWithProxy } from "../config";
-import { chooseUri, installPrograms, labVariables, wake } from "../hypervisor";
+import { awaitHealthy } from "../health";
+import { chooseUris, installPrograms, labVariables, openTunnels, wake } from "../hypervisor";
 import { type Invocation, readBlueprint, say } from "../invocation";
 import { saveKubeconfig } from "../kubeconfig-file";
 import { Pulumi } from "../pulumi";
 import { recover, revive } from "../recovery";
 import { exclusively } from "../stack-lock";
+import type { LabMachine, LabState } from "../state";
 
-async function showSummary(pulumi: Pulumi, { stack, args }: Invocation): Promise<void> {
+const isRefresh = (flag: string): boolean => /^(-r|--refresh(=true)?)$/.test(flag);
+
+async function showSummary(pulumi: Pulumi, { stack, args }: Invocation, began: number): Promise<void> {
   const state = await pulumi.state();
   await saveKubeconfig(stack, state);
   if (!state?.login) return;
   const { api, summary } = state.login;
+  // A repaired VM answers over SSH well before its node is back.
+  if (args.some(isRefresh)) for (const cluster of state.clusters) await awaitHealthy(cluster, began, 6);
   // An `up` that changed nothing has not logged in, and a restarted master needs a while.
   await requireClusterAdmin(api)
     .catch(async () => {
@@ -35,16 +42,47 @@ async function showSummary(pulumi: Pulumi, { stack, args }: Invocation): Promise
   (args.includes("--json") || args.includes("-j") ? say : console.log)(`\n${summary}`);
 }
 
-/** For a caller that has the stack to itself. */
-export async function bringUp(invocation: Invocation, blueprint: Blueprint): Promise<void> {
+/**
+ * A refresh fails while the API is silent, and so would never get to mend a deleted network or master's VM.
+ * Those are then seen to first. False if that has failed.
+ */
+async function mendMachines(
+  pulumi: Pulumi,
+  { api }: LabState,
+  env: Record<string, string>,
+  flags: string[],
+): Promise<boolean> {
+  if (!api || (await clusterNodes(api).catch(() => undefined))) return true;
+  say("The API does not answer, so the network and the machines are refreshed first");
+  await pulumi.quietly(["refresh", "--yes", "--skip-preview", "--target", "**:Infrastructure$**"], env);
+  if (
+    !(await pulumi.verb(
+      "up",
+      env,
+      flags.filter((flag) => !isRefresh(flag)),
+    ))
+  )
+    return false;
+  const mended = await pulumi.state();
+  if (mended) await revive(mended, () => false);
+  await withTicks(
+    say,
+    () => "Waiting for the API",
+    () => eventually(360, () => clusterNodes(api)),
+  );
+  return true;
+}
+
+/** For a caller that has the stack to itself. `replaced` are the nodes whose disks it is about to replace. */
+export async function bringUp(invocation: Invocation, blueprint: Blueprint, replaced: string[] = []): Promise<void> {
   const { stack, args } = invocation;
   const { plan, distribution } = blueprint;
   await installPrograms(blueprint);
   // Only now: installing libvirt may have started the system's.
-  const uri = chooseUri(plan);
-  const isPrivate = uri === privateUri();
-  await (isPrivate ? privateExists() && wake(uri) : virsh(uri, "uri"));
-  const applied = lastApplied(stack, plan, uri);
+  const uris = chooseUris(plan);
+  const isPrivate = uris.includes(privateUri());
+  for (const uri of uris) await (uri === privateUri() ? privateExists() && wake(uris) : virsh(uri, "uri"));
+  const applied = lastApplied(stack, plan, uris.join());
   // The program checks the host too, but only once Pulumi is set up, which can take minutes.
   // A project of the user's own may build another lab than its stack file describes.
   if (!applied.ever && process.cwd() === PACKAGE_ROOT) {
@@ -57,14 +95,20 @@ export async function bringUp(invocation: Invocation, blueprint: Blueprint): Pro
   // Under --yes the preview only finds refusals early. Unchanged config has none, and it takes as long as the update.
   const plain = ["--yes", "-y"].includes(args.join(" "));
   const flags = plain && applied.same ? [...args, "--skip-preview"] : args;
+  const env = { ...labVariables(plan), OKD_LAB_OWN_SUMMARY: "1" };
+  const spared = ({ node, role }: LabMachine): boolean =>
+    replaced.includes(node) || !(isControlPlane(role) || plan.nodes.some(({ name }) => name === node));
+  const began = Date.now();
   const done = await keepingPrivate(async () => {
-    const [state] = await Promise.all([pulumi.select().then(() => recover(pulumi, stack)), wake(uri)]);
-    if (state) await revive(state);
-    return pulumi.verb("up", { ...labVariables(plan), OKD_LAB_OWN_SUMMARY: "1" }, flags);
+    const [state] = await Promise.all([pulumi.select().then(() => recover(pulumi, stack)), wake(uris)]);
+    await openTunnels(state);
+    if (state) await revive(state, spared);
+    if (state && flags.some(isRefresh) && !(await mendMachines(pulumi, state, env, flags))) return false;
+    return pulumi.verb("up", env, flags);
   });
   if (!done) return isPrivate ? removePrivateIfIdle() : undefined;
   if (plain) applied.record();
-  await showSummary(pulumi, invocation);
+  await showSummary(pulumi, invocation, began);
 }
 
 export default function up(invocation: Invocation): Promise<void> {

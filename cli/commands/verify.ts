@@ -1,7 +1,7 @@
 import { PROVERS } from "../../addons/provers";
 import { withNamespace } from "../../addons/scratch";
 import type { Blueprint } from "../../distributions";
-import { unloadScript } from "../../distributions/scripts";
+import { preloadScript, unloadScript } from "../../distributions/scripts";
 import { logIn, requireClusterAdmin } from "../../host/api";
 import type { Finding } from "../../host/preflight/findings";
 import { runOnNodes } from "../../host/preflight/nodes";
@@ -10,7 +10,7 @@ import { withTicks } from "../../host/wait";
 import { LAB } from "../../plan/command";
 import { LabError } from "../../plan/errors";
 import type { ApiAccess } from "../../plan/kubeconfig";
-import { masterOf } from "../../plan/plan";
+import { membersOf } from "../../plan/plan";
 import { pullImages } from "../../provider/resources/preload";
 import { checklist } from "../checklist";
 import * as proofs from "../cluster-proofs";
@@ -29,24 +29,27 @@ async function proveCluster(
   api: ApiAccess,
   attempt: Try,
 ): Promise<void> {
-  const { nodes } = plan;
+  const nodes = membersOf(plan);
   const { busybox } = distribution.tools(plan);
-  const lacking = state.machines.filter(({ volume }) => !state.images(volume).includes(busybox.name));
+  const lacking = state.machines.filter(
+    ({ volume, role }) => role !== "lb" && !state.images(volume).includes(busybox.name),
+  );
   let addresses: string[] = [];
   const pods = async (): Promise<string> => {
-    for (const { connection } of lacking) await pullImages(connection, [busybox], distribution.preload, say, say);
+    for (const { connection } of lacking)
+      await pullImages(connection, [busybox], preloadScript(distribution.runtime(plan)), say, say);
     addresses = await proofs.startServers(api, nodes, busybox.name);
     return "One runs on every node.";
   };
   const asked = (by: string[] | undefined, sentence: string) => () =>
     proofs.askServers(api, nodes, busybox.name, by).then(() => sentence);
-  const { routes, routeDomain } = distribution.endpoints(plan);
+  const { routes, routeDomain, router } = distribution.endpoints(plan);
 
   await withNamespace(api, proofs.SCRATCH, async () => {
     if (!(await attempt("pods", pods))) return;
     await attempt("traffic", asked(addresses, "Each node's pod reaches one on the next node."));
     await attempt("DNS", asked(undefined, "Each node's pod reaches a Service by its name."));
-    if (routes.length) await attempt("route", () => proofs.route(api, masterOf(plan), routeDomain));
+    if (routes.length) await attempt("route", () => proofs.route(api, router, routeDomain));
   });
   const unload = unloadScript(distribution.runtime(plan), [busybox]);
   for (const { connection } of lacking) await runScript(connection, "remove the test image", unload);
@@ -74,7 +77,7 @@ async function proveAll(
   };
   if (
     !(await attempt("login", logsIn)) ||
-    !(await attempt("nodes", () => proofs.nodesReady(api, blueprint.plan.nodes)))
+    !(await attempt("nodes", () => proofs.nodesReady(api, membersOf(blueprint.plan))))
   )
     return found;
   await attempt("clean-up", () => proveCluster(blueprint, state, api, attempt).then(() => "The test's pods are gone."));

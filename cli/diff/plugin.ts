@@ -21,9 +21,12 @@ const keys: Keys = {
   salt: `$2b$04$${".".repeat(22)}`,
 };
 
+const printed = { stdout: "-----BEGIN NOTHING-----\n-----END NOTHING-----\n".repeat(3), stderr: "" };
+
 const OUTPUTS: Record<string, object> = {
   "okd-lab:index:Credentials": keys,
-  "command:remote:Command": { stdout: "-----BEGIN NOTHING-----\n-----END NOTHING-----\n".repeat(3), stderr: "" },
+  "okd-lab:index:Command": printed,
+  "command:remote:Command": printed,
 };
 
 function pretending(version: string, real: Handlers, log: Log): Provider {

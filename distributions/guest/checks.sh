@@ -1,7 +1,7 @@
 #!/bin/bash
-# What every node must pass before a playbook runs. The distribution's own checks follow, and absent_images comes before.
+# What every node must pass before a playbook runs. The distribution's own checks and absent_images come before.
 : "${FQDN:?}" "${ADDRESS:?}" "${GATEWAY:?}" "${BRIDGE:?}" "${LEAST_FREE_GB:?}" "${RUNTIME:?}" "${INSTALLED:?}"
-: "${PEERS[@]:-}" "${TCP_PORTS[@]:-}" "${UDP_PORTS[@]:-}" "${IMAGES[@]:-}"
+: "${OWN_DNS?}" "${PEERS[@]:-}" "${TCP_PORTS[@]:-}" "${UDP_PORTS[@]:-}" "${IMAGES[@]:-}"
 
 host_name() {
   local short full
@@ -47,7 +47,7 @@ runtime() {
 
 images() {
   local absent
-  systemctl is-active --quiet "$RUNTIME" || return
+  [ ${#IMAGES[@]} != 0 ] && systemctl is-active --quiet "$RUNTIME" || return
   absent=$(absent_images)
   [ -n "$absent" ] || return
   # A kubelet removes images that it does not use.
@@ -84,7 +84,7 @@ ports() {
 check "host name" hostname-mismatch host_name
 check "own address" etcd-address-mismatch resolves "$FQDN" "$ADDRESS"
 check "other nodes' names" dns-broken peer_names
-check "name server" dns-broken name_server
+[ -z "$OWN_DNS" ] || check "name server" dns-broken name_server
 check "default route" no-default-route route
 check "free disk" disk-full free_disk
 check "container runtime" runtime-down runtime

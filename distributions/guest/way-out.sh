@@ -1,9 +1,9 @@
 #!/bin/bash
 # Whether a new node reaches one of MIRRORS. Without this, the package manager would take many minutes to say less.
-: "${FQDN:?}" "${MIRRORS:?}" "${BRIDGE:?}" "${PREPARED:?}" "${GATEWAY:?}"
+: "${FQDN:?}" "${MIRRORS:?}" "${BRIDGE:?}" "${PREPARED:?}" "${NAMESERVER:?}" "${ROUTED?}"
 
 # The image can carry its builder's name server, and asking that would use up the time.
-[ -e "$PREPARED" ] || echo "nameserver $GATEWAY" >/etc/resolv.conf
+[ -e "$PREPARED" ] || echo "nameserver $NAMESERVER" >/etc/resolv.conf
 
 way_out() {
   local url status code connect place
@@ -21,6 +21,9 @@ way_out() {
     echo "[source-unreachable] $url answers $code$place. Try again, or name another copy in sources.rpms."
   elif [[ $status == [56] ]] && getent -s dns ahostsv4 "$FQDN" >/dev/null; then
     echo "[dns-broken] The hypervisor's DNS has no address for $url$place. Mend its resolver, or set proxy.url."
+  elif [ -n "$ROUTED" ]; then
+    echo "It has no way out to $url$place (curl's status $status). With network.mode: route, answers need a way back:"
+    echo "give your router a route to $ROUTED through the hypervisor, or see docs/access.md."
   else
     echo "It has no way out to $url$place (curl's status $status). If this host has one, its firewall is in the way."
     echo "With Docker, run there: sudo iptables -I DOCKER-USER -i $BRIDGE -j ACCEPT;"

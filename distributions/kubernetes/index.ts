@@ -3,21 +3,21 @@ import type { Phase } from "../../diagnose/phases";
 import { fileFrom } from "../../plan/artefact";
 import type { Problem } from "../../plan/errors";
 import { publishedImage } from "../../plan/images";
-import { masterOf, type Node, type Plan, workersOf } from "../../plan/plan";
+import { joinersOf, masterOf, type Node, type Plan, withRole } from "../../plan/plan";
 import { withVariables } from "../../plan/shell";
 import { type Distribution, INSTALLER_FOLDER } from "../distribution";
 import { readText } from "../files";
 import { ansibleYaml, group } from "../inventory";
 import { drainScript } from "../scripts";
 import { client, guestImage, images, installer, REPOSITORY, tools } from "./artefacts";
-import { DEFAULT_VERSION, type Release, releaseOf, RELEASES } from "./releases";
+import { DEFAULT_VERSION, releaseOf } from "./releases";
 
 const USER = "debian";
 const KUBECONFIG = "/etc/kubernetes/admin.conf";
 const KUBELET_UNIT = "/etc/systemd/system/kubelet.service";
 const POD_RANGE = "10.244.0.0/16";
 const SERVICE_RANGE = "10.96.0.0/12";
-const PRELOAD = { containerd: "guest/containerd/preload.sh", docker: "../okd/guest/preload.sh" };
+const WORKER_SIZE = { cpus: 1, memoryMiB: 2048, diskGiB: 10 };
 
 const JOIN: Phase = { title: "Node Join", marker: "PLAY [Node Join]", resume: ["join.yml"] };
 const MASTER: Phase = { title: "Master Install", marker: "PLAY [Master Install]" };
@@ -57,7 +57,7 @@ function prepare(plan: Plan, node: Node): string {
   const { versions, runtime, cniVersion, kubeletFlags } = releaseOf(plan);
   return withVariables(
     {
-      NAMESERVER: plan.network.gateway,
+      NAMESERVER: plan.network.dns,
       PAUSE_IMAGE: `${REPOSITORY}/pause:${versions.pause}`,
       RUNTIME: runtime,
       CNI_VERSION: cniVersion,
@@ -69,10 +69,12 @@ function prepare(plan: Plan, node: Node): string {
   );
 }
 
-/** For scripts that are rendered without a plan: a prepared node's kubelet tells which release it has. */
-function onEitherRelease(script: (release: Release) => string): string {
-  const [older, newer] = [script(RELEASES["1.17"]), script(RELEASES["1.34"])];
-  return `if grep -q docker.service ${KUBELET_UNIT}; then\n${older}else\n${newer}fi\n`;
+function shapeProblem(plan: Plan): string | undefined {
+  const extra = withRole(plan, "master", "lb")
+    .slice(1)
+    .map(({ name }) => name);
+  if (!extra.length) return undefined;
+  return `has more than one master, or a load balancer, which only OKD can have. Remove ${extra.join(" and ")}, or set distribution: okd.`;
 }
 
 function problems(plan: Plan): Problem[] {
@@ -99,20 +101,23 @@ export const kubernetes: Distribution = {
   tools: (plan) => tools(releaseOf(plan)),
   mirrors: () => [],
   objections: () => [],
-  inspection: (plan) => ({
-    checks: readText(__dirname, "guest", releaseOf(plan).runtime, "checks.sh"),
+  inspection: () => ({
+    checks: "",
     evidence: readText(__dirname, "guest/evidence.sh"),
     units: ["kubelet"],
     prepared: KUBELET_UNIT,
     installed: "/etc/kubernetes/kubelet.conf",
     leastFreeGB: 1,
-    portsFrom: { master: { tcp: [22, 10250], udp: [] }, worker: { tcp: [22, 6443], udp: [] } },
+    portsFrom: { master: { tcp: [22, 10250], udp: [] }, joiner: { tcp: [22, 6443], udp: [] } },
   }),
   leastSize: {
     master: { cpus: 2, memoryMiB: 3072, diskGiB: 10 },
-    worker: { cpus: 1, memoryMiB: 2048, diskGiB: 10 },
+    lb: WORKER_SIZE,
+    infra: WORKER_SIZE,
+    worker: WORKER_SIZE,
   },
   ranges: () => ({ pod: POD_RANGE, service: SERVICE_RANGE }),
+  shapeProblem,
   problems,
 
   guestImage: (plan) =>
@@ -128,12 +133,11 @@ export const kubernetes: Distribution = {
     ...images(releaseOf(plan), node.role),
     ...[...new Set(plan.extraImages)].map((name) => publishedImage(name, plan.sources.images)),
   ],
-  preload: onEitherRelease(({ runtime }) => readText(__dirname, PRELOAD[runtime])),
 
   variables,
   settled,
   inventory(plan, joining) {
-    const children = { masters: group([masterOf(plan)]), workers: group(joining ? [joining] : workersOf(plan)) };
+    const children = { masters: group([masterOf(plan)]), workers: group(joining ? [joining] : joinersOf(plan)) };
     return ansibleYaml({ all: { vars: variables(plan), children } });
   },
   runs: () => ({
@@ -141,14 +145,24 @@ export const kubernetes: Distribution = {
     install: { playbook: "deploy_cluster.yml", phases: [MASTER, JOIN], waits: ["Start the control plane"] },
     join: { playbook: "join.yml", phases: [JOIN], waits: [] },
   }),
-  drain: (node) =>
-    onEitherRelease(({ drainFlag }) =>
-      drainScript(node, ["kubectl", `--kubeconfig=${KUBECONFIG}`], ["drain", drainFlag]),
-    ),
+  drain: (plan, node) =>
+    drainScript(node, ["kubectl", `--kubeconfig=${KUBECONFIG}`], ["drain", releaseOf(plan).drainFlag]),
+  // A kubelet may not give itself a role.
+  labels: ({ role }): Record<string, string> => (role === "infra" ? { "node-role.kubernetes.io/infra": "true" } : {}),
+  upkeep: {
+    namespaces: ["kube-system"],
+    certificates: [
+      "/etc/kubernetes/pki/ca.crt",
+      "/etc/kubernetes/pki/apiserver.crt",
+      "/var/lib/kubelet/pki/kubelet-client-current.pem",
+    ],
+    renewal:
+      "Run kubeadm certs renew all on the master (on 1.17: kubeadm alpha certs), and then stop and start the lab.",
+  },
 
   caFolder: "/etc/kubernetes/pki",
   passwords: () => undefined,
-  endpoints: (plan) => ({ apiPort: 6443, routeDomain: `apps.${plan.domain}`, routes: [] }),
+  endpoints: (plan) => ({ apiPort: 6443, router: masterOf(plan), routeDomain: `apps.${plan.domain}`, routes: [] }),
   client: (plan) => ({
     programs: plan.sources.client ? fileFrom("kubectl client", plan.sources.client) : client(releaseOf(plan)),
     name: "kubectl",

@@ -1,10 +1,10 @@
 import type { Image } from "../../plan/artefact";
 import { publishedImage } from "../../plan/images";
-import { type Node, type Plan, workersOf } from "../../plan/plan";
+import type { Node, Plan } from "../../plan/plan";
+import { duties } from "./shape";
 import { BROKER_IMAGE, isOn } from "./variables";
 
-/** The master is also the infra node, and the compute node when there is no worker. */
-type Place = "all" | "master" | "compute";
+type Place = "all" | keyof ReturnType<typeof duties>;
 
 const origin = (component: string): string => `quay.io/openshift/origin-${component}:v3.11`;
 
@@ -14,18 +14,18 @@ const CATALOG = "openshift_enable_service_catalog";
 const IMAGES: { on: Place; names: string[]; switches?: string[]; optional?: true }[] = [
   { on: "all", names: ["pod", "node", "deployer"].map(origin) },
   { on: "master", names: [origin("control-plane"), "quay.io/coreos/etcd:v3.2.32"] },
-  { on: "master", names: [origin("haproxy-router")], switches: ["openshift_hosted_manage_router"] },
-  { on: "master", names: [origin("docker-registry")], switches: ["openshift_hosted_manage_registry"] },
+  { on: "infra", names: [origin("haproxy-router")], switches: ["openshift_hosted_manage_router"] },
+  { on: "infra", names: [origin("docker-registry")], switches: ["openshift_hosted_manage_registry"] },
   { on: "master", names: [origin("web-console")], switches: ["openshift_web_console_install"] },
   { on: "master", names: [origin("console")], switches: ["openshift_console_install"] },
-  { on: "master", names: [origin("metrics-server")], switches: ["openshift_metrics_server_install"] },
+  { on: "infra", names: [origin("metrics-server")], switches: ["openshift_metrics_server_install"] },
   {
     on: "master",
     names: ["registry.access.redhat.com/openshift3/registry-console:v3.11"],
     switches: ["openshift_hosted_manage_registry_console"],
   },
   {
-    on: "master",
+    on: "infra",
     // These tags are compiled into the operator.
     names: [
       origin("cluster-monitoring-operator"),
@@ -47,17 +47,14 @@ const IMAGES: { on: Place; names: string[]; switches?: string[]; optional?: true
   },
   { on: "master", names: [origin("service-catalog")], switches: [CATALOG] },
   { on: "master", names: [origin("template-service-broker")], switches: [CATALOG, "template_service_broker_install"] },
-  { on: "master", names: [BROKER_IMAGE], switches: [CATALOG, "ansible_service_broker_install"] },
+  { on: "infra", names: [BROKER_IMAGE], switches: [CATALOG, "ansible_service_broker_install"] },
   { on: "compute", names: [origin("docker-builder")], optional: true },
   { on: "all", names: [origin("recycler")], optional: true },
 ];
 
 export function images(plan: Plan, node: Node): Image[] {
-  const here: Record<Place, boolean> = {
-    all: true,
-    master: node.role === "master",
-    compute: node.role === "worker" || !workersOf(plan).length,
-  };
+  if (node.role === "lb") return [];
+  const here: Record<Place, boolean> = { all: true, ...duties(plan, node) };
   const wanted = IMAGES.filter(({ on, switches = [] }) => here[on] && switches.every((name) => isOn(plan, name)));
   const all = [...wanted, { names: plan.extraImages, optional: undefined }].flatMap(({ names, optional }) =>
     names.map((name) => ({ ...publishedImage(name, plan.sources.images), ...(optional && { optional }) })),

@@ -1,7 +1,8 @@
 /** OKD 3.11 on CentOS 7, installed by openshift-ansible. */
 import { LAB } from "../../plan/command";
+import { digest } from "../../plan/digest";
 import { publishedImage } from "../../plan/images";
-import { masterOf, type Node, type Plan, workersOf } from "../../plan/plan";
+import { membersOf, type Node, type Plan, withRole } from "../../plan/plan";
 import { withVariables } from "../../plan/shell";
 import type { Distribution, Endpoints } from "../distribution";
 import { readText } from "../files";
@@ -10,6 +11,7 @@ import { drainScript } from "../scripts";
 import { images } from "./images";
 import { inspection, objections } from "./inspection";
 import { CONTROL_PLANE_WAITS, INITIALIZATION, installPhases } from "./phases";
+import { frontOf, nodeGroup, routerOf, shapeProblem } from "./shape";
 import { client, guestImage, KEYS_FOLDER, mirrors, repositories, uploads } from "./sources";
 import {
   disabledChecks,
@@ -25,19 +27,18 @@ import {
 
 const MASTER_FOLDER = "/etc/origin/master";
 const KUBECONFIG = `${MASTER_FOLDER}/admin.kubeconfig`;
+const CLIENT = ["oc", `--config=${KUBECONFIG}`];
 const LEAST_SIZE = { cpus: 2, memoryMiB: 8192, diskGiB: 30 };
 
 function inventory(plan: Plan, joining?: Node): string {
-  const master = masterOf(plan);
-  const masterGroup = workersOf(plan).length ? "node-config-master-infra" : "node-config-all-in-one";
-  const nodeGroup = (node: Node): object => ({
-    openshift_node_group_name: node === master ? masterGroup : "node-config-compute",
-  });
+  const [masters, balancers] = [withRole(plan, "master"), withRole(plan, "lb")];
+  const named = (node: Node): object => ({ openshift_node_group_name: nodeGroup(plan, node) });
   const children = {
-    masters: group([master]),
-    etcd: group([master]),
-    nodes: group(joining ? [master] : plan.nodes, nodeGroup),
-    ...(joining && { new_nodes: group([joining], nodeGroup) }),
+    masters: group(masters),
+    etcd: group(masters),
+    ...(balancers.length && { lb: group(balancers) }),
+    nodes: group(joining ? masters : membersOf(plan), named),
+    ...(joining && { new_nodes: group([joining], named) }),
   };
   const vars = { openshift_disable_check: disabledChecks(plan), ...proxySettings(plan), ...variables(plan) };
   return ansibleYaml({ all: { children: { OSEv3: { vars, children } } } });
@@ -50,7 +51,8 @@ function endpoints(plan: Plan): Endpoints {
     : [];
   return {
     apiPort: Number(port),
-    consoleUrl: `https://${masterOf(plan).fqdn}:${port}/console`,
+    consoleUrl: `https://${frontOf(plan).fqdn}:${port}/console`,
+    router: routerOf(plan),
     registryUrl: `https://docker-registry-default.${subdomain}`,
     routeDomain: String(subdomain),
     routes: ["console", "docker-registry-default", ...monitoring].map((name) => `${name}.${subdomain}`),
@@ -86,8 +88,14 @@ export const okd: Distribution = {
   otherwise: `A cluster that needs none of OKD's downloads is: ${LAB} up --stack sandbox`,
   objections,
   inspection,
-  leastSize: { master: LEAST_SIZE, worker: LEAST_SIZE },
+  leastSize: {
+    master: LEAST_SIZE,
+    lb: { ...LEAST_SIZE, cpus: 1, memoryMiB: 1024 },
+    infra: LEAST_SIZE,
+    worker: LEAST_SIZE,
+  },
   ranges,
+  shapeProblem,
   problems,
 
   guestImage,
@@ -95,18 +103,17 @@ export const okd: Distribution = {
   prepare: (plan, node) =>
     withVariables(
       {
-        NAMESERVER: plan.network.gateway,
+        NAMESERVER: plan.network.dns,
         REPOSITORIES: repositories(plan),
         KEYS_FOLDER,
         PACKAGES: ["NetworkManager", "docker", ...(node.role === "master" ? ["ansible-2.9*", "openssl"] : [])],
         DNSMASQ_FILE,
         // The domain may be someone else's, and pods try every name under it first.
-        DNSMASQ: `local=/${plan.domain}/\naddress=/${endpoints(plan).routeDomain}/${masterOf(plan).address}`,
+        DNSMASQ: `local=/${plan.domain}/\naddress=/${endpoints(plan).routeDomain}/${routerOf(plan).address}`,
       },
       readText(__dirname, "guest/prepare.sh"),
     ),
   images,
-  preload: readText(__dirname, "guest/preload.sh"),
 
   variables,
   settled,
@@ -125,12 +132,29 @@ export const okd: Distribution = {
       },
     };
   },
-  drain: (node) => drainScript(node, ["oc", `--config=${KUBECONFIG}`], ["adm", "drain", "--delete-local-data"]),
+  drain: (_plan, node) => drainScript(node, CLIENT, ["adm", "drain", "--delete-local-data"]),
+  upkeep: {
+    namespaces: ["kube-system", "openshift-sdn", "openshift-node"],
+    certificates: [
+      ...["ca.crt", "master.server.crt", "admin.crt"].map((name) => `${MASTER_FOLDER}/${name}`),
+      ...["client", "server"].map((use) => `/etc/origin/node/certificates/kubelet-${use}-current.pem`),
+      "/etc/etcd/server.crt",
+    ],
+    renewal: `${LAB} start approves a node's new one. For a master's, see docs/daily-use.md.`,
+    approve: (NODES) =>
+      withVariables(
+        { NODES, CLIENT, APPROVE: ["adm", "certificate", "approve"] },
+        readText(__dirname, "guest/approve.sh"),
+      ),
+  },
 
   hasSccs: true,
-  registryStorage(claim) {
-    const set = `oc --config=${KUBECONFIG} -n default set volume dc/docker-registry --add --overwrite --name=registry-storage`;
-    return { script: `${set} --type=pvc --claim-name=${claim}`, undo: `${set} --type=emptyDir` };
+  registryStorage(plan, claim) {
+    const oc = `${CLIENT.join(" ")} -n default`;
+    const set = `${oc} set volume dc/docker-registry --add --overwrite --name=registry-storage`;
+    // New variables run the installer again, which puts its emptyDir back. With their hash, this then runs again too.
+    const wait = `timeout 600 ${oc} rollout status dc/docker-registry # ${digest(variables(plan))}`;
+    return { script: `${set} --type=pvc --claim-name=${claim} && ${wait}`, undo: `${set} --type=emptyDir` };
   },
   caFolder: MASTER_FOLDER,
   passwords,

@@ -25,7 +25,7 @@ export function inspection(plan: Plan): NodeInspection {
     leastFreeGB: measuresDisk ? Math.floor(Number(set.openshift_check_min_host_disk_gb)) || 1 : 1,
     portsFrom: {
       master: { tcp: [22, 10250], udp: [4789] },
-      worker: { tcp: [22, Number(set.openshift_master_api_port ?? 8443)], udp: [] },
+      joiner: { tcp: [22, Number(set.openshift_master_api_port ?? 8443)], udp: [] },
     },
   };
 }

@@ -1,6 +1,6 @@
 /** The phases of deploy_cluster.yml. A restart playbook runs its own phase and stops, so each needs all that follows. */
 import type { Phase } from "../../diagnose/phases";
-import type { Plan } from "../../plan/plan";
+import { type Plan, withRole } from "../../plan/plan";
 import { isOn } from "./variables";
 
 /** The title in `INSTALLER STATUS`, the name in the task that opens the phase, and its playbook. */
@@ -9,6 +9,7 @@ type Row = [title: string, task: string, playbook: string, switchedBy?: string, 
 const CORE: Row[] = [
   ["Node Bootstrap Preparation", "Node Bootstrap Preparation", "openshift-node/bootstrap.yml"],
   ["etcd Install", "etcd install", "openshift-etcd/config.yml"],
+  ["Load Balancer Install", "load balancer install", "openshift-loadbalancer/config.yml"],
   ["Master Install", "Master install", "openshift-master/config.yml"],
   ["Master Additional Install", "Master Additional install", "openshift-master/additional_config.yml"],
   ["Node Join", "Node Join", "openshift-node/join.yml"],
@@ -57,11 +58,12 @@ function chained(rows: Row[], last: string[]): Phase[] {
 
 export function installPhases(plan: Plan, waitForControlPlane: string): Phase[] {
   const enabled = COMPONENTS.filter(([, , , name, unset = false]) => !name || isOn(plan, name, unset));
+  const core = CORE.filter(([title]) => title !== "Load Balancer Install" || withRole(plan, "lb").length);
   return [
     INITIALIZATION,
     // Its restart playbook has stricter checks than the install, so the install starts again instead.
     phase("Health Check", "Health Check"),
-    ...chained(CORE, ["openshift-master/components.yml"]).map((each) =>
+    ...chained(core, ["openshift-master/components.yml"]).map((each) =>
       each.title === "Master Install" ? { ...each, settle: waitForControlPlane } : each,
     ),
     ...chained(enabled, []),

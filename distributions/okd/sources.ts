@@ -1,6 +1,6 @@
 /** Where OKD's parts come from today, unless the stack's `sources` says otherwise. */
 import { type Artefact, fileFrom, isUrl } from "../../plan/artefact";
-import type { Node, Plan } from "../../plan/plan";
+import { masterOf, type Node, type Plan } from "../../plan/plan";
 import { INSTALLER_FOLDER, type Upload } from "../distribution";
 
 export const KEYS_FOLDER = "/opt/okd-lab/keys";
@@ -40,7 +40,7 @@ export function uploads(plan: Plan, node: Node): Upload[] {
   const content = installer(plan);
   return [
     { name: "keys", content, part: "roles/openshift_repos/files/origin/gpg_keys", path: KEYS_FOLDER },
-    ...(node.role === "master" ? [{ name: "installer", content, path: INSTALLER_FOLDER }] : []),
+    ...(node === masterOf(plan) ? [{ name: "installer", content, path: INSTALLER_FOLDER }] : []),
     ...(rpms && !isUrl(rpms) ? [{ name: "rpms", content: fileFrom("RPM repository", rpms), path: RPMS_FOLDER }] : []),
   ];
 }

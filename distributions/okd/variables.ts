@@ -1,7 +1,7 @@
 /** The inventory's variables, and what is wrong with the user's. */
 import { isCidr, overlap } from "../../plan/addresses";
 import type { Problem } from "../../plan/errors";
-import type { Plan } from "../../plan/plan";
+import { type Plan, withRole } from "../../plan/plan";
 import { labExemptions, nodeProxy } from "../../plan/proxy";
 import { PROXY_CA_FILE } from "../distribution";
 
@@ -11,6 +11,7 @@ export const BROKER_IMAGE = "docker.io/ansibleplaybookbundle/origin-ansible-serv
 
 export function variables(plan: Plan): Record<string, unknown> {
   const { components } = plan.install;
+  const [balancer] = withRole(plan, "lb");
   return {
     ansible_ssh_user: USER,
     ansible_become: true,
@@ -41,6 +42,10 @@ export function variables(plan: Plan): Record<string, unknown> {
     openshift_metrics_server_install: components.includes("metrics-server"),
     // oreg_url would move the broker to a name under which it was never published.
     ansible_service_broker_image: BROKER_IMAGE,
+    ...(balancer && {
+      openshift_master_cluster_hostname: balancer.fqdn,
+      openshift_master_cluster_public_hostname: balancer.fqdn,
+    }),
     ...plan.install.variables,
   };
 }

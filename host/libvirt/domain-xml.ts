@@ -6,6 +6,8 @@ export interface DomainSpec {
   cpus: number;
   memoryMiB: number;
   network: string;
+  /** In place of the network. */
+  bridge?: string;
   mac: string;
   diskPath: string;
   seedPath: string;
@@ -49,9 +51,9 @@ export function domainXml(spec: DomainSpec): string {
         ],
         controller: { $type: "usb", $model: "none" },
         interface: {
-          $type: "network",
+          $type: spec.bridge ? "bridge" : "network",
           mac: { $address: spec.mac },
-          source: { $network: spec.network },
+          source: spec.bridge ? { $bridge: spec.bridge } : { $network: spec.network },
           model: { $type: "virtio" },
         },
         serial: { $type: "pty", log: { $file: serialLog(spec.name), $append: "off" } },

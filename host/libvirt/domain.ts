@@ -1,5 +1,8 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import { LabError } from "../../plan/errors";
+import { isOverSsh, loginArguments } from "../../plan/remote";
+import { tryRun } from "../run";
 import { waitFor } from "../wait";
 import { type DomainSpec, domainXml } from "./domain-xml";
 import { define, isLocal, lookUp, names, notOurs, type Site, virsh } from "./virsh";
@@ -12,7 +15,12 @@ export async function localKvmWorks(): Promise<boolean> {
 /** libvirt offers KVM wherever /dev/kvm exists, also on nested hosts where guests hang on it. */
 export async function kvmWorks(uri: string): Promise<boolean> {
   if (!texts(await virsh(uri, "capabilities"), "capabilities/guest/arch/domain/$type").includes("kvm")) return false;
-  return !isLocal(uri) || localKvmWorks();
+  if (!isOverSsh(uri)) return !isLocal(uri) || localKvmWorks();
+  // An account that may run nothing but libvirt's helper gives no count.
+  const { stdout } = await tryRun("ssh", [...loginArguments(uri), "grep -cwE 'vmx|svm' /proc/cpuinfo"], {
+    limitSeconds: 30,
+  });
+  return stdout.trim() !== "0";
 }
 
 export function dumpDomain(uri: string, name: string): Promise<string | undefined> {
@@ -25,6 +33,14 @@ export async function findDomain(site: Site, name: string): Promise<{ cpus: numb
   if (xml === undefined || ownerOf(xml, "domain") !== site.owner) return undefined;
   const cpus = texts(xml, "domain/vcpu/$current")[0] ?? texts(xml, "domain/vcpu")[0];
   return { cpus: Number(cpus), memoryMiB: Number(texts(xml, "domain/memory")[0]) / 1024 };
+}
+
+/** Whether the domain has this lab's mark, and a card on this network. */
+export async function isOnNetwork(site: Site, name: string, network: string): Promise<boolean> {
+  const xml = (await dumpDomain(site.uri, name)) ?? "";
+  return (
+    ownerOf(xml, "domain") === site.owner && texts(xml, "domain/devices/interface/source/$network").includes(network)
+  );
 }
 
 export async function isRunning(uri: string, name: string): Promise<boolean> {
@@ -53,8 +69,24 @@ export const STALLED = "paused (I/O error)";
 
 export async function startDomain(uri: string, name: string): Promise<void> {
   const state = await domainState(uri, name);
-  if (state === STALLED) await virsh(uri, "resume", "--domain", name);
-  else if (state.startsWith("shut off")) await virsh(uri, "start", "--domain", name);
+  if (state.startsWith("shut off")) {
+    await virsh(uri, "start", "--domain", name).catch((error: Error) => {
+      const [, bridge] = /interface MTU on '(.*)': No such device/.exec(error.message) ?? [];
+      throw bridge ? new LabError(`${uri} has no bridge ${bridge}. Make it there, or correct network.bridge.`) : error;
+    });
+  }
+  // One that was paused when its host went down comes back paused.
+  if (state.startsWith("paused") || state === "shut off (saved)") await resumeDomain(uri, name);
+}
+
+export async function resumeDomain(uri: string, name: string): Promise<void> {
+  if ((await domainState(uri, name)).startsWith("paused")) await virsh(uri, "resume", "--domain", name);
+}
+
+/** Restarts QEMU under a running guest, which notices only that time has passed. */
+export async function reconnectDomain(uri: string, name: string): Promise<void> {
+  await virsh(uri, "managedsave", "--domain", name);
+  await virsh(uri, "start", "--domain", name);
 }
 
 async function pullPlug(uri: string, name: string): Promise<void> {
@@ -63,10 +95,17 @@ async function pullPlug(uri: string, name: string): Promise<void> {
   });
 }
 
-/** Asks the guest first. */
-export async function stopDomain(uri: string, name: string): Promise<void> {
-  await virsh(uri, "shutdown", "--domain", name);
-  if (!(await waitFor(120, async () => !(await isRunning(uri, name))))) await pullPlug(uri, name);
+/** Asks the guest first, and again, as one that is still booting does not listen. False if the plug had to be pulled. */
+export async function stopDomain(uri: string, name: string, limitSeconds = 120): Promise<boolean> {
+  const off = async (): Promise<boolean> => {
+    // It may have ended meanwhile.
+    await virsh(uri, "shutdown", "--domain", name).catch(() => undefined);
+    return waitFor(Math.min(limitSeconds, 15), async () => !(await isRunning(uri, name)));
+  };
+  await resumeDomain(uri, name);
+  if (limitSeconds && (await waitFor(limitSeconds, off, 0))) return true;
+  await pullPlug(uri, name);
+  return false;
 }
 
 /** Changes only the size, of a domain that is off. Whatever else the user has added to it stays. */

@@ -1,8 +1,11 @@
 /** A network of the lab's own. */
 import { gatewayOf, prefixOf } from "../../plan/addresses";
 import { bridgeOf } from "../../plan/plan";
+import { withLock } from "../lock";
+import { homePath } from "../paths";
+import { isOnNetwork, reconnectDomain } from "./domain";
 import { define, lookUp, names, notOurs, type Site, virsh } from "./virsh";
-import { ownerMark, ownerOf, toXml } from "./xml";
+import { ownerMark, ownerOf, texts, toXml } from "./xml";
 
 export interface NetworkSpec extends Site {
   name: string;
@@ -11,16 +14,18 @@ export interface NetworkSpec extends Site {
   /** Every name under this domain gives the router's address. */
   routeDomain: string;
   routerAddress: string;
+  /** Lets other networks in, and masquerades nothing. */
+  routed?: boolean;
 }
 
 /** It has no DHCP, as guests have static addresses. */
-export function networkXml({ name, owner, cidr, domain, routeDomain, routerAddress }: NetworkSpec): string {
+export function networkXml({ name, owner, cidr, domain, routeDomain, routerAddress, routed }: NetworkSpec): string {
   return toXml({
     network: {
       "$xmlns:dnsmasq": "http://libvirt.org/schemas/network/dnsmasq/1.0",
       name,
       metadata: ownerMark(owner),
-      forward: { $mode: "nat" },
+      forward: { $mode: routed ? "route" : "nat" },
       bridge: { $name: bridgeOf(name), $stp: "off", $delay: 0 },
       // Without localOnly an unknown name goes to the host's resolver, which split DNS sends back.
       domain: { $name: domain, $localOnly: "yes" },
@@ -43,16 +48,33 @@ export async function ownsNetwork({ uri, owner }: Site, name: string): Promise<b
   return xml !== undefined && ownerOf(xml, "network") === owner;
 }
 
-export async function defineNetwork(spec: NetworkSpec): Promise<void> {
-  const { uri, name, owner } = spec;
-  const xml = await dumpNetwork(uri, name);
-  if (xml === undefined) await define(uri, "net-define", networkXml(spec));
-  else if (ownerOf(xml, "network") !== owner) throw notOurs("network", name, uri);
+export function isRouted(xml: string): boolean {
+  return texts(xml, "network/forward/$mode")[0] === "route";
 }
 
-export async function startNetwork(uri: string, name: string): Promise<void> {
-  if (!(await networkIsActive(uri, name))) await virsh(uri, "net-start", "--network", name);
-  await virsh(uri, "net-autostart", "--network", name);
+/** One of ours in the other mode makes way, since a running network cannot change it. */
+export async function defineNetwork(spec: NetworkSpec): Promise<void> {
+  const { uri, name, owner, routed = false } = spec;
+  const xml = await dumpNetwork(uri, name);
+  if (xml !== undefined && ownerOf(xml, "network") !== owner) throw notOurs("network", name, uri);
+  if (xml !== undefined && isRouted(xml) === routed) return;
+  await removeNetwork(spec, name);
+  await define(uri, "net-define", networkXml(spec));
+}
+
+/** Starts it if it is the lab's own. Guests that have outlived its last bridge are plugged into the new one. */
+export function startNetwork(site: Site, name: string): Promise<void> {
+  const { uri } = site;
+  return withLock(homePath("locks/networks", name), async () => {
+    if (!(await ownsNetwork(site, name))) return;
+    if (!(await networkIsActive(uri, name))) {
+      await virsh(uri, "net-start", "--network", name);
+      for (const domain of await names(uri, "list")) {
+        if (await isOnNetwork(site, domain, name)) await reconnectDomain(uri, domain);
+      }
+    }
+    await virsh(uri, "net-autostart", "--network", name);
+  });
 }
 
 export async function removeNetwork(site: Site, name: string): Promise<void> {

@@ -25,7 +25,7 @@ function poolUuid({ owner, pool }: PoolRef): string {
 }
 
 /** AppArmor lets libvirt read disks that end in .qcow2 or .iso. */
-export function volumeName({ owner }: Site, stem: string, ending: "qcow2" | "iso"): string {
+export function volumeName({ owner }: Site, stem: string, ending: "qcow2" | "iso" | "json"): string {
   return `${stem}.${owner}.${ending}`;
 }
 
@@ -58,12 +58,12 @@ export async function openPool(ref: PoolRef): Promise<boolean> {
   return true;
 }
 
-async function volumeNames({ uri, pool }: PoolRef): Promise<string[]> {
+export async function volumeNames({ uri, pool }: Omit<PoolRef, "owner">): Promise<string[]> {
   const rows = (await virsh(uri, "vol-list", "--pool", pool)).split("\n");
   return rows.flatMap((row) => row.trim().split(/\s+/)[0] || []);
 }
 
-async function ownVolumes(ref: PoolRef): Promise<string[]> {
+export async function ownVolumes(ref: PoolRef): Promise<string[]> {
   return (await volumeNames(ref)).filter((name) => name.includes(`.${ref.owner}.`));
 }
 
@@ -126,19 +126,35 @@ export async function uploadVolume(ref: PoolRef, name: string, file: string): Pr
   await virsh(uri, "vol-upload", "--pool", pool, "--vol", name, "--file", file);
   // libvirt reports no error for the last pieces that it fails to write, so the end is read back.
   const start = Math.max((await stat(file)).size - 2 ** 20, 0);
-  const stored = await withScratch(async (folder) => {
-    await virsh(uri, "vol-download", "--pool", pool, "--vol", name, "--offset", String(start), join(folder, "end"));
-    return readFile(join(folder, "end"));
-  });
+  const stored = await readVolume(ref, name, start);
   if (!stored.equals(await buffer(createReadStream(file, { start })))) {
     throw new LabError(`Only a part of ${name} has reached the pool ${pool}. Free some disk there.`);
   }
 }
 
+export function readVolume({ uri, pool }: PoolRef, name: string, offset = 0): Promise<Buffer> {
+  return withScratch(async (folder) => {
+    await virsh(uri, "vol-download", "--pool", pool, "--vol", name, "--offset", String(offset), join(folder, "data"));
+    return readFile(join(folder, "data"));
+  });
+}
+
+/** As of now: libvirt otherwise tells what it has counted when the pool started. */
+export async function freeBytes({ uri, pool }: PoolRef): Promise<number> {
+  await virsh(uri, "pool-refresh", "--pool", pool);
+  return Number(texts(await virsh(uri, "pool-dumpxml", "--pool", pool), "pool/available")[0]);
+}
+
 export async function createOverlay(ref: PoolRef, name: string, backingPath: string, sizeGiB: number): Promise<void> {
   const format = { $type: "qcow2" };
+  // QEMU grows a disk that has snapshots only from this version of the format on.
   const capacity = { $unit: "GiB", "#text": sizeGiB };
-  await createVolume(ref, { name, capacity, target: { format }, backingStore: { path: backingPath, format } });
+  await createVolume(ref, {
+    name,
+    capacity,
+    target: { format, compat: "1.1" },
+    backingStore: { path: backingPath, format },
+  });
 }
 
 export async function removeVolume(ref: PoolRef, name: string): Promise<void> {

@@ -2,6 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { LAB } from "../../plan/command";
 import { LabError } from "../../plan/errors";
+import { isOverSsh } from "../../plan/remote";
 import { withScratch } from "../paths";
 import { lastWords, tryRun } from "../run";
 
@@ -18,15 +19,18 @@ export function isLocal(uri: string): boolean {
 
 /** Runs virsh in English, since its output is read. */
 export async function virsh(uri: string, ...args: string[]): Promise<string> {
-  const result = await tryRun("virsh", ["--quiet", "--connect", uri, ...args], { env: { LC_ALL: "C" } });
+  // These answer at once, and every command starts with one. A silent host would take minutes to be given up.
+  const limitSeconds = !isLocal(uri) && /^(uri|list|net-list|pool-list)$/.test(args[0] ?? "") ? 30 : 0;
+  const result = await tryRun("virsh", ["--quiet", "--connect", uri, ...args], { env: { LC_ALL: "C" }, limitSeconds });
   if (result.status === 0) return result.stdout.trim();
   const said = lastWords(result).replace(/^error: /gm, "");
-  if (!said.includes("failed to connect to the hypervisor")) throw new LabError(`virsh ${args[0]}: ${said}`);
-  throw new LabError(
-    `Cannot reach libvirt at ${uri}: ${said.split("\n").at(-1)}\n` +
-      "Start it (sudo systemctl enable --now libvirtd) and join its group (sudo usermod -aG libvirt $USER, then " +
-      `log in again). For a lab on the private libvirtd, first run: eval "$(${LAB} env)"`,
-  );
+  if (!/failed to connect to the hypervisor|^no answer within/.test(said))
+    throw new LabError(`virsh ${args[0]}: ${said}`);
+  const advice = isOverSsh(uri)
+    ? "That host must be up, let you in over SSH by key, and have you in its libvirt group."
+    : "Start it (sudo systemctl enable --now libvirtd) and join its group (sudo usermod -aG libvirt $USER, then " +
+      `log in again). For a lab on the private libvirtd, first run: eval "$(${LAB} env)"`;
+  throw new LabError(`Cannot reach libvirt at ${uri}: ${said.split("\n").at(-1)}\n${advice}`);
 }
 
 /** Like `virsh`, but an object that does not exist gives undefined. Any other failure still throws. */
@@ -56,6 +60,6 @@ export async function names(uri: string, ...args: string[]): Promise<string[]> {
 export function notOurs(kind: string, name: string, uri: string): LabError {
   return new LabError(
     `A ${kind} called ${name} exists on ${uri}, and this stack did not make it. It was left alone.\n` +
-      "Use another stack name, or remove it with virsh if nobody needs it.",
+      `Use another stack name, or remove it if nobody needs it. A lab whose state was lost shows in: ${LAB} list`,
   );
 }

@@ -44,42 +44,64 @@ async function acceleration(uri: string, awake: boolean): Promise<Finding[]> {
   return [fault("acceleration", SETUP, message, false)];
 }
 
-/** `awake` is false for the private libvirtd before its start. With `patient`, a slow source gets a second chance. */
-export async function hostFindings(
+/** The checks of one hypervisor, against the machines that it has. `built` says whether one of them exists. */
+async function hypervisorFindings(
   needs: Needs,
-  { awake, patient }: { awake: boolean; patient: boolean },
-): Promise<Finding[]> {
-  const { uri, programs } = needs;
-  const absent = programs.filter((program) => !findProgram(program));
+  awake: boolean,
+): Promise<{ built: boolean; found: Promise<Finding[]> }> {
+  const { uri } = needs;
   let made = new Map<string, number>();
-  const [hypervisor] = await caught("hypervisor", async () => {
+  const reached = await caught("hypervisor", async () => {
     if (awake) made = await madeDomains(needs);
     return [ok("hypervisor", awake ? `${uri} answers.` : "None runs, so up starts a private one.")];
   });
-  const onHypervisor = (): Promise<Finding[]>[] => [
-    caught("acceleration", () => acceleration(uri, awake)),
-    caught("memory", async () => capacityFindings(needs, await capacityOf(needs), made)),
-    caught("subnet", () => subnetFindings(needs, awake)),
-  ];
+  const unchecked = "KVM, memory, disk and subnet were not checked, for want of a hypervisor.";
+  const more =
+    reached[0]?.status === "ok"
+      ? [
+          caught("acceleration", () => acceleration(uri, awake)),
+          caught("memory", async () => capacityFindings(needs, await capacityOf(needs), made)),
+          caught("subnet", () => subnetFindings(needs, awake)),
+        ]
+      : [[fault("capacity", SETUP, unchecked, false)]];
+  return {
+    built: made.size > 0,
+    found: Promise.all([findProgram("virsh") ? reached : [], ...more]).then((all) => all.flat()),
+  };
+}
+
+/** `asleep` is the URI of the private libvirtd before its start. With `patient`, a slow source gets a second chance. */
+export async function hostFindings(
+  needs: Needs,
+  { asleep, patient }: { asleep?: string; patient: boolean },
+): Promise<Finding[]> {
+  const absent = needs.programs.filter((program) => !findProgram(program));
+  const uris = [...new Set(needs.machines.map(({ uri = needs.uri }) => uri))];
+  const hypervisors = await Promise.all(
+    uris.map(async (uri) => {
+      const machines = needs.machines.filter((machine) => (machine.uri ?? needs.uri) === uri);
+      const { built, found } = await hypervisorFindings({ ...needs, uri, machines }, uri !== asleep);
+      const placed = (each: Finding): Finding =>
+        uris.length > 1 && each.check !== "hypervisor" ? { ...each, message: `On ${uri}: ${each.message}` } : each;
+      return { built, found: found.then((all) => all.map(placed)) };
+    }),
+  );
+  const built = hypervisors.some((each) => each.built);
   const sources = async (): Promise<Finding[]> => {
-    const first = await sourceFindings(needs, !made.size, 8);
+    const first = await sourceFindings(needs, !built, 8);
     const slow = first.some(({ status, message }) => status === "failed" && message.includes("no answer within"));
     return slow && patient ? sourceFindings(needs, true, 30) : first;
   };
   const found = await Promise.all([
-    ...(hypervisor?.status === "ok" ? onHypervisor() : []),
+    ...hypervisors.map((each) => each.found),
     caught("sources", () => withProxy(needs.proxy, sources), "proxy-failed"),
   ]);
   return [
     absent.length
       ? fault("programs", SETUP, `These programs are missing: ${absent.join(", ")}. ${installAdvice(absent)}`)
       : ok("programs", "All are installed."),
-    ...(hypervisor && !absent.includes("virsh") ? [hypervisor] : []),
-    ...(hypervisor?.status === "ok"
-      ? []
-      : [fault("capacity", SETUP, "KVM, memory, disk and subnet were not checked, for want of a hypervisor.", false)]),
     ...found.flat(),
     // A built lab may have been given what the settings lack, by hand.
-    ...needs.objections.map((message) => fault("settings", "inventory-invalid", message, !made.size)),
+    ...needs.objections.map((message) => fault("settings", "inventory-invalid", message, !built)),
   ];
 }

@@ -2,6 +2,7 @@
 import { LabError, messageOf } from "../../plan/errors";
 import { redact } from "../../plan/redact";
 import { asInput, ROOT_SHELL, type Variables, withVariables } from "../../plan/shell";
+import { describeSkew, MOST_SKEW_SECONDS, setClock } from "../machines";
 import { lastWords } from "../run";
 import { type Connection, runScript, ssh, sshWhenUp } from "../ssh";
 import { fault, type Finding, ok, readFindings } from "./findings";
@@ -13,14 +14,11 @@ export interface Inspection {
   nodes: { name: string; connection: Connection; variables: Variables }[];
 }
 
-/** New certificates are valid from the second of their making. */
-const MOST_SKEW_SECONDS = 10;
-
 async function clock(connection: Connection, skew: number, mend: boolean): Promise<Finding> {
   if (Math.abs(skew) <= MOST_SKEW_SECONDS) return ok("clock", "");
-  const off = `Its clock is ${Math.abs(skew)} seconds ${skew < 0 ? "behind" : "ahead of"} this host's`;
+  const off = describeSkew(skew);
   if (!mend) return fault("clock", "clock-skew", `${off}. Set it there: sudo date -s '${-skew} seconds'`);
-  await runScript(connection, "set the clock", `date -s "@$(($(date +%s) - ${skew}))"`);
+  await setClock(connection, skew);
   return fault("clock", "clock-skew", `${off}, and has been set.`, false);
 }
 

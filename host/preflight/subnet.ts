@@ -4,6 +4,7 @@ import type { Needs } from "../../plan/needs";
 import { rangesIn, requireRange } from "../libvirt/entries";
 import { dumpNetwork } from "../libvirt/network";
 import { isLocal, names } from "../libvirt/virsh";
+import { ownerOf, texts } from "../libvirt/xml";
 import { findProgram, run } from "../run";
 import { fault, type Finding, ok } from "./findings";
 
@@ -11,6 +12,7 @@ export interface Taken {
   range: string;
   /** A network or an interface. */
   by: string;
+  domain?: string;
 }
 
 async function routes(uri: string): Promise<Taken[]> {
@@ -19,13 +21,23 @@ async function routes(uri: string): Promise<Taken[]> {
   return table.flatMap(({ dst, dev }) => (dev && isCidr(dst) ? { range: dst, by: `the interface ${dev}` } : []));
 }
 
+/** Those that run, and other labs' even when stopped. */
 async function networks(uri: string, active: string[]): Promise<Taken[]> {
-  const each = async (name: string): Promise<Taken[]> =>
-    rangesIn((await dumpNetwork(uri, name)) ?? "").map((range) => ({ range, by: `the libvirt network ${name}` }));
-  return (await Promise.all(active.map(each))).flat();
+  const each = async (name: string): Promise<Taken[]> => {
+    const xml = (await dumpNetwork(uri, name)) ?? "";
+    if (!active.includes(name) && !ownerOf(xml, "network")) return [];
+    const [domain] = texts(xml, "network/domain/$name");
+    return rangesIn(xml).map((range) => ({ range, by: `the libvirt network ${name}`, domain }));
+  };
+  return (await Promise.all((await names(uri, "net-list", "--all")).map(each))).flat();
 }
 
-export function clashFindings({ network: { cidr }, ranges }: Needs, taken: Taken[]): Finding[] {
+function freeRange(taken: Taken[]): string | undefined {
+  const candidates = Array.from({ length: 100 }, (_, index) => `192.168.${140 + index}.0/24`);
+  return candidates.find((each) => !taken.some(({ range }) => prefixOf(range) >= 8 && overlap(range, each)));
+}
+
+export function clashFindings({ network: { cidr, domain }, ranges }: Needs, taken: Taken[]): Finding[] {
   const clash = taken.find(({ range }) => overlap(range, cidr) && prefixOf(range) >= prefixOf(cidr));
   // A VPN may take every address in two halves, which is a default route by another name.
   const wider = taken.filter(({ range }) => prefixOf(range) >= 8);
@@ -36,21 +48,29 @@ export function clashFindings({ network: { cidr }, ranges }: Needs, taken: Taken
       .map(({ range, by }) => `The ${use} range ${own} hides part of ${range}, behind ${by}, from the nodes.`),
   );
   if (clash) {
-    const message = `network.cidr is ${cidr}, but ${clash.by} has ${clash.range}. Choose another range.`;
+    const free = freeRange(taken);
+    const message = `network.cidr is ${cidr}, but ${clash.by} has ${clash.range}. Choose another range${free ? `, such as ${free}` : ""}.`;
     return [fault("subnet", "libvirt-host-setup", message)];
   }
-  if (!hidden.length) return [ok("subnet", `${cidr} is free.`)];
-  return hidden.map((message) => fault("subnet", "libvirt-host-setup", message, false));
+  const namesakes = taken
+    .filter((each) => each.domain === domain)
+    .map(
+      ({ by }) => `The domain ${domain} is also that of ${by}, so a workstation can know only one's names. Set domain.`,
+    );
+  if (!hidden.length && !namesakes.length) return [ok("subnet", `${cidr} is free.`)];
+  return [...hidden, ...namesakes].map((message) => fault("subnet", "libvirt-host-setup", message, false));
 }
 
 /** `awake` is false where no libvirtd runs yet. */
 export async function subnetFindings(needs: Needs, awake: boolean): Promise<Finding[]> {
   const { uri, network } = needs;
+  if (network.bridge) return [ok("subnet", `${network.cidr} is that of the bridge ${network.bridge}.`)];
   if (network.existing) {
     await requireRange(uri, network.name, network.cidr);
     return [ok("subnet", `The network ${network.name} runs, with the range ${network.cidr}.`)];
   }
   const active = awake ? await names(uri, "net-list") : [];
   if (active.includes(network.name)) return [ok("subnet", `The network ${network.name} runs.`)];
-  return clashFindings(needs, [...(await networks(uri, active)), ...(await routes(uri))]);
+  const others = (awake ? await networks(uri, active) : []).filter(({ by }) => !by.endsWith(` ${network.name}`));
+  return clashFindings(needs, [...others, ...(await routes(uri))]);
 }

@@ -1,8 +1,4 @@
-import { removeDomain } from "../../host/libvirt/domain";
-import { setHosts } from "../../host/libvirt/entries";
-import { removeNetwork } from "../../host/libvirt/network";
-import { removePool } from "../../host/libvirt/storage";
-import { names } from "../../host/libvirt/virsh";
+import { removeLab } from "../../host/libvirt/labs";
 import type { Handler } from "../handler";
 import type { Inputs } from "../types";
 
@@ -15,14 +11,5 @@ export const claim: Handler<Inputs["Claim"]> = {
   updatedBy: ["uri"],
 
   create: async ({ owner }) => ({ id: owner }),
-
-  async delete(_id, site) {
-    const { uri } = site;
-    for (const domain of await names(uri, "list", "--all")) await removeDomain(site, domain);
-    for (const pool of await names(uri, "pool-list", "--all")) await removePool({ ...site, pool });
-    for (const network of await names(uri, "net-list", "--all")) {
-      await removeNetwork(site, network);
-      await setHosts(site, network, []);
-    }
-  },
+  delete: (_id, site) => removeLab(site),
 };

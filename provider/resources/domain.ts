@@ -1,10 +1,6 @@
 import * as libvirt from "../../host/libvirt/domain";
-import { serialLog } from "../../host/libvirt/domain-xml";
-import { ownsNetwork, startNetwork } from "../../host/libvirt/network";
 import { openPool, requireVolume } from "../../host/libvirt/storage";
-import { lastWords } from "../../host/run";
-import { ssh } from "../../host/ssh";
-import { waitFor, withTicks } from "../../host/wait";
+import { awaitBoot, switchOn } from "../../host/machines";
 import { LAB } from "../../plan/command";
 import { LabError } from "../../plan/errors";
 import type { Context, Handler } from "../handler";
@@ -13,29 +9,9 @@ import type { Inputs } from "../types";
 /** `done` is an output, and so is missing after a create or an update that failed. */
 type Domain = Inputs["Domain"] & { done?: true };
 
-const BOOT_MINUTES = 15;
-const CLOUD_INIT_DONE = "timeout 120 sh -c 'until [ -e /run/cloud-init/result.json ]; do sleep 1; done'";
-
 async function boot(inputs: Domain, { progress }: Context): Promise<void> {
-  const { uri, name, node, network, connection } = inputs;
-  if (await ownsNetwork(inputs, network)) await startNetwork(uri, network);
-  await libvirt.startDomain(uri, name);
-  let said = "";
-  const booted = async (): Promise<boolean> => {
-    const state = await libvirt.domainState(uri, name);
-    if (state.startsWith("shut off")) throw new LabError(`${node} switched off while it was booting.`);
-    if (state === libvirt.STALLED) {
-      throw new LabError(`${node} is paused, as its disk cannot be written: No space left on device? Free some.`);
-    }
-    const result = await ssh(connection, [CLOUD_INIT_DONE]);
-    said = result.connected ? "cloud-init has not finished." : lastWords(result);
-    return result.status === 0;
-  };
-  const line = (): string => `Waiting for ${node} to boot`;
-  if (await withTicks(progress, line, () => waitFor(BOOT_MINUTES * 60, booted, 2))) return;
-  throw new LabError(
-    `${node} is not up after ${BOOT_MINUTES} minutes: ${said}\nFor its console, run on the hypervisor: sudo tail -n 40 ${serialLog(name)}`,
-  );
+  await switchOn(inputs);
+  await awaitBoot(inputs, progress);
 }
 
 /** A VM that answers over SSH. Whether it is switched on is the user's business, and no drift. */

@@ -2,6 +2,7 @@ import type { Handler } from "../handler";
 import type { Inputs } from "../types";
 import { claim } from "./claim";
 import { cloudInitDisk } from "./cloud-init-disk";
+import { command } from "./command";
 import { controlPlane } from "./control-plane";
 import { credentials } from "./credentials";
 import { domain } from "./domain";
@@ -20,6 +21,7 @@ import { volume } from "./volume";
 export const handlers: { [Type in keyof Inputs as `okd-lab:index:${Type}`]: Handler<Inputs[Type]> } = {
   "okd-lab:index:Claim": claim,
   "okd-lab:index:CloudInitDisk": cloudInitDisk,
+  "okd-lab:index:Command": command,
   "okd-lab:index:ControlPlane": controlPlane,
   "okd-lab:index:Credentials": credentials,
   "okd-lab:index:Domain": domain,

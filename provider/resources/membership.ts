@@ -1,4 +1,5 @@
 import { clusterNodes, requireReady } from "../../host/api";
+import { patch } from "../../host/kube";
 import { runScript } from "../../host/ssh";
 import { eventually, withTicks } from "../../host/wait";
 import type { Handler } from "../handler";
@@ -13,7 +14,7 @@ export const membership: Handler<Inputs["Membership"]> = {
   deleteBeforeReplace: true,
 
   async create(inputs, context) {
-    const { api, node } = inputs;
+    const { api, node, labels = {} } = inputs;
     const nodes = await eventually(300, () => clusterNodes(api));
     const job = `join-${node}`;
     // The cluster has the node before its playbook ends.
@@ -23,8 +24,12 @@ export const membership: Handler<Inputs["Membership"]> = {
       () => `Waiting for ${node} to be Ready`,
       () => eventually(600, () => requireReady(api, node)),
     );
+    if (Object.keys(labels).length) await patch(api, `/api/v1/nodes/${node}`, { metadata: { labels } });
     return { id: randomId() };
   },
+
+  // A cluster that does not answer fails the refresh, and so drops nothing.
+  read: async (_id, { api, node }) => ((await clusterNodes(api)).has(node) ? {} : undefined),
 
   async delete(_id, { master, node, drain }, { progress }) {
     await withTicks(

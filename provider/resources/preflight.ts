@@ -11,7 +11,7 @@ export const preflight: Handler<Inputs["Preflight"]> = {
 
   async create(needs, { progress, warn }) {
     progress("Checking the host and the sources");
-    requireNoFailure(await hostFindings(needs, { awake: true, patient: true }), REFUSED, warn);
+    requireNoFailure(await hostFindings(needs, { patient: true }), REFUSED, warn);
     return { id: randomId() };
   },
 };

@@ -44,7 +44,7 @@ export const preload: Handler<Inputs["Preload"]> = {
   deleteBeforeReplace: true,
 
   async create({ connection, images, script, proxy }, { progress, warn }) {
-    await withProxy(proxy, () => pullImages(connection, images, script, progress, warn));
+    if (images.length) await withProxy(proxy, () => pullImages(connection, images, script, progress, warn));
     return { id: randomId() };
   },
 

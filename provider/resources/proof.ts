@@ -10,7 +10,8 @@ import type { Inputs } from "../types";
 /** An add-on that has been seen to work. */
 export const proof: Handler<Inputs["Proof"]> = {
   replacedBy: [],
-  updatedBy: ["facts", "made"],
+  updatedBy: ["api", "facts", "made"],
+  refusals: (olds, { addon, facts }) => PROVERS[addon].refusals?.(olds.facts, facts) ?? [],
 
   async create({ addon, api, facts, proxy }, { progress, tell, exists }) {
     const id = randomId();

@@ -1,5 +1,6 @@
 import { obtain } from "../../host/artefacts";
 import { findDomain, isRunning } from "../../host/libvirt/domain";
+import { deleteSnapshot, snapshotsOf } from "../../host/libvirt/snapshot";
 import * as storage from "../../host/libvirt/storage";
 import { virsh } from "../../host/libvirt/virsh";
 import { withProxy } from "../../host/proxy";
@@ -44,11 +45,14 @@ export const volume: Handler<Volume> = {
   refusals(olds, news) {
     const rebuild = `${LAB} rebuild ${olds.stem}`;
     if (olds.lost)
-      return [`The disk of ${olds.stem} is gone, and the cluster with it. To start again, run: ${rebuild}`];
+      return [`The disk of ${olds.stem} is gone, and only a new cluster can take its place. For that, run: ${rebuild}`];
     const loss = olds.holdsCluster ? "the cluster and every disk" : `all that is on ${olds.stem}`;
-    const moved = (["address", "role"] as const)
-      .filter((key) => olds[key] !== news[key])
-      .map((key) => `The ${key} of ${olds.stem} cannot change from ${olds[key]} to ${news[key]}.`);
+    const moved = (["address", "role", "uri"] as const)
+      .filter((key) => olds.backing && olds[key] !== news[key])
+      .map(
+        (key) =>
+          `The ${key === "uri" ? "hypervisor" : key} of ${olds.stem} cannot change from ${olds[key]} to ${news[key]}.`,
+      );
     const shrunk = Number(news.sizeGiB) < Number(olds.sizeGiB);
     const shrinking = `The disk of ${olds.stem} has ${olds.sizeGiB}GiB and cannot shrink to ${news.sizeGiB}GiB.`;
     return [...moved, ...(shrunk ? [shrinking] : [])].map(
@@ -69,13 +73,21 @@ export const volume: Handler<Volume> = {
     return { id };
   },
 
-  async update(name, _olds, news) {
+  async update(name, _olds, news, { warn }) {
     const { uri, pool, domain = "", sizeGiB } = news;
     await storage.openPool(news);
     const { path } = await storage.requireVolume(news, name);
     const inUse = (await findDomain(news, domain)) && (await isRunning(uri, domain));
-    if (inUse) await virsh(uri, "blockresize", "--domain", domain, "--path", path, "--size", `${sizeGiB}G`);
-    else await virsh(uri, "vol-resize", "--pool", pool, "--vol", name, "--capacity", `${sizeGiB}G`);
+    const grow = (): Promise<string> =>
+      inUse
+        ? virsh(uri, "blockresize", "--domain", domain, "--path", path, "--size", `${sizeGiB}G`)
+        : virsh(uri, "vol-resize", "--pool", pool, "--vol", name, "--capacity", `${sizeGiB}G`);
+    await grow().catch(async (error: Error) => {
+      if (!error.message.includes("has snapshots")) throw error;
+      warn(`QEMU cannot grow the disk of ${news.stem} around its snapshots, so they are given up.`);
+      for (const id of await snapshotsOf({ uri, name: domain })) await deleteSnapshot({ uri, name: domain }, id);
+      await grow();
+    });
   },
 
   async read(name, state) {

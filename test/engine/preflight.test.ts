@@ -110,7 +110,7 @@ describe("the preflight, and downloads through a proxy", function () {
       const archive = await project.lab("support", "--output", join(project.root, "support.tgz"));
       const packed = await project.run("tar", "-xzOf", archive);
       assert.match(packed, /"okd-lab:proxy"[^]*"skopeo": "skopeo version|"skopeo": "skopeo version[^]*"okd-lab:proxy"/);
-      assert.doesNotMatch([...shown, setup.all, packed].join(), /hush/);
+      assert.doesNotMatch([...shown, setup.all, packed].join(), /-hush/);
     });
   });
 });

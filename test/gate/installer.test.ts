@@ -122,6 +122,24 @@ describe("the real openshift-ansible", function () {
     assert.ok(all.includes('"note {{ 6 * 7 }}"'));
   });
 
+  const three = stack("examples/Pulumi.three-masters.yaml");
+  const infra = blueprint({ nodes: { master01: { role: "master" }, infra01: { role: "infra" }, node01: {} } }, "test");
+  const shapes: [string, Blueprint, Node?][] = [
+    ["an infra node", infra],
+    ["an infra node that joins", infra, infra.plan.nodes[1]],
+    ["three masters", three],
+    ["a worker that joins three masters", three, three.plan.nodes.at(-1)],
+  ];
+  for (const [shape, lab, joining] of shapes) {
+    it(`accepts the inventory of ${shape}`, async () => {
+      const { exitCode, all } = await ansible(lab, [judge], lab.distribution.inventory(lab.plan, joining));
+      assert.equal(exitCode, 0, all.slice(-3000));
+      assert.match(all, /Health Check +: Complete/);
+      const url = lab.distribution.endpoints(lab.plan).consoleUrl ?? "";
+      assert.ok(all.includes(`"console ${url}"`), all.slice(-3000));
+    });
+  }
+
   it("rejects an inventory that is wrong", async () => {
     const { exitCode, all } = await ansible(
       blueprint({ install: { variables: { openshift_image_tag: "v3.10" } } }, "test"),
@@ -146,14 +164,15 @@ describe("the real openshift-ansible", function () {
     ];
     const variables = Object.fromEntries(on.map((name) => [`openshift_${name}`, true]));
     const lab = blueprint(
-      { install: { variables, components: ["monitoring", "service-catalog", "metrics-server"] } },
+      {
+        install: { variables, components: ["monitoring", "service-catalog", "metrics-server"] },
+        nodes: Object.fromEntries(three.plan.nodes.map(({ name, role }) => [name, { role }])),
+      },
       "test",
     );
     const runs = lab.distribution.runs(lab.plan);
     const { all } = await ansible(lab, ["--list-tasks", runs.install.playbook]);
-    const markers = [...new Set(all.match(/Set .* 'In Progress'/g))].filter(
-      (task) => !/NFS|load balancer|GlusterFS/.test(task),
-    );
+    const markers = [...new Set(all.match(/Set .* 'In Progress'/g))].filter((task) => !/NFS|GlusterFS/.test(task));
     assert.deepEqual(
       runs.install.phases.map(({ marker }) => marker),
       markers.map((task) => `TASK [${task}]`),

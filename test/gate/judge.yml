@@ -48,5 +48,12 @@
       loop: "{{ parts }}"
       loop_control: { label: "{{ item[0] }}" }
       when: item[1] | bool
+    - openshift_facts:
+        role: master
+        local_facts:
+          cluster_hostname: "{{ openshift_master_cluster_hostname | default(None) }}"
+          cluster_public_hostname: "{{ openshift_master_cluster_public_hostname | default(None) }}"
+    - debug:
+        msg: "console {{ openshift.master.public_console_url }}"
     - debug:
         msg: "note {{ note | default('') }}"

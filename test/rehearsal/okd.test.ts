@@ -152,7 +152,8 @@ describe("the OKD pipeline on three VMs, with stand-ins for CentOS and the insta
     const stored = await project.run("grep", "-rh", "", join(project.root, "home/state"));
     const seen = { refusals, output, packed, stored, log: await project.lab("logs") };
     for (const [where, text] of Object.entries(seen)) {
-      for (const secret of [outputs.adminPassword, "hush", "PRIVATE KEY", "$2y$", "client-key-data"]) {
+      // With the hyphen, which base64 lacks: four letters alone turn up in megabytes of ciphertext.
+      for (const secret of [outputs.adminPassword, "-hush", "PRIVATE KEY", "$2y$", "client-key-data"]) {
         assert.ok(!text.includes(secret), `${secret} is visible in ${where}`);
       }
     }
@@ -243,6 +244,33 @@ describe("the OKD pipeline on three VMs, with stand-ins for CentOS and the insta
     await logIn(server(), LOGIN, "guest", "visitor");
   });
 
+  it("goes back to a snapshot, with its disks, clocks and state", async () => {
+    await project.lab("snapshot", "save", "clean");
+    await on("node01", "sudo rm /root/note");
+    await project.run(
+      "pulumi",
+      "state",
+      "delete",
+      "--yes",
+      /urn:\S+::lab-login/.exec(await project.run("pulumi", "stack", "-u"))?.[0] ?? "",
+    );
+    assert.match(await project.lab("snapshot", "restore", "clean", "--yes"), /The cluster is healthy/);
+    assert.equal(await on("node01", "sudo cat /root/note"), AWKWARD);
+    const { healthy, warnings } = JSON.parse(await project.lab("status", "--json"));
+    assert.deepEqual([healthy, warnings.filter((text: string) => text.includes("clock"))], [true, []]);
+  });
+
+  it("warns of a clock that is behind and a certificate near its end, and start sets the clock", async () => {
+    await on("node01", "sudo date -s '-2 hours'");
+    const said = await project.lab("status");
+    assert.match(said, /warning: node01: Its clock is 7\d+ seconds behind this host's. To set it: scripts\/lab start/);
+    // The stand-in's CA has openssl's default of 30 days.
+    assert.match(said, /warning: master01: \/etc\/origin\/master\/ca.crt expires on/);
+    assert.match(await project.lab("start"), /The cluster is healthy/);
+    assert.doesNotMatch(await project.lab("status"), /clock/);
+    assert.match(await on("master01", "cat /var/log/oc.log"), /get\ncsr/);
+  });
+
   it("drains and removes a worker without running the installer", async () => {
     const log = await project.lab("logs");
     project.configure({ nodes: { ...NODES, node02: undefined } });
@@ -251,6 +279,18 @@ describe("the OKD pipeline on three VMs, with stand-ins for CentOS and the insta
     assert.doesNotMatch(await on("node01", "cat /etc/hosts"), /node02/);
     assert.doesNotMatch((await project.leftovers()).join(), /node02/);
     assert.equal(await project.lab("logs"), log);
+  });
+
+  it("builds, preloads and joins a new worker with scaleup.yml alone", async () => {
+    const log = await project.lab("logs");
+    project.configure({ nodes: { ...NODES, node02: undefined, node03: {} } });
+    await project.run(...up);
+    const playbooks = (await project.lab("logs")).slice(log.length).match(/(?<=^=== playbooks ).*/gm);
+    assert.deepEqual(playbooks, ["playbooks/openshift-node/scaleup.yml"]);
+    const { nodes } = JSON.parse(await project.lab("status", "--json"));
+    assert.deepEqual(nodes.at(-1), { name: "node03", running: true, ready: true });
+    assert.match(await on("node03", "sudo docker images"), /origin-pod/);
+    assert.match(await on("node01", "cat /etc/hosts"), /node03/);
   });
 
   it("destroys nothing in a rebuild that is not agreed to, or whose program is broken", async () => {

@@ -7,12 +7,17 @@ import { startGuest } from "./sshd";
 
 /**
  * The `dev` stack's libvirt resources on a real libvirtd, with a blank disk for a guest image.
- * The nodes' addresses are on loopback, where one sshd answers for them all.
+ * The nodes' addresses are on loopback, where one sshd answers for them all. `far` enters the namespace for those.
  */
-export async function blankLab(addresses: string[], first?: (project: Project) => Promise<unknown>) {
+export async function blankLab(
+  addresses: string[],
+  first?: (project: Project) => Promise<unknown>,
+  far: string[] = [],
+) {
   const project = new Project("dev");
-  const guest = await startGuest(22);
-  for (const address of addresses) await execa("ip", ["address", "replace", `${address}/32`, "dev", "lo"]);
+  const guest = await startGuest(22, far);
+  for (const address of addresses)
+    await execa("env", [...far, "ip", "address", "replace", `${address}/32`, "dev", "lo"]);
   const guestImage = join(project.root, "blank.qcow2");
   await execa("qemu-img", ["create", "-f", "qcow2", guestImage, "1G"]);
   const images = join(project.root, "images");

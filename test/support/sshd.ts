@@ -14,8 +14,9 @@ const START = `
   mkdir -p /run/sshd /run/cloud-init; touch /run/cloud-init/result.json
   exec "$0" -D -E "$PWD/sshd.log" -f "$PWD/config"`;
 
-/** A real sshd that stands in for a booted guest. It reads its keys anew for each connection. */
-export async function startGuest(port: number) {
+/** A real sshd that stands in for a booted guest. It reads its keys anew for each connection.
+ * `far` is a command that enters another network namespace, where this one cannot ask whether it is up. */
+export async function startGuest(port: number, far: string[] = []) {
   const folder = scratchFolder();
   const write = (name: string, text: string, mode = 0o600) => writeFileSync(join(folder, name), text, { mode });
   const [[privateKey, publicKey], [hostPrivateKey, hostKey]] = [await keyPair(), await keyPair()];
@@ -40,12 +41,12 @@ export async function startGuest(port: number) {
     Object.entries(settings).reduce((text, pair) => `${text}${pair.join(" ")}\n`, ""),
   );
 
-  const sshd = execa("unshare", ["-m", "bash", "-euc", START, findProgram("sshd") ?? "sshd"], {
+  const sshd = execa("env", [...far, "unshare", "-m", "bash", "-euc", START, findProgram("sshd") ?? "sshd"], {
     cwd: folder,
     reject: false,
   });
   const connection: Connection = { host: "127.0.0.1", port, user: "centos", privateKey, hostKey };
-  if (!(await waitFor(20, async () => (await ssh(connection, ["true"])).connected, 0.1))) {
+  if (!far.length && !(await waitFor(20, async () => (await ssh(connection, ["true"])).connected, 0.1))) {
     sshd.kill();
     throw new Error(`sshd did not start: ${(await sshd).stderr}`);
   }

@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import { isRpcSecret } from "@pulumi/pulumi/runtime/rpc";
 import { addonsOf } from "../../addons";
+import { PROVERS } from "../../addons/provers";
 import { blueprint } from "../../distributions";
+import { needsOf } from "../../distributions/needs";
 import type { RawConfig } from "../../plan/schema";
 import { register } from "../support/mocks";
 
@@ -40,6 +43,31 @@ describe("add-ons", () => {
   it("take / as an export", () => {
     const [{ objects }] = on({ nfs: { server: "a", path: "/", volumes: 1 } });
     assert.deepEqual((objects[1][0].spec as { nfs: object }).nfs, { server: "a", path: "/okd-lab-okd.test/1" });
+  });
+
+  it("keep a proxy's password secret in every script", async () => {
+    const { found } = await register({
+      addons: { nfs: true, registry: true },
+      proxy: { url: "http://me:proxy-hush@p:1" },
+    });
+    const holders = [...found].filter(([, { inputs }]) => JSON.stringify(inputs).includes("proxy-hush"));
+    assert.ok(holders.some(([name]) => name === "lab-addon-nfs-check"));
+    for (const [name, { inputs }] of holders) {
+      for (const [key, value] of Object.entries(inputs)) {
+        if (JSON.stringify(value)?.includes("proxy-hush")) assert.ok(isRpcSecret(value), `${name}.${key}`);
+      }
+    }
+  });
+
+  it("refuse a change of NFS that would take volumes from their claims", () => {
+    const refusals = (nfs: object) => PROVERS.nfs.refusals?.(on({ nfs: true })[0].facts, on({ nfs })[0].facts).length;
+    const changes = [{ volumes: 11 }, { volumes: 9 }, { provisioner: "dynamic" }, { server: "a", path: "/" }];
+    assert.deepEqual(changes.map(refusals), [0, 1, 1, 1]);
+  });
+
+  it("object to a registry's CA file that holds none, before any VM is made", () => {
+    const lab = blueprint({ addons: { registry: { url: "https://a", caFile: "README.md" } } }, "test");
+    assert.match(needsOf(lab, "lab").objections.join(), /caFile is README.md, where there is no certificate/);
   });
 
   it("change no other resource, and need no guest for a destroy", async () => {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { blueprint } from "../../distributions";
+import { preloadScript } from "../../distributions/scripts";
 import { asInput } from "../../plan/shell";
 import { playbook } from "../../provider/resources/playbook";
 
@@ -18,10 +19,9 @@ function refusals(olds: Record<string, string>, version?: string): string {
   return playbook.refusals?.(before, after).join("\n") ?? "";
 }
 
-/** The calls that a script makes on a node whose kubelet has this runtime. */
-function calls(script: string, runtime: string): string {
+/** The calls that a script makes. */
+function calls(script: string): string {
   const input = `SOURCES=(source) NAMES=(name)
-    grep() { [ "$2" = ${runtime}.service ]; }
     for program in kubectl docker ctr; do eval "$program() { echo $program \\"\\$@\\" >&2; }"; done
     ${asInput(script)}`;
   const { status, stderr } = spawnSync("bash", ["-s"], { input, encoding: "utf8" });
@@ -51,8 +51,8 @@ describe("the kubernetes distribution", () => {
 
     it(`preloads and drains a ${version} node with the programs that it has`, () => {
       const { plan, distribution } = lab(version);
-      assert.match(calls(distribution.preload, runtime), new RegExp(`^(${puller} .*\n){3}$`));
-      assert.match(calls(distribution.drain(plan.nodes[1]), runtime), new RegExp(` drain ${drainFlag} `));
+      assert.match(calls(preloadScript(distribution.runtime(plan))), new RegExp(`^(${puller} .*\n){3}$`));
+      assert.match(calls(distribution.drain(plan, plan.nodes[1])), new RegExp(` drain ${drainFlag} `));
     });
   }
 

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { parseRecord } from "../../cli/snapshots/records";
 import { makeProvider } from "../../provider/provider";
 import { handlers } from "../../provider/resources";
 import { register } from "../support/mocks";
@@ -21,4 +22,13 @@ describe("a lab that an earlier release has built", () => {
       assert.equal((await provider.diff?.("", urn, inputs, now.inputs))?.changes, false, name);
     }
   });
+});
+
+describe("a snapshot's record", () => {
+  const text = readFileSync("test/fixtures/released/snapshot-1.json", "utf8");
+
+  it("of format 1 opens whole", () => assert.deepEqual(parseRecord(text, "a.json"), JSON.parse(text)));
+  it("that was cut off is none", () => assert.equal(parseRecord(text.slice(0, 90), "a.json"), undefined));
+  it("of a later format stops the command, which would otherwise sweep it away", () =>
+    assert.throws(() => parseRecord(text.replace('"format": 1', '"format": 2'), "a.json"), /format 2.*Upgrade/));
 });

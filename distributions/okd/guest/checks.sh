@@ -1,12 +1,6 @@
 #!/bin/bash
 # What OKD asks of a node, beside the checks of every node.
-: "${IMAGES[@]:-}" "${PACKAGES:?}" "${REGISTRY:?}" "${PRELOADED:?}"
-
-absent_images() {
-  local image
-  docker inspect --type=image "${IMAGES[@]}" >/dev/null && return
-  for image in "${IMAGES[@]}"; do docker inspect --type=image "$image" >/dev/null || echo "$image"; done
-}
+: "${PACKAGES:?}" "${REGISTRY:?}" "${PRELOADED:?}"
 
 network_manager() {
   local device

@@ -1,0 +1,34 @@
+import { LAB } from "../plan/command";
+import { LabError } from "../plan/errors";
+import { wake } from "./hypervisor";
+import type { Invocation } from "./invocation";
+import { type Powered, survey } from "./power";
+import { Pulumi } from "./pulumi";
+import { clearDeadLocks, exclusively } from "./stack-lock";
+import type { LabState } from "./state";
+
+export interface Built {
+  pulumi: Pulumi;
+  state: LabState;
+  machines: Powered[];
+}
+
+/** A lab that has machines, all of whose hypervisors answer. It needs only the state, and no stack file. */
+export async function openLab(invocation: Invocation): Promise<Built> {
+  const { stack } = invocation;
+  const pulumi = Pulumi.mayHaveRun() ? await Pulumi.for(invocation) : undefined;
+  const state = await pulumi?.state();
+  if (!pulumi || !state?.machines.length)
+    throw new LabError(`The stack ${stack} has no machines. Run: ${LAB} up --stack ${stack}`);
+  await wake(state.uris);
+  return { pulumi, state, machines: await survey(state.machines) };
+}
+
+/** Runs the work while neither another `lab` nor a plain `pulumi` changes the stack. */
+export function changingLab(invocation: Invocation, work: (lab: Built) => Promise<void>): Promise<void> {
+  return exclusively(invocation, async () => {
+    const lab = await openLab(invocation);
+    clearDeadLocks(await lab.pulumi.backend(), invocation.stack);
+    await work(lab);
+  });
+}

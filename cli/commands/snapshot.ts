@@ -1,0 +1,146 @@
+import { SNAPSHOT_PREFIX } from "../../host/libvirt/snapshot";
+import type { PoolRef } from "../../host/libvirt/storage";
+import { withTicks } from "../../host/wait";
+import { LAB } from "../../plan/command";
+import { LabError, messageOf, UsageError } from "../../plan/errors";
+import { randomId } from "../../provider/ids";
+import { type Built, changingLab, openLab } from "../built";
+import { confirm } from "../confirm";
+import { awaitHealthy, setClocks } from "../health";
+import { type Invocation, say } from "../invocation";
+import { saveKubeconfig } from "../kubeconfig-file";
+import { listed, requireAll } from "../power";
+import { keepOnly, obstacles, requireRoom, revertAll, saveAll } from "../snapshots/machines";
+import { readRecords, removeRecord, type Snapshot, writeRecord } from "../snapshots/records";
+import { machineIn } from "../state";
+import { table } from "../table";
+
+type Action = (
+  lab: Built & { pool: PoolRef; records: Snapshot[] },
+  invocation: Invocation,
+  name?: string,
+) => Promise<void>;
+
+/** Without a name, the newest. */
+function pick(records: Snapshot[], stack: string, name?: string): Snapshot {
+  const found = records.findLast((record) => name === undefined || record.name === name);
+  if (found) return found;
+  const advice = records.length
+    ? `It has ${records.map((record) => record.name).join(", ")}.`
+    : `Make one with: ${LAB} snapshot save --stack ${stack}`;
+  throw new UsageError(`The stack ${stack} has no snapshot${name ? ` ${name}` : ""}. ${advice}`);
+}
+
+const save: Action = async ({ pulumi, machines, pool, records }, { stack }, given) => {
+  const created = new Date().toISOString();
+  const name = given ?? created.slice(0, 19).replace(/[-:]/g, "").replace("T", "-");
+  if (records.some((record) => record.name === name)) {
+    throw new UsageError(`The stack ${stack} has a snapshot ${name} already. Choose another name, or delete it first.`);
+  }
+  requireAll(machines, stack);
+  await keepOnly(machines, records);
+  const [state] = await Promise.all([pulumi.quietly(["stack", "export"]), requireRoom(machines)]);
+  // The disk of a VM that was defined anew may still hold a snapshot of the plain name.
+  const id = `${SNAPSHOT_PREFIX}${name}-${randomId()}`;
+  const saved = machines.map(({ node, volume, power }) => ({ node, volume, running: power !== "off" }));
+  const finish = (): Promise<void> => writeRecord(pool, { name, id, created, machines: saved, state });
+  const undo = (): Promise<void> => keepOnly(machines, records).finally(() => removeRecord(pool, name));
+  await withTicks(
+    say,
+    () => `Saving ${listed(machines)}`,
+    () => saveAll(machines, id, finish, undo),
+  );
+  await setClocks(machines.filter(({ power }) => power !== "off"));
+  console.log(`Saved ${name}. To go back to it: ${LAB} snapshot restore ${name} --stack ${stack}`);
+};
+
+const restore: Action = async ({ pulumi, machines, records }, invocation, given) => {
+  const { stack } = invocation;
+  const record = pick(records, stack, given);
+  const { name, id, created } = record;
+  const since = await obstacles(record, machines);
+  if (since.length)
+    throw new LabError(`${name} cannot be restored: since it was saved, ${since.join(", and ")}. Nothing was changed.`);
+  await confirm(invocation, `All that has happened in the lab since ${name} (${created.slice(0, 16)} UTC) is lost.`);
+
+  // First, as it takes Pulumi's own lock, and so fails with nothing changed if a run has started meanwhile.
+  await pulumi.quietly(["stack", "import"], {}, record.state);
+  const [state] = await Promise.all([
+    pulumi.state(),
+    withTicks(
+      say,
+      () => `Restoring ${listed(machines)}`,
+      () => revertAll(machines, id),
+    ),
+  ]).catch((error: unknown) => {
+    throw new LabError(`${messageOf(error)}\nThe lab is restored only in part. Mend that, and restore ${name} again.`);
+  });
+  await saveKubeconfig(stack, state);
+  const running = machines.filter(({ volume }) =>
+    record.machines.some((each) => each.volume === volume && each.running),
+  );
+  await setClocks(running);
+  if (running.length < machines.length)
+    return console.log(`Restored ${name}, in which nodes were off. Run: ${LAB} start --stack ${stack}`);
+  // No machine has booted, so no container is too old.
+  for (const cluster of state?.login ? state.clusters : []) {
+    await awaitHealthy(cluster, Infinity, 5).catch((error: unknown) => {
+      throw new LabError(`Restored ${name}. ${messageOf(error)}`);
+    });
+  }
+  console.log(`Restored ${name}.${state?.login ? " The cluster is healthy." : ""}`);
+};
+
+const remove: Action = async ({ machines, pool, records }, invocation, name) => {
+  const record = pick(records, invocation.stack, name);
+  await confirm(invocation, `The snapshot ${record.name} is lost.`);
+  await removeRecord(pool, record.name);
+  await withTicks(
+    say,
+    () => `Deleting ${record.name}`,
+    () =>
+      keepOnly(
+        machines,
+        records.filter((each) => each !== record),
+      ),
+  );
+  console.log(`Deleted ${record.name}.`);
+};
+
+const list: Action = async ({ machines, records }, { json, stack }) => {
+  const snapshots = [];
+  for (const record of records) {
+    const { name, created } = record;
+    snapshots.push({
+      name,
+      created,
+      running: record.machines.some(({ running }) => running),
+      obstacles: await obstacles(record, machines),
+    });
+  }
+  if (json) return console.log(JSON.stringify({ snapshots }, null, 2));
+  if (!snapshots.length) return console.log(`There is none. Make one with: ${LAB} snapshot save --stack ${stack}`);
+  const rows = snapshots.map(({ name, created, running, obstacles: since }) => [
+    name,
+    created.slice(0, 19).replace("T", " "),
+    running ? "running" : "off",
+    since.length ? `no: ${since.join(", ")}` : "yes",
+  ]);
+  console.log(table([["NAME", "SAVED (UTC)", "LAB", "RESTORABLE"], ...rows]));
+};
+
+const ACTIONS = { save, restore, delete: remove, list };
+
+export default async function snapshot(invocation: Invocation): Promise<void> {
+  const [verb, name] = invocation.args as [keyof typeof ACTIONS, string?];
+  if (name !== undefined && !/^[A-Za-z0-9][\w.-]{0,49}$/.test(name)) {
+    throw new UsageError(`${JSON.stringify(name)} cannot name a snapshot. Use up to 50 letters, digits and . _ -`);
+  }
+  if (verb === "delete" && !name) throw new UsageError(`Name the snapshot to delete. See: ${LAB} snapshot list`);
+  if (verb !== "list" && invocation.json) throw new UsageError("--json is for snapshot list only.");
+  const act = async (lab: Built): Promise<void> => {
+    const pool = machineIn(lab.state, invocation.stack);
+    await ACTIONS[verb]({ ...lab, pool, records: await readRecords(pool) }, invocation, name);
+  };
+  await (verb === "list" ? act(await openLab(invocation)) : changingLab(invocation, act));
+}

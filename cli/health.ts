@@ -1,0 +1,108 @@
+/** From machines that run to a cluster that works: clocks, certificates, nodes and system pods. */
+import { distributionNamed } from "../distributions";
+import { type ClusterNode, nodeIsReady } from "../host/api";
+import { isReady, list, type Pod } from "../host/kube";
+import { describeSkew, MOST_SKEW_SECONDS, setClock, type Vitals, vitalsOf } from "../host/machines";
+import { runScript } from "../host/ssh";
+import { eventually, withTicks } from "../host/wait";
+import { LabError, messageOf } from "../plan/errors";
+import { say } from "./invocation";
+import type { Cluster, LabMachine } from "./state";
+
+/** By full name. A machine that does not answer has no entry. */
+export type AllVitals = Map<string, Vitals>;
+
+const WARN_DAYS = 30;
+
+export async function readVitals(machines: LabMachine[], certificates: string[] = []): Promise<AllVitals> {
+  const read = await Promise.all(machines.map(({ connection }) => vitalsOf(connection, certificates)));
+  return new Map(machines.flatMap(({ fqdn }, index) => (read[index] ? [[fqdn, read[index]]] : [])));
+}
+
+/** A guest's clock stands still while the guest is paused or its host sleeps. */
+export async function setClocks(machines: LabMachine[]): Promise<AllVitals> {
+  const vitals = await readVitals(machines);
+  const set = async ({ fqdn, node, connection }: LabMachine): Promise<void> => {
+    const { skewSeconds = 0 } = vitals.get(fqdn) ?? {};
+    if (Math.abs(skewSeconds) <= MOST_SKEW_SECONDS) return;
+    await setClock(connection, skewSeconds);
+    say(`${node}: ${describeSkew(skewSeconds)}, and has been set.`);
+  };
+  await Promise.all(machines.map(set));
+  return vitals;
+}
+
+/** What `status` warns of. `start` is the command that sets a clock. */
+export function warningsOf({ skewSeconds, certificates }: Vitals, start: string, renewal: string): string[] {
+  const clock = Math.abs(skewSeconds) > MOST_SKEW_SECONDS ? [`${describeSkew(skewSeconds)}. To set it: ${start}`] : [];
+  const expiring = certificates.filter(({ expires }) => expires.getTime() - Date.now() < WARN_DAYS * 86_400_000);
+  const when = (expires: Date): string =>
+    `${expires.getTime() < Date.now() ? "expired" : "expires"} on ${expires.toISOString().slice(0, 10)}`;
+  return [...clock, ...expiring.map(({ path, expires }) => `${path} ${when(expires)}. ${renewal}`)];
+}
+
+/**
+ * What is not yet healthy. After a boot the API goes on telling what it knew before, so a node counts only under
+ * its present boot id, and on a node that has booted since `began` a pod counts only with containers started since.
+ */
+export function unhealthy(
+  fqdns: string[],
+  nodes: ClusterNode[],
+  pods: Pod[],
+  vitals: AllVitals,
+  began: number,
+): string[] {
+  const current = (fqdn: string): boolean => {
+    const node = nodes.find(({ metadata }) => metadata.name === fqdn);
+    const [reported, present] = [node?.status?.nodeInfo?.bootID, vitals.get(fqdn)?.bootId];
+    return node !== undefined && nodeIsReady(node) && present !== undefined && (!reported || reported === present);
+  };
+  const works = (pod: Pod): boolean => {
+    const fresh = (vitals.get(pod.spec?.nodeName ?? "")?.bootedAt ?? 0) >= began;
+    const starts = (pod.status?.containerStatuses ?? []).map(({ state }) =>
+      Date.parse(state?.running?.startedAt ?? ""),
+    );
+    return isReady(pod) && (!fresh || starts.every((at) => at >= began));
+  };
+  const needed = pods.filter(
+    ({ metadata, spec, status }) =>
+      fqdns.includes(spec?.nodeName ?? "") &&
+      !metadata.deletionTimestamp &&
+      !/Succeeded|Failed/.test(status?.phase ?? ""),
+  );
+  const unready = fqdns.filter((fqdn) => !current(fqdn));
+  return unready.length
+    ? unready
+    : needed.filter((pod) => !works(pod)).map(({ metadata }) => `the pod ${metadata.name}`);
+}
+
+/** Sets the clocks, and waits for the cluster. `began` is a time before any of its machines was started. */
+export async function awaitHealthy(
+  { api, distribution, members }: Cluster,
+  began: number,
+  minutes: number,
+): Promise<void> {
+  const { namespaces, approve } = distributionNamed(distribution).upkeep;
+  const [master, fqdns] = [members[0], members.map(({ fqdn }) => fqdn)];
+  const vitals: AllVitals = new Map();
+  let awaited = "the API";
+  const check = async (): Promise<void> => {
+    for (const entry of await setClocks(members.filter(({ fqdn }) => !vitals.has(fqdn)))) vitals.set(...entry);
+    awaited = "the API";
+    const nodes = await list<ClusterNode>(api, "/api/v1/nodes");
+    if (approve && master) {
+      const approved = await runScript(master.connection, "approve the nodes' certificates", approve(fqdns));
+      for (const node of approved.match(/\S+/g) ?? []) say(`Approved a new certificate for ${node}`);
+    }
+    const pods = await Promise.all(namespaces.map((name) => list<Pod>(api, `/api/v1/namespaces/${name}/pods`)));
+    awaited = unhealthy(fqdns, nodes, pods.flat(), vitals, began).join(", ");
+    if (awaited) throw new LabError(`Not ready: ${awaited}.`);
+  };
+  await withTicks(
+    say,
+    () => `Waiting for ${awaited}`,
+    () => eventually(minutes * 60, check),
+  ).catch((error: unknown) => {
+    throw new LabError(`The cluster is not healthy after ${minutes} minutes. ${messageOf(error)}`);
+  });
+}

@@ -1,0 +1,75 @@
+/** Which of a lab's machines run, and switching them on and off in order. */
+import { findDomain, stopDomain } from "../host/libvirt/domain";
+import { names } from "../host/libvirt/virsh";
+import { awaitBoot, switchOn } from "../host/machines";
+import { allEnded, withTicks } from "../host/wait";
+import { LAB } from "../plan/command";
+import { LabError } from "../plan/errors";
+import { isControlPlane } from "../plan/plan";
+import { say } from "./invocation";
+import type { LabMachine } from "./state";
+
+/** `gone` is also a domain of that name that is not this lab's. */
+export type Power = "running" | "paused" | "off" | "gone";
+export type Powered = LabMachine & { power: Power };
+
+/** It throws if a hypervisor does not answer. */
+export async function survey(machines: LabMachine[]): Promise<Powered[]> {
+  const states = new Map<LabMachine, Power>();
+  for (const uri of new Set(machines.map((machine) => machine.uri))) {
+    const [active, paused] = [await names(uri, "list"), await names(uri, "list", "--state-paused")];
+    for (const machine of machines.filter((each) => each.uri === uri)) {
+      const { name } = machine;
+      if (await findDomain(machine, name))
+        states.set(machine, paused.includes(name) ? "paused" : active.includes(name) ? "running" : "off");
+    }
+  }
+  return machines.map((machine) => ({ ...machine, power: states.get(machine) ?? "gone" }));
+}
+
+export function listed(machines: { node: string }[]): string {
+  return machines.map(({ node }) => node).join(", ");
+}
+
+export function requireAll(machines: Powered[], stack: string): void {
+  const gone = machines.filter(({ power }) => power === "gone");
+  if (gone.length)
+    throw new LabError(
+      `The VM of ${listed(gone)} is gone, so nothing was changed. Run: ${LAB} up --refresh --stack ${stack}`,
+    );
+}
+
+/** The control plane, and then the nodes that depend on it. */
+function stages(machines: Powered[]): Powered[][] {
+  return [true, false].map((first) => machines.filter(({ role }) => isControlPlane(role) === first));
+}
+
+/** Each stage has `bootMinutes` to answer over SSH before the next starts. With none, nothing is waited for. */
+export async function startMachines(machines: Powered[], bootMinutes: number): Promise<void> {
+  for (const stage of stages(machines)) {
+    const idle = stage.filter(({ power }) => power !== "running");
+    if (idle.length) say(`Starting ${listed(idle)}`);
+    // Also those that run: their network may have been stopped under them.
+    for (const machine of stage) await switchOn(machine);
+    if (bootMinutes) await allEnded(idle.map((machine) => awaitBoot(machine, say, bootMinutes)));
+  }
+}
+
+/** Workers go first, while the API and the master's NFS export are still there for their pods. */
+export async function stopMachines(machines: Powered[], limitSeconds: number): Promise<void> {
+  const active = machines.filter(({ power }) => power === "running" || power === "paused");
+  for (const stage of stages(active)
+    .toReversed()
+    .filter(({ length }) => length)) {
+    const stop = async ({ uri, name, node }: Powered): Promise<void> => {
+      const orderly = await stopDomain(uri, name, limitSeconds);
+      if (limitSeconds && !orderly)
+        say(`warning: ${node} had not shut down after ${limitSeconds} seconds, and was switched off.`);
+    };
+    await withTicks(
+      say,
+      () => `Stopping ${listed(stage)}`,
+      () => allEnded(stage.map(stop)),
+    );
+  }
+}

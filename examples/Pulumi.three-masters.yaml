@@ -1,0 +1,14 @@
+# Three masters behind a load balancer, an infra node and a worker: 41 GiB of memory.
+#   cp examples/Pulumi.three-masters.yaml . && scripts/lab up --stack three-masters
+# The installer's own checks accept its inventory. It has never been installed: see docs/shapes.md.
+config:
+  okd-lab:domain: three.test
+  okd-lab:network:
+    cidr: 192.168.127.0/24
+  okd-lab:nodes:
+    master01: { role: master }
+    master02: { role: master }
+    master03: { role: master }
+    lb01: { role: lb, cpus: 1, memory: 1GiB }
+    infra01: { role: infra }
+    node01: { role: worker }

@@ -1,0 +1,53 @@
+/** Labs as the hypervisor alone knows them, by their marks. */
+import { dumpDomain, removeDomain } from "./domain";
+import { rangesIn, setHosts } from "./entries";
+import { dumpNetwork, removeNetwork } from "./network";
+import { ownsPool, removePool, volumeNames } from "./storage";
+import { names, type Site } from "./virsh";
+import { ownerOf } from "./xml";
+
+export interface FoundLab extends Site {
+  name: string;
+  machines: { name: string; running: boolean }[];
+  /** Of its own network, if it has one. */
+  cidr?: string;
+}
+
+export async function labsOn(uri: string): Promise<FoundLab[]> {
+  const labs = new Map<string, FoundLab>();
+  const labOf = (owner: string, name: string): FoundLab => {
+    const lab = labs.get(owner) ?? { uri, owner, name, machines: [] };
+    labs.set(owner, lab);
+    return lab;
+  };
+  const running = await names(uri, "list");
+  for (const name of await names(uri, "net-list", "--all")) {
+    const xml = (await dumpNetwork(uri, name)) ?? "";
+    const owner = ownerOf(xml, "network");
+    if (owner) labOf(owner, name).cidr = rangesIn(xml)[0];
+  }
+  for (const name of await names(uri, "list", "--all")) {
+    const owner = ownerOf((await dumpDomain(uri, name)) ?? "", "domain");
+    if (owner) labOf(owner, name.replace(/-[^-]*$/, "")).machines.push({ name, running: running.includes(name) });
+  }
+  for (const pool of await names(uri, "pool-list", "--all")) {
+    // A pool's UUID confirms its owner, and does not tell it. A stopped pool lists no volume.
+    const volumes = await volumeNames({ uri, pool }).catch(() => []);
+    const marks = volumes.flatMap((volume) => /\.([0-9a-f]{12})\.\w+$/.exec(volume)?.[1] ?? []);
+    for (const owner of new Set([...labs.keys(), ...marks])) {
+      if (await ownsPool({ uri, owner, pool })) labOf(owner, pool).name = pool;
+    }
+  }
+  return [...labs.values()].sort((a, b) => a.name.localeCompare(b.name));
+}
+
+/** Removes all that has the lab's mark. */
+export async function removeLab(site: Site): Promise<void> {
+  const { uri } = site;
+  for (const domain of await names(uri, "list", "--all")) await removeDomain(site, domain);
+  for (const pool of await names(uri, "pool-list", "--all")) await removePool({ ...site, pool });
+  for (const network of await names(uri, "net-list", "--all")) {
+    await removeNetwork(site, network);
+    await setHosts(site, network, []);
+  }
+}

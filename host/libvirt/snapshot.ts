@@ -1,0 +1,29 @@
+/** One domain's snapshots, which live inside its disk. The user's own have other names, and are left alone. */
+import { names, virsh } from "./virsh";
+
+export const SNAPSHOT_PREFIX = "okd-lab-";
+
+interface Domain {
+  uri: string;
+  name: string;
+}
+
+export async function snapshotsOf({ uri, name }: Domain): Promise<string[]> {
+  return (await names(uri, "snapshot-list", "--domain", name)).filter((id) => id.startsWith(SNAPSHOT_PREFIX));
+}
+
+/** With the memory, unless the domain is off. */
+export async function createSnapshot({ uri, name }: Domain, id: string): Promise<void> {
+  await virsh(uri, "snapshot-create-as", "--domain", name, "--name", id, "--atomic");
+}
+
+/** The domain is then paused or off, as it was. `--force` allows for a size that has changed since. */
+export async function revertSnapshot({ uri, name }: Domain, id: string): Promise<void> {
+  // Memory that the host has saved at its shutdown would no longer fit the disk.
+  await virsh(uri, "managedsave-remove", "--domain", name);
+  await virsh(uri, "snapshot-revert", "--domain", name, "--snapshotname", id, "--force");
+}
+
+export async function deleteSnapshot({ uri, name }: Domain, id: string): Promise<void> {
+  await virsh(uri, "snapshot-delete", "--domain", name, "--snapshotname", id);
+}

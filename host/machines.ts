@@ -1,0 +1,114 @@
+/** Switching a lab's machine on, and what it says of itself when it runs. */
+import { X509Certificate } from "node:crypto";
+import { LabError } from "../plan/errors";
+import { asInput, ROOT_SHELL, withVariables } from "../plan/shell";
+import { domainState, STALLED, startDomain } from "./libvirt/domain";
+import { serialLog } from "./libvirt/domain-xml";
+import { startNetwork } from "./libvirt/network";
+import { openPool, type PoolRef } from "./libvirt/storage";
+import { lastWords } from "./run";
+import { type Connection, runScript, ssh } from "./ssh";
+import { type Progress, waitFor, withTicks } from "./wait";
+
+export interface Machine extends PoolRef {
+  /** In libvirt, and in the lab. */
+  name: string;
+  node: string;
+  network: string;
+  connection: Connection;
+}
+
+export interface Vitals {
+  /** How far its clock is ahead of this host's. */
+  skewSeconds: number;
+  /** By this host's clock. Time that it has stood still does not count, so it may really have booted earlier. */
+  bootedAt: number;
+  bootId: string;
+  certificates: { path: string; expires: Date }[];
+}
+
+/** New certificates are valid from the second of their making. */
+export const MOST_SKEW_SECONDS = 10;
+
+const CLOUD_INIT_DONE = "timeout 120 sh -c 'until [ -e /run/cloud-init/result.json ]; do sleep 1; done'";
+
+// Some of these files hold a key too, which stays where it is.
+const VITALS = `for file in \${FILES[@]+"\${FILES[@]}"}; do
+  if [ -r "$file" ]; then echo "file $file"; sed -n '/BEGIN CERTIFICATE/,/END CERTIFICATE/p' "$file"; fi
+done
+read -r boot </proc/sys/kernel/random/boot_id; read -r up _ </proc/uptime
+printf 'now %(%s)T %s %s\\n' -1 "$up" "$boot"`;
+
+/** After a reboot of the hypervisor its pool and network may be stopped too. */
+export async function openSite(machine: Machine): Promise<void> {
+  await openPool(machine);
+  await startNetwork(machine, machine.network);
+}
+
+export async function switchOn(machine: Machine): Promise<void> {
+  await openSite(machine);
+  await startDomain(machine.uri, machine.name);
+}
+
+export async function awaitBoot(
+  { uri, name, node, connection }: Machine,
+  progress: Progress,
+  minutes = 15,
+): Promise<void> {
+  let said = "";
+  const booted = async (): Promise<boolean> => {
+    const state = await domainState(uri, name);
+    if (state.startsWith("shut off")) throw new LabError(`${node} switched off while it was booting.`);
+    if (state === STALLED) {
+      throw new LabError(`${node} is paused, as its disk cannot be written: No space left on device? Free some.`);
+    }
+    const result = await ssh(connection, [CLOUD_INIT_DONE]);
+    said = result.connected ? "cloud-init has not finished." : lastWords(result);
+    return result.status === 0;
+  };
+  const line = (): string => `Waiting for ${node} to boot`;
+  if (await withTicks(progress, line, () => waitFor(minutes * 60, booted, 2))) return;
+  throw new LabError(
+    `${node} is not up after ${minutes} minutes: ${said}\nFor its console, run on the hypervisor: sudo tail -n 40 ${serialLog(name)}`,
+  );
+}
+
+/** Undefined for a machine that does not answer. Of `certificates`, it reads those that it has. */
+export async function vitalsOf(connection: Connection, certificates: string[] = []): Promise<Vitals | undefined> {
+  let printed = "";
+  let found: Omit<Vitals, "certificates"> | undefined;
+  const onLine = (line: string): void => {
+    const [word, now, up, bootId = ""] = line.split(" ");
+    if (word === "now")
+      found = {
+        skewSeconds: Math.round(Number(now) - Date.now() / 1000),
+        bootedAt: Date.now() - Number(up) * 1000,
+        bootId,
+      };
+    printed += `${line}\n`;
+  };
+  await ssh(connection, [ROOT_SHELL], {
+    input: asInput(withVariables({ FILES: certificates }, VITALS)),
+    onLine,
+    limitSeconds: 60,
+  });
+  const read = [...printed.matchAll(/^file (.*)\n(-----BEGIN[^]+?END CERTIFICATE-----)/gm)].flatMap(
+    ([, path = "", pem = ""]) => {
+      try {
+        return { path, expires: new Date(new X509Certificate(pem).validTo) };
+      } catch {
+        return [];
+      }
+    },
+  );
+  return found && { ...found, certificates: read };
+}
+
+export function describeSkew(seconds: number): string {
+  return `Its clock is ${Math.abs(seconds)} seconds ${seconds < 0 ? "behind" : "ahead of"} this host's`;
+}
+
+/** By the difference, so that the time which the connection takes does not count. */
+export async function setClock(connection: Connection, skewSeconds: number): Promise<void> {
+  await runScript(connection, "set the clock", `date -s "@$(($(date +%s) - ${skewSeconds}))"`);
+}

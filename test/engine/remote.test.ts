@@ -1,0 +1,110 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { call } from "../../host/api";
+import { closeTunnel } from "../../host/tunnel";
+import { type BlankLab, blankLab } from "../support/machines";
+import { type Project, scratchFolder } from "../support/project";
+import { farCertificate } from "../support/proxy";
+import { type Hypervisor, overSsh, startHypervisor } from "../support/remote";
+
+const [MASTER, WORKER] = ["192.168.141.159", "192.168.141.158"];
+
+describe("machines on two hypervisors behind SSH", function () {
+  this.timeout(240_000);
+  const saved = { ...process.env };
+  let far: Hypervisor;
+  let other: Hypervisor;
+  let sshd: Awaited<ReturnType<typeof overSsh>>;
+  let lab: BlankLab;
+  let project: Project;
+  let second: string;
+
+  before(async () => {
+    [far, other] = [await startHypervisor(), await startHypervisor()];
+    sshd = await overSsh(far);
+    // One SSH server leads to both daemons, and to the one sshd that stands in for the guests.
+    second = sshd.uri.replace(far.socket, other.socket);
+    Object.assign(process.env, { PATH: sshd.path, OKD_LAB_HOME: scratchFolder() });
+    const config = {
+      libvirtUri: sshd.uri,
+      network: { bridge: "br0", cidr: "192.168.141.0/24" },
+      machine: { cpus: 1, memory: "256MiB" },
+      nodes: { master01: { role: "master" }, node01: { libvirtUri: second } },
+    };
+    lab = await blankLab([MASTER, WORKER], async (made) => made.configure(config), ["nsenter", "-t", far.holder, "-n"]);
+    project = lab.project;
+  });
+  after(async () => {
+    Object.assign(process.env, saved);
+    if (!saved.OKD_LAB_HOME) delete process.env.OKD_LAB_HOME;
+    await Promise.all([far.stop(), other.stop(), lab.guest.stop()]);
+  });
+
+  it("says which hypervisor lacks the bridge", async () => {
+    await other.inside("ip link set br0 down; ip link set br0 name br1");
+    assert.match(
+      await project.fails("pulumi", "up", "--yes", "--skip-preview"),
+      new RegExp(`${other.socket} has no bridge br0`),
+    );
+    await other.inside("ip link set br1 name br0; ip link set br0 up");
+  });
+
+  it("builds each where it belongs, and reaches it with no route", async () => {
+    await project.lab("up", "--yes", "--skip-preview");
+    assert.deepEqual(
+      [await far.virsh("list", "--name"), await other.virsh("list", "--name")],
+      ["okd-lab-dev-master01", "okd-lab-dev-node01"],
+    );
+    assert.match(await other.inside("ip -o link show master br0"), /vnet/);
+    await project.fails("ip", "route", "get", WORKER);
+    assert.match(await project.lab("ssh", "node01", "--", "echo $SSH_CONNECTION"), new RegExp(`${WORKER} 22$`));
+    const { labs } = JSON.parse(await project.lab("list", "--json"));
+    assert.deepEqual(
+      labs.map(({ name, uri }: Record<string, string>) => [name, uri]),
+      [
+        ["okd-lab-dev", sshd.uri],
+        ["okd-lab-dev", second],
+      ],
+    );
+  });
+
+  it("calls a server on the far side through the tunnel, and says when its port is taken", async () => {
+    const { key, certificate } = await farCertificate();
+    const serve = `https.createServer({key: fs.readFileSync("${key}"), cert: fs.readFileSync("${certificate}")}, (_, r) => r.end("far")).listen(8443)`;
+    await far.inside(`ip address add 192.0.2.10/32 dev lo; setsid ${process.execPath} -e '${serve}' >/dev/null 2>&1 &
+      until ss -Hltn | grep -q :8443; do sleep 0.1; done`);
+    const tunnel = { via: sshd.uri, port: 29999 };
+    const caller = { server: "https://192.0.2.10:8443", ca: readFileSync(certificate, "utf8"), tunnel };
+    const squatter = createServer().listen(tunnel.port, "127.0.0.1");
+    await assert.rejects(call(caller, "/"), /End the program that listens on port 29999/);
+    squatter.close();
+    assert.equal((await call(caller, "/")).said, "far");
+    await closeTunnel(tunnel);
+  });
+
+  it("refuses to move a node", async () => {
+    const file = readFileSync(project.stackFile, "utf8");
+    project.configure({ nodes: { master01: { role: "master" }, node01: {} } });
+    assert.match(await project.fails("pulumi", "preview"), /hypervisor of node01 cannot change.*rebuild node01/);
+    project.edit("Pulumi.dev.yaml", () => file);
+  });
+
+  it("changes nothing while one hypervisor is out of reach", async () => {
+    await project.run("mv", other.socket, join(other.folder, "aside"));
+    for (const command of ["stop --force", "snapshot save", "up", "destroy"]) {
+      assert.match(
+        await project.fails("scripts/lab", ...command.split(" "), "--yes"),
+        /Cannot reach libvirt at qemu\+ssh.*\n.*by key/,
+      );
+    }
+    await project.run("mv", join(other.folder, "aside"), other.socket);
+    assert.equal(await far.virsh("list", "--name", "--without-snapshot"), "okd-lab-dev-master01");
+  });
+
+  it("cleans both in a destroy", async () => {
+    await project.lab("destroy", "--yes", "--skip-preview");
+    assert.deepEqual([await far.leftovers(), await other.leftovers()], [[], []]);
+  });
+});

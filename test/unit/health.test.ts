@@ -1,0 +1,35 @@
+import assert from "node:assert/strict";
+import { unhealthy, warningsOf } from "../../cli/health";
+
+const BEGAN = Date.parse("2026-01-01T12:00:00Z");
+const READY = [{ type: "Ready", status: "True" }];
+const vitals = (bootedAt: number) => ({ skewSeconds: 0, bootedAt, bootId: "new", certificates: [] });
+const node = (bootID: string) => ({ metadata: { name: "a" }, status: { conditions: READY, nodeInfo: { bootID } } });
+const pod = (startedAt: string, more = {}) => ({
+  metadata: { name: "dns", uid: "" },
+  spec: { nodeName: "a" },
+  status: { conditions: READY, containerStatuses: [{ state: { running: { startedAt } } }], ...more },
+});
+
+describe("a cluster's health after a start", () => {
+  const [booted, resumed] = [BEGAN + 5000, BEGAN - 60_000].map((at) => new Map([["a", vitals(at)]]));
+  const [old, fresh] = ["2026-01-01T11:00:00Z", "2026-01-01T12:01:00Z"];
+  const cases: [string, Parameters<typeof unhealthy>, string[]][] = [
+    ["is not what the API remembers of a node", [["a"], [node("old")], [], booted, BEGAN], ["a"]],
+    ["nor of a pod", [["a"], [node("new")], [pod(old)], booted, BEGAN], ["the pod dns"]],
+    ["needs a node that answers over SSH", [["a"], [node("new")], [], new Map(), BEGAN], ["a"]],
+    ["is there once both are new", [["a"], [node("new")], [pod(fresh)], booted, BEGAN], []],
+    ["keeps the old pods of a resumed node", [["a"], [node("new")], [pod(old)], resumed, BEGAN], []],
+    ["does without a pod that has ended", [["a"], [node("new")], [pod(old, { phase: "Failed" })], booted, BEGAN], []],
+  ];
+  for (const [rule, given, expected] of cases) it(rule, () => assert.deepEqual(unhealthy(...given), expected));
+
+  it("has a warning for a wrong clock, and from 30 days before a certificate's end", () => {
+    const certificates = [31, 29, -1].map((days) => ({
+      path: `${days}`,
+      expires: new Date(Date.now() + days * 86_400_000),
+    }));
+    const said = warningsOf({ ...vitals(0), skewSeconds: -11, certificates }, "start", "Renew.").join("\n");
+    assert.match(said, /^Its clock is 11 seconds behind.*: start\n29 expires on .*Renew\.\n-1 expired on [^\n]*$/);
+  });
+});
