@@ -1,7 +1,7 @@
 import { LAB } from "../plan/command";
 import { LabError } from "../plan/errors";
 import { wake } from "./hypervisor";
-import type { Invocation } from "./invocation";
+import { type Invocation, requireStackFile } from "./invocation";
 import { type Powered, survey } from "./power";
 import { Pulumi } from "./pulumi";
 import { clearDeadLocks, exclusively } from "./stack-lock";
@@ -18,6 +18,7 @@ export async function openLab(invocation: Invocation): Promise<Built> {
   const { stack } = invocation;
   const pulumi = Pulumi.mayHaveRun() ? await Pulumi.for(invocation) : undefined;
   const state = await pulumi?.state();
+  if (!state) requireStackFile(invocation);
   if (!pulumi || !state?.machines.length)
     throw new LabError(`The stack ${stack} has no machines. Run: ${LAB} up --stack ${stack}`);
   await wake(state.uris);

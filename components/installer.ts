@@ -72,6 +72,7 @@ export class Installer extends pulumi.ComponentResource {
         ...cluster,
         ...runs.install,
         job: "install",
+        core: pulumi.output(Object.fromEntries(core.slice(1).map(({ node, volume }) => [node.name, volume]))),
         settled: { "The master": core.map(({ node }) => node.name).join(", "), ...distribution.settled(plan) },
         after: { job: "prerequisites", playbook: runs.prerequisites.playbook },
       },

@@ -1,4 +1,5 @@
 import { addonsOf } from "../../addons";
+import { libvirtUriOf } from "../../plan/plan";
 import { redact } from "../../plan/redact";
 import { formatMiB } from "../../plan/size";
 import { type Invocation, readBlueprint, say } from "../invocation";
@@ -24,6 +25,7 @@ export default function showPlan(invocation: Invocation): void {
   }
   const { cidr, existing, bridge } = plan.network;
   const joined = existing ? `the existing network ${existing}` : bridge && `the bridge ${bridge}`;
+  const placed = [plan, ...nodes].some(({ libvirtUri }) => libvirtUri);
   const rows = nodes.map((node) => [
     node.fqdn,
     node.role,
@@ -32,10 +34,16 @@ export default function showPlan(invocation: Invocation): void {
     formatMiB(node.memoryMiB),
     `${node.diskGiB}GiB`,
     node.images.length,
+    ...(placed ? [libvirtUriOf(plan, process.env, node)] : []),
   ]);
   console.log(`${distribution.title} on ${joined ?? "its own network"}, ${cidr}\n`);
   if (plan.proxy.url)
     say(`Its proxy is ${redact(plan.proxy.url)}${plan.proxy.configured ? "" : ", from the environment"}.`);
-  console.log(table([["NODE", "ROLE", "ADDRESS", "CPUS", "MEMORY", "DISK", "IMAGES"], ...rows]));
+  console.log(
+    table([
+      ["NODE", "ROLE", "ADDRESS", "CPUS", "MEMORY", "DISK", "IMAGES", ...(placed ? ["HYPERVISOR"] : [])],
+      ...rows,
+    ]),
+  );
   if (names.length) console.log(`\nAdd-ons: ${names.join(", ")}`);
 }

@@ -134,9 +134,14 @@ const ACTIONS = { save, restore, delete: remove, list };
 export default async function snapshot(invocation: Invocation): Promise<void> {
   const [verb, name] = invocation.args as [keyof typeof ACTIONS, string?];
   if (name !== undefined && !/^[A-Za-z0-9][\w.-]{0,49}$/.test(name)) {
-    throw new UsageError(`${JSON.stringify(name)} cannot name a snapshot. Use up to 50 letters, digits and . _ -`);
+    throw new UsageError(
+      `${JSON.stringify(name)} cannot name a snapshot. Use up to 50 letters, digits and . _ -, with no sign first.`,
+    );
   }
-  if (verb === "delete" && !name) throw new UsageError(`Name the snapshot to delete. See: ${LAB} snapshot list`);
+  if (verb === "delete" && !name)
+    throw new UsageError(`Name the snapshot to delete. See: ${LAB} snapshot list --stack ${invocation.stack}`);
+  if (verb === "list" && name)
+    throw new UsageError("snapshot list takes no name. For another stack, use --stack NAME.");
   if (verb !== "list" && invocation.json) throw new UsageError("--json is for snapshot list only.");
   const act = async (lab: Built): Promise<void> => {
     const pool = machineIn(lab.state, invocation.stack);

@@ -5,7 +5,7 @@ export function shapeProblem(plan: Plan): string | undefined {
   const [masters, balancers] = [withRole(plan, "master").length, withRole(plan, "lb").length];
   if (masters !== 1 && masters !== 3) return `has ${masters} masters, but etcd needs a majority. Have one, or three.`;
   if (masters === 3 && balancers !== 1) {
-    return "has three masters, which need exactly one load balancer, such as lb01: {role: lb}.";
+    return "has three masters, which need exactly one load balancer, such as lb01: {role: lb, cpus: 1, memory: 1GiB}.";
   }
   if (masters === 1 && balancers) return "has a load balancer, which is for three masters. Remove it, or add two.";
   if (withRole(plan, "infra").length && !withRole(plan, "worker").length) {

@@ -1,5 +1,7 @@
 /** A network of the lab's own. */
 import { gatewayOf, prefixOf } from "../../plan/addresses";
+import { LAB } from "../../plan/command";
+import { LabError, messageOf } from "../../plan/errors";
 import { bridgeOf } from "../../plan/plan";
 import { withLock } from "../lock";
 import { homePath } from "../paths";
@@ -70,7 +72,12 @@ export function startNetwork(site: Site, name: string): Promise<void> {
     if (!(await networkIsActive(uri, name))) {
       await virsh(uri, "net-start", "--network", name);
       for (const domain of await names(uri, "list")) {
-        if (await isOnNetwork(site, domain, name)) await reconnectDomain(uri, domain);
+        if (!(await isOnNetwork(site, domain, name))) continue;
+        await reconnectDomain(uri, domain).catch((error: unknown) => {
+          throw new LabError(
+            `${domain} is not on its network again: ${messageOf(error)}\nRun: ${LAB} stop; ${LAB} start`,
+          );
+        });
       }
     }
     await virsh(uri, "net-autostart", "--network", name);

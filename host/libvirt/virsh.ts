@@ -4,7 +4,8 @@ import { LAB } from "../../plan/command";
 import { LabError } from "../../plan/errors";
 import { isOverSsh } from "../../plan/remote";
 import { withScratch } from "../paths";
-import { lastWords, tryRun } from "../run";
+import { lastWords, type Result, tryRun } from "../run";
+import { pause } from "../wait";
 
 /** A hypervisor, and the lab that acts on it. */
 export interface Site {
@@ -21,7 +22,14 @@ export function isLocal(uri: string): boolean {
 export async function virsh(uri: string, ...args: string[]): Promise<string> {
   // These answer at once, and every command starts with one. A silent host would take minutes to be given up.
   const limitSeconds = !isLocal(uri) && /^(uri|list|net-list|pool-list)$/.test(args[0] ?? "") ? 30 : 0;
-  const result = await tryRun("virsh", ["--quiet", "--connect", uri, ...args], { env: { LC_ALL: "C" }, limitSeconds });
+  const attempt = (): Promise<Result> =>
+    tryRun("virsh", ["--quiet", "--connect", uri, ...args], { env: { LC_ALL: "C" }, limitSeconds });
+  let result = await attempt();
+  // sshd drops logins when over ten are under way. Nothing has run by then.
+  for (let tries = 0; tries < 5 && /failed to connect[^]*exchange_identification/.test(result.stderr); tries++) {
+    await pause(0.5 + Math.random());
+    result = await attempt();
+  }
   if (result.status === 0) return result.stdout.trim();
   const said = lastWords(result).replace(/^error: /gm, "");
   if (!/failed to connect to the hypervisor|^no answer within/.test(said))

@@ -1,4 +1,5 @@
 import { Job } from "../../host/job";
+import { LAB } from "../../plan/command";
 import { digest } from "../../plan/digest";
 import { type Handler, needsRebuild } from "../handler";
 import { randomId } from "../ids";
@@ -9,10 +10,16 @@ import type { Inputs } from "../types";
 export const playbook: Handler<Inputs["Playbook"]> = {
   replacedBy: ["volume"],
   updatedBy: ["variables"],
-  refusals: ({ settled: olds = {} }, { settled: news = {} }) =>
-    Object.keys(olds)
-      .filter((key) => key in news && olds[key] !== news[key])
-      .map((key) => needsRebuild(key, olds[key], news[key])),
+  refusals(olds, news) {
+    const changed = (field: "settled" | "core"): string[] =>
+      Object.entries(olds[field] ?? {}).flatMap(([key, was]) => ((news[field]?.[key] ?? was) === was ? [] : key));
+    return [
+      ...changed("settled").map((key) => needsRebuild(key, olds.settled?.[key], news.settled?.[key])),
+      ...(olds.volume === news.volume ? changed("core") : []).map(
+        (node) => `Only a new cluster can give ${node} a new disk. For that, run: ${LAB} rebuild`,
+      ),
+    ];
+  },
 
   async create(inputs, context) {
     const { master, job, after, machines } = inputs;

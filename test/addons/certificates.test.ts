@@ -26,6 +26,7 @@ describe("OKD's approval of node certificates, on a real API server", function (
       "yes-renewal": [OURS, own],
       "yes-expired": [BOOTSTRAPPER, own],
       "yes-server": [OURS, own, "DNS:node01.okd.test,DNS:node01,IP:192.168.123.158"],
+      "yes-with-empty-name": [OURS, own, `DER:300a8206${Buffer.from("node01").toString("hex")}8200`],
       "unknown-node": [BOOTSTRAPPER, "/O=system:nodes/CN=system:node:stranger.okd.test"],
       "other-user": ["developer", own],
       "other-node": ["system:node:master01.okd.test", own],
@@ -54,10 +55,10 @@ describe("OKD's approval of node certificates, on a real API server", function (
       (await execa("bash", ["-c", okd.upkeep.approve?.(["master01.okd.test", "node01.okd.test"]) ?? ""], { env }))
         .stdout;
 
-    assert.deepEqual((await approve()).split("\n"), Array(3).fill("node01.okd.test"));
+    assert.deepEqual((await approve()).split("\n"), Array(4).fill("node01.okd.test"));
     const all = await list<{ metadata: { name: string }; status: { conditions?: unknown } }>(cluster.api, PATH);
     const approved = all.filter(({ status }) => status.conditions).map(({ metadata }) => metadata.name);
-    assert.deepEqual(approved, ["yes-expired", "yes-renewal", "yes-server"]);
+    assert.deepEqual(approved, ["yes-expired", "yes-renewal", "yes-server", "yes-with-empty-name"]);
     assert.equal(await approve(), "");
   });
 });

@@ -50,6 +50,7 @@
       when: item[1] | bool
     - openshift_facts:
         role: master
+        system_facts: "{{ vars_openshift_facts_system_facts }}"
         local_facts:
           cluster_hostname: "{{ openshift_master_cluster_hostname | default(None) }}"
           cluster_public_hostname: "{{ openshift_master_cluster_public_hostname | default(None) }}"

@@ -10,7 +10,8 @@ waiting='{{range .items}}{{if not .status.conditions}}{{.metadata.name}} {{.spec
 fits() {
   local subject names
   subject=$(sed -n 's/^ *Subject: *//p' <<<"$1" | tr -d ' ')
-  names=$(grep -o 'DNS:[^, ]*' <<<"$1" | grep -vxF -e "DNS:$3" -e "DNS:${3%%.*}" || true)
+  # A 3.11 kubelet also asks for an empty name.
+  names=$(grep -oE 'DNS:[^, ]+' <<<"$1" | grep -vxF -e "DNS:$3" -e "DNS:${3%%.*}" || true)
   [ "$subject" = "O=system:nodes,CN=system:node:$3" ] && [ -z "$names" ] || return
   [ "$2" = "system:node:$3" ] || [[ $bootstrappers == *" $2 "* && $1 != *"Alternative Name"* ]]
 }
