@@ -1,6 +1,8 @@
 /** Which hypervisor a command uses, and the programs that a lab needs on this host. */
 import type { Blueprint } from "../distributions";
-import { PROGRAMS } from "../distributions/needs";
+import { needsOf, PROGRAMS } from "../distributions/needs";
+import { hasArtefact } from "../host/artefacts";
+import { hasImage } from "../host/artefacts/images";
 import { HYPERVISOR_PROGRAMS, privateExists, privateUri, startPrivate, systemLibvirtRuns } from "../host/hypervisor";
 import { openTunnel } from "../host/tunnel";
 import { hypervisorsOf, type Plan } from "../plan/plan";
@@ -20,11 +22,14 @@ export function chooseUris(plan: Plan): string[] {
   return hypervisorsOf(plan, { LIBVIRT_DEFAULT_URI: defaultUri(plan) });
 }
 
-export function programsFor({ plan, distribution }: Blueprint): string[] {
+export function programsFor(blueprint: Blueprint): string[] {
+  const { plan, distribution } = blueprint;
+  const { artefacts, images } = needsOf(blueprint, "");
+  const allCached = artefacts.every((each) => each.kind === "local" || hasArtefact(each)) && images.every(hasImage);
   const needsDaemon = chooseUris(plan).some(
     (uri) => uri === privateUri() || (uri === "qemu:///system" && !systemLibvirtRuns()),
   );
-  return [...PROGRAMS, ...distribution.hostPrograms, ...(needsDaemon ? HYPERVISOR_PROGRAMS : [])];
+  return [...PROGRAMS, ...(allCached ? [] : distribution.hostPrograms), ...(needsDaemon ? HYPERVISOR_PROGRAMS : [])];
 }
 
 export async function installPrograms(blueprint: Blueprint): Promise<void> {

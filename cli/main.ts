@@ -23,6 +23,9 @@ const EXAMPLES: Record<string, string[]> = {
   start: ["start"],
   snapshot: ["snapshot save clean", "snapshot restore clean --yes", "snapshot list"],
   list: ["list", "list --uri qemu+ssh://big/system --remove okd-lab-old"],
+  timeline: ["timeline", "timeline --output up.svg"],
+  cache: ["cache list", "cache prune"],
+  bundle: ["bundle export sandbox.bundle --stack sandbox", "bundle import sandbox.bundle"],
   diff: ["diff origin/main", "diff HEAD~1 --all --markdown"],
   init: ["init my-lab"],
   setup: ["setup --stack sandbox"],
@@ -92,7 +95,7 @@ subcommand("stop", "Shut the whole lab down, workers first")
 subcommand("start", "Start the whole lab, set its clocks, and wait until the cluster is healthy");
 subcommand("snapshot", "The whole lab at one instant, with its memory and its state")
   .addArgument(new Argument("<action>").choices(["save", "list", "restore", "delete"]))
-  .argument("[name]", "by default the time for save, and the newest for restore")
+  .argument("[name]", "by default the time for save, and the newest for restore; delete needs one")
   .option("-y, --yes", "do not ask first")
   .option("--json", "the list as JSON");
 subcommand("list", "Every lab on the hypervisor, with or without its state")
@@ -100,6 +103,16 @@ subcommand("list", "Every lab on the hypervisor, with or without its state")
   .addOption(new Option("--remove <lab>", "remove one whose state was lost, by name or id").conflicts("json"))
   .option("-y, --yes", "do not ask first")
   .option("--json", "as JSON");
+subcommand("timeline", "When each step of the last up ran")
+  .option("-o, --output <file>", "write it as an SVG, with the critical path marked")
+  .addOption(new Option("--json", "as JSON").conflicts("output"));
+subcommand("cache", "What the cache holds, and removing what no lab uses")
+  .addArgument(new Argument("<action>").choices(["list", "prune"]))
+  .option("-y, --yes", "do not ask first")
+  .option("--json", "the list as JSON");
+subcommand("bundle", "All that a stack needs in one file, for a host with no network")
+  .addArgument(new Argument("<action>").choices(["export", "import"]))
+  .argument("<file>");
 subcommand("diff", "What the working tree would do to a lab built from a git ref")
   .argument("<ref>")
   .option("--all", "for every stack")

@@ -1,6 +1,8 @@
 /** Clears what an interrupted run has left, so that the next one needs no help. */
+import { clusterNodes } from "../host/api";
 import { pathOf, removeStray } from "../host/kube";
 import { sweepScratch } from "../host/paths";
+import { eventually, withTicks } from "../host/wait";
 import { LabError } from "../plan/errors";
 import { ADMIN_BINDING } from "../plan/kubeconfig";
 import { awaitHealthy, setClocks } from "./health";
@@ -62,4 +64,33 @@ export async function revive(state: LabState, spared: (machine: LabMachine) => b
   for (const { type, object } of pending)
     if (api && object && type === "creating") await removeStray(api, pathOf(object));
   if (api && !bound) await removeStray(api, `/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/${ADMIN_BINDING}`);
+}
+
+export function isRefresh(flag: string): boolean {
+  return /^(-r|--refresh(=true)?)$/.test(flag);
+}
+
+/**
+ * A refresh fails while the API is silent, and so would never get to mend a deleted network or master's VM.
+ * Those are then seen to first. False if that has failed.
+ */
+export async function mendMachines(
+  pulumi: Pulumi,
+  { api }: LabState,
+  env: Record<string, string>,
+  flags: string[],
+): Promise<boolean> {
+  if (!api || (await clusterNodes(api).catch(() => undefined))) return true;
+  say("The API does not answer, so the network and the machines are refreshed first");
+  await pulumi.quietly(["refresh", "--yes", "--skip-preview", "--target", "**:Infrastructure$**"], env);
+  const unrefreshed = flags.filter((flag) => !isRefresh(flag));
+  if (!(await pulumi.verb("up", env, unrefreshed))) return false;
+  const mended = await pulumi.state();
+  if (mended) await revive(mended, () => false);
+  await withTicks(
+    say,
+    () => "Waiting for the API",
+    () => eventually(360, () => clusterNodes(api)),
+  );
+  return true;
 }

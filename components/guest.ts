@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Blueprint } from "../distributions";
-import { stampOf } from "../distributions/files";
 import { proxyScripts, wayOutScript } from "../distributions/inspection";
+import { stamped } from "../distributions/layer";
 import { hostsScript, preloadScript } from "../distributions/scripts";
 import { hasPassword } from "../plan/proxy";
 import type { Machine } from "./machine";
@@ -40,15 +40,17 @@ export class Guest extends pulumi.ComponentResource {
       ...(proxied ? [step("proxy", "set the proxy", proxied.script, proxied.undo)] : []),
     ];
     const hosts = scriptStep(`${name}-hosts`, { ...target, script: hostsScript(plan) }, after(booted));
-    const uploads = distribution.uploads(plan, node).map(({ name: what, ...upload }) => {
-      const stamp = upload.content.kind === "local" ? stampOf(upload.content.path, upload.part) : undefined;
-      return new LabResource(
-        "Upload",
-        `${name}-${what}`,
-        { connection, volume, ...upload, stamp, proxy },
-        after(booted),
+    const uploads = distribution
+      .uploads(plan, node)
+      .map(
+        (upload) =>
+          new LabResource(
+            "Upload",
+            `${name}-${upload.name}`,
+            { connection, volume, ...stamped(upload), proxy },
+            after(booted),
+          ),
       );
-    });
     const prepare = scriptStep(
       `${name}-prepare`,
       { ...target, script: distribution.prepare(plan, node) },

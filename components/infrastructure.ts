@@ -5,8 +5,15 @@ import { digest } from "../plan/digest";
 import { hostEntries } from "../plan/hosts";
 import { hypervisorsOf, libvirtName, libvirtUriOf } from "../plan/plan";
 import { isOverSsh, type Tunnel, tunnelFor } from "../plan/remote";
+import { layerResource } from "./layer";
 import { Machine, type MachineArgs } from "./machine";
 import { Credentials, LabResource, proxyInput } from "./resources";
+
+interface Site extends Pick<MachineArgs, "storage" | "via"> {
+  /** The start of its resources' names. */
+  prefix: string;
+  claim: pulumi.Resource;
+}
 
 /** All that lives in libvirt: the network, a pool and a base image on each hypervisor, and the machines. */
 export class Infrastructure extends pulumi.ComponentResource {
@@ -28,23 +35,22 @@ export class Infrastructure extends pulumi.ComponentResource {
     const needs = needsOf(blueprint, own);
     const proxy = proxyInput(plan);
     const preflight = new LabResource("Preflight", `${name}-preflight`, { ...needs, proxy }, child);
-    const source = distribution.guestImage(plan);
-    const hypervisor = (uri: string): Pick<MachineArgs, "storage" | "baseImage"> & { claim: pulumi.Resource } => {
+    const pools: pulumi.Resource[] = [];
+    const sites = hypervisorsOf(plan, process.env).map((uri): Site => {
       const prefix = uri === needs.uri ? name : `${name}-on-${digest(uri, 6)}`;
       const site = { uri, owner: keys.id };
-      const claim = new LabResource("Claim", `${prefix}-claim`, site, { ...child, dependsOn: [preflight] });
+      const claim = new LabResource(
+        "Claim",
+        `${prefix}-claim`,
+        { ...site, ...(pools.length && { pool: own }) },
+        { ...child, dependsOn: [preflight, ...pools] },
+      );
       const checked = { ...child, dependsOn: [preflight, claim] };
       const pool = new LabResource("Pool", `${prefix}-pool`, { ...site, pool: own, path: needs.storagePath }, checked);
-      const storage = { ...site, pool: pool.id };
-      const image = new LabResource("Volume", `${prefix}-image`, { ...storage, stem: "base", source, proxy }, checked);
-      return { claim, storage, baseImage: image.id };
-    };
-    const first = hypervisor(needs.uri);
-    const others = new Map(
-      hypervisorsOf(plan, process.env)
-        .slice(1)
-        .map((uri) => [uri, hypervisor(uri)]),
-    );
+      pools.push(pool);
+      return { prefix, claim, storage: { ...site, pool: pool.id }, via: isOverSsh(uri) ? uri : undefined };
+    });
+    const [first] = sites as [Site];
     const network = new LabResource(
       "Network",
       `${name}-network`,
@@ -61,17 +67,29 @@ export class Infrastructure extends pulumi.ComponentResource {
       { ...child, dependsOn: [preflight, first.claim] },
     ).id;
 
+    const { layer } = needs;
+    const baked = layer
+      ? [layerResource(name, { ...blueprint, ...first, layer, network, libvirtName: own }, child)]
+      : [];
+    const source = distribution.guestImage(plan);
+    const places = sites.map(({ prefix, claim, storage, via }) => {
+      const inputs = { ...storage, stem: "base", source, layer: layer && digest(layer), proxy };
+      const image = new LabResource("Volume", `${prefix}-image`, inputs, {
+        ...child,
+        dependsOn: [preflight, claim, ...baked],
+      });
+      return { storage, via, baseImage: image.id };
+    });
+
     this.libvirtName = own;
     this.tunnel = tunnelFor(needs.uri, own);
     this.keys = keys;
     this.machines = plan.nodes.map((node) => {
-      const uri = libvirtUriOf(plan, process.env, node);
-      const place = {
-        ...(others.get(uri) ?? first),
-        via: isOverSsh(uri) ? uri : undefined,
-        domain: `${own}-${node.name}`,
-      };
-      return new Machine(`${name}-${node.name}`, { ...blueprint, ...place, network, keys, preflight, node }, child);
+      const place = places.find(
+        ({ storage }) => storage.uri === libvirtUriOf(plan, process.env, node),
+      ) as (typeof places)[0];
+      const args = { ...blueprint, ...place, network, keys, preflight, node, domain: `${own}-${node.name}` };
+      return new Machine(`${name}-${node.name}`, args, child);
     });
     this.registerOutputs();
   }

@@ -1,16 +1,12 @@
-import type { Artefact, Image } from "../plan/artefact";
+import type { Artefact, Folder, Image } from "../plan/artefact";
 import type { Rules } from "../plan/checks";
 import type { Routing } from "../plan/hosts";
 import type { Node, Plan } from "../plan/plan";
 import type { Phase } from "../diagnose/phases";
 
 /** A folder that a node needs before it is prepared. */
-export interface Upload {
+export interface Upload extends Folder {
   name: string;
-  content: Artefact;
-  /** A folder inside it, if not all of it. */
-  part?: string;
-  path: string;
 }
 
 /** One playbook, and how to carry on when it fails. */
@@ -81,6 +77,10 @@ export interface Distribution extends Rules {
   uploads(plan: Plan, node: Node): Upload[];
   /** A script that leaves the node with a running container runtime. */
   prepare(plan: Plan, node: Node): string;
+  /** The part of that which is the same for every lab and node. It has the uploads that are not the installer. */
+  bake(plan: Plan): string;
+  /** Where a prepared image has a repository of its own: a file that shows it. */
+  ownRepository?: string;
   images(plan: Plan, node: Node): Image[];
   /** The inventory's variables. They never depend on the workers or on a machine's size. */
   variables(plan: Plan): Record<string, unknown>;

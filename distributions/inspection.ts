@@ -76,9 +76,26 @@ export function wayOutScript({ plan, distribution }: Blueprint, name: string, no
       MIRRORS: mirrors,
       BRIDGE: bridge(plan, name),
       PREPARED: prepared,
+      OWN_REPOSITORY: distribution.ownRepository ?? "",
     },
     shared("check.sh") + shared("way-out.sh"),
   );
+}
+
+/** What the machine that makes a prepared image is told of this lab, before its script. The proxy stays out of its files. */
+export function builderScripts(lab: Blueprint, name: string): { check?: string; before: string; after: string } {
+  const { plan, distribution } = lab;
+  const direct = distribution.mirrors(plan).every((mirror) => bypasses(labExemptions(plan), mirror));
+  const url = direct ? "" : (nodeProxy(plan) ?? "");
+  const trust = proxyScripts({ ...lab, plan: { ...plan, proxy: { ...plan.proxy, url: undefined } } });
+  const exports = `export http_proxy https_proxy\necho "nameserver $NAMESERVER" >/etc/resolv.conf\n`;
+  return {
+    check: wayOutScript(lab, name, masterOf(plan)),
+    before:
+      (trust?.script ?? "") +
+      withVariables({ http_proxy: url, https_proxy: url, NAMESERVER: plan.network.dns }, exports),
+    after: trust?.undo ?? "",
+  };
 }
 
 /** Undefined where the nodes get neither proxy nor CA. */

@@ -4,6 +4,7 @@ import type { Needs } from "../plan/needs";
 import { libvirtUriOf, type Plan } from "../plan/plan";
 import { type Environment, labExemptions, type Proxy } from "../plan/proxy";
 import type { Blueprint } from ".";
+import { layerOf } from "./layer";
 
 /** On this host, for every distribution. */
 export const PROGRAMS = ["virsh", "qemu-img", "genisoimage", "skopeo", "ssh", "ssh-keygen", "tar", "curl", "flock"];
@@ -29,6 +30,7 @@ export function needsOf(
   const addons = addonsOf({ plan, distribution });
   const uploads = nodes.flatMap((node) => distribution.uploads(plan, node).map(({ content }) => content));
   return {
+    name,
     uri,
     programs: PROGRAMS,
     machines: nodes.map((node) => {
@@ -59,6 +61,7 @@ export function needsOf(
       ...nodes.flatMap((node) => distribution.images(plan, node)),
       ...addons.flatMap(({ images, otherImages = [] }) => [...nodes.flatMap(images), ...otherImages]),
     ]),
+    layer: layerOf({ plan, distribution }),
     mirrors: distribution.mirrors(plan),
     otherwise: distribution.otherwise ?? "",
     objections: [...distribution.objections(plan), ...addons.flatMap(({ objections = [] }) => objections)],

@@ -14,7 +14,7 @@ export function certificateScript(caFolder: string, user: string, group?: string
   return withVariables({ CA_FOLDER: caFolder, SUBJECT: subject }, readText(__dirname, "guest/certificate.sh"));
 }
 
-/** It pulls each of `$SOURCES` and names it as in `$NAMES`. */
+/** It pulls each of `$SOURCES` that the node lacks, and names it as in `$NAMES`. */
 export function preloadScript(runtime: "docker" | "containerd"): string {
   return readText(__dirname, `guest/preload-${runtime}.sh`);
 }

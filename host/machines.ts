@@ -67,7 +67,7 @@ export async function awaitBoot(
     return result.status === 0;
   };
   const line = (): string => `Waiting for ${node} to boot`;
-  if (await withTicks(progress, line, () => waitFor(minutes * 60, booted, 2))) return;
+  if (await withTicks(progress, line, () => waitFor(minutes * 60, booted))) return;
   throw new LabError(
     `${node} is not up after ${minutes} minutes: ${said}\nFor its console, run on the hypervisor: sudo tail -n 40 ${serialLog(name)}`,
   );

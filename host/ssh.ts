@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { PassThrough } from "node:stream";
+import { setTimeout } from "node:timers/promises";
 import { LAB } from "../plan/command";
 import { LabError } from "../plan/errors";
 import { loginArguments } from "../plan/remote";
@@ -55,12 +57,17 @@ function jump({ via }: Connection): string[] {
   return login ? [`-oProxyCommand=ssh -W %h:%p ${login.join(" ")}`] : [];
 }
 
+/** The control socket of each host's shared connection. */
+const shared = new Map<string, string>();
+
 /** Every SSH connection to a guest is made here, apart from the user's own config and agent. */
 export async function ssh(
   connection: Connection,
   command: string[],
   { flags = [], ...options }: SshOptions = {},
 ): Promise<Result & { connected: boolean }> {
+  // What streams gets a connection of its own: through a shared one, a break looks like a failed dial.
+  const socket = options.onLine || flags.length ? undefined : shared.get(connection.host);
   return withScratch(async (cwd) => {
     await writeFile(join(cwd, "key"), connection.privateKey, { mode: 0o600 });
     await writeFile(join(cwd, "known_hosts"), `node ${connection.hostKey}\n`);
@@ -70,11 +77,36 @@ export async function ssh(
       "/dev/null",
       ...SETTINGS.map((setting) => `-o${setting}`),
       ...jump(connection),
-      ...flags,
+      ...(socket ? ["-S", socket] : flags),
       ...target,
       ...command,
     ];
-    return { ...(await tryRun("ssh", args, { ...options, cwd })), connected: existsSync(join(cwd, "connected")) };
+    const result = await tryRun("ssh", args, { ...options, cwd });
+    return {
+      ...result,
+      connected: existsSync(join(cwd, "connected")) || (socket !== undefined && result.status !== 255),
+    };
+  });
+}
+
+/** While the work runs, its short commands share one connection. When that is not there, each dials for itself. */
+export async function sharing<T>(connection: Connection, work: () => Promise<T>): Promise<T> {
+  if (shared.has(connection.host)) return work();
+  return withScratch(async (folder) => {
+    const socket = join(folder, "s");
+    // A socket's path may have 107 bytes, and ssh adds 17 while it makes one.
+    if (Buffer.byteLength(socket) > 90 || socket.includes("%")) return work();
+    shared.set(connection.host, socket);
+    // It lasts while `cat` has input, and so ends with this process however that dies.
+    const input = new PassThrough();
+    const master = ssh(connection, ["cat"], { input, flags: ["-M", "-S", socket] }).catch(() => undefined);
+    try {
+      return await work();
+    } finally {
+      shared.delete(connection.host);
+      input.end();
+      await Promise.race([master, setTimeout(2000, undefined, { ref: false })]);
+    }
   });
 }
 

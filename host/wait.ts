@@ -58,6 +58,6 @@ export async function eventually<T>(limitSeconds: number, check: () => Promise<T
     } catch (error) {
       if (Date.now() >= deadline) throw error;
     }
-    await pause(2);
+    await pause(1);
   }
 }

@@ -138,6 +138,8 @@ export interface Settings {
           archive?: string;
         };
   };
+  /** Boots the nodes from a cached image that has their packages and container images. Default: `true`. */
+  preparedImages?: boolean;
   /** Turns the least sizes into warnings, and OKD's memory and disk checks off. Default: `false`. */
   allowUndersized?: boolean;
 }

@@ -40,6 +40,27 @@ export interface Image {
     | { kind: "archive"; build: Build; file: string };
 }
 
+/** A folder on a node, filled from an artefact. `stamp` changes with a local one's files. */
+export interface Folder {
+  content: Artefact;
+  /** A folder inside it, if not all of it. */
+  part?: string;
+  path: string;
+  stamp?: string;
+}
+
+/** All that goes into a prepared image, and so its key in the cache. None of it is one lab's own. */
+export interface LayerRecipe {
+  source: Artefact;
+  sizeGiB: number;
+  folders: Folder[];
+  script: string;
+  images: Image[];
+  preload: string;
+  /** The last script, which removes all that makes a machine a particular one. */
+  seal: string;
+}
+
 export function isUrl(source: string): boolean {
   return /^https?:\/\//i.test(source);
 }

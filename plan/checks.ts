@@ -53,9 +53,9 @@ export function addressProblems(plan: Plan): Problem[] {
 }
 
 /** The three kinds of network exclude each other, and only a bridge spans hypervisors. */
-export function attachmentProblems({ network }: Config, plan: Plan, environment: Environment): Problem[] {
+export function attachmentProblems({ network, nodes }: Config, plan: Plan, environment: Environment): Problem[] {
   const { existing, bridge, mode, cidr, gateway, dns } = network;
-  const hypervisors = hypervisorsOf(plan, environment).length;
+  const hypervisors = hypervisorsOf(plan, environment);
   const onBridgeOnly = "is for network.bridge only. On a libvirt network it is the range's first address. Remove it.";
   const wrong: [unknown, string, string][] = [
     [existing && bridge, "bridge", "excludes network.existing. Remove one."],
@@ -65,12 +65,25 @@ export function attachmentProblems({ network }: Config, plan: Plan, environment:
     [dns && !bridge, "dns", onBridgeOnly],
     [gateway && cidr && !overlap(cidr, `${gateway}/32`), "gateway", `is ${gateway}, outside ${cidr}. Correct one.`],
     [
-      hypervisors > 1 && !bridge,
+      hypervisors.length > 1 && !bridge,
       "bridge",
-      `is needed, as the nodes are on ${hypervisors} hypervisors. Name a bridge that joins them, such as br0.`,
+      `is needed, as the nodes are on ${hypervisors.length} hypervisors: ${hypervisors.join(", ")}. Name a bridge that joins them, such as br0.`,
     ],
   ];
-  return wrong.flatMap(([is, key, message]) => (is ? { key: `network.${key}`, message } : []));
+  const unplaced = Object.entries(bridge ? nodes : {}).filter(([, { address }]) => !address);
+  const needed = "is needed on a bridge, where the lab cannot see which are taken. Give one outside your DHCP range.";
+  return [
+    ...wrong.flatMap(([is, key, message]) => (is ? { key: `network.${key}`, message } : [])),
+    ...unplaced.map(([name]) => ({ key: `nodes.${name}.address`, message: needed })),
+  ];
+}
+
+/** The default role is easily overlooked, and a built lab cannot change its shape. */
+export function misnamedWorkers(plan: Plan): Problem[] {
+  return withRole(plan, "worker").flatMap(({ name }) => {
+    const role = /^(master|lb|infra)\d*$/.exec(name)?.[1];
+    return role ? { key: `nodes.${name}`, message: `is a worker, whatever its name. Did you mean role: ${role}?` } : [];
+  });
 }
 
 export function networkProblems(config: Config, plan: Plan, rules: Rules): Problem[] {

@@ -43,6 +43,6 @@ export function checkConfig(
       ...unless(/^distribution$/, rules.problems(plan)),
       ...(plan.allowUndersized ? [] : sizes),
     ],
-    warnings: plan.allowUndersized ? sizes : [],
+    warnings: [...(plan.allowUndersized ? sizes : []), ...checks.misnamedWorkers(plan)],
   };
 }

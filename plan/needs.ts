@@ -1,9 +1,11 @@
-import type { Artefact, Image } from "./artefact";
+import type { Artefact, Image, LayerRecipe } from "./artefact";
 import type { Size } from "./plan";
 import type { Proxy } from "./proxy";
 
 /** What a lab asks of the host and the hypervisor before its first VM is made. */
 export interface Needs {
+  /** The lab's name in libvirt, and its first master's hypervisor. */
+  name: string;
   uri: string;
   programs: string[];
   /** `domain` is the name in libvirt. `uri` is there for a machine on another hypervisor than the first master's. */
@@ -17,6 +19,7 @@ export interface Needs {
   ranges: Record<string, string>;
   artefacts: Artefact[];
   images: Image[];
+  layer?: LayerRecipe;
   /** Copies of a file that the nodes will fetch. One must answer. */
   mirrors: string[];
   /** What to say when a source cannot be had. */

@@ -17,9 +17,9 @@ const sha256 = value.matching(/^[0-9a-f]{64}$/, "64 hexadecimal digits", (text) 
 
 const source = (holds: string): z.ZodOptional<z.ZodType<string>> => value.source.optional().describe(holds);
 
-const libvirtUri = value.matching(
+export const libvirtUri = value.matching(
   /^qemu(\+\w+)?:\/\/\S+$/,
-  "a libvirt URI such as qemu:///system, with no password in it",
+  "a libvirt URI such as qemu:///system or qemu+ssh://USER@HOST/system, with no password in it",
   (text) => (URL.parse(text)?.password === "" ? text : ""),
 );
 
@@ -136,6 +136,9 @@ export const schema = section({
     .optional()
     .describe("The pool's folder. By default under `/var/lib/libvirt/images`, where AppArmor and SELinux expect it."),
   addons,
+  preparedImages: value.flag
+    .prefault(true)
+    .describe("Boots the nodes from a cached image that has their packages and container images."),
   allowUndersized: value.flag
     .prefault(false)
     .describe("Turns the least sizes into warnings, and OKD's memory and disk checks off."),

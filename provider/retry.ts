@@ -6,6 +6,7 @@ import { failedPhase, nextAttempt } from "../diagnose/phases";
 import { INSTALL_LOG, Job } from "../host/job";
 import { requireNoFailure } from "../host/preflight/findings";
 import { collectEvidence, nodeFindings } from "../host/preflight/nodes";
+import { sharing } from "../host/ssh";
 import { LAB } from "../plan/command";
 import { digest } from "../plan/digest";
 import { LabError } from "../plan/errors";
@@ -46,12 +47,11 @@ function failure(run: PlaybookRun, log: AnsibleLog, diagnosis: Diagnosis, attemp
 }
 
 /** `first` are playbooks that a fresh run begins with. */
-export async function runPlaybook(
-  name: string,
-  run: PlaybookRun,
-  context: Context,
-  first: string[] = [],
-): Promise<void> {
+export function runPlaybook(name: string, run: PlaybookRun, context: Context, first: string[] = []): Promise<void> {
+  return sharing(run.master, () => attemptAll(name, run, context, first));
+}
+
+async function attemptAll(name: string, run: PlaybookRun, context: Context, first: string[]): Promise<void> {
   const { folder, playbook, phases, inventory, attempts, machines, inspection } = run;
   const job = jobFor(name, run);
   const watch = watcher(job, run, context);

@@ -6,10 +6,11 @@ import type { PoolRef } from "../host/libvirt/storage";
 import type { Site } from "../host/libvirt/virsh";
 import type { Inspection } from "../host/preflight/nodes";
 import type { Connection } from "../host/ssh";
-import type { Artefact, Image } from "../plan/artefact";
+import type { Artefact, Folder, Image, LayerRecipe } from "../plan/artefact";
 import type { HostEntry } from "../plan/hosts";
 import type { ApiAccess } from "../plan/kubeconfig";
 import type { Needs } from "../plan/needs";
+import type { Node } from "../plan/plan";
 import type { Proxy } from "../plan/proxy";
 
 /** What the Credentials resource generates. Its id marks the lab's libvirt objects. */
@@ -42,15 +43,32 @@ export interface PlaybookRun {
 export interface Inputs {
   Preflight: Needs;
   Credentials: object;
-  Claim: Site;
+  /** `pool` is there for every hypervisor but the first. */
+  Claim: Site & { pool?: string };
   /** On a `bridge` it is only a record of what the guests have been told, with their gateway and name server in `outside`. */
   Network: NetworkSpec & { existing: boolean; hosts: HostEntry[]; bridge?: string; outside?: string };
   Pool: PoolRef & { path: string };
+  Layer: PoolRef & {
+    recipe: LayerRecipe;
+    /** A check that may print findings, and what runs around the recipe's script. */
+    scripts: { check?: string; before: string; after: string };
+    /** The node whose size and address the builder has, and that one's name in libvirt. */
+    node: Node;
+    master: string;
+    user: string;
+    via?: string;
+    network: string;
+    bridge?: string;
+    networkConfig: string;
+    proxy?: Proxy;
+  };
   Volume: PoolRef & {
     /** The start of its name. */
     stem: string;
     /** Makes it a base image. */
     source?: Artefact;
+    /** The key of a prepared image, which is merged in if the cache has it. */
+    layer?: string;
     proxy?: Proxy;
     /** Makes it a machine's disk: a layer over this volume. */
     backing?: string;
@@ -81,15 +99,7 @@ export interface Inputs {
     mac: string;
     connection: Connection;
   };
-  Upload: {
-    connection: Connection;
-    volume: string;
-    content: Artefact;
-    part?: string;
-    path: string;
-    stamp?: string;
-    proxy?: Proxy;
-  };
+  Upload: Folder & { connection: Connection; volume: string; proxy?: Proxy };
   Preload: { connection: Connection; volume: string; images: Image[]; script: string; undo?: string; proxy?: Proxy };
   Command: { connection: Connection; stdin: string; triggers: string[] };
   Script: Pick<NodeStep, "what" | "script" | "undo" | "subject" | "isCheck"> & {
@@ -102,6 +112,8 @@ export interface Inputs {
     job: string;
     volume: string;
     variables: Record<string, unknown>;
+    /** The disks of the other masters and of the load balancer, by node. */
+    core?: Record<string, string>;
     /** What an installed cluster cannot change, by config key. */
     settled?: Record<string, string>;
     /** A job that must have run on the same machines. It runs first if it has not. */

@@ -88,7 +88,8 @@ const TIERS: Record<string, (scratch: string) => Promise<unknown>> = {
     for (const programs of OLD_PROGRAMS) await obtain(programs, say);
   },
   cluster: () =>
-    ensurePrograms(["sshd", "nc"], say)
+    ensurePrograms(["sshd", "nc", "docker-registry"], say)
+      .then(() => obtain(standInGuest, say))
       .then(() => sandbox({ addons: { registry: true } }))
       .then(() => sandbox({ kubernetesVersion: "1.17" })),
   faults: () => sandbox(),

@@ -2,8 +2,7 @@
 import { mkdir, readlink, rename, symlink } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { readFolder, readText } from "../distributions/files";
-import { obtain } from "../host/artefacts";
-import { isCached } from "../host/artefacts/cache";
+import { hasArtefact, obtain } from "../host/artefacts";
 import { homePath } from "../host/paths";
 import { findProgram } from "../host/run";
 import type { Progress } from "../host/wait";
@@ -12,7 +11,7 @@ import type { Build } from "../plan/artefact";
 export const PULUMI_VERSION = "3.248.0";
 
 function goBuild(name: string, takes: string, builds: string[]): Build {
-  return {
+  const recipe = (compiler: Build["needs"]): Build => ({
     kind: "build",
     name,
     takes,
@@ -20,9 +19,15 @@ function goBuild(name: string, takes: string, builds: string[]): Build {
     variables: { BUILDS: builds, VERSION: PULUMI_VERSION },
     needs: {
       MODULES: { kind: "files", name: "Go modules", files: readFolder(__dirname, "go") },
-      ...(!findProgram("go") && { GO_PREFIX: { kind: "conda", name: "Go compiler", packages: ["go-nocgo>=1.26"] } }),
+      ...compiler,
     },
-  };
+  });
+  const [own, fetched] = [
+    recipe({}),
+    recipe({ GO_PREFIX: { kind: "conda", name: "Go compiler", packages: ["go-nocgo>=1.26"] } }),
+  ];
+  // A bundle may have come from a host with the other compiler.
+  return [own, fetched].find(hasArtefact) ?? (findProgram("go") ? own : fetched);
 }
 
 const cli = (): Build =>
@@ -31,14 +36,20 @@ const cli = (): Build =>
     "language pulumi-language-nodejs github.com/pulumi/pulumi/sdk/v3/nodejs/cmd/pulumi-language-nodejs",
   ]);
 
+const plugin = (): Build =>
+  goBuild("Pulumi Kubernetes plugin", "6 minutes", ["kubernetes pulumi-resource-kubernetes ."]);
+
 export function isBuilt(): boolean {
-  const recipe = cli();
-  return isCached(recipe.name, recipe);
+  return hasArtefact(cli());
+}
+
+export function builtArtefacts(): Build[] {
+  return [cli(), plugin()];
 }
 
 /** Anew at each run, since the checkout may have moved. */
-async function linkPlugin(home: string, plugin: string, program: string): Promise<void> {
-  const folder = join(home, "plugins", `resource-${plugin}`);
+async function linkPlugin(home: string, name: string, program: string): Promise<void> {
+  const folder = join(home, "plugins", `resource-${name}`);
   const link = join(folder, basename(program));
   await mkdir(folder, { recursive: true });
   if ((await readlink(link).catch(() => "")) === program) return;
@@ -50,10 +61,9 @@ async function linkPlugin(home: string, plugin: string, program: string): Promis
 /** The folder of the CLI, and the variables under which it finds the plugins. */
 export async function builtPulumi(progress: Progress): Promise<{ bin: string; env: Record<string, string> }> {
   const bin = await obtain(cli(), progress);
-  const plugin = goBuild("Pulumi Kubernetes plugin", "6 minutes", ["kubernetes pulumi-resource-kubernetes ."]);
   // Never the user's own home: this plugin is a version 4 that answers for 3.30.2, and it refuses OKD.
   const home = homePath("pulumi");
-  await linkPlugin(home, "kubernetes-v3.30.2", join(await obtain(plugin, progress), "pulumi-resource-kubernetes"));
+  await linkPlugin(home, "kubernetes-v3.30.2", join(await obtain(plugin(), progress), "pulumi-resource-kubernetes"));
   await linkPlugin(home, "command-v1.2.1", join(__dirname, "command/pulumi-resource-command"));
   return { bin, env: { PULUMI_HOME: home, PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true" } };
 }

@@ -1,11 +1,10 @@
-import { obtainFolder } from "../host/artefacts";
-import { isCached } from "../host/artefacts/cache";
+import { hasArtefact, obtainFolder } from "../host/artefacts";
 import { cachePath } from "../host/paths";
 import { findProgram } from "../host/run";
 import type { Progress } from "../host/wait";
-import { fileFrom } from "../plan/artefact";
 import { LabError } from "../plan/errors";
-import { builtPulumi, isBuilt, PULUMI_VERSION } from "./built";
+import { builtPulumi, isBuilt } from "./built";
+import { installCachedPlugins, RELEASE } from "./official";
 
 export interface Toolchain {
   origin: "user" | "downloaded" | "built";
@@ -14,13 +13,10 @@ export interface Toolchain {
   env: Record<string, string>;
 }
 
-const NAME = "Pulumi release";
-const URL = `https://github.com/pulumi/pulumi/releases/download/v${PULUMI_VERSION}/pulumi-v${PULUMI_VERSION}-linux-${process.arch}.tar.gz`;
-
 /** The official CLI, which then fetches its own plugins. Not by Pulumi's own installer, which ignores a proxy. */
 async function download(progress: Progress): Promise<string | undefined> {
   try {
-    return await obtainFolder(fileFrom(NAME, URL), progress);
+    return await obtainFolder(RELEASE, progress);
   } catch (error) {
     if (!(error instanceof LabError)) throw error;
     progress(`${error.message.split("\n")[0]}\nUsing a build from source instead.`);
@@ -35,7 +31,7 @@ async function choose(progress: Progress, wantsOfficial: boolean): Promise<Toolc
   if (process.env.OKD_LAB_TOOLCHAIN !== "build") {
     const found = findProgram("pulumi");
     if (found && !found.startsWith(cachePath())) return { origin: "user", env: {} };
-    const bin = wantsOfficial || isCached(NAME, URL) || !isBuilt() ? await download(progress) : undefined;
+    const bin = wantsOfficial || hasArtefact(RELEASE) || !isBuilt() ? await download(progress) : undefined;
     if (bin) return { origin: "downloaded", bin, env: quick };
   }
   const { bin, env } = await builtPulumi(progress);
@@ -46,5 +42,6 @@ async function choose(progress: Progress, wantsOfficial: boolean): Promise<Toolc
 export async function ensureToolchain(progress: Progress, wantsOfficial = false): Promise<Toolchain> {
   const toolchain = await choose(progress, wantsOfficial);
   if (toolchain.bin) process.env.PATH = `${toolchain.bin}:${process.env.PATH}`;
+  if (toolchain.origin !== "built") await installCachedPlugins(progress);
   return toolchain;
 }

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
+import { endUse } from "../../host/artefacts/usage";
 import { privateExists, privateUri, removePrivateIfIdle } from "../../host/hypervisor";
 import { type FoundLab, labsOn, removeLab } from "../../host/libvirt/labs";
 import { LAB } from "../../plan/command";
 import { LabError, UsageError } from "../../plan/errors";
 import { libvirtName } from "../../plan/plan";
+import { libvirtUri } from "../../plan/schema";
 import { confirm } from "../confirm";
 import { chooseUris, defaultUri, wake } from "../hypervisor";
 import { type Invocation, readBlueprint, stackFile } from "../invocation";
@@ -15,6 +17,8 @@ import { table } from "../table";
 /** Those that are named, or else the stack file's, if there is one. */
 async function hypervisors(invocation: Invocation): Promise<string[]> {
   const { uri: named } = invocation;
+  const [wrong] = named?.flatMap((uri) => libvirtUri.safeParse(uri).error?.issues ?? []) ?? [];
+  if (wrong) throw new UsageError(`--uri ${wrong.message}.`);
   const all =
     named ?? (existsSync(stackFile(invocation)) ? chooseUris(readBlueprint(invocation).plan) : [defaultUri({})]);
   const uris = all.filter((uri) => uri !== privateUri() || privateExists());
@@ -24,16 +28,18 @@ async function hypervisors(invocation: Invocation): Promise<string[]> {
 
 /** A lab that a stack of this project still has is for `destroy`, which keeps the state true. */
 async function remove(invocation: Invocation, { name, owner }: FoundLab, parts: FoundLab[]): Promise<void> {
-  const stack = stacksIn(".").find((each) => libvirtName(projectName(), each) === name);
-  const work = async (): Promise<void> => {
-    const state = stack && Pulumi.mayHaveRun() ? await (await Pulumi.for({ ...invocation, stack })).state() : undefined;
-    if (state?.pool?.owner === owner)
+  // A Lab of the user's own program has its name after the stack's.
+  const stacks = stacksIn(".").filter((each) => `${name}-`.startsWith(`${libvirtName(projectName(), each)}-`));
+  for (const stack of Pulumi.mayHaveRun() ? stacks : []) {
+    const its = { ...invocation, stack };
+    const state = await exclusively(its, async () => (await Pulumi.for(its)).state());
+    if ([state?.pool, ...(state?.machines ?? [])].some((each) => each?.owner === owner)) {
       throw new LabError(`${name} has its state here. Run: ${LAB} destroy --stack ${stack}`);
-    const count = parts.flatMap(({ machines }) => machines).length;
-    await confirm(invocation, `${name} loses its ${count} VMs, with their disks and snapshots.`);
-    for (const part of parts) await removeLab(part);
-  };
-  await (stack ? exclusively({ ...invocation, stack }, work) : work());
+    }
+  }
+  const count = parts.flatMap(({ machines }) => machines).length;
+  await confirm(invocation, `${name} loses its ${count} VMs, with their disks and snapshots.`);
+  for (const part of parts) await removeLab(part).then(() => endUse(part));
   await removePrivateIfIdle();
   console.log(`Removed ${name}.`);
 }

@@ -1,20 +1,22 @@
+import type { Blueprint } from "../../distributions";
 import { needsOf } from "../../distributions/needs";
-import { LAB } from "../../plan/command";
-import { obtain, obtainFolder } from "../../host/artefacts";
+import { obtain } from "../../host/artefacts";
 import { obtainImages } from "../../host/artefacts/images";
+import { LAB } from "../../plan/command";
+import { ensureToolchain } from "../../toolchain";
 import { readWithProxy } from "../config";
 import { installPrograms } from "../hypervisor";
 import { type Invocation, say } from "../invocation";
-import { ensureToolchain } from "../../toolchain";
+
+export async function fillCache(blueprint: Blueprint): Promise<void> {
+  const { artefacts, images } = needsOf(blueprint, "");
+  await installPrograms(blueprint);
+  for (const artefact of artefacts) await obtain(artefact, say);
+  await obtainImages(images, say, (message) => say(`warning: ${message}`));
+}
 
 export default async function setup(invocation: Invocation): Promise<void> {
-  const blueprint = await readWithProxy(invocation);
-  const { plan, distribution } = blueprint;
-  await installPrograms(blueprint);
+  await fillCache(await readWithProxy(invocation));
   await ensureToolchain(say);
-  await obtain(distribution.guestImage(plan), say);
-  for (const { content } of plan.nodes.flatMap((node) => distribution.uploads(plan, node)))
-    await obtainFolder(content, say);
-  await obtainImages(needsOf(blueprint, "").images, say, (message) => say(`warning: ${message}`));
   say(`All is there for: ${LAB} up --stack ${invocation.stack}`);
 }

@@ -1,11 +1,11 @@
 import type { Blueprint } from "../../distributions";
-import { clusterNodes, requireClusterAdmin } from "../../host/api";
+import { requireClusterAdmin } from "../../host/api";
 import { keepingPrivate, privateExists, privateUri, removePrivateIfIdle } from "../../host/hypervisor";
 import { virsh } from "../../host/libvirt/virsh";
 import { PACKAGE_ROOT } from "../../host/paths";
 import { REFUSED } from "../../host/preflight";
 import { requireNoFailure } from "../../host/preflight/findings";
-import { eventually, withTicks } from "../../host/wait";
+import { eventually } from "../../host/wait";
 import { LAB } from "../../plan/command";
 import { LabError, messageOf } from "../../plan/errors";
 import { isControlPlane } from "../../plan/plan";
@@ -17,14 +17,13 @@ import { chooseUris, installPrograms, labVariables, openTunnels, wake } from "..
 import { type Invocation, readBlueprint, say } from "../invocation";
 import { saveKubeconfig } from "../kubeconfig-file";
 import { Pulumi } from "../pulumi";
-import { recover, revive } from "../recovery";
+import { isRefresh, mendMachines, recover, revive } from "../recovery";
 import { exclusively } from "../stack-lock";
 import type { LabMachine, LabState } from "../state";
+import { recordTimeline, upWithEvents } from "../timeline/record";
+import { ranIn, slowest } from "../timeline/steps";
 
-const isRefresh = (flag: string): boolean => /^(-r|--refresh(=true)?)$/.test(flag);
-
-async function showSummary(pulumi: Pulumi, { stack, args }: Invocation, began: number): Promise<void> {
-  const state = await pulumi.state();
+async function showSummary(state: LabState | undefined, { stack, args }: Invocation, began: number): Promise<void> {
   await saveKubeconfig(stack, state);
   if (!state?.login) return;
   const { api, summary } = state.login;
@@ -40,37 +39,6 @@ async function showSummary(pulumi: Pulumi, { stack, args }: Invocation, began: n
       throw new LabError(`The lab is built, but ${messageOf(error)}\nSee: ${LAB} status --stack ${stack}`);
     });
   (args.includes("--json") || args.includes("-j") ? say : console.log)(`\n${summary}`);
-}
-
-/**
- * A refresh fails while the API is silent, and so would never get to mend a deleted network or master's VM.
- * Those are then seen to first. False if that has failed.
- */
-async function mendMachines(
-  pulumi: Pulumi,
-  { api }: LabState,
-  env: Record<string, string>,
-  flags: string[],
-): Promise<boolean> {
-  if (!api || (await clusterNodes(api).catch(() => undefined))) return true;
-  say("The API does not answer, so the network and the machines are refreshed first");
-  await pulumi.quietly(["refresh", "--yes", "--skip-preview", "--target", "**:Infrastructure$**"], env);
-  if (
-    !(await pulumi.verb(
-      "up",
-      env,
-      flags.filter((flag) => !isRefresh(flag)),
-    ))
-  )
-    return false;
-  const mended = await pulumi.state();
-  if (mended) await revive(mended, () => false);
-  await withTicks(
-    say,
-    () => "Waiting for the API",
-    () => eventually(360, () => clusterNodes(api)),
-  );
-  return true;
 }
 
 /** For a caller that has the stack to itself. `replaced` are the nodes whose disks it is about to replace. */
@@ -92,23 +60,35 @@ export async function bringUp(invocation: Invocation, blueprint: Blueprint, repl
   const pulumi = await Pulumi.for(invocation, distribution.needsOfficialPulumi);
   const host = { builtPlugins: pulumi.toolchain.origin === "built", uplink: !isPrivate };
   for (const caveat of distribution.caveats(plan, host)) say(`warning: ${caveat}`);
-  // Under --yes the preview only finds refusals early. Unchanged config has none, and it takes as long as the update.
   const plain = ["--yes", "-y"].includes(args.join(" "));
-  const flags = plain && applied.same ? [...args, "--skip-preview"] : args;
   const env = { ...labVariables(plan), OKD_LAB_OWN_SUMMARY: "1" };
   const spared = ({ node, role }: LabMachine): boolean =>
     replaced.includes(node) || !(isControlPlane(role) || plan.nodes.some(({ name }) => name === node));
   const began = Date.now();
-  const done = await keepingPrivate(async () => {
-    const [state] = await Promise.all([pulumi.select().then(() => recover(pulumi, stack)), wake(uris)]);
+  const { done, events, before } = await keepingPrivate(async () => {
+    const selected = pulumi.select();
+    // A stack that exists can be read meanwhile.
+    const read = (applied.ever ? Promise.resolve() : selected).then(() => recover(pulumi, stack));
+    const [state] = await Promise.all([read, selected, wake(uris)]);
+    // Under --yes the preview only finds refusals early. A new lab has none, nor has unchanged config.
+    const flags = plain && (applied.same || !state?.needs.length) ? [...args, "--skip-preview"] : args;
+    // Also those whose last node is about to go.
+    for (const uri of state?.uris.filter((each) => !uris.includes(each)) ?? [])
+      await wake([uri]).then(() => virsh(uri, "uri"));
     await openTunnels(state);
     if (state) await revive(state, spared);
-    if (state && flags.some(isRefresh) && !(await mendMachines(pulumi, state, env, flags))) return false;
-    return pulumi.verb("up", env, flags);
+    if (state && flags.some(isRefresh) && !(await mendMachines(pulumi, state, env, flags)))
+      return { done: false, events: "", before: state };
+    return { ...(await upWithEvents(pulumi, env, flags)), before: state };
   });
+  const idle = plain && applied.same && events !== "" && !ranIn(events).size;
+  const state = idle ? before : await pulumi.state();
+  const names = [...plan.nodes.map(({ name }) => name), ...(before?.machines ?? []).map(({ node }) => node)];
+  const timeline = await recordTimeline(stack, events, began, state, names);
   if (!done) return isPrivate ? removePrivateIfIdle() : undefined;
   if (plain) applied.record();
-  await showSummary(pulumi, invocation, began);
+  await showSummary(state, invocation, began);
+  if (timeline) say(`\nThe slowest steps: ${slowest(timeline)}. All of them: ${LAB} timeline --stack ${stack}`);
 }
 
 export default function up(invocation: Invocation): Promise<void> {

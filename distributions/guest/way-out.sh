@@ -1,6 +1,6 @@
 #!/bin/bash
 # Whether a new node reaches one of MIRRORS. Without this, the package manager would take many minutes to say less.
-: "${FQDN:?}" "${MIRRORS:?}" "${BRIDGE:?}" "${PREPARED:?}" "${NAMESERVER:?}" "${ROUTED?}"
+: "${FQDN:?}" "${MIRRORS:?}" "${BRIDGE:?}" "${PREPARED:?}" "${NAMESERVER:?}" "${ROUTED?}" "${OWN_REPOSITORY?}"
 
 # The image can carry its builder's name server, and asking that would use up the time.
 [ -e "$PREPARED" ] || echo "nameserver $NAMESERVER" >/etc/resolv.conf
@@ -33,5 +33,6 @@ way_out() {
   fi
 }
 
-check "way out" host-firewall way_out
+# A prepared image needs none.
+[ -e "$OWN_REPOSITORY" ] || check "way out" host-firewall way_out
 wait

@@ -53,19 +53,26 @@ function settled(plan: Plan): Record<string, string> {
   };
 }
 
+function runtimeScript(plan: Plan): string {
+  const { versions, runtime } = releaseOf(plan);
+  return withVariables(
+    { PAUSE_IMAGE: `${REPOSITORY}/pause:${versions.pause}` },
+    readText(__dirname, "guest", runtime, "prepare.sh"),
+  );
+}
+
 function prepare(plan: Plan, node: Node): string {
-  const { versions, runtime, cniVersion, kubeletFlags } = releaseOf(plan);
+  const { runtime, cniVersion, kubeletFlags } = releaseOf(plan);
   return withVariables(
     {
       NAMESERVER: plan.network.dns,
-      PAUSE_IMAGE: `${REPOSITORY}/pause:${versions.pause}`,
       RUNTIME: runtime,
       CNI_VERSION: cniVersion,
       KUBELET_FLAGS: kubeletFlags,
       POD_RANGE,
       OWN_POD_RANGE: podRangeOf(node),
     },
-    readText(__dirname, "guest/prepare.sh") + readText(__dirname, "guest", runtime, "prepare.sh"),
+    readText(__dirname, "guest/prepare.sh") + runtimeScript(plan),
   );
 }
 
@@ -129,6 +136,7 @@ export const kubernetes: Distribution = {
     return node.role === "master" ? [{ name: "installer", content, path: INSTALLER_FOLDER }] : [];
   },
   prepare,
+  bake: runtimeScript,
   images: (plan, node) => [
     ...images(releaseOf(plan), node.role),
     ...[...new Set(plan.extraImages)].map((name) => publishedImage(name, plan.sources.images)),

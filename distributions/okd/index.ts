@@ -10,9 +10,10 @@ import { ansibleYaml, group } from "../inventory";
 import { drainScript } from "../scripts";
 import { images } from "./images";
 import { inspection, objections } from "./inspection";
+import { bakeScript, OWN_REPOSITORY, packagesScript } from "./packages";
 import { CONTROL_PLANE_WAITS, INITIALIZATION, installPhases } from "./phases";
 import { frontOf, nodeGroup, routerOf, shapeProblem } from "./shape";
-import { client, guestImage, KEYS_FOLDER, mirrors, repositories, uploads } from "./sources";
+import { client, guestImage, mirrors, uploads } from "./sources";
 import {
   disabledChecks,
   DNSMASQ_FILE,
@@ -104,15 +105,14 @@ export const okd: Distribution = {
     withVariables(
       {
         NAMESERVER: plan.network.dns,
-        REPOSITORIES: repositories(plan),
-        KEYS_FOLDER,
-        PACKAGES: ["NetworkManager", "docker", ...(node.role === "master" ? ["ansible-2.9*", "openssl"] : [])],
         DNSMASQ_FILE,
         // The domain may be someone else's, and pods try every name under it first.
         DNSMASQ: `local=/${plan.domain}/\naddress=/${endpoints(plan).routeDomain}/${routerOf(plan).address}`,
       },
-      readText(__dirname, "guest/prepare.sh"),
+      readText(__dirname, "guest/resolver.sh") + packagesScript(plan, node) + readText(__dirname, "guest/prepare.sh"),
     ),
+  bake: bakeScript,
+  ownRepository: `${OWN_REPOSITORY}/repodata/repomd.xml`,
   images,
 
   variables,
@@ -171,7 +171,7 @@ export const okd: Distribution = {
       ? []
       : [
           "The private hypervisor has no way out, so the nodes cannot reach CentOS's packages. " +
-            "Start the system's libvirtd, or name a local copy in sources.rpms.",
+            "Unless a prepared image has them, start the system's libvirtd, or name a local copy in sources.rpms.",
         ]),
   ],
 };

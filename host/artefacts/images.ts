@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Image, userPath } from "../../plan/artefact";
@@ -26,6 +27,19 @@ export interface Manifest {
 /** All images share one folder of blobs, so a common layer is downloaded and stored once. */
 export function blobPath(digest: string): string {
   return cachePath("blobs", digest.replace(":", "/"));
+}
+
+/** The blobs of the entry in this folder, by digest, if it is an image. */
+export function blobsOf(folder: string): string[] {
+  const read = <T>(file: string): T | undefined =>
+    existsSync(file) ? (JSON.parse(readFileSync(file, "utf8")) as T) : undefined;
+  const index = existsSync(join(folder, "oci-layout"))
+    ? read<{ manifests: Descriptor[] }>(join(folder, "index.json"))
+    : undefined;
+  return (index?.manifests ?? []).flatMap(({ digest }) => {
+    const manifest = read<Manifest>(blobPath(digest));
+    return [digest, ...(manifest ? [manifest.config, ...manifest.layers].map((blob) => blob.digest) : [])];
+  });
 }
 
 export function hasImage({ name, from }: Image): boolean {

@@ -3,11 +3,12 @@ import { mkdir, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { type Artefact, type Build, userPath } from "../../plan/artefact";
 import { LabError } from "../../plan/errors";
+import { addressesOf } from "../../plan/fallbacks";
 import { withVariables } from "../../plan/shell";
 import { cachePath, withScratch } from "../paths";
 import { findProgram, lastWords, run, tryRun } from "../run";
 import { type Progress, withTicks } from "../wait";
-import { cached, isCached } from "./cache";
+import { cached, entryName, hasEntry } from "./cache";
 import { download, verify } from "./download";
 
 async function checkOut(url: string, commit: string, folder: string): Promise<void> {
@@ -62,8 +63,12 @@ function recipeOf(artefact: Artefact): unknown {
   return artefact.kind === "download" ? (artefact.sha256 ?? artefact.url) : artefact;
 }
 
+export function artefactEntry(artefact: Artefact): string {
+  return entryName(artefact.name, recipeOf(artefact));
+}
+
 export function hasArtefact(artefact: Artefact): boolean {
-  return isCached(artefact.name, recipeOf(artefact));
+  return hasEntry(artefactEntry(artefact));
 }
 
 /** The path of an artefact, fetched or built first unless the cache has it. */
@@ -85,10 +90,8 @@ export async function obtain(artefact: Artefact, progress: Progress): Promise<st
       return path;
     }
     case "download": {
-      const folder = await cached(name, recipeOf(artefact), async (made) => {
-        await download(name, artefact.url, join(made, "file"), progress);
-        await verify(join(made, "file"), artefact.sha256, artefact.url);
-      });
+      const what = { ...artefact, urls: addressesOf(artefact), part: cachePath("partial", artefactEntry(artefact)) };
+      const folder = await cached(name, recipeOf(artefact), (made) => download(what, join(made, "file"), progress));
       return join(folder, "file");
     }
     case "git":

@@ -25,6 +25,12 @@ function servedManifest({ config, layers }: Manifest): { mediaType: string } & R
   };
 }
 
+export function servedDigest(image: Manifest): string {
+  return `sha256:${createHash("sha256")
+    .update(JSON.stringify(servedManifest(image)))
+    .digest("hex")}`;
+}
+
 function listener(images: Map<string, Manifest>): RequestListener {
   return (request, response) => {
     const [, name = "", kind, reference] = /^\/v2\/(.+)\/(manifests|blobs)\/([^/?]+)/.exec(request.url ?? "") ?? [];
@@ -39,7 +45,7 @@ function listener(images: Map<string, Manifest>): RequestListener {
       response.writeHead(200, {
         "Content-Type": manifest.mediaType,
         "Content-Length": body.length,
-        "Docker-Content-Digest": `sha256:${createHash("sha256").update(body).digest("hex")}`,
+        "Docker-Content-Digest": servedDigest(image),
       });
       response.end(body);
     } else if (blob) {

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Artefact, type Image, userPath } from "../../plan/artefact";
+import { addressesOf } from "../../plan/fallbacks";
 import { fullImageName } from "../../plan/images";
 import type { Needs } from "../../plan/needs";
 import { CONDA_ADVICE, findConda, hasArtefact } from "../artefacts";
@@ -60,6 +61,11 @@ function askUrl(name: string, url: string, limit: number): Promise<Missing[]> {
   return ask(`${name} (${url})`, "curl", ["-fsSL", "--globoff", ...firstByte, "--url", url], limit);
 }
 
+async function askAny(name: string, urls: string[], limit: number): Promise<Missing[]> {
+  const answers = await Promise.all(urls.map((url) => askUrl(name, url, limit)));
+  return answers.every(({ length }) => length) ? (answers[0] ?? []) : [];
+}
+
 async function askArtefact(artefact: Artefact, limit: number): Promise<Missing[]> {
   const name = `the ${artefact.name}`;
   if (hasArtefact(artefact)) return [];
@@ -67,7 +73,7 @@ async function askArtefact(artefact: Artefact, limit: number): Promise<Missing[]
     case "local":
       return atPath(name, artefact.path, "source-unreachable");
     case "download":
-      return askUrl(name, artefact.url, limit);
+      return askAny(name, addressesOf(artefact), limit);
     case "git":
       return ask(`${name} (${artefact.url})`, "git", ["ls-remote", artefact.url, "HEAD"], limit);
     case "conda":
@@ -110,9 +116,8 @@ async function askImage(image: Image, limit: number, listings: Listings): Promis
 }
 
 async function askMirrors(urls: string[], limit: number): Promise<Missing[]> {
-  const answers = await Promise.all(urls.map((url) => askUrl("the nodes' packages", url, limit)));
   // The nodes may have a way that this host lacks, and are asked when they are up.
-  return answers.every(({ length }) => length) ? (answers[0] ?? []).map((each) => ({ ...each, optional: true })) : [];
+  return (await askAny("the nodes' packages", urls, limit)).map((each) => ({ ...each, optional: true }));
 }
 
 /** `fatal` is false for a lab that has machines, and may need none of it again. `limit` is in seconds. */

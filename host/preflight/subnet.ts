@@ -64,7 +64,8 @@ export function clashFindings({ network: { cidr, domain }, ranges }: Needs, take
 /** `awake` is false where no libvirtd runs yet. */
 export async function subnetFindings(needs: Needs, awake: boolean): Promise<Finding[]> {
   const { uri, network } = needs;
-  if (network.bridge) return [ok("subnet", `${network.cidr} is that of the bridge ${network.bridge}.`)];
+  if (network.bridge)
+    return [ok("subnet", `The bridge ${network.bridge} is yours, and neither it nor its range is checked.`)];
   if (network.existing) {
     await requireRange(uri, network.name, network.cidr);
     return [ok("subnet", `The network ${network.name} runs, with the range ${network.cidr}.`)];

@@ -1,4 +1,6 @@
 import { removeLab } from "../../host/libvirt/labs";
+import { ownsPool } from "../../host/libvirt/storage";
+import { LabError } from "../../plan/errors";
 import type { Handler } from "../handler";
 import type { Inputs } from "../types";
 
@@ -10,6 +12,14 @@ export const claim: Handler<Inputs["Claim"]> = {
   replacedBy: ["owner"],
   updatedBy: ["uri"],
 
-  create: async ({ owner }) => ({ id: owner }),
+  async create({ uri, owner, pool }) {
+    // The delete of a second claim on one hypervisor would take the first one's machines with it.
+    if (pool && (await ownsPool({ uri, owner, pool }))) {
+      throw new LabError(
+        `${uri} is a hypervisor that this lab already has under another libvirtUri. Spell both alike.`,
+      );
+    }
+    return { id: owner };
+  },
   delete: (_id, site) => removeLab(site),
 };

@@ -6,6 +6,7 @@ import { command } from "./command";
 import { controlPlane } from "./control-plane";
 import { credentials } from "./credentials";
 import { domain } from "./domain";
+import { layer } from "./layer";
 import { login } from "./login";
 import { membership } from "./membership";
 import { network } from "./network";
@@ -25,6 +26,7 @@ export const handlers: { [Type in keyof Inputs as `okd-lab:index:${Type}`]: Hand
   "okd-lab:index:ControlPlane": controlPlane,
   "okd-lab:index:Credentials": credentials,
   "okd-lab:index:Domain": domain,
+  "okd-lab:index:Layer": layer,
   "okd-lab:index:Login": login,
   "okd-lab:index:Membership": membership,
   "okd-lab:index:Network": network,

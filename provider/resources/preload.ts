@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
 import { obtainImages } from "../../host/artefacts/images";
-import { withRegistry } from "../../host/artefacts/registry";
+import { servedDigest, withRegistry } from "../../host/artefacts/registry";
 import { withProxy } from "../../host/proxy";
 import { type Connection, runScript } from "../../host/ssh";
 import type { Progress } from "../../host/wait";
@@ -26,6 +26,8 @@ export async function pullImages(
   const variables = {
     SOURCES: [...served.keys()].map((key) => `${guestSide}/${key}:latest`),
     NAMES: [...found.keys()],
+    CONFIGS: [...found.values()].map(({ config }) => config.digest),
+    MANIFESTS: [...found.values()].map(servedDigest),
   };
   // A reset of the node must lose neither the images nor the preparation before them.
   const synced = `sync\n${withVariables(variables, script)}\nsync`;

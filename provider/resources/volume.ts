@@ -1,4 +1,5 @@
 import { obtain } from "../../host/artefacts";
+import { findLayer, withMerged } from "../../host/artefacts/layer";
 import { findDomain, isRunning } from "../../host/libvirt/domain";
 import { deleteSnapshot, snapshotsOf } from "../../host/libvirt/snapshot";
 import * as storage from "../../host/libvirt/storage";
@@ -23,15 +24,17 @@ async function requireQcow2(file: string): Promise<void> {
   }
 }
 
-async function createBase(inputs: Volume, source: Artefact, { progress }: Context): Promise<string> {
+async function createBase(inputs: Volume, source: Artefact, { progress, warn }: Context): Promise<string> {
   const name = storage.volumeName(inputs, `${inputs.stem}-${digest(source)}`, "qcow2");
   if (await storage.backsOthers(inputs, name)) return name;
   const file = await withProxy(inputs.proxy, () => obtain(source, progress));
   await requireQcow2(file);
+  const layer = inputs.layer && (await findLayer(inputs.layer, file, warn));
+  const send = (disk: string): Promise<void> => storage.uploadVolume(inputs, name, disk);
   await withTicks(
     progress,
-    () => `Uploading the ${source.name}`,
-    () => storage.uploadVolume(inputs, name, file),
+    () => `Uploading the ${layer ? "prepared " : ""}${source.name}`,
+    () => (layer ? withMerged(layer, file, send) : send(file)),
   );
   return name;
 }

@@ -30,7 +30,10 @@ describe("a sandbox on two hypervisors, with its master behind SSH", function ()
     project.configure({
       libvirtUri: uri,
       network: { bridge: "br0", cidr: "192.168.125.0/24" },
-      nodes: { master01: { role: "master", cpus: 2, memory: "3GiB" }, node01: { libvirtUri: near.uri } },
+      nodes: {
+        master01: { role: "master", cpus: 2, memory: "3GiB", address: MASTER },
+        node01: { address: WORKER, libvirtUri: near.uri },
+      },
       addons: { registry: true },
     });
   });

@@ -10,6 +10,7 @@ import { farCertificate } from "../support/proxy";
 import { type Hypervisor, overSsh, startHypervisor } from "../support/remote";
 
 const [MASTER, WORKER] = ["192.168.141.159", "192.168.141.158"];
+const master01 = { role: "master", address: MASTER };
 
 describe("machines on two hypervisors behind SSH", function () {
   this.timeout(240_000);
@@ -31,7 +32,7 @@ describe("machines on two hypervisors behind SSH", function () {
       libvirtUri: sshd.uri,
       network: { bridge: "br0", cidr: "192.168.141.0/24" },
       machine: { cpus: 1, memory: "256MiB" },
-      nodes: { master01: { role: "master" }, node01: { libvirtUri: second } },
+      nodes: { master01, node01: { address: WORKER, libvirtUri: second } },
     };
     lab = await blankLab([MASTER, WORKER], async (made) => made.configure(config), ["nsenter", "-t", far.holder, "-n"]);
     project = lab.project;
@@ -86,8 +87,19 @@ describe("machines on two hypervisors behind SSH", function () {
 
   it("refuses to move a node", async () => {
     const file = readFileSync(project.stackFile, "utf8");
-    project.configure({ nodes: { master01: { role: "master" }, node01: {} } });
+    project.configure({ nodes: { master01, node01: { address: WORKER } } });
     assert.match(await project.fails("pulumi", "preview"), /hypervisor of node01 cannot change.*rebuild node01/);
+    project.edit("Pulumi.dev.yaml", () => file);
+  });
+
+  it("refuses a second spelling of one hypervisor", async () => {
+    const file = readFileSync(project.stackFile, "utf8");
+    const node02 = { address: "192.168.141.9", libvirtUri: sshd.uri.replace("root@", "") };
+    project.configure({ nodes: { master01, node01: { address: WORKER, libvirtUri: second }, node02 } });
+    assert.match(
+      await project.fails("pulumi", "up", "--yes", "--skip-preview"),
+      /already has under another libvirtUri/,
+    );
     project.edit("Pulumi.dev.yaml", () => file);
   });
 

@@ -94,6 +94,8 @@ describe("the OKD pipeline on three VMs, with stand-ins for CentOS and the insta
     const rule = "FORWARD -t mangle -o outside -m conntrack --ctstate NEW -j DROP".split(" ");
     await project.inside("iptables", "-I", ...rule);
     assert.match(await refused(), /FAILED \[host-firewall\] .*DOCKER-USER -i okd-\w+ .*ufw route allow in on okd-/);
+    assert.match(refusals, /No image could be prepared, so each node does that work itself/);
+    assert.doesNotMatch((await project.leftovers()).join(), /builder/);
     await project.inside("iptables", "-D", ...rule);
   });
 
@@ -309,7 +311,7 @@ describe("the OKD pipeline on three VMs, with stand-ins for CentOS and the insta
     await project.virsh("undefine", "okd-lab-dev-node01");
     const disks = async () => (await project.leftovers()).filter((name) => name.endsWith(".qcow2"));
     const before = await disks();
-    project.configure({ domain: "other.test" });
+    project.configure({ domain: "other.test", preparedImages: false });
     const rebuild = project.attempt("scripts/lab", ["rebuild", "--yes"], { detached: true });
     let said = "";
     rebuild.all?.on("data", (chunk) => (said += chunk));

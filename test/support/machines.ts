@@ -29,7 +29,7 @@ export async function blankLab(
   const sources = { guestImage, images, client: project.root, installer: images, rpms: images };
   project.useProgram("test/engine/programs/machines.ts");
   // Blank guests touch none of their memory, so any host can run them.
-  project.configure({ sources, allowUndersized: true });
+  project.configure({ sources, allowUndersized: true, preparedImages: false });
   project.env.GUEST = guest.folder;
   await first?.(project);
   await project.enter();

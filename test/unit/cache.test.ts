@@ -7,8 +7,10 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import execa from "execa";
 import { obtain, obtainFolder } from "../../host/artefacts";
+import { download } from "../../host/artefacts/download";
 import { waitFor } from "../../host/wait";
 import { fileFrom } from "../../plan/artefact";
+import { addressesOf } from "../../plan/fallbacks";
 import { scratchFolder } from "../support/project";
 
 const SHA256 = createHash("sha256").update("content").digest("hex");
@@ -41,6 +43,56 @@ describe("the artefact cache", () => {
     const get = () => obtain(fileFrom("image", url, SHA256), quiet);
     const paths = [...(await Promise.all([get(), get(), get()])), await get()];
     assert.deepEqual([requests, new Set(paths).size, readFileSync(paths[0], "utf8")], [1, 1, "content"]);
+  });
+
+  describe("on a bad line", () => {
+    const ranges: (string | undefined)[] = [];
+    /** Sends three bytes a request. `/dies` does so once, and `/whole` knows no ranges. */
+    const flaky = createServer(({ url: path, headers: { range } }, response) => {
+      ranges.push(range);
+      const from = Number(/\d+/.exec(range ?? "0"));
+      if (path === "/whole" || path === "/wrong") return response.end(path === "/whole" ? "content" : "another");
+      if (path === "/dies" && from) return response.writeHead(404).end();
+      response.writeHead(from ? 206 : 200, {
+        "Content-Length": 7 - from,
+        ...(from && { "Content-Range": `bytes ${from}-6/7` }),
+      });
+      return response.write("content".slice(from, from + 3), () => response.destroy());
+    });
+    const at = (path: string) => `http://127.0.0.1:${(flaky.address() as AddressInfo).port}/${path}`;
+    const get = async (path: string, sha256?: string) =>
+      readFileSync(await obtain(fileFrom("image", at(path), sha256), quiet), "utf8");
+    before(() => once(flaky.listen(0, "127.0.0.1"), "listening"));
+    beforeEach(() => (ranges.length = 0));
+    after(() => flaky.close());
+
+    it("carries on where the connection broke", async () => {
+      assert.deepEqual([await get("flaky"), ranges], ["content", [undefined, "bytes=3-", "bytes=6-"]]);
+    });
+
+    it("carries on in a later run only with a checksum, and starts again on a server without ranges", async () => {
+      for (const sha256 of [SHA256, undefined]) await assert.rejects(get("dies", sha256), /404/);
+      ranges.length = 0;
+      await assert.rejects(get("dies"), /404/);
+      assert.equal(ranges.shift(), undefined);
+      ranges.length = 0;
+      assert.deepEqual([await get("whole", SHA256), ranges], ["content", ["bytes=3-", undefined]]);
+    });
+
+    it("falls back past a dead and a wrong mirror, and knows mirrors only for a file with a checksum", async () => {
+      const file = join(scratchFolder(), "file");
+      await download(
+        { name: "image", urls: [`${url}/missing`, at("wrong"), url], sha256: SHA256, part: `${file}.part` },
+        file,
+        quiet,
+      );
+      assert.equal(readFileSync(file, "utf8"), "content");
+      const usual = "https://cloud.centos.org/centos/7/images/a.qcow2";
+      assert.deepEqual(
+        [addressesOf({ url: usual }).length, addressesOf({ url: usual, sha256: SHA256 }).length],
+        [1, 3],
+      );
+    });
   });
 
   it("builds again, once, for the processes that waited for one that is killed", async () => {

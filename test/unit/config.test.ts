@@ -16,6 +16,10 @@ function problems(raw: RawConfig) {
 
 const master = { role: "master" };
 const withNodes = (more: object) => ({ nodes: { master01: master, ...more } });
+const bridged = (network: { bridge: string; cidr?: string; [key: string]: unknown }) => ({
+  network,
+  nodes: { m: { ...master, address: network.cidr ? "10.0.0.159" : "192.168.123.9" } },
+});
 
 describe("the stack config", () => {
   it("gives the classic three nodes when it is empty", () => {
@@ -66,11 +70,15 @@ describe("the stack config", () => {
     ],
     [withNodes({ b: { libvirtUri: "qemu+ssh://far/system" } }), /^network.bridge is needed, as the nodes are on 2/],
     [{ libvirtUri: "qemu+ssh://me:pw@far/system" }, /^libvirtUri must be a libvirt URI .* no password/],
-    [{ network: { bridge: "br0" } }, /^network.cidr is needed with a bridge/],
-    [{ network: { bridge: "br0", cidr: "10.0.0.0/24", existing: "default" } }, /^network.bridge excludes/],
-    [{ network: { bridge: "br0", cidr: "10.0.0.0/24", gateway: "10.0.1.1" } }, /^network.gateway is 10.0.1.1, outside/],
-    [{ network: { bridge: "br0", cidr: "10.0.0.0/24", gateway: "10.0.0.159" } }, /which the gateway has too/],
+    [bridged({ bridge: "br0" }), /^network.cidr is needed with a bridge/],
+    [bridged({ bridge: "br0", cidr: "10.0.0.0/24", existing: "default" }), /^network.bridge excludes/],
+    [bridged({ bridge: "br0", cidr: "10.0.0.0/24", gateway: "10.0.1.1" }), /^network.gateway is 10.0.1.1, outside/],
+    [bridged({ bridge: "br0", cidr: "10.0.0.0/24", gateway: "10.0.0.159" }), /which the gateway has too/],
     [{ network: { existing: "default", mode: "route" } }, /^network.mode is for the lab's own network/],
+    [
+      { network: { bridge: "br0", cidr: "10.0.0.0/24" }, ...withNodes({}) },
+      /^nodes.master01.address is needed on a bridge/,
+    ],
     [{ network: { dns: "10.0.0.1" } }, /^network.dns is for network.bridge only/],
     [withNodes({ a_b: {} }), /^nodes\.a_b is not a usable host name/],
     [{ domain: "-a.test" }, /^domain .*DNS name/],

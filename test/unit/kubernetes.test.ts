@@ -21,7 +21,7 @@ function refusals(olds: Record<string, string>, version?: string): string {
 
 /** The calls that a script makes. */
 function calls(script: string): string {
-  const input = `SOURCES=(source) NAMES=(name)
+  const input = `SOURCES=(source) NAMES=(name) CONFIGS=(id) MANIFESTS=(id)
     for program in kubectl docker ctr; do eval "$program() { echo $program \\"\\$@\\" >&2; }"; done
     ${asInput(script)}`;
   const { status, stderr } = spawnSync("bash", ["-s"], { input, encoding: "utf8" });
@@ -51,7 +51,9 @@ describe("the kubernetes distribution", () => {
 
     it(`preloads and drains a ${version} node with the programs that it has`, () => {
       const { plan, distribution } = lab(version);
-      assert.match(calls(preloadScript(distribution.runtime(plan))), new RegExp(`^(${puller} .*\n){3}$`));
+      assert.match(calls(preloadScript(distribution.runtime(plan))), new RegExp(`^(${puller} .*\n){3,4}$`));
+      const has = `ctr() { [ "$4" = list ] && echo name type id; }; docker() { [ "$1" = inspect ] && echo 'id [name]'; }\n`;
+      assert.equal(calls(has + preloadScript(distribution.runtime(plan))), "");
       assert.match(calls(distribution.drain(plan, plan.nodes[1])), new RegExp(` drain ${drainFlag} `));
     });
   }

@@ -3,6 +3,7 @@ import { parse } from "yaml";
 import { blueprint } from "../../distributions";
 import { hostsLines } from "../../distributions/summary";
 import { loginArguments, tunnelFor } from "../../plan/remote";
+import { playbook } from "../../provider/resources/playbook";
 import { register } from "../support/mocks";
 
 const roles = (all: Record<string, string>) => ({
@@ -21,6 +22,13 @@ describe("a lab's shape", () => {
     assert.deepEqual(groups(roles({ m: "master" })), ["all-in-one"]);
     assert.deepEqual(groups(roles({ m: "master", w: "worker" })), ["master-infra", "compute"]);
     assert.deepEqual(groups(THREE), ["master", "master", "master", "infra", "compute"]);
+  });
+
+  it("warns of a worker that is named like another role", () => {
+    assert.match(
+      blueprint(roles({ m: "master", master02: "worker" }), "test").warnings.join(),
+      /master02 is a worker.*role: master/,
+    );
   });
 
   it("has routes and the router's image on the infra node, and the console on the load balancer", () => {
@@ -64,6 +72,15 @@ describe("a lab's shape", () => {
   });
 });
 
+describe("three masters", () => {
+  it("get a new disk only all together", async () => {
+    const install = async (ids = {}) => (await register(THREE, ids)).found.get("lab-install")?.inputs as never;
+    const refusals = async (ids: object) => playbook.refusals?.(await install(), await install(ids)).join();
+    assert.match((await refusals({ "lab-lb01-disk": "new" })) ?? "", /^Only a new cluster can give lb01 a new disk/);
+    assert.equal(await refusals({ "lab-m1-disk": "new", "lab-m2-disk": "new" }), "");
+  });
+});
+
 describe("a remote hypervisor", () => {
   it("is logged in to as libvirt does, and a host is never taken for an option", () => {
     const words = loginArguments("qemu+ssh://me@[::1]:2222/system?keyfile=/a%20b&no_verify=1").slice(4);
@@ -79,7 +96,10 @@ describe("a remote hypervisor", () => {
   it("carries every step of its nodes, and of no other", async () => {
     const libvirtUri = "qemu+ssh://far/system";
     const network = { bridge: "br0", cidr: "192.168.1.0/24" };
-    const { found } = await register({ network, nodes: { m: { role: "master", libvirtUri }, w: {} } });
+    const { found } = await register({
+      network,
+      nodes: { m: { role: "master", address: "192.168.1.5", libvirtUri }, w: { address: "192.168.1.6" } },
+    });
     const official = [...found].filter(([, { type }]) => type === "command:remote:Command").map(([name]) => name);
     assert.deepEqual(official.sort(), ["lab-w-hosts", "lab-w-prepare"]);
     assert.equal([...found.values()].filter(({ type }) => /Claim|Pool/.test(type)).length, 4);

@@ -113,7 +113,13 @@ describe("what triggers what", () => {
     [{ nodes: { ...NODES, node01: { address: "192.168.123.9" } } }, "node01-disk"],
     [{ nodes: { ...NODES, infra01: { role: "infra" } } }, "network"],
     [{ nodes: { ...NODES, m2: { role: "master" }, m3: { role: "master" }, lb: { role: "lb" } } }, "install"],
-    [{ network: { bridge: "br0", cidr: "192.168.123.0/24" } }, "network"],
+    [
+      {
+        network: { bridge: "br0", cidr: "192.168.123.0/24" },
+        nodes: { master01: { role: "master", address: "192.168.123.159" } },
+      },
+      "network",
+    ],
     [{ storagePath: "/other" }, "pool"],
     [{ libvirtUri: "qemu+ssh://other/system" }, "pool"],
     [{ distribution: "kubernetes" }, "master01-disk"],

@@ -9,12 +9,7 @@
       register: invitation
       no_log: true
 
-    - name: Hand over the token
-      ansible.builtin.shell:
-        cmd: umask 077 && cat >/run/kubeadm-join.yml
-        stdin: "{{ lookup('template', 'join.yml.j2') }}"
-      no_log: true
-
     - name: Join the cluster
       ansible.builtin.command:
         argv: [bash, -c, "{{ lookup('file', 'join.sh') }}", join, "{{ inventory_hostname }}"]
+        stdin: "{{ lookup('template', 'join.yml.j2') }}"

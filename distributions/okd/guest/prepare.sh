@@ -1,32 +1,7 @@
 #!/bin/bash
-# Turns the CentOS 7 cloud image into a host that the installer accepts, with Docker running for the preload.
+# Follows packages.sh, and makes a host that the installer accepts, with Docker running for the preload.
 set -euo pipefail
-: "${NAMESERVER:?}" "${REPOSITORIES:?}" "${KEYS_FOLDER:?}" "${PACKAGES:?}" "${DNSMASQ_FILE:?}" "${DNSMASQ:?}"
-
-yum_retrying() {
-  for _ in 1 2; do
-    yum -y "$@" && return
-    yum clean expire-cache
-    sleep 10
-  done
-  yum -y "$@"
-}
-
-# The image can carry its builder's name server. After the install the file belongs to OKD's dispatcher script.
-grep -qs 99-origin-dns /etc/resolv.conf || echo "nameserver $NAMESERVER" >/etc/resolv.conf
-
-# The stock mirrors are gone. Files are emptied and not removed, so that no package puts them back.
-for file in /etc/yum.repos.d/CentOS-*.repo /etc/yum.repos.d/epel{,-testing}.repo; do
-  [[ $file == *'*'* ]] || echo '# Replaced by okd-lab.repo' >"$file"
-done
-printf %s "$REPOSITORIES" >/etc/yum.repos.d/okd-lab.repo
-rpm --import /etc/pki/rpm-gpg/RPM-GPG-KEY-CentOS-7 "$KEYS_FOLDER/openshift-ansible-CentOS-SIG-PaaS"
-
-# EPEL's key comes in epel-release, so that package must come from extras.
-yum_retrying --disablerepo='okd-lab-epel*' install ca-certificates epel-release
-rpm --import /etc/pki/rpm-gpg/RPM-GPG-KEY-EPEL-7
-# yum is content when only some of the names exist.
-yum_retrying --setopt=skip_missing_names_on_install=False install "${PACKAGES[@]}"
+: "${DNSMASQ_FILE:?}" "${DNSMASQ:?}"
 
 # Unless NetworkManager manages the interface, the node never gets its resolv.conf, and no check notices.
 # https://github.com/openshift/openshift-ansible/issues/5349

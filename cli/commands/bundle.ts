@@ -1,0 +1,56 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { needsOf } from "../../distributions/needs";
+import { obtain } from "../../host/artefacts";
+import { exportBundle, importBundle } from "../../host/artefacts/bundle";
+import { hasEntry } from "../../host/artefacts/cache";
+import { hasLayer } from "../../host/artefacts/layer";
+import { entriesOf } from "../../host/artefacts/usage";
+import { LAB } from "../../plan/command";
+import { digest } from "../../plan/digest";
+import { LabError } from "../../plan/errors";
+import { ensureToolchain } from "../../toolchain";
+import { builtArtefacts } from "../../toolchain/built";
+import { OFFICIAL_ARTEFACTS } from "../../toolchain/official";
+import { readWithProxy } from "../config";
+import { type Invocation, say } from "../invocation";
+import { fillCache } from "./setup";
+
+/** Fetches what is missing, and gives the entries that a host with no network needs. */
+export async function bundleEntries(invocation: Invocation): Promise<string[]> {
+  const blueprint = await readWithProxy(invocation);
+  const { plan, distribution } = blueprint;
+  const needs = needsOf(blueprint, "");
+  if (needs.mirrors.length && !(needs.layer && hasLayer(digest(needs.layer)))) {
+    throw new LabError(
+      "The nodes' packages travel inside the prepared image, and the cache has none for this stack. " +
+        `Build the lab once, with preparedImages on: ${LAB} up --stack ${invocation.stack}`,
+    );
+  }
+  await fillCache(blueprint);
+  const { origin } = await ensureToolchain(say, distribution.needsOfficialPulumi);
+  const programs = origin === "built" ? builtArtefacts() : OFFICIAL_ARTEFACTS;
+  for (const each of programs) await obtain(each, say);
+  const client = distribution.client(plan).programs;
+  await obtain(client, say).catch((error: Error) => say(`warning: ${error.message}\nThe bundle goes without it.`));
+  for (const each of needs.artefacts) {
+    if (each.kind === "local")
+      say(`warning: The ${each.name} comes from ${each.path}, which is not in the bundle. Copy that too.`);
+  }
+  // An optional image, the client and the prepared image may be missing.
+  return entriesOf({ ...needs, artefacts: [...needs.artefacts, ...programs, client] }).filter(hasEntry);
+}
+
+export default async function bundle(invocation: Invocation): Promise<void> {
+  const [verb, given = ""] = invocation.args;
+  const file = resolve(invocation.from, given);
+  if (verb === "import") {
+    const { length } = await importBundle(file, say);
+    return console.log(
+      `Imported ${length} entries. With the stack file that they were exported for, up needs no network.`,
+    );
+  }
+  const entries = await bundleEntries(invocation);
+  await exportBundle(entries, file, say);
+  console.log(`Wrote ${file}: ${entries.length} entries, ${Math.round(statSync(file).size / 2 ** 20)} MiB.`);
+}

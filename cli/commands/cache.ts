@@ -1,0 +1,49 @@
+import { needsOf } from "../../distributions/needs";
+import { type Entry, listEntries, removeEntries } from "../../host/artefacts/prune";
+import { allEntriesOf, builtLabs } from "../../host/artefacts/usage";
+import { cachePath } from "../../host/paths";
+import { UsageError } from "../../plan/errors";
+import { libvirtName } from "../../plan/plan";
+import { builtArtefacts } from "../../toolchain/built";
+import { OFFICIAL_ARTEFACTS } from "../../toolchain/official";
+import { confirm } from "../confirm";
+import { type Invocation, readBlueprint } from "../invocation";
+import { projectName, stacksIn } from "../project";
+import { table } from "../table";
+
+/** Built labs of any project, this project's stacks whether built or not, and Pulumi. */
+function users(invocation: Invocation): { name: string; entries: string[] }[] {
+  const stacks = stacksIn(".").map((stack) => {
+    const lab = readBlueprint({ ...invocation, stack });
+    const needs = needsOf(lab, libvirtName(projectName(), stack));
+    const client = lab.distribution.client(lab.plan).programs;
+    return { name: needs.name, entries: allEntriesOf({ ...needs, artefacts: [...needs.artefacts, client] }) };
+  });
+  const pulumi = allEntriesOf({ artefacts: [...builtArtefacts(), ...OFFICIAL_ARTEFACTS], images: [] });
+  return [...builtLabs(), ...stacks, { name: "Pulumi", entries: pulumi }];
+}
+
+const mib = (bytes: number): string => `${Math.ceil(bytes / 2 ** 20)} MiB`;
+
+function show(entries: Entry[]): string {
+  const rows = entries.map(({ name, bytes, usedBy }) => [name, mib(bytes), usedBy.join(", ") || "nothing"]);
+  return table([["ENTRY", "SIZE", "USED BY"], ...rows]);
+}
+
+export default async function cache(invocation: Invocation): Promise<void> {
+  const { args, json } = invocation;
+  if (json && args[0] !== "list") throw new UsageError("--json is for cache list only.");
+  const entries = await listEntries(users(invocation));
+  if (json) return console.log(JSON.stringify({ folder: cachePath(), entries }, null, 2));
+  if (args[0] === "list") return console.log(entries.length ? show(entries) : `${cachePath()} is empty.`);
+
+  const unused = entries.filter(({ usedBy }) => !usedBy.length);
+  if (!unused.length) return console.log("All that the cache has is in use.");
+  console.log(show(unused));
+  await confirm(invocation, `These ${unused.length} entries are removed, and their sources may no longer have them.`);
+  // A lab may have been started while the question stood.
+  const stillUnused = (await listEntries(users(invocation))).filter(
+    ({ entry, usedBy }) => !usedBy.length && unused.some((each) => each.entry === entry),
+  );
+  console.log(`Removed ${(await removeEntries(stillUnused)).length} entries.`);
+}

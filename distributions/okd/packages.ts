@@ -1,0 +1,45 @@
+/** The RPMs of a node, as the installer's roles and its package_availability check name them. */
+import { isUrl } from "../../plan/artefact";
+import type { Node, Plan } from "../../plan/plan";
+import { withVariables } from "../../plan/shell";
+import { readText } from "../files";
+import { KEYS_FOLDER, repositories } from "./sources";
+
+export const OWN_REPOSITORY = "/opt/okd-lab/packages";
+
+const words = (text: string): string[] => text.split(/\s+/);
+
+const ON_MASTERS = ["ansible-2.9*", "openssl"];
+
+/** The installer puts these on every node, and they neither start anything nor tell one machine from another. */
+const INSTALLED_EARLY = words(`atomic bash-completion bind-utils ceph-common cifs-utils conntrack-tools dbus-python
+  glusterfs-fuse httpd-tools iproute libselinux-python libsemanage-python logrotate nfs-utils python-docker-py
+  python-ipaddress PyYAML samba-client samba-common skopeo yum-utils`);
+
+/** These are only kept. With Origin's installed, the installer would take the node for one of a cluster that exists. */
+const KEPT = words(`origin origin-clients origin-docker-excluder origin-excluder origin-hyperkube origin-node bind
+  device-mapper-multipath dnsmasq etcd firewalld flannel haproxy iptables iptables-services iscsi-initiator-utils ntp
+  pyparted python-httplib2`);
+
+function script(plan: Plan, more: string[]): string {
+  const PACKAGES = ["NetworkManager", "docker", ...more];
+  return withVariables(
+    { REPOSITORIES: repositories(plan), KEYS_FOLDER, PACKAGES, OWN_REPOSITORY },
+    readText(__dirname, "guest/packages.sh"),
+  );
+}
+
+export function packagesScript(plan: Plan, { role }: Node): string {
+  return script(plan, role === "master" ? ON_MASTERS : []);
+}
+
+export function bakeScript(plan: Plan): string {
+  const { rpms } = plan.sources;
+  // A mirror of the user's may lack some, and one that is a folder is on every node as it is.
+  const early = `yum_retrying install ${INSTALLED_EARLY.join(" ")}\n`;
+  return (
+    script(plan, ON_MASTERS) +
+    early +
+    withVariables({ KEPT: rpms && !isUrl(rpms) ? [] : KEPT }, readText(__dirname, "guest/bake.sh"))
+  );
+}

@@ -1,0 +1,77 @@
+/** Makes a prepared image in a VM that exists only for that, with keys that no lab ever has. */
+import { obtainImages } from "../host/artefacts/images";
+import { defineDomain, kvmWorks, removeDomain, stopDomain } from "../host/libvirt/domain";
+import * as storage from "../host/libvirt/storage";
+import { virsh } from "../host/libvirt/virsh";
+import { awaitBoot, switchOn } from "../host/machines";
+import { requireNoFailure } from "../host/preflight/findings";
+import { runOnNodes } from "../host/preflight/nodes";
+import { runScript } from "../host/ssh";
+import { allEnded, withTicks } from "../host/wait";
+import { userData } from "../plan/cloud-init";
+import type { Context } from "./handler";
+import { cloudInitDisk } from "./resources/cloud-init-disk";
+import { keyPair } from "./resources/credentials";
+import { pullImages } from "./resources/preload";
+import { upload } from "./resources/upload";
+import type { Inputs } from "./types";
+
+type Layer = Inputs["Layer"];
+
+/** No node's name has an underscore. */
+const STEM = "layer_builder";
+
+/** Also what a killed run has left, which would keep the master from its address. */
+export async function clearBuilder(inputs: Layer): Promise<void> {
+  await removeDomain(inputs, `${inputs.pool}-${STEM}`);
+  await storage.openPool(inputs);
+  for (const name of await storage.ownVolumes(inputs))
+    if (name.startsWith(STEM)) await storage.removeVolume(inputs, name);
+}
+
+async function bakeIn(inputs: Layer, base: string, file: string, context: Context): Promise<void> {
+  const { uri, pool, recipe, scripts, node, user, via } = inputs;
+  const { progress, warn } = context;
+  const [[privateKey, publicKey], [hostPrivateKey, hostPublicKey]] = await Promise.all([keyPair(), keyPair()]);
+  const connection = { host: node.address, user, privateKey, hostKey: hostPublicKey, via };
+  const machine = { ...inputs, name: `${pool}-${STEM}`, node: "the image's builder", connection };
+  const [plain, volume] = [`${STEM}-base`, STEM].map((stem) => storage.volumeName(inputs, stem, "qcow2")) as [
+    string,
+    string,
+  ];
+  const pathOf = async (name: string): Promise<string> => (await storage.requireVolume(inputs, name)).path;
+
+  const prepare = async (): Promise<void> => {
+    await storage.uploadVolume(inputs, plain, base);
+    await storage.createOverlay(inputs, volume, await pathOf(plain), recipe.sizeGiB);
+    const firstBoot = userData(node, { user, publicKey, hostPrivateKey, hostPublicKey });
+    const seed = await cloudInitDisk.create({ ...inputs, volume, userData: firstBoot }, context);
+    const disks = { diskPath: await pathOf(volume), seedPath: await pathOf(seed.id) };
+    await defineDomain(uri, { ...node, ...machine, ...disks, kvm: await kvmWorks(uri) });
+    await switchOn(machine);
+    await awaitBoot(machine, progress);
+    if (scripts.check) {
+      const found = await runOnNodes([{ node: "builder", connection }], "reach the packages", scripts.check);
+      requireNoFailure(found, "Its builder has not passed a check:", warn);
+    }
+    for (const folder of recipe.folders) await upload.create({ ...folder, connection, volume }, context);
+    const script = scripts.before + recipe.script + scripts.after;
+    await withTicks(
+      progress,
+      () => "Preparing the image, once",
+      () => runScript(connection, "prepare the image", script),
+    );
+  };
+  // The container images come into the cache while the builder boots and installs.
+  await allEnded<unknown>([prepare(), obtainImages(recipe.images, progress, () => undefined)]);
+  await pullImages(connection, recipe.images, recipe.preload, progress, warn);
+  progress("Storing the image");
+  await runScript(connection, "seal the image", recipe.seal, { limitSeconds: 300 });
+  await stopDomain(uri, machine.name, 0);
+  await virsh(uri, "vol-download", "--pool", pool, "--vol", volume, file);
+}
+
+/** Writes `file`, a qcow2 layer over `base`. */
+export function bake(inputs: Layer, base: string, file: string, context: Context): Promise<void> {
+  return bakeIn(inputs, base, file, context).finally(() => clearBuilder(inputs));
+}

@@ -1,0 +1,167 @@
+/** One round of each measure, by the names under which its figures are reported. */
+import assert from "node:assert/strict";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import execa from "execa";
+import { blueprint } from "../../distributions";
+import { releaseOf } from "../../distributions/kubernetes/releases";
+import { obtain } from "../../host/artefacts";
+import { imageFolder } from "../../host/artefacts/images";
+import { localKvmWorks } from "../../host/libvirt/domain";
+import { cachePath } from "../../host/paths";
+import { eventually } from "../../host/wait";
+import { Project, scratchFolder } from "../support/project";
+import { kcli, timeKcli } from "./kcli";
+import { seconds, timed } from "./measure";
+
+export const sandbox = blueprint({ distribution: "kubernetes" }, "The benchmark");
+const { plan, distribution } = sandbox;
+const say = console.error;
+const lab = (...args: string[]) => ["scripts/lab", "--stack", "sandbox", ...args];
+
+export async function startBench(timelines?: string) {
+  const [project, machines] = [new Project("sandbox"), new Project("sandbox")];
+  const [image, installed] = [await obtain(distribution.guestImage(plan), say), await obtain(kcli, say)];
+  const type = (await localKvmWorks()) ? "kvm" : "qemu";
+  const scratch = scratchFolder();
+  const [bundle, cache] = [join(scratch, "bundle"), join(scratch, "cache")];
+
+  // The labs use a cache of their own, so that the user's prepared image is neither used nor removed.
+  await project.lab("bundle", "export", bundle);
+  project.env.OKD_LAB_CACHE = cache;
+  await project.lab("bundle", "import", bundle);
+  await project.enter();
+  // With this in it the one hypervisor outlives each destroy. Its first call, which takes seconds, is no one's.
+  await project.virsh("pool-define-as", "keep", "dir", "--target", scratch);
+  await project.virsh("capabilities");
+  machines.env = {
+    ...project.env,
+    OKD_LAB_HOME: join(machines.root, "home"),
+    PULUMI_BACKEND_URL: `file://${machines.root}`,
+  };
+  machines.useProgram("test/bench/machines.ts");
+  await machines.run("pulumi", "stack", "select", "--create", "sandbox");
+
+  const link = await project.run("ip", "-4", "-o", "address", "show", `okd-v${project.holder}`);
+  const registry = `${/inet ([\d.]+)/.exec(link)?.[1]}:5000`;
+  writeFileSync(
+    join(scratch, "registry.yml"),
+    JSON.stringify({ version: "0.1", storage: { filesystem: { rootdirectory: scratch } }, http: { addr: registry } }),
+  );
+  execa("docker-registry", ["serve", join(scratch, "registry.yml")], { stdio: "ignore", reject: false }).unref();
+  const [masters, workers] = plan.nodes.map((node) =>
+    distribution.images(plan, node).filter(({ name }) => !name.includes("busybox")),
+  );
+  const tags = (images: typeof masters) => images.map(({ name }) => name.split("/")[1]);
+  for (const [index, each] of masters.entries()) {
+    const flags = [
+      "--quiet",
+      "--preserve-digests",
+      "--dest-tls-verify=false",
+      `--src-shared-blob-dir=${cachePath("blobs")}`,
+    ];
+    const cwd = await imageFolder(each, say);
+    await eventually(20, () =>
+      execa("skopeo", ["copy", ...flags, "oci:.:image", `docker://${registry}/${tags(masters)[index]}`], { cwd }),
+    );
+  }
+
+  async function upToReady(name: string) {
+    const { total, seen, said } = await timed(project, lab("up", "--yes"), { lines: /Membership \S+ created/ });
+    assert.match(said, /Uploading the prepared/, said);
+    assert.equal(/Preparing the image/.test(said), name === "firstLab");
+    say(await project.lab("timeline"));
+    if (timelines) await project.lab("timeline", "--output", join(timelines, `${name}.svg`));
+    return { [name]: Math.max(...seen), [`${name}Whole`]: total };
+  }
+
+  return {
+    async byHand() {
+      const variables = {
+        IMAGE: image,
+        REGISTRY: registry,
+        TYPE: type,
+        VERSIONS: Object.values(releaseOf(plan).versions).join(" "),
+      };
+      const env = {
+        ...project.env,
+        ...variables,
+        MASTER_IMAGES: tags(masters).join(" "),
+        WORKER_IMAGES: tags(workers).join(" "),
+      };
+      const script = (verb: string) =>
+        execa("bash", [join(__dirname, "by-hand.sh"), verb], { env, cwd, timeout: 1_200_000 });
+      const cwd = scratchFolder();
+      const byHand = await seconds(() => script("up"));
+      await script("down");
+      return { byHand };
+    },
+
+    async firstLab() {
+      for (const entry of readdirSync(join(cache, "artefacts")).filter((name) => name.startsWith("prepared-image"))) {
+        rmSync(join(cache, "artefacts", entry), { recursive: true });
+      }
+      const times = await upToReady("firstLab");
+      await project.lab("destroy", "--yes");
+      return times;
+    },
+
+    async secondLab() {
+      const times = await upToReady("secondLab");
+      // The system's pods are still starting when up ends.
+      await project.lab("start");
+      const unchangedUp = (await timed(project, lab("up", "--yes"))).total;
+      const unchangedPulumi = (await timed(project, ["pulumi", "up", "--yes", "--skip-preview"])).total;
+      await project.lab("snapshot", "save");
+      const restore = (await timed(project, lab("snapshot", "restore", "--yes"))).total;
+      return {
+        ...times,
+        unchangedUp,
+        unchangedPulumi,
+        restore,
+        destroy: (await timed(project, lab("destroy", "--yes"))).total,
+      };
+    },
+
+    kcli: async () => ({ kcli: await timeKcli(project, installed, image, type) }),
+
+    async machines() {
+      const verb = (name: string) =>
+        timed(machines, ["pulumi", name, "--yes", "--skip-preview"], {
+          lines: /:(Preflight|Credentials) \S+ creating|deleting/,
+        });
+      const [up, destroy] = [await verb("up"), await verb("destroy")];
+      const pulumiStartUp = up.seen[0] + destroy.seen[0];
+      return { machines: up.total + destroy.total - pulumiStartUp, pulumiStartUp };
+    },
+
+    async previews() {
+      const preview = (count: number) => {
+        const nodes = Object.fromEntries(
+          Array.from({ length: count }, (_, index) => [`node${index}`, index ? {} : { role: "master" }]),
+        );
+        writeFileSync(join(project.folder, "Pulumi.dev.yaml"), JSON.stringify({ config: { "okd-lab:nodes": nodes } }));
+        return timed(project, ["scripts/lab", "preview"], { sampled: true });
+      };
+      const [few, many] = [await preview(3), await preview(30)];
+      await project.run("pulumi", "stack", "select", "sandbox");
+      return { preview3: few.total, preview30: many.total, preview30MiB: many.mib };
+    },
+
+    async bundles() {
+      const target = join(scratch, "imported");
+      const exported = await timed(project, lab("bundle", "export", bundle), { sampled: true });
+      const imported = await timed(project, ["env", `OKD_LAB_CACHE=${target}`, ...lab("bundle", "import", bundle)], {
+        sampled: true,
+      });
+      const tar = await timed(project, ["sh", "-c", 'tar -c -C "$0" artefacts blobs | sha256sum', target]);
+      rmSync(target, { recursive: true });
+      return {
+        export: exported.total,
+        import: imported.total,
+        tar: tar.total,
+        bundleMiB: Math.max(exported.mib, imported.mib),
+      };
+    },
+  };
+}

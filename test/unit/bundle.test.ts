@@ -1,0 +1,180 @@
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import execa from "execa";
+import { blueprint } from "../../distributions";
+import { needsOf } from "../../distributions/needs";
+import { exportBundle, importBundle } from "../../host/artefacts/bundle";
+import { cached, entryName, lockOf } from "../../host/artefacts/cache";
+import { blobPath } from "../../host/artefacts/images";
+import { findLayer, hasLayer, storeLayer } from "../../host/artefacts/layer";
+import { listEntries, removeEntries } from "../../host/artefacts/prune";
+import { builtLabs, endUse, noteUse } from "../../host/artefacts/usage";
+import { tryLock } from "../../host/lock";
+import { cachePath } from "../../host/paths";
+import { digest } from "../../plan/digest";
+import { scratchFolder } from "../support/project";
+
+const quiet = () => undefined;
+const sha256 = (data: string | Buffer) => createHash("sha256").update(data).digest("hex");
+const newCache = () => (process.env.OKD_LAB_CACHE = scratchFolder());
+const contents = async () =>
+  (await execa("find", [cachePath(), "-mindepth", "1", "-printf", "%P %y %m %l\\n"])).stdout
+    .split("\n")
+    .filter((line) => !/^locks|^(artefacts|blobs)\S* d/.test(line))
+    .sort();
+
+function blob(content: unknown) {
+  const text = JSON.stringify(content);
+  mkdirSync(cachePath("blobs/sha256"), { recursive: true });
+  writeFileSync(blobPath(`sha256:${sha256(text)}`), text);
+  return { digest: `sha256:${sha256(text)}` };
+}
+
+/** An image with one layer of its own, and one that all share. */
+async function image(name: string, recipe: unknown) {
+  await cached(name, recipe, async (folder) => {
+    writeFileSync(join(folder, "oci-layout"), "{}");
+    const manifest = blob({ config: blob(name), layers: [blob("shared")] });
+    writeFileSync(join(folder, "index.json"), JSON.stringify({ manifests: [manifest] }));
+  });
+  return entryName(name, recipe);
+}
+
+describe("the cache", () => {
+  const environment = { ...process.env };
+  beforeEach(newCache);
+  after(() => (process.env = environment));
+
+  describe("as a bundle", () => {
+    const ENTRY = "artefacts/a-0123456789abcdef";
+    const file = join(scratchFolder(), "a bundle");
+    const seal = (tar: Buffer, format = 1) =>
+      Buffer.concat([Buffer.from(`okd-lab bundle ${format}\n`), tar, Buffer.from(sha256(tar))]);
+    /** A whole bundle of what `script` makes and then packs. */
+    const forged = async (script: string) => {
+      const all = `mkdir -p ${ENTRY}; echo {} >${ENTRY}.json; echo x >x; ${script}`;
+      return seal((await execa("sh", ["-ec", all], { cwd: scratchFolder(), encoding: null })).stdout);
+    };
+
+    it("arrives whole in another cache: programs, links and images", async () => {
+      await cached("program", 1, async (folder) => {
+        writeFileSync(join(folder, "run me"), "#!/bin/sh", { mode: 0o755 });
+        symlinkSync("run me", join(folder, "link"));
+      });
+      await exportBundle([entryName("program", 1), await image("quay.io/a:1", 1)], file, quiet);
+      const before = await contents();
+      newCache();
+      for (let round = 0; round < 2; round++) assert.equal((await importBundle(file, quiet)).length, 2);
+      assert.deepEqual(await contents(), before);
+    });
+
+    it("opens in format 1, made by tar and sha256sum alone", async () => {
+      writeFileSync(file, await forged(`echo kept >${ENTRY}/file; tar -c artefacts`));
+      await importBundle(file, quiet);
+      assert.equal(readFileSync(cachePath(ENTRY, "file"), "utf8"), "kept\n");
+    });
+
+    const outside = scratchFolder();
+    const good = () => forged(`echo content >${ENTRY}/file; tar -c artefacts`);
+    const refused: [string, () => Promise<Buffer>, RegExp][] = [
+      ["empty", async () => Buffer.alloc(0), /is not a bundle/],
+      ["cut off", async () => (await good()).subarray(0, 3000), /is cut off/],
+      [
+        "damaged in a file",
+        async () => Buffer.from((await good()).toString("latin1").replace("content", "cOntent"), "latin1"),
+        /is damaged/,
+      ],
+      ["damaged in a header", async () => (await good()).fill(7, 30, 31), /is damaged/],
+      ["newer", async () => seal(Buffer.alloc(1024), 2), /has the format 2, and this release reads 1/],
+      ["with ..", () => forged("tar -cP --transform s,^x,../../x, artefacts x"), /does not belong/],
+      ["with an absolute path", () => forged(`tar -cP --transform s,^x,${outside}/x, artefacts x`), /does not belong/],
+      ["with a path beside the entries", () => forged("tar -c artefacts x"), /does not belong in the cache \("x"\)/],
+      ["with a link that leaves", () => forged(`ln -s ../../labs ${ENTRY}/l; tar -c artefacts`), /does not belong/],
+      [
+        "with a link through a link",
+        () => forged(`ln -s . ${ENTRY}/a; ln -s a/../x ${ENTRY}/b; tar -c artefacts`),
+        /does not belong/,
+      ],
+      [
+        "with a file under a link",
+        () => forged(`ln -s ${outside} ${ENTRY}/l; tar -c --transform s,^x,${ENTRY}/l/x, artefacts x`),
+        /does not belong/,
+      ],
+      ["with a pipe", () => forged(`mkfifo ${ENTRY}/p; tar -c artefacts`), /does not belong/],
+    ];
+    for (const [fault, make, message] of refused) {
+      it(`is refused when ${fault}, and changes nothing`, async () => {
+        await image("quay.io/mine:1", 1);
+        const before = await contents();
+        writeFileSync(file, await make());
+        await assert.rejects(importBundle(file, quiet), message);
+        assert.deepEqual([await contents(), existsSync(join(outside, "x"))], [before, false]);
+      });
+    }
+  });
+
+  it("prunes neither what a built lab uses, nor its blobs, nor what is being made", async () => {
+    const needs = needsOf(blueprint({}, "test"), "elsewhere-dev");
+    const [{ name, from }] = needs.images;
+    const [used, , busy] = [await image(name, from), await image("quay.io/old:1", 1), await image("quay.io/busy:1", 1)];
+    await noteUse(needs);
+    const prune = async () => removeEntries((await listEntries(builtLabs())).filter(({ usedBy }) => !usedBy.length));
+    const release = tryLock(lockOf(busy));
+    assert.deepEqual(
+      (await prune()).map((each) => each.name),
+      ["quay.io/old:1"],
+    );
+    release?.();
+    await prune();
+    assert.deepEqual(
+      (await listEntries(builtLabs())).map(({ entry, usedBy }) => [entry, usedBy]),
+      [[used, ["elsewhere-dev"]]],
+    );
+    assert.equal((await contents()).filter((line) => line.startsWith("blobs")).length, 3);
+    await endUse(needs);
+    await prune();
+    assert.deepEqual(
+      (await contents()).filter((line) => !line.startsWith("labs")),
+      [],
+    );
+  });
+
+  describe("has a prepared image", () => {
+    const key = (raw: Record<string, unknown>) => digest(needsOf(blueprint(raw, "test"), "lab").layer);
+
+    it("that labs share, whatever their names, shapes and secrets", () => {
+      const nodes = { m: { role: "master" }, i: { role: "infra" }, w: { memory: "9G" } };
+      const other = {
+        domain: "b.test",
+        network: { cidr: "10.1.0.0/24" },
+        nodes,
+        adminPassword: "a",
+        extraImages: ["nginx"],
+      };
+      assert.equal(key({ ...other, proxy: { url: "http://me:pw@p:1" } }), key({}));
+    });
+
+    it("for each guest image, repository and set of components", () => {
+      const changes = [
+        {},
+        { sources: { guestImage: "/a" } },
+        { sources: { rpms: "http://a" } },
+        { install: { components: ["monitoring"] } },
+      ];
+      assert.equal(new Set(changes.map(key)).size, changes.length);
+    });
+
+    for (const spoilt of ["layer", "base"]) {
+      it(`that is thrown away when its ${spoilt} has other bytes`, async () => {
+        const base = join(scratchFolder(), "base");
+        writeFileSync(base, "base");
+        await storeLayer("key", base, async (made) => writeFileSync(made, "layer"));
+        const layer = (await findLayer("key", base, assert.fail)) ?? "";
+        writeFileSync(spoilt === "base" ? base : layer, "other bytes");
+        assert.deepEqual([await findLayer("key", base, quiet), hasLayer("key")], [undefined, false]);
+      });
+    }
+  });
+});
