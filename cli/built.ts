@@ -29,7 +29,7 @@ export async function openLab(invocation: Invocation): Promise<Built> {
 export function changingLab(invocation: Invocation, work: (lab: Built) => Promise<void>): Promise<void> {
   return exclusively(invocation, async () => {
     const lab = await openLab(invocation);
-    clearDeadLocks(await lab.pulumi.backend(), invocation.stack);
+    await clearDeadLocks(await lab.pulumi.backend(), invocation.stack);
     await work(lab);
   });
 }

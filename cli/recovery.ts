@@ -16,7 +16,7 @@ import type { LabMachine, LabState } from "./state";
 /** Gives the state as the dead run left it. Each of our steps can be done twice, so none needs a decision. */
 export async function recover(pulumi: Pulumi, stack: string): Promise<LabState | undefined> {
   await sweepScratch();
-  const cleared = clearDeadLocks(await pulumi.backend(), stack);
+  const cleared = await clearDeadLocks(await pulumi.backend(), stack);
   const state = await pulumi.state();
   if (!cleared || !state?.pending.length) return state;
   say(`Taking over ${state.pending.length} unfinished steps from a run that has died`);

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { tryLock } from "../host/lock";
 import { homePath } from "../host/paths";
 import { processName } from "../host/processes";
+import { pause } from "../host/wait";
 import { LabError } from "../plan/errors";
 import { type Invocation, say, stackFile } from "./invocation";
 import { projectName } from "./project";
@@ -34,7 +35,7 @@ function holderOf(file: string): { pid: number; hostname: string } | undefined {
  * Removes the locks that dead runs have left in a `file://` backend, and refuses any other. False for another backend,
  * where a live run cannot be told from a dead one.
  */
-export function clearDeadLocks(backend: string, stack: string): boolean {
+export async function clearDeadLocks(backend: string, stack: string): Promise<boolean> {
   const root = /^file:\/\/([^?]*)/.exec(backend)?.[1]?.replace(/^~/, homedir());
   if (root === undefined) return false;
   const folder = join(root, ".pulumi/locks/organization", projectName(), stack);
@@ -45,7 +46,11 @@ export function clearDeadLocks(backend: string, stack: string): boolean {
       throw busy(stack, `A run on ${holder.hostname}`, `; or if it has died, run: pulumi cancel --stack ${stack}`);
     }
     if (holder?.pid && processName(holder.pid)?.includes("pulumi")) throw busy(stack, `Pulumi (process ${holder.pid})`);
-    if (!file.endsWith(".attrs") && !holder?.pid && age < 2000) throw busy(stack, "Another run");
+    // A lock that is being written just now will have its holder in a moment.
+    if (!file.endsWith(".attrs") && !holder?.pid && age >= 0 && age < 2000) {
+      await pause(2);
+      return clearDeadLocks(backend, stack);
+    }
     if (holder?.pid) say(`Removing the lock of a run that has died (process ${holder.pid})`);
     rmSync(file, { force: true });
   }

@@ -3,8 +3,6 @@ import { gatewayOf, prefixOf } from "../../plan/addresses";
 import { LAB } from "../../plan/command";
 import { LabError, messageOf } from "../../plan/errors";
 import { bridgeOf } from "../../plan/plan";
-import { withLock } from "../lock";
-import { homePath } from "../paths";
 import { isOnNetwork, reconnectDomain } from "./domain";
 import { define, lookUp, names, notOurs, type Site, virsh } from "./virsh";
 import { ownerMark, ownerOf, texts, toXml } from "./xml";
@@ -64,24 +62,32 @@ export async function defineNetwork(spec: NetworkSpec): Promise<void> {
   await define(uri, "net-define", networkXml(spec));
 }
 
+async function start(site: Site, name: string): Promise<void> {
+  const { uri } = site;
+  if (!(await ownsNetwork(site, name))) return;
+  if (!(await networkIsActive(uri, name))) {
+    await virsh(uri, "net-start", "--network", name);
+    for (const domain of await names(uri, "list")) {
+      if (!(await isOnNetwork(site, domain, name))) continue;
+      await reconnectDomain(uri, domain).catch((error: unknown) => {
+        throw new LabError(
+          `${domain} is not on its network again: ${messageOf(error)}\nRun: ${LAB} stop; ${LAB} start`,
+        );
+      });
+    }
+  }
+  await virsh(uri, "net-autostart", "--network", name);
+}
+
+/** Machines that boot together all ask for their network. */
+const starting = new Map<string, Promise<void>>();
+
 /** Starts it if it is the lab's own. Guests that have outlived its last bridge are plugged into the new one. */
 export function startNetwork(site: Site, name: string): Promise<void> {
-  const { uri } = site;
-  return withLock(homePath("locks/networks", name), async () => {
-    if (!(await ownsNetwork(site, name))) return;
-    if (!(await networkIsActive(uri, name))) {
-      await virsh(uri, "net-start", "--network", name);
-      for (const domain of await names(uri, "list")) {
-        if (!(await isOnNetwork(site, domain, name))) continue;
-        await reconnectDomain(uri, domain).catch((error: unknown) => {
-          throw new LabError(
-            `${domain} is not on its network again: ${messageOf(error)}\nRun: ${LAB} stop; ${LAB} start`,
-          );
-        });
-      }
-    }
-    await virsh(uri, "net-autostart", "--network", name);
-  });
+  const key = `${site.uri} ${name}`;
+  const started = starting.get(key) ?? start(site, name).finally(() => starting.delete(key));
+  starting.set(key, started);
+  return started;
 }
 
 export async function removeNetwork(site: Site, name: string): Promise<void> {

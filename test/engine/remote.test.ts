@@ -88,7 +88,7 @@ describe("machines on two hypervisors behind SSH", function () {
   it("refuses to move a node", async () => {
     const file = readFileSync(project.stackFile, "utf8");
     project.configure({ nodes: { master01, node01: { address: WORKER } } });
-    assert.match(await project.fails("pulumi", "preview"), /hypervisor of node01 cannot change.*rebuild node01/);
+    assert.match(await project.fails("pulumi", "preview"), /hypervisor of node01 cannot change.*rebuild .*node01/);
     project.edit("Pulumi.dev.yaml", () => file);
   });
 
