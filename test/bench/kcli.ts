@@ -77,7 +77,7 @@ export async function timeKcli(project: Project, installed: string, image: strin
   const removing = await seconds(async () => {
     await run("delete", "plan", "-y", "bench");
     await run("delete", "network", "-y", "kcli");
-    await run("delete", "pool", "-y", "--delete", "kcli");
+    await run("delete", "pool", "-y", "--full", "kcli");
   });
   return defining + booting + removing;
 }

@@ -308,7 +308,7 @@ describe("the OKD pipeline on three VMs, with stand-ins for CentOS and the insta
   it("rebuilds for a refused change, with one VM off and one deleted by hand, and can be interrupted", async () => {
     await project.virsh("destroy", "okd-lab-dev-master01");
     await project.virsh("destroy", "okd-lab-dev-node01");
-    await project.virsh("undefine", "okd-lab-dev-node01");
+    await project.virsh("undefine", "okd-lab-dev-node01", "--snapshots-metadata");
     const disks = async () => (await project.leftovers()).filter((name) => name.endsWith(".qcow2"));
     const before = await disks();
     project.configure({ domain: "other.test", preparedImages: false });
