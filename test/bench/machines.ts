@@ -1,5 +1,5 @@
-/** The part of a lab that kcli does too. */
+/** A lab as far as its VMs, which is the part that kcli does too. */
 import { checkArgs, stackConfig } from "../../components/args";
 import { Infrastructure } from "../../components/infrastructure";
 
-new Infrastructure("lab", checkArgs("lab", { ...stackConfig(), preparedImages: false }));
+new Infrastructure("lab", checkArgs("lab", stackConfig()));

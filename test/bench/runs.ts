@@ -39,6 +39,7 @@ export async function startBench(timelines?: string) {
     OKD_LAB_HOME: join(machines.root, "home"),
     PULUMI_BACKEND_URL: `file://${machines.root}`,
   };
+  machines.configure({ preparedImages: false });
   machines.useProgram("test/bench/machines.ts");
   await machines.run("pulumi", "stack", "select", "--create", "sandbox");
 

@@ -1,6 +1,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { blueprint } from "../../distributions";
+import { layerOf } from "../../distributions/layer";
 import { obtain } from "../../host/artefacts";
+import { forget } from "../../host/artefacts/cache";
+import { layerEntry } from "../../host/artefacts/layer";
+import { digest } from "../../plan/digest";
 import { DEFAULT_IMAGES } from "../fixtures/images";
 import { standInGuest } from "../rehearsal/guest";
 import { Project, scratchFolder } from "../support/project";
@@ -18,6 +23,9 @@ async function moveToEmptyCache(project: Project) {
 describe("a bundle, with no network and an empty cache", function () {
   this.timeout(30 * 60_000);
   const up = (project: Project) => project.watch("scripts/lab", "up", "--stack", project.stack, "--yes");
+  const stops: (() => unknown)[] = [];
+  const stopAll = () => Promise.all(stops.splice(0).map((stop) => stop()));
+  after(stopAll);
 
   it("brings up the sandbox, whose nodes share no identity", async () => {
     const project = new Project("sandbox");
@@ -41,7 +49,8 @@ describe("a bundle, with no network and an empty cache", function () {
       "/packages": packages.replaceAll(" ", ".x86_64\n"),
     });
     const guestImage = await obtain(standInGuest, console.error);
-    project.configure({
+    stops.push(registry.stop, mirror.stop);
+    const config = {
       allowUndersized: true,
       nodes: { master01: { role: "master", memory: "3GiB", disk: "10GiB" } },
       sources: {
@@ -51,7 +60,9 @@ describe("a bundle, with no network and an empty cache", function () {
         rpms: mirror.url,
         client: project.root,
       },
-    });
+    };
+    project.configure(config);
+    await forget(layerEntry(digest(layerOf(blueprint(config, "test")))));
     assert.match(await project.fails("scripts/lab", "bundle", "export", "early"), /Build the lab once/);
 
     await project.enter();
@@ -64,18 +75,12 @@ describe("a bundle, with no network and an empty cache", function () {
       /inet ([\d.]+)/.exec(await project.run("ip", "-4", "-o", "address", "show", `okd-v${project.holder}`))?.[1] ?? "",
     );
     // The image is all that is wanted of this first lab.
-    await project.watch(
-      "pulumi",
-      "up",
-      "--yes",
-      "--skip-preview",
-      ...["lab", "lab-preflight", "lab-credentials", "lab-claim", "lab-pool", "lab-network", "lab-layer"].flatMap(
-        (name) => ["--target", `**::${name}`],
-      ),
-    );
+    project.useProgram("test/bench/machines.ts");
+    assert.match(await project.up(), /Preparing the image[^]*Uploading the prepared/);
+    project.edit("Pulumi.yaml", (text) => text.replace("test/bench/machines.ts", "index.ts"));
     await project.lab("destroy", "--yes");
     await moveToEmptyCache(project);
-    await Promise.all([registry.stop(), mirror.stop()]);
+    await stopAll();
 
     assert.match(await up(project), /Uploading the prepared[^]*OKD is up/);
     assert.match(
