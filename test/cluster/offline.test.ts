@@ -55,7 +55,7 @@ describe("a bundle, with no network and an empty cache", function () {
       nodes: { master01: { role: "master", memory: "3GiB", disk: "10GiB" } },
       sources: {
         guestImage,
-        installer: "test/rehearsal/installer",
+        installer: join(project.folder, "test/rehearsal/installer"),
         images: registry.url,
         rpms: mirror.url,
         client: project.root,
