@@ -52,6 +52,8 @@ describe("a bundle, with no network and an empty cache", function () {
     stops.push(registry.stop, mirror.stop);
     const config = {
       allowUndersized: true,
+      // The stand-in playbook names them.
+      install: { variables: { openshift_http_proxy: "", oreg_auth_password: "" } },
       nodes: { master01: { role: "master", memory: "3GiB", disk: "10GiB" } },
       sources: {
         guestImage,
