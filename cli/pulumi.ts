@@ -2,12 +2,13 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { parse } from "yaml";
 import { homePath } from "../host/paths";
-import { findProgram, run, tryRun } from "../host/run";
+import { findProgram, type Result, run, tryRun } from "../host/run";
 import { LabError } from "../plan/errors";
 import { ensureToolchain, type Toolchain } from "../toolchain";
 import { backendVariables } from "../toolchain/backend";
 import { type Invocation, requireStackFile, say, stackFile } from "./invocation";
 import { projectName, requireProject } from "./project";
+import { clearEmptyAttributes } from "./stack-lock";
 import { type LabState, readState } from "./state";
 
 /**
@@ -112,12 +113,18 @@ export class Pulumi {
 
   /** Runs a command that must succeed, and gives its output. */
   async quietly(args: string[], env: Record<string, string> = {}, input?: string): Promise<string> {
-    const result = await withoutNewSalt(stackFile({ ...this.invocation, config: undefined }), () =>
-      tryRun("pulumi", [...args, "--stack", this.invocation.stack, "--non-interactive"], {
-        env: { ...this.env, ...env },
-        input,
-      }),
-    );
+    const attempt = (): Promise<Result> =>
+      withoutNewSalt(stackFile({ ...this.invocation, config: undefined }), () =>
+        tryRun("pulumi", [...args, "--stack", this.invocation.stack, "--non-interactive"], {
+          env: { ...this.env, ...env },
+          input,
+        }),
+      );
+    let result = await attempt();
+    if (result.status !== 0 && /: EOF$/m.test(result.stderr)) {
+      clearEmptyAttributes(await this.backend());
+      result = await attempt();
+    }
     if (result.status === 0) return result.stdout;
     // Only a preview says what is wrong on standard output, where an export has its secrets.
     const said = args[0] === "preview" ? result.stdout.replace(/^[^]*\nDiagnostics:\n|\nOutputs:[^]*/g, "") : "";

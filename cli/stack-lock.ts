@@ -31,12 +31,29 @@ function holderOf(file: string): { pid: number; hostname: string } | undefined {
   }
 }
 
+function folderOf(backend: string): string | undefined {
+  return /^file:\/\/([^?]*)/.exec(backend)?.[1]?.replace(/^~/, homedir());
+}
+
+/**
+ * Pulumi replaces a state file in one step, but rewrites the `.attrs` file beside it in place. A kill or a full disk
+ * can leave that empty, and Pulumi then fails on the whole stack with `EOF`. It does not miss one that is gone.
+ */
+export function clearEmptyAttributes(backend: string): void {
+  const root = folderOf(backend);
+  if (root === undefined) return;
+  for (const name of readdirSync(join(root, ".pulumi"), { recursive: true, encoding: "utf8" })) {
+    const file = join(root, ".pulumi", name);
+    if (name.endsWith(".attrs") && statSync(file, { throwIfNoEntry: false })?.size === 0) rmSync(file, { force: true });
+  }
+}
+
 /**
  * Removes the locks that dead runs have left in a `file://` backend, and refuses any other. False for another backend,
  * where a live run cannot be told from a dead one.
  */
 export async function clearDeadLocks(backend: string, stack: string): Promise<boolean> {
-  const root = /^file:\/\/([^?]*)/.exec(backend)?.[1]?.replace(/^~/, homedir());
+  const root = folderOf(backend);
   if (root === undefined) return false;
   const folder = join(root, ".pulumi/locks/organization", projectName(), stack);
   for (const file of existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []) {

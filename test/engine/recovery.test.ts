@@ -41,13 +41,15 @@ describe("a lab's machines under faults", function () {
     await assertConverges();
   });
 
-  it("carries on with an up after a destroy was killed", async () => {
+  it("carries on with an up after a destroy was killed while it wrote the state", async () => {
     const { hit } = await disturb(
       project,
       "destroy",
       (step) => step === "master01" && { fault: KILLS["kill -9 everything"], seconds: 0.2 },
     );
     assert.ok(hit);
+    // As a kill leaves it once in a while.
+    writeFileSync(join(project.root, "home/state/.pulumi/stacks/okd-lab/dev.json.attrs"), "");
     await assertConverges();
     await assertDestroyLeavesNothing(project, storagePath);
   });
