@@ -18,14 +18,17 @@ import { installBothWays } from "./package/installs";
 import { standInGuest } from "./rehearsal/guest";
 
 const say = console.error;
-const totals = { passed: 0, failed: 0, skipped: 0 };
+const totals = { passed: 0, skipped: 0 };
+/** Repeated at the very end, which is all that some CI systems keep of a long log. */
+const failures: { title: string; said?: string }[] = [];
 process.env.OKD_LAB_TOOLCHAIN = "build";
 process.env.PATH = `${join(process.cwd(), "node_modules/.bin")}:${process.env.PATH}`;
 
 async function check(program: string, ...args: string[]) {
   const { status } = await tryRun(program, args, { interactive: true });
   say(`${program.split("/").at(-1)}: ${status ? "FAILED" : "ok"}`);
-  totals[status ? "failed" : "passed"]++;
+  if (status) failures.push({ title: program });
+  else totals.passed++;
 }
 
 async function lint() {
@@ -111,12 +114,11 @@ async function tier(name: string, flags: string[], output: "live" | "held" = "li
     const options = { interactive: output === "live", env: { RESULT: result, TMPDIR: scratch } };
     const { status, stdout, stderr } = await tryRun(program, args, options);
     process.stdout.write(stdout + stderr);
-    const stats = existsSync(result)
-      ? JSON.parse(readFileSync(result, "utf8"))
-      : { passes: 0, failures: 0, pending: 0 };
+    const stats = existsSync(result) ? JSON.parse(readFileSync(result, "utf8")) : { passes: 0, pending: 0, failed: [] };
     totals.passed += stats.passes;
     totals.skipped += stats.pending;
-    totals.failed += stats.failures || (status || !stats.passes ? 1 : 0);
+    failures.push(...stats.failed);
+    if (!stats.failed.length && (status || !stats.passes)) failures.push({ title: `the ${name} tier as a whole` });
   });
   say(`== ${name} took ${elapsed()}`);
 }
@@ -144,8 +146,12 @@ async function main([first, ...flags]: string[]) {
 
 main(process.argv.slice(2)).then(
   () => {
-    console.log(`\n${totals.passed} passed, ${totals.failed} failed, ${totals.skipped} skipped`);
-    process.exitCode = totals.failed ? 1 : 0;
+    for (const { title, said = "" } of failures)
+      console.log(
+        `\nFAILED: ${title}\n${said.length > 2000 ? `${said.slice(0, 700)}\n[...]\n${said.slice(-1300)}` : said}`,
+      );
+    console.log(`\n${totals.passed} passed, ${failures.length} failed, ${totals.skipped} skipped`);
+    process.exitCode = failures.length ? 1 : 0;
   },
   (error) => {
     say(error instanceof LabError ? `error: ${error.message}` : error);

@@ -1,10 +1,13 @@
 const { writeFileSync } = require("node:fs");
 const { reporters } = require("mocha");
 
-/** The usual list, and the counts in a file for test/run.ts. */
+/** The usual list, and the counts and failures in a file for test/run.ts. */
 module.exports = class extends reporters.Spec {
   constructor(runner, options) {
     super(runner, options);
-    runner.once("end", () => writeFileSync(process.env.RESULT, JSON.stringify(runner.stats)));
+    runner.once("end", () => {
+      const failed = this.failures.map((test) => ({ title: test.fullTitle(), said: String(test.err?.stack) }));
+      writeFileSync(process.env.RESULT, JSON.stringify({ ...runner.stats, failed }));
+    });
   }
 };
