@@ -3,7 +3,7 @@
   vars_files: [version.yml]
   tasks:
     - name: Make a join token
-      ansible.builtin.command: kubeadm token create --ttl 30m --print-join-command
+      ansible.builtin.raw: kubeadm token create --ttl 30m --print-join-command
       delegate_to: "{{ groups.masters[0] }}"
       run_once: true
       register: invitation

@@ -1,9 +1,8 @@
-# Tasks are few and large here, since each costs an emulated guest ten seconds.
+# Tasks are few and large here, since each costs an emulated guest ten seconds. Half of that is Python's, which raw spares.
 - name: Prerequisites
   hosts: all
   vars_files: [version.yml]
   tasks:
     - name: Check name, route and container runtime
-      ansible.builtin.command:
-        argv: [bash, -c, "{{ lookup('file', 'check.sh') }}", check, "{{ inventory_hostname }}", "{{ runtime }}"]
+      ansible.builtin.raw: "{{ ['bash', '-c', lookup('file', 'check.sh'), 'check', inventory_hostname, runtime] | map('quote') | join(' ') }}"
       changed_when: false

@@ -5,7 +5,13 @@ config=/etc/kubernetes/kubeadm.yml
 export KUBECONFIG=/etc/kubernetes/admin.conf
 cat >"$config"
 # The older kubeadm takes patches by a flag, and cannot print CoreDNS's manifest. Its Corefile needs no change.
-if [ "$1" = v1beta2 ]; then flags=(--experimental-kustomize /etc/kubernetes/patches); else flags=(--skip-phases=addon/coredns); fi
+if [ "$1" = v1beta2 ]; then
+  flags=(--experimental-kustomize /etc/kubernetes/patches)
+else
+  flags=(--skip-phases=addon/coredns)
+  # It needs no cluster, and so runs on the processor that the init leaves idle.
+  kubeadm init phase addon coredns --config "$config" --print-manifest >/etc/kubernetes/coredns.yml &
+fi
 
 if [ ! -e /etc/kubernetes/initialised ]; then
   if [ -d /etc/kubernetes/pki ]; then kubeadm reset --force; fi
@@ -28,6 +34,6 @@ fi
 if [ "$1" = v1beta2 ]; then exec kubectl --namespace kube-system scale deployment coredns --replicas 1; fi
 
 # This CoreDNS is older than the cache's `disable` setting. kubeadm prints remarks too, and no line break after one separator.
-kubeadm init phase addon coredns --config "$config" --print-manifest |
-  sed -E '/^\[/d; s/^---(.)/---\n\1/; /^ *disable (success|denial) /d; s/^( *replicas:) .*/\1 1/' |
+wait $!
+sed -E '/^\[/d; s/^---(.)/---\n\1/; /^ *disable (success|denial) /d; s/^( *replicas:) .*/\1 1/' /etc/kubernetes/coredns.yml |
   kubectl apply --validate=false -f -
