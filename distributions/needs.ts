@@ -62,6 +62,7 @@ export function needsOf(
       ...addons.flatMap(({ images, otherImages = [] }) => [...nodes.flatMap(images), ...otherImages]),
     ]),
     layer: layerOf({ plan, distribution }),
+    client: distribution.client(plan).programs,
     mirrors: distribution.mirrors(plan),
     otherwise: distribution.otherwise ?? "",
     objections: [...distribution.objections(plan), ...addons.flatMap(({ objections = [] }) => objections)],

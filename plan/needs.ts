@@ -20,6 +20,8 @@ export interface Needs {
   artefacts: Artefact[];
   images: Image[];
   layer?: LayerRecipe;
+  /** An `up` can do without it. */
+  client: Artefact;
   /** Copies of a file that the nodes will fetch. One must answer. */
   mirrors: string[];
   /** What to say when a source cannot be had. */

@@ -43,7 +43,8 @@ async function bakeIn(inputs: Layer, base: string, file: string, context: Contex
 
   const prepare = async (): Promise<void> => {
     await storage.uploadVolume(inputs, plain, base);
-    await storage.createOverlay(inputs, volume, await pathOf(plain), recipe.sizeGiB);
+    const under = await storage.requireVolume(inputs, plain);
+    await storage.createOverlay(inputs, volume, under.path, Math.max(recipe.sizeGiB, Math.ceil(under.sizeGiB)));
     const firstBoot = userData(node, { user, publicKey, hostPrivateKey, hostPublicKey });
     const seed = await cloudInitDisk.create({ ...inputs, volume, userData: firstBoot }, context);
     const disks = { diskPath: await pathOf(volume), seedPath: await pathOf(seed.id) };

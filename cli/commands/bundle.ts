@@ -4,7 +4,7 @@ import { needsOf } from "../../distributions/needs";
 import { obtain } from "../../host/artefacts";
 import { exportBundle, importBundle } from "../../host/artefacts/bundle";
 import { hasEntry } from "../../host/artefacts/cache";
-import { hasLayer } from "../../host/artefacts/layer";
+import { findLayer, hasLayer, obtainBase } from "../../host/artefacts/layer";
 import { entriesOf } from "../../host/artefacts/usage";
 import { LAB } from "../../plan/command";
 import { digest } from "../../plan/digest";
@@ -19,26 +19,32 @@ import { fillCache } from "./setup";
 /** Fetches what is missing, and gives the entries that a host with no network needs. */
 export async function bundleEntries(invocation: Invocation): Promise<string[]> {
   const blueprint = await readWithProxy(invocation);
-  const { plan, distribution } = blueprint;
   const needs = needsOf(blueprint, "");
-  if (needs.mirrors.length && !(needs.layer && hasLayer(digest(needs.layer)))) {
+  const { layer, client } = needs;
+  const warn = (message: string): void => say(`warning: ${message}`);
+  // The other host would throw a damaged one away, and could make no other.
+  const prepared =
+    layer &&
+    hasLayer(digest(layer)) &&
+    (await findLayer(digest(layer), await obtainBase(layer.source, say, warn), warn));
+  if (needs.mirrors.length && !prepared) {
     throw new LabError(
       "The nodes' packages travel inside the prepared image, and the cache has none for this stack. " +
-        `Build the lab once, with preparedImages on: ${LAB} up --stack ${invocation.stack}`,
+        `Build the lab once, with preparedImages on: ${LAB} up --stack ${invocation.stack}\n` +
+        "Only a new lab makes the image. If this one is built, build a copy of its stack file with another network.cidr.",
     );
   }
   await fillCache(blueprint);
-  const { origin } = await ensureToolchain(say, distribution.needsOfficialPulumi);
+  const { origin } = await ensureToolchain(say, blueprint.distribution.needsOfficialPulumi);
   const programs = origin === "built" ? builtArtefacts() : OFFICIAL_ARTEFACTS;
   for (const each of programs) await obtain(each, say);
-  const client = distribution.client(plan).programs;
-  await obtain(client, say).catch((error: Error) => say(`warning: ${error.message}\nThe bundle goes without it.`));
+  await obtain(client, say).catch((error: Error) => warn(`${error.message}\nThe bundle goes without it.`));
   for (const each of needs.artefacts) {
     if (each.kind === "local")
-      say(`warning: The ${each.name} comes from ${each.path}, which is not in the bundle. Copy that too.`);
+      warn(`The ${each.name} comes from ${each.path}, which is not in the bundle. Copy that too.`);
   }
   // An optional image, the client and the prepared image may be missing.
-  return entriesOf({ ...needs, artefacts: [...needs.artefacts, ...programs, client] }).filter(hasEntry);
+  return entriesOf({ ...needs, artefacts: [...needs.artefacts, ...programs] }).filter(hasEntry);
 }
 
 export default async function bundle(invocation: Invocation): Promise<void> {

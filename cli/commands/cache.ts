@@ -14,10 +14,8 @@ import { table } from "../table";
 /** Built labs of any project, this project's stacks whether built or not, and Pulumi. */
 function users(invocation: Invocation): { name: string; entries: string[] }[] {
   const stacks = stacksIn(".").map((stack) => {
-    const lab = readBlueprint({ ...invocation, stack });
-    const needs = needsOf(lab, libvirtName(projectName(), stack));
-    const client = lab.distribution.client(lab.plan).programs;
-    return { name: needs.name, entries: allEntriesOf({ ...needs, artefacts: [...needs.artefacts, client] }) };
+    const needs = needsOf(readBlueprint({ ...invocation, stack }), libvirtName(projectName(), stack));
+    return { name: needs.name, entries: allEntriesOf(needs) };
   });
   const pulumi = allEntriesOf({ artefacts: [...builtArtefacts(), ...OFFICIAL_ARTEFACTS], images: [] });
   return [...builtLabs(), ...stacks, { name: "Pulumi", entries: pulumi }];

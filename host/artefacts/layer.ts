@@ -2,9 +2,11 @@
 import { existsSync } from "node:fs";
 import { readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { Artefact } from "../../plan/artefact";
 import { cachePath, withScratch } from "../paths";
 import { run } from "../run";
 import type { Progress } from "../wait";
+import { artefactEntry, obtain } from ".";
 import { cached, entryName, forget, isCached } from "./cache";
 import { sha256Of } from "./download";
 
@@ -31,6 +33,15 @@ async function sumOf(file: string): Promise<string> {
 async function checksums(base: string, folder: string): Promise<string> {
   const [under, own] = await Promise.all([base, join(folder, "layer.qcow2")].map(sumOf));
   return `base ${under}\nlayer ${own}\n`;
+}
+
+/** The guest image. A download that has been damaged in the cache is fetched again, and so not blamed on the layer. */
+export async function obtainBase(source: Artefact, progress: Progress, warn: Progress): Promise<string> {
+  const file = await obtain(source, progress);
+  if (source.kind !== "download" || !source.sha256 || (await sumOf(file)) === source.sha256) return file;
+  warn(`The ${source.name} in the cache is damaged, and is downloaded again.`);
+  await forget(artefactEntry(source));
+  return obtain(source, progress);
 }
 
 /** Its file, if it is whole and fits this base. Any other is thrown away. */

@@ -9,12 +9,12 @@ import { artefactEntry } from ".";
 import { entryName } from "./cache";
 import { layerEntry } from "./layer";
 
-export type Used = Pick<Needs, "artefacts" | "images" | "layer">;
+export type Used = Pick<Needs, "artefacts" | "images" | "layer"> & Partial<Pick<Needs, "client">>;
 
-/** What an `up` reads once all has been built. */
-export function entriesOf({ artefacts, images, layer }: Used): string[] {
+/** What a lab reads once all has been built. */
+export function entriesOf({ artefacts, images, layer, client }: Used): string[] {
   return [
-    ...artefacts.filter(({ kind }) => kind !== "local").map(artefactEntry),
+    ...[...artefacts, ...(client ? [client] : [])].filter(({ kind }) => kind !== "local").map(artefactEntry),
     ...images.map(({ name, from }) => entryName(name, from)),
     ...(layer ? [layerEntry(digest(layer))] : []),
   ];

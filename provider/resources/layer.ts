@@ -1,5 +1,4 @@
-import { obtain } from "../../host/artefacts";
-import { findLayer, storeLayer } from "../../host/artefacts/layer";
+import { findLayer, obtainBase, storeLayer } from "../../host/artefacts/layer";
 import { findDomain } from "../../host/libvirt/domain";
 import { withProxy } from "../../host/proxy";
 import { cancellation } from "../../host/wait";
@@ -21,7 +20,7 @@ export const layer: Handler<Inputs["Layer"]> = {
       const id = digest(recipe);
       await clearBuilder(inputs);
       if (await findDomain(inputs, master)) return { id };
-      const base = await obtain(recipe.source, context.progress);
+      const base = await obtainBase(recipe.source, context.progress, context.warn);
       if (await findLayer(id, base, context.warn)) return { id };
       await storeLayer(id, base, (file) => bake(inputs, base, file, context)).catch((error: unknown) => {
         if (!(error instanceof LabError) || cancellation.signal.aborted) throw error;

@@ -1,5 +1,4 @@
-import { obtain } from "../../host/artefacts";
-import { findLayer, withMerged } from "../../host/artefacts/layer";
+import { findLayer, obtainBase, withMerged } from "../../host/artefacts/layer";
 import { findDomain, isRunning } from "../../host/libvirt/domain";
 import { deleteSnapshot, snapshotsOf } from "../../host/libvirt/snapshot";
 import * as storage from "../../host/libvirt/storage";
@@ -27,7 +26,7 @@ async function requireQcow2(file: string): Promise<void> {
 async function createBase(inputs: Volume, source: Artefact, { progress, warn }: Context): Promise<string> {
   const name = storage.volumeName(inputs, `${inputs.stem}-${digest(source)}`, "qcow2");
   if (await storage.backsOthers(inputs, name)) return name;
-  const file = await withProxy(inputs.proxy, () => obtain(source, progress));
+  const file = await withProxy(inputs.proxy, () => obtainBase(source, progress, warn));
   await requireQcow2(file);
   const layer = inputs.layer && (await findLayer(inputs.layer, file, warn));
   const send = (disk: string): Promise<void> => storage.uploadVolume(inputs, name, disk);

@@ -5,10 +5,11 @@ import { join } from "node:path";
 import execa from "execa";
 import { blueprint } from "../../distributions";
 import { needsOf } from "../../distributions/needs";
+import { artefactEntry } from "../../host/artefacts";
 import { exportBundle, importBundle } from "../../host/artefacts/bundle";
 import { cached, entryName, lockOf } from "../../host/artefacts/cache";
 import { blobPath } from "../../host/artefacts/images";
-import { findLayer, hasLayer, storeLayer } from "../../host/artefacts/layer";
+import { findLayer, hasLayer, obtainBase, storeLayer } from "../../host/artefacts/layer";
 import { listEntries, removeEntries } from "../../host/artefacts/prune";
 import { builtLabs, endUse, noteUse } from "../../host/artefacts/usage";
 import { tryLock } from "../../host/lock";
@@ -120,6 +121,7 @@ describe("the cache", () => {
     const [{ name, from }] = needs.images;
     const [used, , busy] = [await image(name, from), await image("quay.io/old:1", 1), await image("quay.io/busy:1", 1)];
     await noteUse(needs);
+    assert.ok(builtLabs()[0].entries.includes(artefactEntry(needs.client)));
     const prune = async () => removeEntries((await listEntries(builtLabs())).filter(({ usedBy }) => !usedBy.length));
     const release = tryLock(lockOf(busy));
     assert.deepEqual(
@@ -164,6 +166,22 @@ describe("the cache", () => {
         { install: { components: ["monitoring"] } },
       ];
       assert.equal(new Set(changes.map(key)).size, changes.length);
+    });
+
+    it("that outlives damage to a guest image that can be downloaded again", async () => {
+      const original = join(scratchFolder(), "base");
+      writeFileSync(original, "base");
+      const source = { kind: "download" as const, name: "image", url: `file://${original}`, sha256: sha256("base") };
+      const base = await obtainBase(source, quiet, assert.fail);
+      await storeLayer("key", base, async (made) => writeFileSync(made, "layer"));
+      writeFileSync(base, "other bytes");
+      assert.ok(await findLayer("key", await obtainBase(source, quiet, quiet), assert.fail));
+    });
+
+    it("whose own steps run with no packages to keep, as when the repository is a folder", async () => {
+      const { script = "" } = needsOf(blueprint({ sources: { rpms: "/a" } }, "test"), "lab").layer ?? {};
+      const own = `rm() { :; }; systemctl() { echo "$@"; }; OWN_REPOSITORY=a\n${script.slice(script.indexOf("KEPT="))}`;
+      assert.match((await execa("bash", ["-c", own], { stdin: "ignore" })).stdout, /start docker$/);
     });
 
     for (const spoilt of ["layer", "base"]) {

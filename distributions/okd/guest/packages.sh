@@ -12,6 +12,15 @@ yum_retrying() {
   yum -y "$@"
 }
 
+# yum takes its copy of a repository's index for an answer, so that goes first.
+a_mirror_answers() {
+  rm -rf /var/cache/yum/*
+  while read -r mirror; do
+    yum -q --setopt=timeout=10 --setopt=retries=1 --disablerepo='*' --enablerepo="$mirror" makecache fast </dev/null && return
+  done < <(sed -n 's/^\[\(.*\)\]$/\1/p' /etc/yum.repos.d/okd-lab.repo)
+  return 1
+}
+
 # The stock mirrors are gone. Files are emptied and not removed, so that no package puts them back.
 for file in /etc/yum.repos.d/CentOS-*.repo /etc/yum.repos.d/epel{,-testing}.repo; do
   [[ $file == *'*'* ]] || echo '# Replaced by okd-lab.repo' >"$file"
@@ -19,7 +28,12 @@ done
 printf %s "$REPOSITORIES" >/etc/yum.repos.d/okd-lab.repo
 # A prepared image has the installer's packages. They come first, and where no mirror answers they are all there is.
 if [ -e "$OWN_REPOSITORY/repodata/repomd.xml" ]; then
-  yum -q --setopt=timeout=10 --setopt=retries=1 makecache fast || : >/etc/yum.repos.d/okd-lab.repo
+  if a_mirror_answers; then
+    sed -i '/^\[/a skip_if_unavailable=1' /etc/yum.repos.d/okd-lab.repo
+  else
+    echo "No mirror answers, so this node has only the prepared image's packages."
+    : >/etc/yum.repos.d/okd-lab.repo
+  fi
   printf '\n[okd-lab-prepared]\nname=okd-lab prepared\nbaseurl=file://%s\ngpgcheck=1\ncost=100\n' "$OWN_REPOSITORY" \
     >>/etc/yum.repos.d/okd-lab.repo
 fi
