@@ -1,5 +1,6 @@
 #!/bin/bash
 # The sandbox's cluster with nothing but virsh, ssh and kubeadm, as fast as we know how. It ends at three Ready nodes.
+# It leaves out CoreDNS, which they do not need for that.
 # REGISTRY has the images in plain HTTP, and the working directory is its own.
 # usage: by-hand.sh up|down
 set -euo pipefail
@@ -99,7 +100,7 @@ etcd: {local: {imageTag: $etcd}}
 dns: {imageTag: $coredns}
 controllerManager: {extraArgs: [{name: leader-elect, value: "false"}]}
 scheduler: {extraArgs: [{name: leader-elect, value: "false"}]}' >/root/kubeadm.yml
-kubeadm init --config /root/kubeadm.yml --ignore-preflight-errors=NumCPU,Mem >&2
+kubeadm init --skip-phases=addon/coredns --config /root/kubeadm.yml --ignore-preflight-errors=NumCPU,Mem >&2
 cat /etc/kubernetes/admin.conf
 END
 }

@@ -14,6 +14,17 @@ export function median(figures: number[]) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
+/** From `began` until the last of the three nodes became Ready, as the cluster itself has noted it. */
+export async function untilReady(project: Project, kubeconfig: string, began: number) {
+  const { items } = JSON.parse(await project.run("kubectl", "--kubeconfig", kubeconfig, "get", "nodes", "-o", "json"));
+  const conditions: Record<string, string>[] = items.flatMap(
+    (node: { status: { conditions: [] } }) => node.status.conditions,
+  );
+  const ready = conditions.filter(({ type, status }) => type === "Ready" && status === "True");
+  assert.equal(ready.length, 3);
+  return (Math.max(...ready.map(({ lastTransitionTime }) => Date.parse(lastTransitionTime))) - began) / 1000;
+}
+
 /** Of a process and all that it has started. Pages that they share count once. */
 function memoryMiB(pid: string): number {
   try {

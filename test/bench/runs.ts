@@ -12,7 +12,7 @@ import { cachePath } from "../../host/paths";
 import { eventually } from "../../host/wait";
 import { Project, scratchFolder } from "../support/project";
 import { kcli, timeKcli } from "./kcli";
-import { seconds, timed } from "./measure";
+import { seconds, timed, untilReady } from "./measure";
 
 export const sandbox = blueprint({ distribution: "kubernetes" }, "The benchmark");
 const { plan, distribution } = sandbox;
@@ -68,12 +68,13 @@ export async function startBench(timelines?: string) {
   }
 
   async function upToReady(name: string) {
-    const { total, seen, said } = await timed(project, lab("up", "--yes"), { lines: /Membership \S+ created/ });
+    const began = Date.now();
+    const { total, said } = await timed(project, lab("up", "--yes"));
     assert.match(said, /Uploading the prepared/, said);
     assert.equal(/Preparing the image/.test(said), name === "firstLab");
     say(await project.lab("timeline"));
     if (timelines) await project.lab("timeline", "--output", join(timelines, `${name}.svg`));
-    return { [name]: Math.max(...seen), [`${name}Whole`]: total };
+    return { [name]: await untilReady(project, String(project.env.KUBECONFIG), began), [`${name}Whole`]: total };
   }
 
   return {
@@ -93,9 +94,11 @@ export async function startBench(timelines?: string) {
       const script = (verb: string) =>
         execa("bash", [join(__dirname, "by-hand.sh"), verb], { env, cwd, timeout: 1_200_000 });
       const cwd = scratchFolder();
-      const byHand = await seconds(() => script("up"));
+      const began = Date.now();
+      const byHandWhole = await seconds(() => script("up"));
+      const byHand = await untilReady(project, join(cwd, "kubeconfig"), began);
       await script("down");
-      return { byHand };
+      return { byHand, byHandWhole };
     },
 
     async firstLab() {
