@@ -8,7 +8,13 @@ import type { Plan } from "../plan/plan";
 import { redact } from "../plan/redact";
 import { projectName } from "./project";
 
-export function lastApplied(stack: string, plan: Plan, uri: string): { ever: boolean; same: boolean; record(): void } {
+export interface Applied {
+  ever: boolean;
+  same: boolean;
+  record(): void;
+}
+
+export function lastApplied(stack: string, plan: Plan, uri: string): Applied {
   const file = homePath("applied", projectName(), stack);
   const now = digest([
     { ...plan, adminPassword: undefined, proxy: redact(JSON.stringify(plan.proxy)) },

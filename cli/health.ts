@@ -1,4 +1,5 @@
-/** From machines that run to a cluster that works: clocks, certificates, nodes and system pods. */
+/** From machines that run to a cluster that works: clocks, certificates, nodes, system pods and add-ons. */
+import { PROVERS } from "../addons/provers";
 import { distributionNamed } from "../distributions";
 import { type ClusterNode, nodeIsReady } from "../host/api";
 import { isReady, list, type Pod } from "../host/kube";
@@ -7,7 +8,7 @@ import { runScript } from "../host/ssh";
 import { eventually, withTicks } from "../host/wait";
 import { LabError, messageOf } from "../plan/errors";
 import { say } from "./invocation";
-import type { Cluster, LabMachine } from "./state";
+import type { Cluster, LabMachine, LabState } from "./state";
 
 /** By full name. A machine that does not answer has no entry. */
 export type AllVitals = Map<string, Vitals>;
@@ -76,15 +77,19 @@ export function unhealthy(
     : needed.filter((pod) => !works(pod)).map(({ metadata }) => `the pod ${metadata.name}`);
 }
 
-/** Sets the clocks, and waits for the cluster. `began` is a time before any of its machines was started. */
+/**
+ * Waits for the cluster, and sets the clocks of the machines that are not in `known`. `began` is a time before any of
+ * them was started.
+ */
 export async function awaitHealthy(
   { api, distribution, members }: Cluster,
   began: number,
   minutes: number,
+  known?: AllVitals,
 ): Promise<void> {
   const { namespaces, approve } = distributionNamed(distribution).upkeep;
   const [master, fqdns] = [members[0], members.map(({ fqdn }) => fqdn)];
-  const vitals: AllVitals = new Map();
+  const vitals: AllVitals = new Map(known);
   let awaited = "the API";
   const check = async (): Promise<void> => {
     for (const entry of await setClocks(members.filter(({ fqdn }) => !vitals.has(fqdn)))) vitals.set(...entry);
@@ -105,4 +110,21 @@ export async function awaitHealthy(
   ).catch((error: unknown) => {
     throw new LabError(`The cluster is not healthy after ${minutes} minutes. ${messageOf(error)}`);
   });
+}
+
+export interface AddonHealth {
+  name: string;
+  healthy: boolean;
+  message: string;
+}
+
+export function checkAddons({ proofs }: LabState): Promise<AddonHealth[]> {
+  return Promise.all(
+    proofs.map(({ addon: name, api, facts }) =>
+      PROVERS[name].check(api, facts).then(
+        (message) => ({ name, healthy: true, message }),
+        (error: unknown) => ({ name, healthy: false, message: messageOf(error) }),
+      ),
+    ),
+  );
 }

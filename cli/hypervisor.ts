@@ -4,6 +4,7 @@ import { needsOf, PROGRAMS } from "../distributions/needs";
 import { hasArtefact } from "../host/artefacts";
 import { hasImage } from "../host/artefacts/images";
 import { HYPERVISOR_PROGRAMS, privateExists, privateUri, startPrivate, systemLibvirtRuns } from "../host/hypervisor";
+import { virsh } from "../host/libvirt/virsh";
 import { openTunnel } from "../host/tunnel";
 import { hypervisorsOf, type Plan } from "../plan/plan";
 import { noProxy } from "../plan/proxy";
@@ -39,6 +40,11 @@ export async function installPrograms(blueprint: Blueprint): Promise<void> {
 /** Starts the private libvirtd, if it is one of these. */
 export async function wake(uris: string[]): Promise<void> {
   if (uris.includes(privateUri())) await startPrivate(say);
+}
+
+/** Fails unless each answers. The private libvirtd is started only if it has been there before. */
+export async function reach(uris: string[]): Promise<void> {
+  for (const uri of uris) await (uri === privateUri() ? privateExists() && wake([uri]) : virsh(uri, "uri"));
 }
 
 /** For the Kubernetes provider and the user's clients. Our own calls open one when they need it. */

@@ -1,7 +1,7 @@
 /** Which of a lab's machines run, and switching them on and off in order. */
-import { findDomain, stopDomain } from "../host/libvirt/domain";
+import { findDomain, startDomain, stopDomain } from "../host/libvirt/domain";
 import { names } from "../host/libvirt/virsh";
-import { awaitBoot, switchOn } from "../host/machines";
+import { awaitBoot, openSite } from "../host/machines";
 import { allEnded, withTicks } from "../host/wait";
 import { LAB } from "../plan/command";
 import { LabError } from "../plan/errors";
@@ -46,11 +46,13 @@ function stages(machines: Powered[]): Powered[][] {
 
 /** Each stage has `bootMinutes` to answer over SSH before the next starts. With none, nothing is waited for. */
 export async function startMachines(machines: Powered[], bootMinutes: number): Promise<void> {
+  // Also for those that run: their network may have been stopped under them.
+  for (const machine of new Map(machines.map((each) => [`${each.uri} ${each.pool}`, each])).values())
+    await openSite(machine);
   for (const stage of stages(machines)) {
     const idle = stage.filter(({ power }) => power !== "running");
     if (idle.length) say(`Starting ${listed(idle)}`);
-    // Also those that run: their network may have been stopped under them.
-    for (const machine of stage) await switchOn(machine);
+    for (const { uri, name } of idle) await startDomain(uri, name);
     if (bootMinutes) await allEnded(idle.map((machine) => awaitBoot(machine, say, bootMinutes)));
   }
 }

@@ -35,11 +35,19 @@ export async function recover(pulumi: Pulumi, stack: string): Promise<LabState |
   return state;
 }
 
+export type Spared = (machine: LabMachine) => boolean;
+
+function warnOf(error: unknown): void {
+  if (!(error instanceof LabError)) throw error;
+  say(`warning: ${error.message}`);
+}
+
 /**
  * Makes the world agree with the state again, before an `up`: it starts the lab and sets its clocks. `spared` are the
  * machines that the `up` will remove. What fails here is only a warning, since the `up` may be about to mend it.
+ * An `up` that is known to be `unchanged` issues no certificate, and so does not wait for the clocks of a lab that runs.
  */
-export async function revive(state: LabState, spared: (machine: LabMachine) => boolean): Promise<void> {
+export async function revive(state: LabState, spared: Spared, unchanged = false): Promise<void> {
   const { pending, login, api, bound, clusters } = state;
   const finished = login && !pending.length;
   const began = Date.now();
@@ -48,17 +56,16 @@ export async function revive(state: LabState, spared: (machine: LabMachine) => b
     // The steps of an unfinished lab wait for their machines themselves.
     await startMachines(machines, finished ? 6 : 0);
     if (!finished) return;
-    await setClocks(machines);
+    const ran = machines.every(({ power }) => power === "running");
+    if (ran && unchanged) return void setClocks(machines).catch(warnOf);
+    const vitals = await setClocks(machines);
     const wanted = ({ name }: LabMachine): boolean => machines.some((machine) => machine.name === name);
-    for (const { members, ...cluster } of machines.some(({ power }) => power !== "running") ? clusters : []) {
+    for (const { members, ...cluster } of ran ? [] : clusters) {
       if (members[0] && wanted(members[0]))
-        await awaitHealthy({ ...cluster, members: members.filter(wanted) }, began, 6);
+        await awaitHealthy({ ...cluster, members: members.filter(wanted) }, began, 6, vitals);
     }
   };
-  await start().catch((error: unknown) => {
-    if (!(error instanceof LabError)) throw error;
-    say(`warning: ${error.message}`);
-  });
+  await start().catch(warnOf);
 
   // Unlike ours, the Kubernetes provider refuses an object that it has made and not recorded.
   for (const { type, object } of pending)
@@ -79,6 +86,7 @@ export async function mendMachines(
   { api }: LabState,
   env: Record<string, string>,
   flags: string[],
+  spared: Spared,
 ): Promise<boolean> {
   if (!api || (await clusterNodes(api).catch(() => undefined))) return true;
   say("The API does not answer, so the network and the machines are refreshed first");
@@ -86,7 +94,7 @@ export async function mendMachines(
   const unrefreshed = flags.filter((flag) => !isRefresh(flag));
   if (!(await pulumi.verb("up", env, unrefreshed))) return false;
   const mended = await pulumi.state();
-  if (mended) await revive(mended, () => false);
+  if (mended) await revive(mended, spared);
   await withTicks(
     say,
     () => "Waiting for the API",

@@ -79,12 +79,12 @@ const restore: Action = async ({ pulumi, machines, records }, invocation, given)
   const running = machines.filter(({ volume }) =>
     record.machines.some((each) => each.volume === volume && each.running),
   );
-  await setClocks(running);
+  const vitals = await setClocks(running);
   if (running.length < machines.length)
     return console.log(`Restored ${name}, in which nodes were off. Run: ${LAB} start --stack ${stack}`);
   // No machine has booted, so no container is too old.
   for (const cluster of state?.login ? state.clusters : []) {
-    await awaitHealthy(cluster, Infinity, 5).catch((error: unknown) => {
+    await awaitHealthy(cluster, Infinity, 5, vitals).catch((error: unknown) => {
       throw new LabError(`Restored ${name}. ${messageOf(error)}`);
     });
   }

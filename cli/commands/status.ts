@@ -1,9 +1,8 @@
-import { PROVERS } from "../../addons/provers";
 import { distributionNamed } from "../../distributions";
 import { clusterNodes } from "../../host/api";
 import { LAB } from "../../plan/command";
 import { messageOf } from "../../plan/errors";
-import { readVitals, warningsOf } from "../health";
+import { type AddonHealth, checkAddons, readVitals, warningsOf } from "../health";
 import { type Invocation, readBlueprint } from "../invocation";
 import { type Power, survey } from "../power";
 import { Pulumi } from "../pulumi";
@@ -13,20 +12,9 @@ import { table } from "../table";
 interface Report {
   nodes: { name: string; power: Power | "unknown"; ready: boolean }[];
   api: string;
-  addons?: { name: string; healthy: boolean; message: string }[];
+  addons?: AddonHealth[];
   warnings?: string[];
   next?: string;
-}
-
-export function checkAddons({ proofs }: LabState): Promise<NonNullable<Report["addons"]>> {
-  return Promise.all(
-    proofs.map(({ addon: name, api, facts }) =>
-      PROVERS[name].check(api, facts).then(
-        (message) => ({ name, healthy: true, message }),
-        (error: unknown) => ({ name, healthy: false, message: messageOf(error) }),
-      ),
-    ),
-  );
 }
 
 async function look(state: LabState, flag: string): Promise<Report> {

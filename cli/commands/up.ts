@@ -1,7 +1,6 @@
 import type { Blueprint } from "../../distributions";
 import { requireClusterAdmin } from "../../host/api";
-import { keepingPrivate, privateExists, privateUri, removePrivateIfIdle } from "../../host/hypervisor";
-import { virsh } from "../../host/libvirt/virsh";
+import { keepingPrivate, privateUri, removePrivateIfIdle } from "../../host/hypervisor";
 import { PACKAGE_ROOT } from "../../host/paths";
 import { REFUSED } from "../../host/preflight";
 import { requireNoFailure } from "../../host/preflight/findings";
@@ -9,17 +8,17 @@ import { eventually } from "../../host/wait";
 import { LAB } from "../../plan/command";
 import { LabError, messageOf } from "../../plan/errors";
 import { isControlPlane } from "../../plan/plan";
-import { lastApplied } from "../applied";
+import { type Applied, lastApplied } from "../applied";
 import { checkHost } from "../checks";
 import { readWithProxy } from "../config";
 import { awaitHealthy } from "../health";
-import { chooseUris, installPrograms, labVariables, openTunnels, wake } from "../hypervisor";
+import { chooseUris, installPrograms, labVariables, openTunnels, reach, wake } from "../hypervisor";
 import { type Invocation, readBlueprint, say } from "../invocation";
 import { saveKubeconfig } from "../kubeconfig-file";
 import { Pulumi } from "../pulumi";
-import { isRefresh, mendMachines, recover, revive } from "../recovery";
+import { isRefresh, mendMachines, recover, revive, type Spared } from "../recovery";
 import { exclusively } from "../stack-lock";
-import type { LabMachine, LabState } from "../state";
+import type { LabState } from "../state";
 import { recordTimeline, upWithEvents } from "../timeline/record";
 import { ranIn, slowest } from "../timeline/steps";
 
@@ -41,50 +40,67 @@ async function showSummary(state: LabState | undefined, { stack, args }: Invocat
   (args.includes("--json") || args.includes("-j") ? say : console.log)(`\n${summary}`);
 }
 
-/** For a caller that has the stack to itself. `replaced` are the nodes whose disks it is about to replace. */
-export async function bringUp(invocation: Invocation, blueprint: Blueprint, replaced: string[] = []): Promise<void> {
-  const { stack, args } = invocation;
-  const { plan, distribution } = blueprint;
+/** All that can refuse an `up` before Pulumi is set up, which can take minutes. */
+async function readyHost(stack: string, blueprint: Blueprint): Promise<{ uris: string[]; applied: Applied }> {
   await installPrograms(blueprint);
   // Only now: installing libvirt may have started the system's.
-  const uris = chooseUris(plan);
-  const isPrivate = uris.includes(privateUri());
-  for (const uri of uris) await (uri === privateUri() ? privateExists() && wake(uris) : virsh(uri, "uri"));
-  const applied = lastApplied(stack, plan, uris.join());
-  // The program checks the host too, but only once Pulumi is set up, which can take minutes.
+  const uris = chooseUris(blueprint.plan);
+  await reach(uris);
+  const applied = lastApplied(stack, blueprint.plan, uris.join());
   // A project of the user's own may build another lab than its stack file describes.
   if (!applied.ever && process.cwd() === PACKAGE_ROOT) {
     requireNoFailure(await checkHost(blueprint, stack, true), REFUSED, () => undefined);
   }
+  return { uris, applied };
+}
 
+/** The state, with the way open to all that it names. */
+async function openStack(
+  pulumi: Pulumi,
+  stack: string,
+  uris: string[],
+  exists: boolean,
+): Promise<LabState | undefined> {
+  const selected = pulumi.select();
+  const read = (exists ? Promise.resolve() : selected).then(() => recover(pulumi, stack));
+  const [state] = await Promise.all([read, selected, wake(uris)]);
+  // Those whose last node is about to go.
+  const others = state?.uris.filter((each) => !uris.includes(each)) ?? [];
+  await wake(others);
+  await reach(others);
+  await openTunnels(state);
+  return state;
+}
+
+/** For a caller that has the stack to itself. `replaced` are the nodes whose disks it is about to replace. */
+export async function bringUp(invocation: Invocation, blueprint: Blueprint, replaced: string[] = []): Promise<void> {
+  const { stack, args } = invocation;
+  const { plan, distribution } = blueprint;
+  const { uris, applied } = await readyHost(stack, blueprint);
+  const isPrivate = uris.includes(privateUri());
   const pulumi = await Pulumi.for(invocation, distribution.needsOfficialPulumi);
   const host = { builtPlugins: pulumi.toolchain.origin === "built", uplink: !isPrivate };
   for (const caveat of distribution.caveats(plan, host)) say(`warning: ${caveat}`);
+
   const plain = ["--yes", "-y"].includes(args.join(" "));
+  const unchanged = plain && applied.same;
   const env = { ...labVariables(plan), OKD_LAB_OWN_SUMMARY: "1" };
-  const spared = ({ node, role }: LabMachine): boolean =>
+  const spared: Spared = ({ node, role }) =>
     replaced.includes(node) || !(isControlPlane(role) || plan.nodes.some(({ name }) => name === node));
   const began = Date.now();
   const { done, events, before } = await keepingPrivate(async () => {
-    const selected = pulumi.select();
-    // A stack that exists can be read meanwhile.
-    const read = (applied.ever ? Promise.resolve() : selected).then(() => recover(pulumi, stack));
-    const [state] = await Promise.all([read, selected, wake(uris)]);
+    const state = await openStack(pulumi, stack, uris, applied.ever);
     // Under --yes the preview only finds refusals early. A new lab has none, nor has unchanged config.
-    const flags = plain && (applied.same || !state?.needs.length) ? [...args, "--skip-preview"] : args;
-    // Also those whose last node is about to go.
-    for (const uri of state?.uris.filter((each) => !uris.includes(each)) ?? [])
-      await wake([uri]).then(() => virsh(uri, "uri"));
-    await openTunnels(state);
-    if (state) await revive(state, spared);
-    if (state && flags.some(isRefresh) && !(await mendMachines(pulumi, state, env, flags)))
+    const flags = unchanged || (plain && !state?.needs.length) ? [...args, "--skip-preview"] : args;
+    if (state) await revive(state, spared, unchanged);
+    if (state && flags.some(isRefresh) && !(await mendMachines(pulumi, state, env, flags, spared)))
       return { done: false, events: "", before: state };
     return { ...(await upWithEvents(pulumi, env, flags)), before: state };
   });
-  const idle = plain && applied.same && events !== "" && !ranIn(events).size;
+  const idle = unchanged && events !== "" && !ranIn(events).size;
   const state = idle ? before : await pulumi.state();
   const names = [...plan.nodes.map(({ name }) => name), ...(before?.machines ?? []).map(({ node }) => node)];
-  const timeline = await recordTimeline(stack, events, began, state, names);
+  const timeline = idle ? undefined : await recordTimeline(stack, events, began, state, names);
   if (!done) return isPrivate ? removePrivateIfIdle() : undefined;
   if (plain) applied.record();
   await showSummary(state, invocation, began);
