@@ -1,10 +1,11 @@
 import { LAB } from "../plan/command";
 import { LabError } from "../plan/errors";
+import { clearDeadLocks } from "./file-backend";
 import { wake } from "./hypervisor";
 import { type Invocation, requireStackFile } from "./invocation";
 import { type Powered, survey } from "./power";
 import { Pulumi } from "./pulumi";
-import { clearDeadLocks, exclusively } from "./stack-lock";
+import { exclusively } from "./stack-lock";
 import type { LabState } from "./state";
 
 export interface Built {

@@ -6,9 +6,9 @@ import { findProgram, type Result, run, tryRun } from "../host/run";
 import { LabError } from "../plan/errors";
 import { ensureToolchain, type Toolchain } from "../toolchain";
 import { backendVariables } from "../toolchain/backend";
+import { clearEmptyAttributes } from "./file-backend";
 import { type Invocation, requireStackFile, say, stackFile } from "./invocation";
 import { projectName, requireProject } from "./project";
-import { clearEmptyAttributes } from "./stack-lock";
 import { type LabState, readState } from "./state";
 
 /**

@@ -5,12 +5,12 @@ import { sweepScratch } from "../host/paths";
 import { eventually, withTicks } from "../host/wait";
 import { LabError } from "../plan/errors";
 import { ADMIN_BINDING } from "../plan/kubeconfig";
+import { clearDeadLocks } from "./file-backend";
 import { awaitHealthy, setClocks } from "./health";
 import { wake } from "./hypervisor";
 import { say } from "./invocation";
 import { startMachines, survey } from "./power";
 import type { Pulumi } from "./pulumi";
-import { clearDeadLocks } from "./stack-lock";
 import type { LabMachine, LabState } from "./state";
 
 /** Gives the state as the dead run left it. Each of our steps can be done twice, so none needs a decision. */
@@ -59,8 +59,9 @@ export async function revive(state: LabState, spared: Spared, unchanged = false)
     const ran = machines.every(({ power }) => power === "running");
     if (ran && unchanged) return void setClocks(machines).catch(warnOf);
     const vitals = await setClocks(machines);
+    if (ran) return;
     const wanted = ({ name }: LabMachine): boolean => machines.some((machine) => machine.name === name);
-    for (const { members, ...cluster } of ran ? [] : clusters) {
+    for (const { members, ...cluster } of clusters) {
       if (members[0] && wanted(members[0]))
         await awaitHealthy({ ...cluster, members: members.filter(wanted) }, began, 6, vitals);
     }
