@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import execa from "execa";
+import { bundleEntries } from "../../cli/commands/bundle";
 import { blueprint } from "../../distributions";
 import { needsOf } from "../../distributions/needs";
 import { artefactEntry } from "../../host/artefacts";
@@ -182,6 +183,16 @@ describe("the cache", () => {
       const { script = "" } = needsOf(blueprint({ sources: { rpms: "/a" } }, "test"), "lab").layer ?? {};
       const own = `rm() { :; }; systemctl() { echo "$@"; }; OWN_REPOSITORY=a\n${script.slice(script.indexOf("KEPT="))}`;
       assert.match((await execa("bash", ["-c", own], { stdin: "ignore" })).stdout, /start docker$/);
+    });
+
+    it("that is never exported once it is damaged", async () => {
+      const [guestImage, config] = ["base", "stack.yaml"].map((name) => join(scratchFolder(), name));
+      writeFileSync(guestImage, "base");
+      writeFileSync(config, JSON.stringify({ config: { "okd-lab:sources": { guestImage } } }));
+      await storeLayer(key({ sources: { guestImage } }), guestImage, async (made) => writeFileSync(made, "layer"));
+      writeFileSync((await findLayer(key({ sources: { guestImage } }), guestImage, assert.fail)) ?? "", "other bytes");
+      await assert.rejects(bundleEntries({ stack: "dev", config, args: [], from: "/" }), /the cache has none/);
+      assert.ok(!hasLayer(key({ sources: { guestImage } })));
     });
 
     for (const spoilt of ["layer", "base"]) {
