@@ -8,7 +8,7 @@ import { LabError, UsageError } from "../../plan/errors";
 import { parseStackFile } from "../../plan/stack-file";
 import { readStackText } from "../invocation";
 import { readProject, stackFileIn } from "../project";
-import type { Preview } from "./steps";
+import type { Preview } from "./preview";
 
 /** There is no lab to compare with, through no fault of the working tree. */
 export class Incomparable extends UsageError {}

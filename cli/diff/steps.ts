@@ -1,30 +1,12 @@
 /** Reads `pulumi preview --json`. It only words the engine's verdicts, and makes none of its own. */
-import { structuredPatch } from "diff";
-import type { Artefact, Image } from "../../plan/artefact";
 import { identify } from "../../provider/provider";
+import { type Patch, patches } from "./patches";
+import type { Preview, State, Step } from "./preview";
 
 /** Starts the warning that our plugin gives in place of a failed check. */
 export const REFUSAL = "Refused: ";
 
 const OPS = ["delete", "replace", "update", "create"] as const;
-
-interface State {
-  custom?: boolean;
-  parent?: string;
-  inputs?: Record<string, unknown>;
-}
-
-interface Step {
-  op: string;
-  urn: string;
-  oldState?: State;
-  newState?: State;
-}
-
-export interface Preview {
-  steps?: Step[];
-  diagnostics?: { urn?: string; message: string; severity: string }[];
-}
 
 export interface Change {
   resource: string;
@@ -39,7 +21,7 @@ export interface Effect {
   headlines: string[];
   changes: Change[];
   refusals: string[];
-  patches: { title: string; patch: string }[];
+  patches: Patch[];
 }
 
 function stateOf(step: Step): State {
@@ -77,50 +59,6 @@ function headlines(changed: { change: Change; inputs: Record<string, unknown> }[
     ...all(({ type, op }) => type === "Domain" && op === "delete", "NODE is removed"),
     ...all(({ type, op }) => type === "Domain" && op === "create", "NODE is added"),
   ];
-}
-
-/** The texts that a step carries, by title. Secrets arrive as `[secret]`. */
-function textsOf(step: Step, inputs: Record<string, unknown> = {}): Record<string, unknown> {
-  const { inventory, job, stdin, script, images, content } = inputs as {
-    images?: Image[];
-    content?: Artefact;
-  } & typeof inputs;
-  const purpose = identify(step.urn).name.split("-").at(-1);
-  return {
-    [step.op === "same" ? "inventory, for later runs" : "inventory"]: job === "install" ? inventory : undefined,
-    [purpose === "hosts" ? "hosts file" : `${purpose} script`]: stdin ?? script,
-    images: Array.isArray(images) ? images.map(({ name }) => `${name}\n`).join("") : undefined,
-    ...(content?.kind === "files" && content.files),
-  };
-}
-
-/** A hosts script is shown as the lines that it writes, followed by its own. */
-function readable(title: string, text: unknown): string {
-  if (typeof text !== "string") return "";
-  if (title !== "hosts file") return text;
-  // Blank lines keep the script out of the context of a change to the entries.
-  return text.replace(/^\{\nENTRIES=\('(.*)'\)$/m, (_all, list: string) => `${list.replaceAll("' '", "\n")}\n\n\n\n`);
-}
-
-function patches(steps: Step[], nodeOf: (step: Step) => string | null): Effect["patches"] {
-  const found = new Map<string, { title: string; patch: string; nodes: string[] }>();
-  for (const step of steps.filter(({ oldState, newState }) => oldState && newState)) {
-    const [olds, news] = [textsOf(step, step.oldState?.inputs), textsOf(step, step.newState?.inputs)];
-    for (const title of new Set([...Object.keys(olds), ...Object.keys(news)])) {
-      const { hunks } = structuredPatch("", "", readable(title, olds[title]), readable(title, news[title]));
-      const patch = hunks
-        .flatMap(({ newStart, lines }) => [`@@ line ${newStart} @@`, ...lines])
-        .join("\n")
-        .trimEnd();
-      const entry = found.get(title + patch) ?? { title, patch, nodes: [] };
-      entry.nodes.push(...[nodeOf(step) ?? []].flat());
-      if (patch) found.set(title + patch, entry);
-    }
-  }
-  const label = (nodes: string[]): string => (nodes.length > 3 ? `${nodes.length} nodes` : nodes.sort().join(", "));
-  return [...found.values()]
-    .map(({ title, patch, nodes }) => ({ title: nodes.length ? `${title} on ${label(nodes)}` : title, patch }))
-    .sort((a, b) => a.title.localeCompare(b.title));
 }
 
 export function effectOf({ steps = [], diagnostics = [] }: Preview): Effect {
