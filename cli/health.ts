@@ -5,7 +5,7 @@ import { type ClusterNode, nodeIsReady } from "../host/api";
 import { isReady, list, type Pod } from "../host/kube";
 import { describeSkew, MOST_SKEW_SECONDS, setClock, type Vitals, vitalsOf } from "../host/machines";
 import { runScript } from "../host/ssh";
-import { eventually, withTicks } from "../host/wait";
+import { whileProgressing, withTicks } from "../host/wait";
 import { LabError, messageOf } from "../plan/errors";
 import { say } from "./invocation";
 import type { Cluster, LabMachine, LabState } from "./state";
@@ -78,8 +78,8 @@ export function unhealthy(
 }
 
 /**
- * Waits for the cluster, and sets the clocks of the machines that are not in `known`. `began` is a time before any of
- * them was started.
+ * Waits for the cluster until it has made no progress for `minutes`, and sets the clocks of the machines that are not
+ * in `known`. `began` is a time before any of them was started.
  */
 export async function awaitHealthy(
   { api, distribution, members }: Cluster,
@@ -106,9 +106,11 @@ export async function awaitHealthy(
   await withTicks(
     say,
     () => `Waiting for ${awaited}`,
-    () => eventually(minutes * 60, check),
+    () => whileProgressing(minutes * 60, check),
   ).catch((error: unknown) => {
-    throw new LabError(`The cluster is not healthy after ${minutes} minutes. ${messageOf(error)}`);
+    throw new LabError(
+      `The cluster is not healthy, and has come no nearer for ${minutes} minutes. ${messageOf(error)}`,
+    );
   });
 }
 

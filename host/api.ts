@@ -12,7 +12,7 @@ import { openTunnel } from "./tunnel";
 
 /** A server, and who calls it: by client certificate, or by a header. */
 type Caller = Pick<ApiAccess, "server" | "ca"> &
-  Partial<ApiAccess> & { headers?: OutgoingHttpHeaders; reuse?: boolean };
+  Partial<ApiAccess> & { headers?: OutgoingHttpHeaders; reuse?: boolean; limitSeconds?: number };
 
 /** A server's refusal or, without a status, its silence. */
 export class ApiError extends LabError {
@@ -50,7 +50,7 @@ export async function call(
       cert: caller.certificate,
       key: caller.key,
       agent: caller.tunnel ? await agentThrough(caller.tunnel) : caller.reuse === true && lasting,
-      signal: AbortSignal.timeout(20_000),
+      signal: AbortSignal.timeout((caller.limitSeconds ?? 30) * 1000),
     }).end(typeof body === "object" ? JSON.stringify(body) : body);
     const [response] = (await once(sent, "response")) as [IncomingMessage];
     return { response, said: await text(response) };
@@ -120,8 +120,8 @@ export async function logIn(
 }
 
 /** The first request makes the server build its schema, in the form that Pulumi's provider asks for. */
-export async function requireSchema(caller: Caller): Promise<void> {
+export async function requireSchema(caller: Caller, limitSeconds: number): Promise<void> {
   const headers = { Accept: "application/com.github.proto-openapi.spec.v2@v1.0+protobuf", "Accept-Encoding": "gzip" };
-  const { response } = await call({ ...caller, headers }, "/openapi/v2");
+  const { response } = await call({ ...caller, headers, limitSeconds }, "/openapi/v2");
   if (response.statusCode !== 200) throw new LabError(`${caller.server}/openapi/v2 answers ${response.statusCode}.`);
 }

@@ -6,6 +6,7 @@ import { domainState, STALLED, startDomain } from "./libvirt/domain";
 import { serialLog } from "./libvirt/domain-xml";
 import { startNetwork } from "./libvirt/network";
 import { openPool, type PoolRef } from "./libvirt/storage";
+import { virsh } from "./libvirt/virsh";
 import { lastWords } from "./run";
 import { type Connection, runScript, ssh } from "./ssh";
 import { type Progress, waitFor, withTicks } from "./wait";
@@ -30,6 +31,9 @@ export interface Vitals {
 /** New certificates are valid from the second of their making. */
 export const MOST_SKEW_SECONDS = 10;
 
+/** Less than any boot reads in some minutes, and more than an idle guest does. */
+const BOOTING_READS_MIB = 8;
+
 const CLOUD_INIT_DONE = "timeout 120 sh -c 'until [ -e /run/cloud-init/result.json ]; do sleep 1; done'";
 
 // Some of these files hold a key too, which stays where it is.
@@ -50,6 +54,13 @@ export async function switchOn(machine: Machine): Promise<void> {
   await startDomain(machine.uri, machine.name);
 }
 
+/** How much the guest has read from its disk, in MiB. That grows while it boots, and stands still when it hangs. */
+async function diskReadMiB(uri: string, name: string): Promise<number> {
+  const statistics = await virsh(uri, "domstats", "--block", name);
+  return Math.floor(Number(/block\.0\.rd\.bytes=(\d+)/.exec(statistics)?.[1] ?? 0) / 2 ** 20);
+}
+
+/** A machine gets its `minutes` again and again, for as long as it has read from its disk in their last third. */
 export async function awaitBoot(
   { uri, name, node, connection }: Machine,
   progress: Progress,
@@ -67,9 +78,18 @@ export async function awaitBoot(
     return result.status === 0;
   };
   const line = (): string => `Waiting for ${node} to boot`;
-  if (await withTicks(progress, line, () => waitFor(minutes * 60, booted))) return;
+  const began = Date.now();
+  const wait = async (): Promise<boolean> => {
+    for (;;) {
+      if (await waitFor(minutes * 40, booted, 2)) return true;
+      const readBefore = await diskReadMiB(uri, name);
+      if (await waitFor(minutes * 20, booted, 2)) return true;
+      if ((await diskReadMiB(uri, name)) - readBefore < BOOTING_READS_MIB) return false;
+    }
+  };
+  if (await withTicks(progress, line, wait)) return;
   throw new LabError(
-    `${node} is not up after ${minutes} minutes: ${said}\nFor its console, run on the hypervisor: sudo tail -n 40 ${serialLog(name)}`,
+    `${node} is not up after ${Math.round((Date.now() - began) / 60_000)} minutes: ${said}\nFor its console, run on the hypervisor: sudo tail -n 40 ${serialLog(name)}`,
   );
 }
 

@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout } from "node:timers/promises";
+import { messageOf } from "../plan/errors";
 
 /** Aborting this ends every program and wait of this process. */
 export const cancellation = new AbortController();
@@ -59,5 +60,29 @@ export async function eventually<T>(limitSeconds: number, check: () => Promise<T
       if (Date.now() >= deadline) throw error;
     }
     await pause(1);
+  }
+}
+
+/** A wait that keeps finding news still ends after this many quiet periods' worth of time. */
+const MOST_QUIET_PERIODS = 6;
+
+/**
+ * Repeats a check for as long as there is progress, so that a slow machine gets the time that it needs. Progress is an
+ * error that the check has not given before. After `quietSeconds` without any, the last error is the reason.
+ */
+export async function whileProgressing<T>(quietSeconds: number, check: () => Promise<T>, everySeconds = 2): Promise<T> {
+  const seen = new Set<string>();
+  const latest = Date.now() + MOST_QUIET_PERIODS * quietSeconds * 1000;
+  let deadline = 0;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      const message = messageOf(error);
+      if (!seen.has(message)) deadline = Math.min(Date.now() + quietSeconds * 1000, latest);
+      seen.add(message);
+      if (Date.now() >= deadline) throw error;
+    }
+    await pause(everySeconds);
   }
 }

@@ -68,7 +68,10 @@ async function attemptAll(name: string, run: PlaybookRun, context: Context, firs
     requireNoFailure(found, refusal, context.warn);
   }
   // The first attempt is made whatever stopped the last run, since the user may have mended that.
-  for (let attempt = 1; log.status !== 0; attempt++) {
+  let attempt = 1;
+  // Each phase has its own attempts, so that a slow early one does not use up those of the rest.
+  const failuresByPhase = new Map<string, number>();
+  while (log.status !== 0) {
     const resuming = log.remaining.length > 0;
     if (resuming) {
       const known = verdict && verdict.cause !== "unknown" ? verdict.cause : undefined;
@@ -83,7 +86,10 @@ async function attemptAll(name: string, run: PlaybookRun, context: Context, firs
     // An attempt that was cut off has not failed, whatever it had printed by then.
     verdict ??=
       log.status === undefined ? diagnose() : diagnose(log.text(), ...(await collectEvidence(inspection, log.started)));
-    if (!verdict.retry || attempt === attempts) throw failure(run, log, verdict, attempt);
+    const failures = (failuresByPhase.get(where(log, run)) ?? 0) + 1;
+    failuresByPhase.set(where(log, run), failures);
+    if (!verdict.retry || failures >= attempts) throw failure(run, log, verdict, failures);
+    attempt = failures + 1;
   }
   await job.finish(digest(machines));
 }

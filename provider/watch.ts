@@ -41,12 +41,16 @@ function lookout(job: Job, { inspection, waits }: PlaybookRun, watched: Watched)
   return async () => {
     if (!waiting() || Date.now() < due) return;
     due = Infinity;
+    const began = Date.now();
     const [evidence = ""] = await collectEvidence({ ...inspection, nodes: inspection.nodes.slice(0, 1) }, log.started);
     const verdict = hopeless(evidence);
     if (verdict && waiting() && !watched.over) {
       watched.verdict = verdict;
       await job.stop();
-    } else due = Date.now() + LOOK_EVERY_MS;
+    } else {
+      // Gathering evidence takes processor time from the control plane, so a slow master is asked less often.
+      due = Date.now() + Math.max(LOOK_EVERY_MS, 10 * (Date.now() - began));
+    }
   };
 }
 

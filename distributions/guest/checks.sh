@@ -59,10 +59,11 @@ images() {
 # the prerequisites start on each node answers until the install opens a port. Port 22 is always open.
 reaches() {
   # shellcheck disable=SC2016 # for the inner shell
-  local talk='exec 3<>"/dev/$0/$1/$2"' said
+  local talk='exec 3<>"/dev/$0/$1/$2"' said seconds
   [ "$1" = tcp ] || talk+=' && echo >&3 && read -r <&3'
-  for _ in 1 2; do
-    if said=$(LC_ALL=C timeout 4 bash -c "$talk" "$@" 2>&1); then return; fi
+  # The second try allows for a node that is only slow.
+  for seconds in 4 20; do
+    if said=$(LC_ALL=C timeout "$seconds" bash -c "$talk" "$@" 2>&1); then return; fi
     if [ "$3" != 22 ] && [[ $said == *refused* || $said == *"No route"* ]]; then return; fi
   done
   echo "$3/$1 on $2,"

@@ -1,5 +1,5 @@
 import { requireReady, requireSchema } from "../../host/api";
-import { eventually, withTicks } from "../../host/wait";
+import { whileProgressing, withTicks } from "../../host/wait";
 import type { Handler } from "../handler";
 import { randomId } from "../ids";
 import type { Inputs } from "../types";
@@ -11,14 +11,12 @@ export const controlPlane: Handler<Inputs["ControlPlane"]> = {
 
   async create({ api, master }, { progress }) {
     const ready = async (): Promise<void> => {
-      await requireReady(api, master);
-      await requireSchema(api);
+      await whileProgressing(600, () => requireReady(api, master));
+      // A request that is given up still costs the server its work, so the first one may take its time.
+      await whileProgressing(600, () => requireSchema(api, 600));
+      await whileProgressing(600, () => requireSchema(api, 15), 10);
     };
-    await withTicks(
-      progress,
-      () => "Waiting for the API",
-      () => eventually(600, ready),
-    );
+    await withTicks(progress, () => "Waiting for the API", ready);
     return { id: randomId() };
   },
 };

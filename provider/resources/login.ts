@@ -1,5 +1,5 @@
 import { logIn, requireClusterAdmin } from "../../host/api";
-import { eventually, withTicks } from "../../host/wait";
+import { whileProgressing, withTicks } from "../../host/wait";
 import type { Handler } from "../handler";
 import { randomId } from "../ids";
 import type { Inputs } from "../types";
@@ -17,7 +17,7 @@ export const login: Handler<Inputs["Login"]> = {
     await withTicks(
       context.progress,
       () => `Logging in as ${user}`,
-      () => eventually(300, prove),
+      () => whileProgressing(300, prove),
     );
     // `lab up` ends with the summary itself, also when nothing has changed.
     if (!process.env.OKD_LAB_OWN_SUMMARY) context.tell(summary);

@@ -1,7 +1,7 @@
 import { clusterNodes, requireReady } from "../../host/api";
 import { patch } from "../../host/kube";
 import { runScript } from "../../host/ssh";
-import { eventually, withTicks } from "../../host/wait";
+import { whileProgressing, withTicks } from "../../host/wait";
 import type { Handler } from "../handler";
 import { randomId } from "../ids";
 import { isPending, runPlaybook } from "../retry";
@@ -15,14 +15,14 @@ export const membership: Handler<Inputs["Membership"]> = {
 
   async create(inputs, context) {
     const { api, node, labels = {} } = inputs;
-    const nodes = await eventually(300, () => clusterNodes(api));
+    const nodes = await whileProgressing(300, () => clusterNodes(api));
     const job = `join-${node}`;
     // The cluster has the node before its playbook ends.
     if (!nodes.has(node) || (await isPending(job, inputs))) await runPlaybook(job, inputs, context);
     await withTicks(
       context.progress,
       () => `Waiting for ${node} to be Ready`,
-      () => eventually(600, () => requireReady(api, node)),
+      () => whileProgressing(600, () => requireReady(api, node)),
     );
     if (Object.keys(labels).length) await patch(api, `/api/v1/nodes/${node}`, { metadata: { labels } });
     return { id: randomId() };

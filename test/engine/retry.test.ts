@@ -73,6 +73,18 @@ describe("a playbook on a real sshd", () => {
     assert.match(told[0], /Attempt 2 of 2 carries on from Master Install/);
   });
 
+  it("gives each phase its own attempts", async () => {
+    const joinLog =
+      "TASK [Set Node Join 'In Progress'] ***\nINSTALLER STATUS ***\nNode Join  : In Progress (0:01:00)\n";
+    guest.write("home/join.log", joinLog);
+    writeFileSync(file("failures"), `${REFUSED}\njoin.log\njoin.log\n`);
+    await assert.rejects(runPlaybook("install", run, context), /failed in Node Join, after 2 attempts/);
+    assert.deepEqual(
+      told.map((line) => line.split(",")[0]),
+      ["Attempt 2 of 2 carries on from Master Install", "Attempt 2 of 2 carries on from Node Join"],
+    );
+  });
+
   const LOOPBACK_ETCD = readFileSync(join(__dirname, "../fixtures/failures/hosts-file-loopback-etcd/node.log"));
 
   it("runs once when the node's evidence shows a cause that no waiting cures", async () => {
