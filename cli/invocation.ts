@@ -1,8 +1,8 @@
 import { closeSync, existsSync, openSync, readSync } from "node:fs";
 import { type Blueprint, blueprint } from "../distributions";
 import { messageOf, UsageError } from "../plan/errors";
-import { MOST_BYTES, readStackFile, stackFileText } from "../plan/stack-file";
-import { projectName, requireProject, stackFileIn, stacksIn } from "./project";
+import { MOST_BYTES, projectProblems, readStackFile, stackFileText } from "../plan/stack-file";
+import { projectName, readProject, requireProject, stackFileIn, stacksIn } from "./project";
 
 /** What the user typed. */
 export interface Invocation {
@@ -31,7 +31,7 @@ export function say(message: string): void {
 }
 
 export function stackFile({ stack, config }: Invocation): string {
-  if (!/^\w[\w.-]{0,99}$/.test(stack)) {
+  if (!/^(\w[\w.-]{0,99}\/){0,2}\w[\w.-]{0,99}$/.test(stack)) {
     throw new UsageError(`${JSON.stringify(stack)} is not a stack name. Use letters, digits and . _ -`);
   }
   return config ?? stackFileIn(".", stack);
@@ -64,6 +64,8 @@ export function readStackText(file: string): string {
 /** The checked lab of the stack file. */
 export function readBlueprint(invocation: Invocation): Blueprint {
   const file = requireStackFile(invocation);
-  const { raw, problems } = readStackFile(readStackText(file), file, projectName());
-  return blueprint(raw, file, problems);
+  const project = projectName();
+  const { raw, problems } = readStackFile(readStackText(file), file, project);
+  const { config } = readProject(".") as { config?: unknown };
+  return blueprint(raw, file, [...problems, ...projectProblems(config, project)]);
 }

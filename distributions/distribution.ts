@@ -107,7 +107,7 @@ export interface Distribution extends Rules {
   /** A folder of programs for the workstation, and the one that stands in over SSH when they cannot be had. */
   client(plan: Plan): { programs: Artefact; name: string; masterKubeconfig: string };
   /** What to tell the user before an install on a host that lacks something. */
-  caveats(plan: Plan, host: { builtPlugins: boolean; uplink: boolean }): string[];
+  caveats(plan: Plan, host: { uplink: boolean }): string[];
 }
 
 export const INSTALLER_FOLDER = "/opt/okd-lab/installer";

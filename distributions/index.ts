@@ -27,7 +27,9 @@ export function blueprint(raw: RawConfig, where: string, found: Problem[] = []):
   // An add-on whose own setting could not be read would only be judged by our default.
   const unread = (key: string): boolean => problems.some((each) => each.key.startsWith(key.split(".", 2).join(".")));
   const ofAddons = addonProblems({ plan, distribution }).filter(({ key }) => !unread(key));
-  const all = [...found, ...problems, ...ofAddons];
+  // A value that is written wrongly is not judged a second time.
+  const reported = new Set(found.map(({ key }) => key));
+  const all = [...found, ...[...problems, ...ofAddons].filter(({ key }) => !reported.has(key))];
   if (all.length) throw new ConfigError(all, where);
   return {
     plan,

@@ -51,7 +51,7 @@ export interface Settings {
   /** Generated when absent. Set it with `pulumi config set --secret adminPassword`. */
   adminPassword?: string;
   install?: {
-    /** Per playbook and per `up`. Default: `3`. */
+    /** How often one `up` tries each phase of the install before it gives up. Default: `3`. */
     attempts?: number;
     /** Parts of OKD to switch on, with their images. */
     components?: ("monitoring" | "service-catalog" | "metrics-server")[];

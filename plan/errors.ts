@@ -14,13 +14,17 @@ export interface Problem {
   message: string;
 }
 
+const MOST_SHOWN = 50;
+
 export class ConfigError extends UsageError {
   constructor(
     readonly problems: Problem[],
     where: string,
   ) {
     const count = problems.length === 1 ? "a problem" : `${problems.length} problems`;
-    super([`${where} has ${count}:`, ...problems.map(({ key, message }) => `  - ${key} ${message}`)].join("\n"));
+    const lines = problems.slice(0, MOST_SHOWN).map(({ key, message }) => `  - ${key} ${message}`);
+    if (problems.length > MOST_SHOWN) lines.push(`  and ${problems.length - MOST_SHOWN} more.`);
+    super([`${where} has ${count}:`, ...lines].join("\n"));
   }
 }
 

@@ -89,7 +89,8 @@ export function isControlPlane(role: string | undefined): boolean {
 
 /** The name of a lab's network and pool, and the start of its domains' and volumes' names. */
 export function libvirtName(project: string, stack: string, lab = "lab"): string {
-  return [project, stack, ...(lab === "lab" ? [] : [lab])].join("-");
+  // A stack may be named with its organization, as in acme/dev.
+  return [project, stack.replace(/.*\//, ""), ...(lab === "lab" ? [] : [lab])].join("-");
 }
 
 /** The bridge of the lab's own network. The same every time, so that a firewall rule for it lasts. */

@@ -86,7 +86,10 @@ export const schema = section({
     .optional()
     .describe("Generated when absent. Set it with `pulumi config set --secret adminPassword`."),
   install: section({
-    attempts: value.wholeNumber(1, 20).prefault(3).describe("Per playbook and per `up`."),
+    attempts: value
+      .wholeNumber(1, 20)
+      .prefault(3)
+      .describe("How often one `up` tries each phase of the install before it gives up."),
     components: z
       .array(value.oneOf(COMPONENTS), { error: "must be a list, such as [monitoring]" })
       .prefault([])

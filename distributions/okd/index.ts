@@ -160,18 +160,11 @@ export const okd: Distribution = {
   passwords,
   endpoints,
   client: (plan) => ({ programs: client(plan), name: "oc", masterKubeconfig: KUBECONFIG }),
-  caveats: (plan, { builtPlugins, uplink }) => [
-    ...(builtPlugins
-      ? [
-          "Pulumi's Kubernetes plugin was built from source here, and that version refuses OKD 3.11: the " +
-            "cluster-admin binding will fail after the install. Install Pulumi from pulumi.com first, or let this host reach GitHub.",
-        ]
-      : []),
-    ...(uplink || plan.sources.rpms
+  caveats: (plan, { uplink }) =>
+    uplink || plan.sources.rpms
       ? []
       : [
           "The private hypervisor has no way out, so the nodes cannot reach CentOS's packages. " +
             "Unless a prepared image has them, start the system's libvirtd, or name a local copy in sources.rpms.",
-        ]),
-  ],
+        ],
 };

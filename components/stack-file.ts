@@ -1,0 +1,58 @@
+/** Pulumi hands the program values and not their text, so `010` and `8` look alike. Only the stack file shows it. */
+import { existsSync, readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import * as pulumi from "@pulumi/pulumi";
+import { parse } from "yaml";
+import { LabError, type Problem } from "../plan/errors";
+import type { RawConfig } from "../plan/schema";
+import { projectProblems, type Read, readStackFile, stackFileText } from "../plan/stack-file";
+
+/** With `--config-file` Pulumi reads another file, and does not tell the program which. */
+function isSourceOf({ raw, problems }: Read, handed: RawConfig): boolean {
+  if (!isDeepStrictEqual(Object.keys(raw).sort(), Object.keys(handed).sort())) return false;
+  const faulty = new Set(problems.map(({ key }) => key.split(".")[0]));
+  return Object.entries(raw).every(([name, value]) => {
+    if (faulty.has(name) || JSON.stringify(value).includes('"[secret ')) return true;
+    return isDeepStrictEqual(typeof value === "object" ? value : String(value), handed[name]);
+  });
+}
+
+function readFile(file: string): Read {
+  const name = basename(file);
+  try {
+    return readStackFile(stackFileText(readFileSync(file), name), name, pulumi.getProject());
+  } catch (error) {
+    // Pulumi shows a RunError without a stack trace.
+    throw error instanceof LabError ? new pulumi.RunError(error.message) : error;
+  }
+}
+
+function problemsOfFile(folder: string, handed: RawConfig): Problem[] {
+  // `lab` gives Pulumi a copy, and names the user's own file here.
+  if (process.env.OKD_LAB_STACK_FILE) return readFile(process.env.OKD_LAB_STACK_FILE).problems;
+  const files = ["yml", "yaml"].map((ending) => join(folder, `Pulumi.${pulumi.getStack()}.${ending}`));
+  const file = files.find((each) => existsSync(each));
+  if (!file) return [];
+  const read = readFile(file);
+  return isSourceOf(read, handed) ? read.problems : [];
+}
+
+/** The program runs in the folder of its `main`. Older language hosts do not say where the project is. */
+function projectFolder(folder: string = process.cwd()): string | undefined {
+  if (existsSync(join(folder, "Pulumi.yaml"))) return folder;
+  return folder === dirname(folder) ? undefined : projectFolder(dirname(folder));
+}
+
+/** What `lab plan` finds wrong with how the config is written. `handed` is our part of what Pulumi made of it. */
+export function stackFileProblems(handed: RawConfig): Problem[] {
+  const folder = projectFolder();
+  if (!folder) return [];
+  const project = parse(readFileSync(join(folder, "Pulumi.yaml"), "utf8")) as {
+    name?: string;
+    config?: unknown;
+  } | null;
+  // An inline program may run in any folder.
+  if (project?.name !== pulumi.getProject()) return [];
+  return [...problemsOfFile(folder, handed), ...projectProblems(project.config, project.name)];
+}
