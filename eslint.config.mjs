@@ -6,7 +6,8 @@ const forbidden = {
   plan: ["addons", "components", "distributions", "provider", "host", "diagnose", "cli", "toolchain"],
   addons: ["components", "provider", "cli", "toolchain"],
   diagnose: ["components", "distributions", "provider", "host", "cli", "toolchain"],
-  distributions: ["components", "provider", "host", "cli", "toolchain"],
+  // A recipe has the stamps of its local sources, which only the host can read.
+  distributions: ["components", "provider", "host(?!/artefacts/stamps$)", "cli", "toolchain"],
   host: ["components", "distributions", "provider", "cli", "toolchain"],
   provider: ["components", "distributions", "cli", "toolchain"],
   components: ["provider", "host", "cli", "toolchain"],

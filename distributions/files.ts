@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { userPath } from "../plan/artefact";
-import { digest } from "../plan/digest";
+
+export { guestImageStamp, stampedImage, stampOf } from "../host/artefacts/stamps";
 
 /** A script or playbook that ships with a distribution. */
 export function readText(...path: string[]): string {
@@ -23,21 +24,4 @@ function filesUnder(folder: string): string[] {
 export function readFolder(...path: string[]): Record<string, string> {
   const folder = join(...path);
   return Object.fromEntries(filesUnder(folder).map((file) => [relative(folder, file), readText(file)]));
-}
-
-const stamps = new Map<string, string>();
-
-/** Changes with a local file or folder. Large files count by size alone, so that a preview need not read gigabytes. */
-export function stampOf(source: string, part = ""): string {
-  const root = userPath(source);
-  const isFolder = statSync(root, { throwIfNoEntry: false })?.isDirectory();
-  const path = isFolder ? join(root, part) : root;
-  if (!existsSync(path)) return "";
-  const mark = (file: string): string => {
-    const { size } = statSync(file);
-    return `${relative(path, file)} ${size < 2 ** 20 ? digest(readFileSync(file, "latin1")) : size}`;
-  };
-  const files = (): string[] => (isFolder ? filesUnder(path).filter((file) => !file.includes("/.git/")) : [path]);
-  if (!stamps.has(path)) stamps.set(path, digest(files().map(mark)));
-  return stamps.get(path) ?? "";
 }

@@ -4,7 +4,7 @@ import { masterOf } from "../plan/plan";
 import { withVariables } from "../plan/shell";
 import type { Blueprint } from ".";
 import { INSTALLER_FOLDER, type Upload } from "./distribution";
-import { readText, stampOf } from "./files";
+import { guestImageStamp, readText, stampedImage, stampOf } from "./files";
 import { preloadScript } from "./scripts";
 
 export function stamped({ content, part, path }: Upload): Folder {
@@ -17,15 +17,17 @@ export function layerOf({ plan, distribution }: Pick<Blueprint, "plan" | "distri
   const master = masterOf(plan);
   const alone = { ...plan, nodes: [master], extraImages: [] };
   const runtime = distribution.runtime(plan);
+  const source = distribution.guestImage(plan);
   return {
-    source: distribution.guestImage(plan),
+    source,
+    sourceStamp: guestImageStamp(source),
     sizeGiB: Math.min(distribution.leastSize.worker.diskGiB, ...plan.nodes.map(({ diskGiB }) => diskGiB)),
     folders: distribution
       .uploads(plan, master)
       .filter(({ path }) => path !== INSTALLER_FOLDER)
       .map(stamped),
     script: distribution.bake(plan),
-    images: distribution.images(alone, master),
+    images: distribution.images(alone, master).map(stampedImage),
     preload: preloadScript(runtime),
     seal: withVariables({ RUNTIME: runtime, ACCOUNT: distribution.user }, readText(__dirname, "guest/seal.sh")),
   };

@@ -32,6 +32,8 @@ export interface Image {
   optional?: boolean;
   /** The config key that names its source, where that is not under `sources`. */
   setting?: string;
+  /** Changes with the content of a local source. */
+  stamp?: string;
   from:
     | { kind: "registry"; reference: string; plainHttp: boolean }
     | { kind: "folder"; path: string }
@@ -52,6 +54,8 @@ export interface Folder {
 /** All that goes into a prepared image, and so its key in the cache. None of it is one lab's own. */
 export interface LayerRecipe {
   source: Artefact;
+  /** Changes with the content of a local `source`. */
+  sourceStamp?: string;
   sizeGiB: number;
   folders: Folder[];
   script: string;
