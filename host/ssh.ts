@@ -57,8 +57,13 @@ function jump({ via }: Connection): string[] {
   return login ? [`-oProxyCommand=ssh -W %h:%p ${login.join(" ")}`] : [];
 }
 
-/** The control socket of each host's shared connection. */
+/** The control socket of each shared connection, by its identity. */
 const shared = new Map<string, string>();
+
+/** An address does not tell machines apart: labs on two hypervisors may have the same range. */
+function identity({ via, host, port = 22, hostKey, user, privateKey }: Connection): string {
+  return JSON.stringify([via, host, port, hostKey, user, privateKey]);
+}
 
 /** Every SSH connection to a guest is made here, apart from the user's own config and agent. */
 export async function ssh(
@@ -67,7 +72,7 @@ export async function ssh(
   { flags = [], ...options }: SshOptions = {},
 ): Promise<Result & { connected: boolean }> {
   // What streams gets a connection of its own: through a shared one, a break looks like a failed dial.
-  const socket = options.onLine || flags.length ? undefined : shared.get(connection.host);
+  const socket = options.onLine || flags.length ? undefined : shared.get(identity(connection));
   return withScratch(async (cwd) => {
     await writeFile(join(cwd, "key"), connection.privateKey, { mode: 0o600 });
     await writeFile(join(cwd, "known_hosts"), `node ${connection.hostKey}\n`);
@@ -91,19 +96,20 @@ export async function ssh(
 
 /** While the work runs, its short commands share one connection. When that is not there, each dials for itself. */
 export async function sharing<T>(connection: Connection, work: () => Promise<T>): Promise<T> {
-  if (shared.has(connection.host)) return work();
+  const key = identity(connection);
+  if (shared.has(key)) return work();
   return withScratch(async (folder) => {
     const socket = join(folder, "s");
     // A socket's path may have 107 bytes, and ssh adds 17 while it makes one.
     if (Buffer.byteLength(socket) > 90 || socket.includes("%")) return work();
-    shared.set(connection.host, socket);
+    shared.set(key, socket);
     // It lasts while `cat` has input, and so ends with this process however that dies.
     const input = new PassThrough();
     const master = ssh(connection, ["cat"], { input, flags: ["-M", "-S", socket] }).catch(() => undefined);
     try {
       return await work();
     } finally {
-      shared.delete(connection.host);
+      shared.delete(key);
       input.end();
       await Promise.race([master, setTimeout(2000, undefined, { ref: false })]);
     }
