@@ -26,12 +26,15 @@ export function summary(blueprint: Blueprint, stackName: string): string {
     "Your shell": `eval "$(${LAB} env ${stack})"`,
     Password: distribution.passwords(plan) ? password : "none: the kubeconfig holds a client certificate",
     Kubeconfig: `${LAB} kubeconfig ${stack} > kubeconfig`,
-    "CA to trust": `pulumi stack output caCertificate ${stack} > ca.crt`,
+    "Lab's CA": `pulumi stack output caCertificate ${stack} > ca.crt`,
   };
   return [
     `${distribution.title} is up. ${plan.adminUser} has logged in as a cluster-admin.`,
     "",
     ...Object.entries(rows).flatMap(([label, value]) => (value ? `  ${label.padEnd(12)} ${value}` : [])),
+    "",
+    "Give that CA only to a single command, as in curl --cacert ca.crt, or to a Firefox profile kept for this lab.",
+    "Keep it out of the system's trust store: root on a master can sign for any site with it.",
     "",
     ...Object.entries(addonOutputs(blueprint)).map(([name, value]) => `  ${name}: ${value}\n`),
     "For the lab's names, add these lines to /etc/hosts on Linux and macOS,",
