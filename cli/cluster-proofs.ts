@@ -60,7 +60,7 @@ export async function route(api: ApiAccess, router: Node, routeDomain: string): 
     spec,
   });
   await eventually(120, async () => {
-    const agent = api.tunnel ? await agentThrough(api.tunnel) : false;
+    const agent = api.tunnel ? await agentThrough(api.tunnel, `http://${router.address}`) : false;
     const request = get({ host: router.address, headers: { host }, agent, signal: AbortSignal.timeout(10_000) });
     const said = await once(request, "response").then(([response]) => text(response as IncomingMessage), messageOf);
     if (said.trim() !== router.name) throw new LabError(`http://${host} does not reach its pod: ${said.slice(0, 100)}`);

@@ -5,7 +5,7 @@ import { hasArtefact } from "../host/artefacts";
 import { hasImage } from "../host/artefacts/images";
 import { HYPERVISOR_PROGRAMS, privateExists, privateUri, startPrivate, systemLibvirtRuns } from "../host/hypervisor";
 import { virsh } from "../host/libvirt/virsh";
-import { openTunnel } from "../host/tunnel";
+import { openTunnelAsListed } from "../host/tunnel";
 import { hypervisorsOf, type Plan } from "../plan/plan";
 import { noProxy } from "../plan/proxy";
 import { ensurePrograms, isRoot } from "../toolchain/system";
@@ -47,9 +47,11 @@ export async function reach(uris: string[]): Promise<void> {
   for (const uri of uris) await (uri === privateUri() ? privateExists() && wake([uri]) : virsh(uri, "uri"));
 }
 
-/** For the Kubernetes provider and the user's clients. Our own calls open one when they need it. */
+/** For the Kubernetes provider and the user's clients, under the stack's lock. Our own calls open one when they need it. */
 export async function openTunnels(state: LabState | undefined): Promise<void> {
-  for (const { api } of state?.clusters ?? []) if (api.tunnel) await openTunnel(api.tunnel);
+  for (const { api } of state?.clusters ?? []) {
+    if (api.tunnel) await openTunnelAsListed(api.tunnel, api.server);
+  }
 }
 
 /** The environment in which the program and Kubernetes clients reach this lab. */

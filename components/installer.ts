@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Blueprint } from "../distributions";
+import { labDestinations } from "../distributions/destinations";
 import { INSTALLER_FOLDER } from "../distributions/distribution";
 import { inspectionScripts, inspectionVariables } from "../distributions/inspection";
 import { certificateScript } from "../distributions/scripts";
@@ -90,7 +91,9 @@ export class Installer extends pulumi.ComponentResource {
 
     this.install = install;
     this.api = api;
-    const ready = { install: install.id, api, master: master.node.fqdn };
+    const tunnel = args.tunnel && { ...args.tunnel, destinations: labDestinations(args) };
+    const withDestinations = api.apply((access) => ({ ...access, ...(tunnel && { tunnel }) }));
+    const ready = { install: install.id, api: withDestinations, master: master.node.fqdn };
     this.controlPlane = new LabResource("ControlPlane", `${name}-api`, ready, { parent: this });
     this.memberships = joiners.map((worker) => {
       const { node, volume } = worker;

@@ -25,12 +25,14 @@ export class ApiError extends LabError {
 }
 
 const lasting = new Agent({ keepAlive: true });
-const tunnels = new Map<number, Promise<SocksProxyAgent>>();
+const agents = new Map<string, Promise<SocksProxyAgent>>();
+const agentKey = (tunnel: Tunnel, server: string): string => JSON.stringify([tunnel, server]);
 
-/** Opens the tunnel when it is first needed. */
-export function agentThrough(tunnel: Tunnel): Promise<SocksProxyAgent> {
-  const agent = tunnels.get(tunnel.port) ?? openTunnel(tunnel).then(() => new SocksProxyAgent(socksUrl(tunnel)));
-  tunnels.set(tunnel.port, agent);
+/** Opens the tunnel to this server, given as a URL, when it is first needed. */
+export function agentThrough(tunnel: Tunnel, server: string): Promise<SocksProxyAgent> {
+  const key = agentKey(tunnel, server);
+  const agent = agents.get(key) ?? openTunnel(tunnel, server).then(() => new SocksProxyAgent(socksUrl(tunnel)));
+  agents.set(key, agent);
   return agent;
 }
 
@@ -49,14 +51,14 @@ export async function call(
       checkServerIdentity: (_name, given) => checkServerIdentity(new URL(caller.server).hostname, given),
       cert: caller.certificate,
       key: caller.key,
-      agent: caller.tunnel ? await agentThrough(caller.tunnel) : caller.reuse === true && lasting,
+      agent: caller.tunnel ? await agentThrough(caller.tunnel, caller.server) : caller.reuse === true && lasting,
       signal: AbortSignal.timeout((caller.limitSeconds ?? 30) * 1000),
     }).end(typeof body === "object" ? JSON.stringify(body) : body);
     const [response] = (await once(sent, "response")) as [IncomingMessage];
     return { response, said: await text(response) };
   } catch (error) {
     // It may be the tunnel that has gone.
-    if (caller.tunnel) tunnels.delete(caller.tunnel.port);
+    if (caller.tunnel) agents.delete(agentKey(caller.tunnel, caller.server));
     throw new ApiError(`${caller.server} does not answer: ${messageOf(error)}`);
   }
 }

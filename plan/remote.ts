@@ -1,10 +1,36 @@
 /** How a workstation reaches guests that it has no route to: through their hypervisor's SSH server. */
 import { digest } from "./digest";
 
+/** One port of one node, which a tunnel forwards to. */
+export interface Destination {
+  address: string;
+  port: number;
+  /** Host names that stand for the address. One that starts with a dot stands for every name under it. */
+  names: string[];
+}
+
 /** A SOCKS server on this host's loopback, whose connections leave from the hypervisor at `via`. */
 export interface Tunnel {
   via: string;
   port: number;
+  /** All that users need of the lab. Only the ControlPlane resource carries it, where a change of it reruns nothing. */
+  destinations?: Destination[];
+}
+
+export const ROUTER_PORTS = [80, 443];
+
+/** The server that an HTTP or HTTPS URL names. */
+export function destinationOf(url: string): Destination {
+  const { hostname, port, protocol } = new URL(url);
+  const usualPort = protocol === "http:" ? 80 : 443;
+  return { address: hostname, port: Number(port || usualPort), names: [] };
+}
+
+/** The destination that a client means by this address or name, if there is one. */
+export function findDestination(destinations: Destination[], host: string, port: number): Destination | undefined {
+  const asked = host.toLowerCase();
+  const matches = (name: string): boolean => (name.startsWith(".") ? asked.endsWith(name) : asked === name);
+  return destinations.find((each) => each.port === port && (each.address === asked || each.names.some(matches)));
 }
 
 export function isOverSsh(uri: string): boolean {

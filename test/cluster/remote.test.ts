@@ -47,7 +47,7 @@ describe("a sandbox on two hypervisors, with its master behind SSH", function ()
   });
 
   it("opens the tunnel again in lab env, for kubectl and plain pulumi", async () => {
-    const [, port, pid] = /:(2\d{4}) .*"ssh",pid=(\d+)/.exec(await project.run("ss", "-Hltnp")) ?? [];
+    const [, port, pid] = /:(2\d{4}) .*pid=(\d+)/.exec(await project.run("ss", "-Hltnp")) ?? [];
     process.kill(Number(pid), "SIGKILL");
     await project.enter();
     assert.match(await project.lab("kubeconfig"), new RegExp(`proxy-url: socks5://127.0.0.1:${port}`));

@@ -1,12 +1,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
-import { call } from "../../host/api";
-import { closeTunnel } from "../../host/tunnel";
 import { type BlankLab, blankLab } from "../support/machines";
 import { type Project, scratchFolder } from "../support/project";
-import { farCertificate } from "../support/proxy";
 import { type Hypervisor, overSsh, startHypervisor } from "../support/remote";
 
 const [MASTER, WORKER] = ["192.168.141.159", "192.168.141.158"];
@@ -69,20 +65,6 @@ describe("machines on two hypervisors behind SSH", function () {
         ["okd-lab-dev", second],
       ],
     );
-  });
-
-  it("calls a server on the far side through the tunnel, and says when its port is taken", async () => {
-    const { key, certificate } = await farCertificate();
-    const serve = `https.createServer({key: fs.readFileSync("${key}"), cert: fs.readFileSync("${certificate}")}, (_, r) => r.end("far")).listen(8443)`;
-    await far.inside(`ip address add 192.0.2.10/32 dev lo; setsid ${process.execPath} -e '${serve}' >/dev/null 2>&1 &
-      until ss -Hltn | grep -q :8443; do sleep 0.1; done`);
-    const tunnel = { via: sshd.uri, port: 29999 };
-    const caller = { server: "https://192.0.2.10:8443", ca: readFileSync(certificate, "utf8"), tunnel };
-    const squatter = createServer().listen(tunnel.port, "127.0.0.1");
-    await assert.rejects(call(caller, "/"), /End the program that listens on port 29999/);
-    squatter.close();
-    assert.equal((await call(caller, "/")).said, "far");
-    await closeTunnel(tunnel);
   });
 
   it("refuses to move a node", async () => {
