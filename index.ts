@@ -1,16 +1,9 @@
 import { stackConfig } from "./components/args";
 import { Lab } from "./components/lab";
+import { asStackOutputs } from "./components/secrets";
 
-export const {
-  apiUrl,
-  consoleUrl,
-  registryUrl,
-  caCertificate,
-  nodes,
-  hostsEntries,
-  addons,
-  adminUser,
-  adminPassword,
-  kubeconfig,
-  sshPrivateKey,
-} = new Lab("lab", stackConfig());
+const config = stackConfig();
+const lab = new Lab("lab", config);
+
+export const { apiUrl, consoleUrl, registryUrl, nodes, hostsEntries, addons, adminUser } = asStackOutputs(lab, config);
+export const { caCertificate, adminPassword, kubeconfig, sshPrivateKey } = lab;

@@ -2,53 +2,50 @@
 import { type Blueprint, blueprint } from "../distributions";
 import { hostProxy } from "../distributions/needs";
 import { proxyVariables } from "../host/proxy";
-import { isMap } from "../plan/is-map";
-import { ENCRYPTED_HOST, proxyUrl } from "../plan/proxy";
-import { namedSecrets } from "../plan/redact";
-import { ownConfig, parseStackFile } from "../plan/stack-file";
-import { type Invocation, readBlueprint, readStackText, stackFile } from "./invocation";
+import { isPlaceholder, placeholdersIn } from "../plan/encrypted";
+import { LabError } from "../plan/errors";
+import { isHarmless } from "../plan/harmless";
+import { type Leaf, mapLeaves, textsOf, valueAt } from "../plan/leaves";
+import { rememberSecrets } from "../plan/redact";
+import type { RawConfig } from "../plan/schema";
+import { isOrdinary } from "../plan/spellings";
+import { ownConfig, readStackFile } from "../plan/stack-file";
+import { type Invocation, readStackText, requireStackFile } from "./invocation";
 import { projectName } from "./project";
 import { Pulumi } from "./pulumi";
-import type { LabState } from "./state";
 
-/** The lab, with its proxy in force for every program that this process runs. */
+/** The file's config with the real value in the place of each placeholder. No message of this process shows those. */
+async function decrypted(invocation: Invocation, written: RawConfig): Promise<RawConfig> {
+  const pulumi = await Pulumi.for(invocation);
+  await pulumi.select();
+  const { raw: plain } = ownConfig(await pulumi.config(), projectName());
+  return mapLeaves(written, ({ path, value }) => {
+    if (!isPlaceholder(value)) return value;
+    const real = valueAt(plain, path);
+    if (real === undefined) throw new LabError(`Pulumi has no value for ${path.join(".")}. Set it again.`);
+    rememberSecrets(textsOf(real).filter((text) => !isOrdinary(text)));
+    return real;
+  }) as RawConfig;
+}
+
+/** Only the program uses the passwords and the variables that we do not read, so no command starts Pulumi for them alone. */
+function isForCommands({ path, value }: Leaf): boolean {
+  if (path[1] === "variables") return isHarmless(path, value);
+  return !["adminPassword", "addons.registry.password"].includes(path.join("."));
+}
+
+/** The checked lab of the stack file, with the real values of its encrypted keys. */
+export async function readDecrypted(invocation: Invocation): Promise<Blueprint> {
+  const file = requireStackFile(invocation);
+  const { raw, problems } = readStackFile(readStackText(file), file, projectName());
+  const needsPulumi = placeholdersIn(raw).some(isForCommands);
+  return blueprint(needsPulumi ? await decrypted(invocation, raw) : raw, file, problems);
+}
+
+/** That lab, with its proxy in force for every program that this process runs. */
 export async function readWithProxy(invocation: Invocation): Promise<Blueprint> {
-  let lab = readBlueprint(invocation);
-  if (lab.plan.proxy.url?.endsWith(ENCRYPTED_HOST)) {
-    const pulumi = await Pulumi.for(invocation);
-    await pulumi.select();
-    lab = blueprint(ownConfig(await pulumi.config(), projectName()).raw, stackFile(invocation));
-  }
+  const lab = await readDecrypted(invocation);
   const proxy = hostProxy(lab.plan);
   if (proxy) Object.assign(process.env, proxyVariables(proxy));
   return lab;
-}
-
-/** The plain values at the places where the file has encrypted ones. */
-function decrypted(written: unknown, plain: unknown): string[] {
-  if (typeof written === "string") return /^\[secret \w+\]$/.test(written) ? namedSecrets(plain, true) : [];
-  if (!isMap(written) && !Array.isArray(written)) return [];
-  return Object.entries(written).flatMap(([key, child]) => decrypted(child, (plain as Record<string, unknown>)?.[key]));
-}
-
-function passwordIn(url: unknown): string[] {
-  const { password = "" } = URL.parse(proxyUrl(String(url)) ?? "") ?? {};
-  return [password, new URLSearchParams(`is=${password}`).get("is") ?? ""];
-}
-
-/** Every secret that the stack is known to have. Without `pulumi`, the encrypted ones stay unknown. */
-export async function secretsOf(invocation: Invocation, pulumi?: Pulumi, state?: LabState): Promise<string[]> {
-  const file = stackFile(invocation);
-  const written = await (async () => parseStackFile(readStackText(file), file).config)().catch(() => ({}));
-  const plain = pulumi && JSON.stringify(written).includes("[secret ") ? await pulumi.config() : written;
-  const { proxy } = ownConfig(plain, projectName()).raw;
-  const { HTTPS_PROXY, https_proxy, HTTP_PROXY, http_proxy } = process.env;
-  const proxies = [isMap(proxy) && proxy.url, HTTPS_PROXY, https_proxy, HTTP_PROXY, http_proxy];
-  return [
-    ...decrypted(written, plain),
-    ...namedSecrets(plain),
-    ...proxies.flatMap(passwordIn),
-    ...(state?.passwords ?? []),
-    // Shorter ones would take ordinary words and numbers out of every line.
-  ].filter((secret) => secret.length > 2 && !/^(true|false|\[secret \w+\])$/i.test(secret));
 }

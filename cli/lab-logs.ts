@@ -7,9 +7,10 @@ import { lastWords } from "../host/run";
 import { ssh } from "../host/ssh";
 import { LAB } from "../plan/command";
 import { LabError } from "../plan/errors";
-import { redact } from "../plan/redact";
-import { secretsOf } from "./config";
-import { type Invocation, readBlueprint, say } from "./invocation";
+import { redacting } from "../plan/redact";
+import { readDecrypted } from "./config";
+import { type Invocation, say } from "./invocation";
+import { privateValues } from "./private-values";
 import { Pulumi } from "./pulumi";
 import { type LabState, machineIn } from "./state";
 
@@ -41,7 +42,7 @@ export function lastStart(log: string): string | undefined {
 }
 
 export async function labLogs(invocation: Invocation): Promise<string[]> {
-  const blueprint = readBlueprint(invocation);
+  const blueprint = await readDecrypted(invocation);
   const pulumi = Pulumi.mayHaveRun() ? await Pulumi.for(invocation) : undefined;
   const state = await pulumi?.state();
   if (!state?.machines.length) {
@@ -51,6 +52,5 @@ export async function labLogs(invocation: Invocation): Promise<string[]> {
   say("Collecting the log and the nodes' evidence");
   const log = await installLog(state, invocation.stack);
   const evidence = await collectEvidence(inspectionOf(blueprint, state), lastStart(log));
-  const secrets = await secretsOf(invocation, pulumi, state);
-  return [log, ...evidence].map((text) => redact(text, secrets));
+  return [log, ...evidence].map(redacting(await privateValues(invocation, pulumi, state)));
 }

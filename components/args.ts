@@ -5,17 +5,20 @@ import type { LabArgs } from "../package";
 import { overlap } from "../plan/addresses";
 import { LAB } from "../plan/command";
 import { LabError, type Problem } from "../plan/errors";
+import { isMap } from "../plan/is-map";
 import { hypervisorsOf, masterOf, type Plan } from "../plan/plan";
 import { apiIsProxied } from "../plan/proxy";
-import { NAMESPACE, type RawConfig } from "../plan/schema";
+import { hideSecrets, rememberSecrets } from "../plan/redact";
+import type { RawConfig } from "../plan/schema";
 import { ownConfig } from "../plan/stack-file";
+import { isLater, type Secrets, secretsOfStack } from "./secrets";
 
 /** Pulumi shows a RunError without a stack trace. */
 function check(raw: RawConfig, where: string, found?: Problem[]): Blueprint {
   try {
     return blueprint(raw, where, found);
   } catch (error) {
-    throw error instanceof LabError ? new pulumi.RunError(error.message) : error;
+    throw error instanceof LabError ? new pulumi.RunError(hideSecrets(error.message)) : error;
   }
 }
 
@@ -29,14 +32,33 @@ function clash(a: Plan, b: Plan): boolean {
   return !sharing && overlap(a.network.cidr, b.network.cidr);
 }
 
-export function checkArgs(name: string, args: LabArgs): Blueprint {
+/** The key of the first Output or promise in some config. */
+function laterKey(value: unknown, path: string[] = []): string | undefined {
+  if (isLater(value)) return path.join(".");
+  if (!isMap(value) && !Array.isArray(value)) return undefined;
+  return Object.entries(value)
+    .map(([key, child]) => laterKey(child, [...path, key]))
+    .find(Boolean);
+}
+
+export function checkArgs(name: string, args: LabArgs): Blueprint & { secrets: Secrets } {
   if (!/^[A-Za-z0-9][\w.-]*$/.test(name)) {
     throw new pulumi.RunError(`${JSON.stringify(name)} cannot name a Lab in libvirt. Use letters, digits and . _ -`);
   }
   const config = Object.entries(args).filter(([key]) => key !== "adminPassword" && key !== "secretVariables");
-  const checked = check(Object.fromEntries(config), `The Lab ${name}`);
+  const raw = Object.fromEntries(config);
+  const later = laterKey(raw);
+  if (later) {
+    throw new pulumi.RunError(
+      `The Lab ${name} has an Output as ${later}, which must be a plain value. ` +
+        "Read it with config.require(): a value that is secret in the stack's config stays secret.",
+    );
+  }
+  const secrets = secretsOfStack(raw, args.secretVariables);
+  rememberSecrets(secrets.inMessages);
+  const checked = check(raw, `The Lab ${name}`);
   const { plan, warnings } = checked;
-  for (const warning of warnings) void pulumi.log.warn(warning);
+  for (const warning of warnings) void pulumi.log.warn(hideSecrets(warning));
 
   const other = [...labs].find(([each, its]) => each !== name && clash(plan, its))?.[0];
   if (other) throw new pulumi.RunError(`The Labs ${other} and ${name} overlap. Give each its own network.cidr.`);
@@ -47,7 +69,7 @@ export function checkArgs(name: string, args: LabArgs): Blueprint {
         `Add ${masterOf(plan).address} to NO_PROXY, or use ${LAB}, which does that.`,
     );
   }
-  return checked;
+  return { ...checked, secrets };
 }
 
 /** Apart from the other arguments, since it may be another resource's output. */
@@ -58,8 +80,8 @@ export function checkPassword(name: string, adminPassword: string): string {
 export function stackConfig(): LabArgs {
   const project = pulumi.getProject();
   const { raw, problems } = ownConfig(pulumi.runtime.allConfig(), project);
+  rememberSecrets(secretsOfStack(raw).inMessages);
   // Here too, so that the problems name the file that has them.
   check(raw, `Pulumi.${pulumi.getStack()}.yaml`, problems);
-  const secretKeys = JSON.parse(process.env.PULUMI_CONFIG_SECRET_KEYS ?? "[]") as string[];
-  return { ...raw, secretVariables: [NAMESPACE, project].some((prefix) => secretKeys.includes(`${prefix}:install`)) };
+  return raw;
 }

@@ -12,6 +12,7 @@ import { Guest } from "./guest";
 import { Infrastructure } from "./infrastructure";
 import { Installer } from "./installer";
 import type { Machine } from "./machine";
+import { keepingSecrets } from "./secrets";
 
 /** A whole lab. package/index.d.ts describes it for users. */
 export class Lab extends pulumi.ComponentResource {
@@ -31,9 +32,9 @@ export class Lab extends pulumi.ComponentResource {
 
   constructor(name: string, given: LabArgs = {}, opts?: pulumi.ComponentResourceOptions) {
     super("okd-lab:index:Lab", name, {}, opts);
-    const args = checkArgs(name, given);
+    const { secrets, ...args } = checkArgs(name, given);
     const { plan, distribution } = args;
-    const child = { parent: this };
+    const child = { parent: this, transformations: [keepingSecrets(secrets)] };
 
     const { machines, keys, libvirtName, tunnel } = new Infrastructure(name, args, child);
     const [master] = machines as [Machine];
@@ -41,7 +42,8 @@ export class Lab extends pulumi.ComponentResource {
       (machine) => new Guest(`${name}-${machine.node.name}`, { ...args, machine, libvirtName }, child),
     );
     const guestsReady = guests.flatMap(({ ready }) => ready);
-    const { secretVariables = false, adminPassword = keys.password } = given;
+    const { adminPassword = keys.password } = given;
+    const secretVariables = secrets.inVariables;
     const addons = addonsOf(args).map((addon) => ({
       ...addon,
       component: new Addon(`${name}-addon-${addon.name}`, { ...args, addon, machines, guestsReady }, child),

@@ -60,7 +60,8 @@ export function scriptStep(
   args: ScriptArgs,
   opts: pulumi.CustomResourceOptions,
 ): Command | remote.Command {
-  const text = pulumi.output(args.script).apply(asInput);
+  // A plain script stays plain, so that it is known at once whether it holds a secret of the stack's config.
+  const text = typeof args.script === "string" ? asInput(args.script) : pulumi.output(args.script).apply(asInput);
   const [stdin, triggers] = [args.secret ? pulumi.secret(text) : text, [args.trigger]];
   const options = { ...opts, additionalSecretOutputs: args.secret ? ["stdout"] : [] };
   // To pass a hypervisor, remote.Command would need the user's own key in the state, and would ignore their SSH config.

@@ -1,7 +1,7 @@
-import { isMap } from "./is-map";
+/** Takes secrets out of a text that is about to be shown or passed on. */
+import { finder } from "./spellings";
 
 const HIDDEN = "[secret]";
-const SECRET_NAME = /pas+wo?r?d|pass(phrase)?(_|$)|secret|token|credential|(private|access|api)_?key/i;
 
 /** Secrets that are known by their shape: a login in a URL or a command, a private key, a password's hash, a token. */
 const SHAPES = [
@@ -14,38 +14,45 @@ const SHAPES = [
   /(?<=(client-key-data|Authorization: (Bearer|Basic)|--token)["':= ]{1,4})[\w+/.=-]{8,}/g,
 ];
 
-/** The ways in which a log spells a text: as it is, and as JSON, Python, shells, HTML, URLs and base64 do. */
-function spellings(secret: string): string[] {
-  const json = JSON.stringify(secret).slice(1, -1);
-  const ascii = json.replace(/[^ -~]/g, (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, "0")}`);
-  const python = Buffer.from(secret).toString("latin1");
-  const hex = (text: string): string => text.replace(/[\x80-\xff]/g, (one) => `\\x${one.charCodeAt(0).toString(16)}`);
-  const shells = [`'"'"'`, "'\\''", "\\'"].map((quote) => secret.replaceAll("'", quote));
-  const html = secret.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-  return [
-    secret,
-    json,
-    ascii,
-    hex(secret),
-    hex(python),
-    ...shells,
-    html,
-    encodeURIComponent(secret),
-    Buffer.from(secret).toString("base64"),
-  ];
+export type Filter = (text: string) => string;
+
+/** A filter that puts `label` in the place of these values. */
+export function hiding(values: string[], label: string = HIDDEN): Filter {
+  const find = finder(values);
+  return (text) => {
+    let shown = "";
+    let from = 0;
+    for (const [start, end] of find(text)) {
+      if (start >= from) shown += text.slice(from, start) + label;
+      from = Math.max(from, end);
+    }
+    return shown + text.slice(from);
+  };
 }
 
-/** Hides these secrets, and whatever has the shape of one. */
-export function redact(text: string, secrets: string[] = []): string {
-  const known = secrets.filter(Boolean).flatMap(spellings);
-  // A shape may take only the start of a known secret, whose end would then stay.
-  const rest = known.sort((a, b) => b.length - a.length).reduce((left, each) => left.replaceAll(each, HIDDEN), text);
-  return SHAPES.reduce((left, shape) => left.replace(shape, HIDDEN), rest);
+const remembered = new Set<string>();
+let hideRemembered = hiding([]);
+
+/** From now on, `hideSecrets` and `redact` hide these values in this process. */
+export function rememberSecrets(values: string[]): void {
+  if (values.every((value) => remembered.has(value))) return;
+  for (const value of values) remembered.add(value);
+  hideRemembered = hiding([...remembered]);
 }
 
-/** The texts in some config whose key, or a key above them, says that they are secret. */
-export function namedSecrets(value: unknown, secret = false): string[] {
-  if (Array.isArray(value)) return value.flatMap((each) => namedSecrets(each, secret));
-  if (!isMap(value)) return secret && ["string", "number"].includes(typeof value) ? [String(value)] : [];
-  return Object.entries(value).flatMap(([key, child]) => namedSecrets(child, secret || SECRET_NAME.test(key)));
+/** For a message of our own: hides the secrets that this process has been given. */
+export function hideSecrets(text: string): string {
+  return hideRemembered(text);
+}
+
+/** For another program's output: hides those too, and whatever has the shape of a secret. */
+export function redact(text: string): string {
+  // The known ones first: a shape may take only the start of one, whose end would then stay.
+  return SHAPES.reduce((left, shape) => left.replace(shape, HIDDEN), hideSecrets(text));
+}
+
+/** Like `redact`, for these values as well. */
+export function redacting(values: string[]): Filter {
+  const hide = hiding(values);
+  return (text) => redact(hide(text));
 }

@@ -3,6 +3,8 @@ import { EngineClient } from "@pulumi/pulumi/proto/engine_grpc_pb";
 import { LogRequest, LogSeverity } from "@pulumi/pulumi/proto/engine_pb";
 import { main } from "@pulumi/pulumi/provider";
 import { cancellation } from "../host/wait";
+import { hideSecrets } from "../plan/redact";
+import { discreet } from "./discreet";
 import { type Handlers, type Log, makeProvider } from "./provider";
 
 /** `pulumi.log` does not reach the engine from a plugin's calls. */
@@ -12,7 +14,7 @@ function engineLog(address: string): Log {
     const request = new LogRequest()
       .setUrn(urn)
       .setSeverity(kind === "warn" ? LogSeverity.WARNING : LogSeverity.INFO)
-      .setMessage(message)
+      .setMessage(hideSecrets(message))
       .setEphemeral(kind === "progress");
     return new Promise((resolve) => engine.log(request, () => resolve()));
   };
@@ -28,5 +30,5 @@ export function serve(version: string, handlers: Handlers, make: typeof makeProv
     cancellation.abort();
     setTimeout(() => process.exit(1), 500);
   }, 1000).unref();
-  void main(make(version, handlers, engineLog(args.at(-1) ?? "")), args);
+  void main(discreet(make(version, handlers, engineLog(args.at(-1) ?? ""))), args);
 }

@@ -3,9 +3,9 @@ import { lastWords } from "../../host/run";
 import { ssh } from "../../host/ssh";
 import { LAB } from "../../plan/command";
 import { LabError } from "../../plan/errors";
-import { redact } from "../../plan/redact";
-import { secretsOf } from "../config";
+import { redacting } from "../../plan/redact";
 import type { Invocation } from "../invocation";
+import { privateValues } from "../private-values";
 import { Pulumi } from "../pulumi";
 import { machineIn } from "../state";
 
@@ -14,13 +14,13 @@ export default async function logs(invocation: Invocation): Promise<void> {
   const pulumi = Pulumi.mayHaveRun() ? await Pulumi.for(invocation) : undefined;
   const state = await pulumi?.state();
   const { connection, node } = machineIn(state, stack);
-  const secrets = await secretsOf(invocation, pulumi, state);
+  const hide = redacting(await privateValues(invocation, pulumi, state));
   const absent = `sudo test -e ${INSTALL_LOG} || { echo 'No playbook has run yet.' >&2; exit 1; }`;
   // Ctrl-C ends ssh, and this process must stay to remove the key's file.
   let interrupted = false;
   process.on("SIGINT", () => (interrupted = true));
   const result = await ssh(connection, [`${absent}; sudo tail -n +1 ${follow ? "-F" : ""} ${INSTALL_LOG}`], {
-    onLine: (line) => console.log(redact(line, secrets)),
+    onLine: (line) => console.log(hide(line)),
   });
   if (!result.connected) throw new LabError(`${node} does not answer. See: ${LAB} status --stack ${stack}`);
   if (result.status && !interrupted) throw new LabError(lastWords(result));

@@ -10,14 +10,15 @@ import { PACKAGE_ROOT, withScratch } from "../../host/paths";
 import { collectEvidence } from "../../host/preflight/nodes";
 import { run } from "../../host/run";
 import { LabError, messageOf, UsageError } from "../../plan/errors";
-import { redact } from "../../plan/redact";
-import { parseStackFile } from "../../plan/stack-file";
+import { type Filter, redacting } from "../../plan/redact";
 import { checkHost, checkNodes } from "../checks";
-import { readWithProxy, secretsOf } from "../config";
-import { type Invocation, readBlueprint, readStackText, requireStackFile, say } from "../invocation";
+import { readWithProxy } from "../config";
+import { type Invocation, readBlueprint, requireStackFile, say } from "../invocation";
 import { inspectionOf, installLog } from "../lab-logs";
+import { privateValues } from "../private-values";
 import { Pulumi } from "../pulumi";
 import type { LabState } from "../state";
+import { sharedConfig, sharedText } from "../support-files";
 
 const PROGRAMS = ["virsh --version", "qemu-img --version", "skopeo --version", "curl --version", "pulumi version"];
 
@@ -33,11 +34,16 @@ async function versions(): Promise<object> {
 }
 
 /** Each file's content, by name. What cannot be had says why in its place. */
-async function gather(invocation: Invocation, file: string, state?: LabState): Promise<Record<string, unknown>> {
+async function gather(
+  invocation: Invocation,
+  file: string,
+  hide: Filter,
+  state?: LabState,
+): Promise<Record<string, unknown>> {
   const lab = state ? readWithProxy(invocation) : Promise.resolve(invocation).then(readBlueprint);
   const parts: Record<string, () => Promise<unknown>> = {
     // Not the file itself: a comment or a broken line can hold a secret that no rule finds.
-    "config.json": async () => parseStackFile(readStackText(file), file).config,
+    "config.json": async () => sharedConfig(file),
     "versions.json": versions,
     "doctor.json": async () => [
       ...(await checkHost(await lab, invocation.stack)),
@@ -50,7 +56,8 @@ async function gather(invocation: Invocation, file: string, state?: LabState): P
     const evidence = lab.then((blueprint) => collectEvidence(inspectionOf(blueprint, state)));
     parts["install.log"] = () => log;
     parts["evidence.log"] = async () => (await evidence).join("\n");
-    parts["diagnosis.json"] = async () => diagnose(await log, ...(await evidence));
+    // The diagnosis cuts lines short, and the start of a secret would no longer be found.
+    parts["diagnosis.json"] = async () => diagnose(hide(await log), ...(await evidence).map(hide));
   }
   for (const { node, name, uri } of state?.machines ?? []) {
     parts[`${node}.xml`] = () => virsh(uri, "dumpxml", "--domain", name);
@@ -66,7 +73,7 @@ function notCollected(error: unknown): object {
 
 export default async function support(invocation: Invocation): Promise<void> {
   const file = requireStackFile(invocation);
-  const name = `okd-lab-support-${invocation.stack}-${new Date().toISOString().replace(/\W|\d+Z/g, "")}`;
+  const name = `okd-lab-support-${invocation.stack.replaceAll("/", "-")}-${new Date().toISOString().replace(/\W|\d+Z/g, "")}`;
   const archive = resolve(invocation.from, invocation.output ?? `${name}.tar.gz`);
   if (existsSync(archive) || !existsSync(dirname(archive))) {
     throw new UsageError(
@@ -77,30 +84,28 @@ export default async function support(invocation: Invocation): Promise<void> {
   const open = async (): Promise<{ state?: LabState; secrets: string[] }> => {
     const pulumi = Pulumi.mayHaveRun() ? await Pulumi.for(invocation) : undefined;
     const state = await pulumi?.state();
-    return { state, secrets: await secretsOf(invocation, state && pulumi, state) };
+    return { state, secrets: await privateValues(invocation, state && pulumi, state) };
   };
   // Logs are safe to pass on only where every secret is known.
   const { state, secrets } = await open().catch(async (error: unknown) => {
     if (!(error instanceof LabError)) throw error;
     say(`warning: the archive will hold nothing from the nodes: ${error.message}`);
-    return { state: undefined, secrets: await secretsOf(invocation) };
+    return { state: undefined, secrets: await privateValues(invocation) };
   });
-  const files = await gather(invocation, file, state);
+  const hide = redacting(secrets);
+  const files = await gather(invocation, file, hide, state);
 
   await withScratch(async (cwd) => {
     await mkdir(join(cwd, name));
-    const hidden = (_key: string, value: unknown): unknown =>
-      ["string", "number"].includes(typeof value) && redact(String(value), secrets) !== String(value)
-        ? redact(String(value), secrets)
-        : value;
     for (const [path, content] of Object.entries(files)) {
-      const text = typeof content === "string" ? redact(content, secrets) : `${JSON.stringify(content, hidden, 2)}\n`;
-      await writeFile(join(cwd, name, path), text);
+      await writeFile(join(cwd, name, path), sharedText(content, hide));
     }
     await run("tar", ["-czf", "archive", "--owner=0", "--group=0", name], { cwd });
     await chmod(join(cwd, "archive"), 0o644);
     await copyFile(join(cwd, "archive"), archive);
   });
-  say("Secrets are left out. Names and addresses are not: look inside before you pass it on.");
+  say(
+    "Secrets, and your own variables and URLs, are left out. Names and addresses are not: look before you pass it on.",
+  );
   console.log(archive);
 }

@@ -3,7 +3,7 @@ import { parse } from "yaml";
 import { blueprint } from "../../distributions";
 import { proxyScripts } from "../../distributions/inspection";
 import { chooseProxy, proxyUrl } from "../../plan/proxy";
-import { namedSecrets, redact } from "../../plan/redact";
+import { redact, redacting } from "../../plan/redact";
 import { awkwardText, fc } from "../support/property";
 
 describe("a proxy", () => {
@@ -61,12 +61,12 @@ describe("redaction", () => {
   it("hides a secret as it is, and as JSON and URLs spell it", () => {
     const secret = `it's "$(x)" <é>`;
     const text = `${secret} ${JSON.stringify(secret)} "it's \\"$(x)\\" <\\u00e9>" ${encodeURIComponent(secret)}`;
-    assert.equal(redact(text, [secret]), '[secret] "[secret]" "[secret]" [secret]');
+    assert.equal(redacting([secret])(text), '[secret] "[secret]" "[secret]" [secret]');
   });
 
   it("hides all of one that has spaces, also as shells and Python spell it", () => {
     assert.equal(
-      redact(`--password=it's a pä 'it'"'"'s a pä' u"it's a p\\xe4"`, ["it's a pä"]),
+      redacting(["it's a pä"])(`--password=it's a pä 'it'"'"'s a pä' u"it's a p\\xe4"`),
       `--password=[secret] '[secret]' u"[secret]"`,
     );
     assert.equal(redact("[{'name': 'l', 'bindPassword': 'a b'}]"), "[{'name': 'l', 'bindPassword': '[secret]'}]");
@@ -78,8 +78,24 @@ describe("redaction", () => {
     assert.equal(redact(text), "http://[secret]@p:1 [secret] admin:[secret] --token [secret] https://q.io/a@sha256:1");
   });
 
-  it("knows secret variables by their names", () => {
-    const variables = { rhsub_pass: "a", oreg_url: "b", providers: [{ clientSecret: "c", bindPassword: 4 }] };
-    assert.deepEqual(namedSecrets(variables), ["a", "c", "4"]);
+  it("hides each part of a URL that a program may print alone", () => {
+    const hide = redacting([
+      "https://Mirror.corp.test:8443/t0ken-in-path/a.tgz?private_token=abc-def&X-Amz-Signature=12345",
+    ]);
+    assert.equal(
+      hide("Could not resolve host: mirror.corp.test. GET /t0ken-in-path/repodata, token abc-def, signed 12345"),
+      "Could not resolve host: [secret]. GET /[secret]/repodata, token [secret], signed [secret]",
+    );
+  });
+
+  it("hides a password in the base64 of a login, whatever the length of the user's name", () => {
+    for (const user of ["a", "ab", "abc"]) {
+      const shown = redacting(["correct-horse"])(Buffer.from(`${user}:correct-horse`).toString("base64"));
+      assert.match(shown, /^.{0,8}\[secret\].{0,4}$/);
+    }
+  });
+
+  it("hides a short value only where it is a word of its own", () => {
+    assert.equal(redacting(["ted"])("started by ted, as 'ted'\\nted"), "started by [secret], as '[secret]'\\n[secret]");
   });
 });

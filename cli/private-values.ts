@@ -1,0 +1,117 @@
+/** The values that must not reach other people: all of a stack's that plan/harmless.ts does not allow, and all encrypted ones. */
+import { existsSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
+import { parseDocument } from "yaml";
+import { blueprint } from "../distributions";
+import { needsOf } from "../distributions/needs";
+import { isPlaceholder, placeholdersIn } from "../plan/encrypted";
+import { LabError } from "../plan/errors";
+import { isHarmless, privateTexts } from "../plan/harmless";
+import { isMap } from "../plan/is-map";
+import { textsOf, valueAt } from "../plan/leaves";
+import { proxyUrl } from "../plan/proxy";
+import { DISTRIBUTIONS, type RawConfig } from "../plan/schema";
+import { ownConfig, parseStackFile } from "../plan/stack-file";
+import { type Invocation, readStackText, stackFile } from "./invocation";
+import { projectName } from "./project";
+import type { Pulumi } from "./pulumi";
+
+let defaults: { variables: Record<string, unknown>[]; texts: Set<string> } | undefined;
+
+/** What a lab has when its user has said nothing. */
+function ours(): NonNullable<typeof defaults> {
+  if (defaults) return defaults;
+  const labs = DISTRIBUTIONS.map((distribution) => blueprint({ distribution }, "The default lab"));
+  const sources = labs.map((lab) => needsOf(lab, "")).map(({ artefacts, mirrors }) => [artefacts, mirrors]);
+  const variables = labs.map(({ plan, distribution }) => distribution.variables(plan));
+  defaults = { variables, texts: new Set(textsOf(sources)) };
+  return defaults;
+}
+
+/** Whether an inventory variable may be shown: it is harmless, or has the value that we give it. */
+export function isHarmlessVariable(name: string, value: unknown): boolean {
+  if (isHarmless(["install", "variables", name], value)) return true;
+  return ours().variables.some((set) => isDeepStrictEqual(set[name], value));
+}
+
+/** A stack's config in two parts: our keys without their prefix, and all others. */
+export function splitConfig(config: Record<string, unknown>, project: string): { own: RawConfig; others: RawConfig } {
+  const isOwn = (key: string): boolean => Object.keys(ownConfig({ [key]: null }, project).raw).length > 0;
+  const others = Object.fromEntries(Object.entries(config).filter(([key]) => !isOwn(key)));
+  return { own: ownConfig(config, project).raw, others };
+}
+
+export function privateInConfig(config: Record<string, unknown>, project: string): string[] {
+  // Key by key, since one that is set twice has two values.
+  const texts = Object.entries(config).flatMap(([key, value]) => {
+    const { own, others } = splitConfig({ [key]: value }, project);
+    const proxy = isMap(own.proxy) && privateTexts({ proxy: { url: proxyUrl(String(own.proxy.url ?? "")) } });
+    return [...privateTexts(own), ...(proxy || []), ...textsOf(Object.values(others))];
+  });
+  return texts.filter((text) => !isPlaceholder(text) && !/^(true|false)$/i.test(text));
+}
+
+/** The config of a stack file. One that cannot be read has none. */
+function configIn(file: string): Record<string, unknown> {
+  try {
+    return parseStackFile(readStackText(file), file).config;
+  } catch (error) {
+    if (error instanceof LabError) return {};
+    throw error;
+  }
+}
+
+/** Each value as it was typed, also from a file that has faults, since the message about one may quote it. */
+function typedConfigIn(file: string): Record<string, unknown> {
+  try {
+    const content: unknown = parseDocument(readStackText(file), { schema: "failsafe", logLevel: "silent" }).toJS();
+    return isMap(content) && isMap(content.config) ? content.config : {};
+  } catch {
+    return {};
+  }
+}
+
+export function privateInFile(file: string, project: string): string[] {
+  if (!existsSync(file)) return [];
+  const typed = privateInConfig(typedConfigIn(file), project).filter((text) => text !== "null");
+  return [...privateInConfig(configIn(file), project), ...typed];
+}
+
+/** A program may give a Lab variables and sources that no stack file has. Its resources' inputs show them. */
+export function privateInInputs(inputs: unknown[]): string[] {
+  return inputs.filter(isMap).flatMap(({ variables, artefacts, mirrors, secrets }) => {
+    const given = Object.entries(isMap(variables) ? variables : {});
+    const own = Object.fromEntries(given.filter(([name, value]) => !isHarmlessVariable(name, value)));
+    const files = (Array.isArray(artefacts) ? artefacts : []).filter(isMap).map(({ url, path }) => url ?? path);
+    const sources = textsOf([files, mirrors]).filter((text) => !ours().texts.has(text));
+    return [...privateTexts({ install: { variables: own } }), ...sources, ...textsOf(secrets)];
+  });
+}
+
+export function privateInEnvironment(): string[] {
+  const { HTTPS_PROXY, https_proxy, HTTP_PROXY, http_proxy } = process.env;
+  return textsOf([HTTPS_PROXY, https_proxy, HTTP_PROXY, http_proxy].map((url) => url && [url, proxyUrl(url)]));
+}
+
+/** For one stack. Without `pulumi`, the encrypted values stay unknown. */
+export async function privateValues(
+  invocation: Invocation,
+  pulumi?: Pick<Pulumi, "config">,
+  state?: { passwords: string[]; inputs?: unknown[] },
+): Promise<string[]> {
+  const [file, project] = [stackFile(invocation), projectName()];
+  const encrypted = placeholdersIn(configIn(file));
+  const plain = pulumi && encrypted.length ? await pulumi.config() : {};
+  const decrypted = encrypted.map(({ path: [key = "", ...rest] }) =>
+    // Pulumi gives a key that has no prefix the project's.
+    valueAt(plain[String(key)] ?? plain[`${project}:${String(key)}`], rest),
+  );
+  return [
+    ...privateInFile(file, project),
+    ...privateInConfig(plain, project),
+    ...textsOf(decrypted).filter((text) => !/^(true|false)$/i.test(text)),
+    ...privateInEnvironment(),
+    ...privateInInputs(state?.inputs ?? []),
+    ...(state?.passwords ?? []),
+  ];
+}
