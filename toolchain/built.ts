@@ -65,5 +65,13 @@ export async function builtPulumi(progress: Progress): Promise<{ bin: string; en
   const home = homePath("pulumi");
   await linkPlugin(home, "kubernetes-v3.30.2", join(await obtain(plugin(), progress), "pulumi-resource-kubernetes"));
   await linkPlugin(home, "command-v1.2.1", join(__dirname, "command/pulumi-resource-command"));
-  return { bin, env: { PULUMI_HOME: home, PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true" } };
+  return {
+    bin,
+    env: {
+      PULUMI_HOME: home,
+      PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
+      // The program compares the two, to learn whether it runs with these plugins.
+      OKD_LAB_BUILT_PULUMI_HOME: home,
+    },
+  };
 }
