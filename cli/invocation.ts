@@ -1,6 +1,7 @@
 import { closeSync, existsSync, openSync, readSync } from "node:fs";
 import { type Blueprint, blueprint } from "../distributions";
 import { messageOf, UsageError } from "../plan/errors";
+import { hideSecrets } from "../plan/redact";
 import { MOST_BYTES, projectProblems, readStackFile, stackFileText } from "../plan/stack-file";
 import { projectName, readProject, requireProject, stackFileIn, stacksIn } from "./project";
 
@@ -27,7 +28,7 @@ export interface Invocation {
 
 /** Set-up chatter and warnings, which keep out of standard output. */
 export function say(message: string): void {
-  console.error(message);
+  console.error(hideSecrets(message));
 }
 
 export function stackFile({ stack, config }: Invocation): string {

@@ -1,4 +1,5 @@
 import { Document, visit } from "yaml";
+import type { Problem } from "../plan/errors";
 import type { Node } from "../plan/plan";
 
 /** YAML as Ansible reads it. Text that looks like a template is marked, so that it stays text. */
@@ -18,4 +19,14 @@ export function ansibleYaml(content: unknown): string {
 /** An inventory group of these nodes, each with its own variables. */
 export function group(nodes: Node[], variables: (node: Node) => object = () => ({})): object {
   return { hosts: Object.fromEntries(nodes.map((node) => [node.fqdn, variables(node)])) };
+}
+
+/** A switch as Ansible's `bool` filter reads it. */
+export function isTrue(value: unknown): boolean {
+  return /^(true|yes|on|1)$/i.test(String(value));
+}
+
+/** The message must not repeat the variable's value, which may be a password. */
+export function variableProblem(name: string, message: string): Problem {
+  return { key: `install.variables.${name}`, message };
 }

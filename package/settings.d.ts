@@ -44,6 +44,10 @@ export interface Settings {
       disk?: string;
       /** This node's hypervisor. Nodes on several need `network.bridge`. */
       libvirtUri?: string;
+      variables?: {
+        /** On OKD, this node's group: one of the installer's, or of your `openshift_node_groups`. By default it follows from the role. */
+        openshift_node_group_name?: string;
+      };
     }
   >;
   /** Gets a client certificate, a password on OKD, and the binding `okd-lab-admin`. Default: `admin`. */
@@ -55,7 +59,7 @@ export interface Settings {
     attempts?: number;
     /** Parts of OKD to switch on, with their images. */
     components?: ("monitoring" | "service-catalog" | "metrics-server")[];
-    /** Inventory variables, which win over ours. `{{ }}` in them stays text. */
+    /** Inventory variables, which win over ours. Those that cannot work in a lab are refused. */
     variables?: Record<string, unknown>;
   };
   /** Preloaded on every node. */

@@ -5,6 +5,7 @@ import { hypervisorsOf, type Node, type Plan, type Size, withRole } from "./plan
 import type { Environment } from "./proxy";
 import type { Config, Role } from "./schema";
 import { formatMiB } from "./size";
+import { templatesIn } from "./templates";
 import { isHostName } from "./values";
 
 /** What a distribution demands of a plan. */
@@ -16,13 +17,14 @@ export interface Rules {
   /** What is wrong with its mix of roles, which has a master. */
   shapeProblem(plan: Plan): string | undefined;
   problems(plan: Plan): Problem[];
+  warnings?(plan: Plan): Problem[];
 }
 
 export function nameProblems(plan: Plan): Problem[] {
   return plan.nodes.flatMap((node, index) => {
     const problem = (message: string): Problem[] => [{ key: `nodes.${node.name}`, message }];
     if (!isHostName(node.name)) {
-      return problem("is not a usable host name. Use letters, digits and hyphens, with a letter first and no dots.");
+      return problem("is not a usable host name. Use letters, digits and hyphens, with no dots and not only digits.");
     }
     if (node.fqdn.length > 63) {
       return problem(`gives the host name ${node.fqdn}, over the limit of 63 characters. Shorten it or the domain.`);
@@ -122,13 +124,23 @@ export function sizeProblems(config: Config, plan: Plan, rules: Rules): Problem[
   return problems.filter(({ key }, index) => problems.findIndex((other) => other.key === key) === index);
 }
 
-export function settingProblems(plan: Plan): Problem[] {
+export function settingProblems(config: Config, plan: Plan): Problem[] {
   const problems = Object.keys(plan.install.variables)
     .filter((name) => !/^[A-Za-z_]\w*$/.test(name))
     .map((name) => ({
       key: `install.variables.${name}`,
       message: "is not an Ansible variable name. Use letters, digits and underscores.",
     }));
+  for (const key of templatesIn(config.install.variables, "install.variables")) {
+    const advice = "Write the value itself, or put {% raw %} and {% endraw %} around all of it to keep the braces.";
+    problems.push({
+      key,
+      message: `looks like a Jinja template, which the installer would get as plain text. ${advice}`,
+    });
+  }
+  for (const { name } of plan.nodes.filter(({ group }) => group && plan.distribution !== "okd")) {
+    problems.push({ key: `nodes.${name}.variables`, message: "is for OKD only. Remove it, or set distribution: okd." });
+  }
   if (plan.sources.guestImageSha256 && !plan.sources.guestImage) {
     problems.push({ key: "sources.guestImageSha256", message: "checks sources.guestImage. Set both or neither." });
   }

@@ -12,6 +12,8 @@ export class UsageError extends LabError {
 export interface Problem {
   key: string;
   message: string;
+  /** The key is wrong whatever it holds, so also when it is encrypted. */
+  anyValue?: boolean;
 }
 
 const MOST_SHOWN = 50;

@@ -1,7 +1,7 @@
 import * as checks from "./checks";
 import type { Problem } from "./errors";
 import { parseConfig } from "./parse";
-import { makePlan, type Plan } from "./plan";
+import { makePlan, type Plan, withRole } from "./plan";
 import type { Environment } from "./proxy";
 import type { DistributionName, RawConfig } from "./schema";
 
@@ -29,6 +29,7 @@ export function checkConfig(
   // A check is left out when a value that it rests on could not be read: it would only judge our default.
   const unless = (unread: RegExp, found: Problem[]): Problem[] =>
     problems.some(({ key }) => unread.test(key)) ? [] : found;
+  const hasMaster = withRole(plan, "master").length > 0;
   const sizes = unless(/^distribution$/, checks.sizeProblems(config, plan, rules));
   return {
     plan,
@@ -39,10 +40,14 @@ export function checkConfig(
       ...unless(/^network|libvirtUri$/, checks.attachmentProblems(config, plan, environment)),
       ...unless(/^network(\.cidr)?$/, checks.addressProblems(plan)),
       ...unless(/^(distribution|network(\.cidr)?)$/, checks.networkProblems(config, plan, rules)),
-      ...unless(/^sources\.guestImage$/, checks.settingProblems(plan)),
-      ...unless(/^distribution$/, rules.problems(plan)),
+      ...unless(/^sources\.guestImage$/, checks.settingProblems(config, plan)),
+      ...(hasMaster ? unless(/^distribution$/, rules.problems(plan)) : []),
       ...(plan.allowUndersized ? [] : sizes),
     ],
-    warnings: [...(plan.allowUndersized ? sizes : []), ...checks.misnamedWorkers(plan)],
+    warnings: [
+      ...(plan.allowUndersized ? sizes : []),
+      ...checks.misnamedWorkers(plan),
+      ...(rules.warnings?.(plan) ?? []),
+    ],
   };
 }

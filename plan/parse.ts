@@ -1,18 +1,12 @@
 import { closest, distance } from "fastest-levenshtein";
 import type { z } from "zod";
 import type { Problem } from "./errors";
+import { isHarmless } from "./harmless";
 import { isMap } from "./is-map";
+import { valueAt } from "./leaves";
 import { type Config, type RawConfig, schema } from "./schema";
 
 type Path = PropertyKey[];
-
-/** Values under these keys may hold a secret, so no message repeats them. */
-const UNSHOWN =
-  /^(adminPassword|addons\.(registry|kubesphere)(?!\.images)|sources|(nodes\..*\.)?libvirtUri|proxy(?!\.(noProxy|caFile))|install\.variables)/;
-
-function valueAt(root: unknown, path: Path): unknown {
-  return path.reduce((parent, key) => (parent as Record<PropertyKey, unknown> | undefined)?.[key], root);
-}
 
 /** A key with nothing after it counts as left out; a node with nothing after it is a default node. */
 function withoutBlanks(value: unknown, path: string[] = []): unknown {
@@ -40,7 +34,8 @@ function faults(issue: z.core.$ZodIssue, input: unknown): { path: Path; problem:
     return issue.keys.map((key) => ({ path: [...path, key], problem: unknownKey(path, key, message.split(", ")) }));
   }
   const key = path.join(".");
-  const shown = UNSHOWN.test(key) ? "" : `is ${JSON.stringify(valueAt(input, path)).slice(0, 80)}, but `;
+  const value = valueAt(input, path);
+  const shown = isHarmless(path, value) ? `is ${JSON.stringify(value ?? null).slice(0, 80)}, but ` : "";
   return [{ path, problem: { key, message: `${shown}${message}.` } }];
 }
 

@@ -3,6 +3,7 @@ import { addons } from "./addon-settings";
 import { digest } from "./digest";
 import { chooseProxy, type Environment, type Proxy } from "./proxy";
 import { type Config, type Role, ROLES } from "./schema";
+import { withoutRawMarks } from "./templates";
 
 export interface Size {
   cpus: number;
@@ -18,6 +19,8 @@ export interface Node extends Size {
   mac: string;
   /** Where it has a hypervisor of its own. */
   libvirtUri?: string;
+  /** Where it names its OKD node group. */
+  group?: string;
 }
 
 /** The lab that a config describes, with every default filled in. */
@@ -38,6 +41,7 @@ export function makePlan({ nodes, machine, network, proxy, ...settings }: Config
   const gateway = network.gateway ?? gatewayOf(cidr);
   const planned = Object.entries(nodes).map(([key, node]): Node => {
     const name = key.toLowerCase();
+    const group = node.variables?.openshift_node_group_name;
     const address = node.address ?? addressFor(name, cidr);
     return {
       name,
@@ -49,11 +53,13 @@ export function makePlan({ nodes, machine, network, proxy, ...settings }: Config
       memoryMiB: node.memory ?? machine.memory,
       diskGiB: Math.ceil((node.disk ?? machine.disk) / 1024),
       ...(node.libvirtUri && { libvirtUri: node.libvirtUri }),
+      ...(group && { group }),
     };
   });
   const order = (node: Node): string => `${ROLES.indexOf(node.role)} ${node.name}`;
   return {
     ...settings,
+    install: { ...settings.install, variables: withoutRawMarks(settings.install.variables) },
     addons: withImplied(settings.addons),
     proxy: chooseProxy(proxy, environment),
     network: { ...network, cidr, gateway, dns: network.dns ?? gateway },

@@ -37,6 +37,14 @@ const node = section({
   memory: memory.optional().describe("In place of `machine.memory`."),
   disk: disk.optional().describe("In place of `machine.disk`."),
   libvirtUri: libvirtUri.optional().describe("This node's hypervisor. Nodes on several need `network.bridge`."),
+  variables: section({
+    openshift_node_group_name: value
+      .matching(/^[a-z0-9][a-z0-9.-]*$/, "the name of a node group, such as node-config-compute")
+      .optional()
+      .describe(
+        "On OKD, this node's group: one of the installer's, or of your `openshift_node_groups`. By default it follows from the role.",
+      ),
+  }).optional(),
 });
 
 export const schema = section({
@@ -97,7 +105,7 @@ export const schema = section({
     variables: z
       .record(z.string(), z.unknown(), { error: "must be a map from names to values" })
       .prefault({})
-      .describe("Inventory variables, which win over ours. `{{ }}` in them stays text."),
+      .describe("Inventory variables, which win over ours. Those that cannot work in a lab are refused."),
   }).prefault({}),
   extraImages: z
     .array(value.imageName, { error: "must be a list of image names" })

@@ -74,8 +74,9 @@ export const cidr = scalar("an IPv4 network from /8 to /29, such as 192.168.123.
     .at(0),
 );
 
+/** A resolver takes a name of digits alone for an address. */
 export function isHostName(name: string): boolean {
-  return new RegExp(`^(?=[a-z])${LABEL}$`).test(name) && name !== "localhost";
+  return new RegExp(`^${LABEL}$`).test(name) && !/^(localhost|\d+|0x[0-9a-f]+)$/.test(name);
 }
 
 export const domain = matching(

@@ -9,22 +9,14 @@ import { readText } from "../files";
 import { ansibleYaml, group } from "../inventory";
 import { drainScript } from "../scripts";
 import { images } from "./images";
-import { inspection, objections } from "./inspection";
+import { inspection } from "./inspection";
+import { hostVariables } from "./node-groups";
 import { bakeScript, OWN_REPOSITORY, packagesScript } from "./packages";
 import { CONTROL_PLANE_WAITS, INITIALIZATION, installPhases } from "./phases";
-import { frontOf, nodeGroup, routerOf, shapeProblem } from "./shape";
+import { problems, warnings } from "./refusals";
+import { frontOf, routerOf, shapeProblem } from "./shape";
 import { client, guestImage, mirrors, uploads } from "./sources";
-import {
-  disabledChecks,
-  DNSMASQ_FILE,
-  isOn,
-  problems,
-  proxySettings,
-  ranges,
-  settled,
-  USER,
-  variables,
-} from "./variables";
+import { disabledChecks, DNSMASQ_FILE, isOn, proxySettings, ranges, settled, USER, variables } from "./variables";
 
 const MASTER_FOLDER = "/etc/origin/master";
 const KUBECONFIG = `${MASTER_FOLDER}/admin.kubeconfig`;
@@ -33,7 +25,7 @@ const LEAST_SIZE = { cpus: 2, memoryMiB: 8192, diskGiB: 30 };
 
 function inventory(plan: Plan, joining?: Node): string {
   const [masters, balancers] = [withRole(plan, "master"), withRole(plan, "lb")];
-  const named = (node: Node): object => ({ openshift_node_group_name: nodeGroup(plan, node) });
+  const named = (node: Node): object => hostVariables(plan, node);
   const children = {
     masters: group(masters),
     etcd: group(masters),
@@ -41,18 +33,22 @@ function inventory(plan: Plan, joining?: Node): string {
     nodes: group(joining ? masters : membersOf(plan), named),
     ...(joining && { new_nodes: group([joining], named) }),
   };
-  const vars = { openshift_disable_check: disabledChecks(plan), ...proxySettings(plan), ...variables(plan) };
+  const vars = { openshift_disable_check: [] as string[], ...proxySettings(plan), ...variables(plan) };
+  // This list has the user's own in it. It stays the first key, since a changed inventory would not resume a failed run.
+  vars.openshift_disable_check = disabledChecks(plan);
   return ansibleYaml({ all: { children: { OSEv3: { vars, children } } } });
 }
 
 function endpoints(plan: Plan): Endpoints {
   const { openshift_master_api_port: port = 8443, openshift_master_default_subdomain: subdomain } = variables(plan);
+  const { openshift_master_cluster_public_hostname: publicName, openshift_public_hostname: masterName } =
+    variables(plan);
   const monitoring = isOn(plan, "openshift_cluster_monitoring_operator_install")
     ? ["grafana", "prometheus-k8s", "alertmanager-main"].map((name) => `${name}-openshift-monitoring`)
     : [];
   return {
     apiPort: Number(port),
-    consoleUrl: `https://${frontOf(plan).fqdn}:${port}/console`,
+    consoleUrl: `https://${publicName ?? masterName ?? frontOf(plan).fqdn}:${port}/console`,
     router: routerOf(plan),
     registryUrl: `https://docker-registry-default.${subdomain}`,
     routeDomain: String(subdomain),
@@ -87,7 +83,7 @@ export const okd: Distribution = {
   }),
   mirrors,
   otherwise: `A cluster that needs none of OKD's downloads is: ${LAB} up --stack sandbox`,
-  objections,
+  objections: () => [],
   inspection,
   leastSize: {
     master: LEAST_SIZE,
@@ -98,6 +94,7 @@ export const okd: Distribution = {
   ranges,
   shapeProblem,
   problems,
+  warnings,
 
   guestImage,
   uploads,

@@ -22,6 +22,7 @@ export function duties(plan: Plan, { role }: Node): Record<"master" | "infra" | 
 }
 
 export function nodeGroup(plan: Plan, node: Node): string {
+  if (node.group) return node.group;
   const own = Object.entries(duties(plan, node)).flatMap(([duty, has]) => (has ? duty : []));
   return `node-config-${own.length === 3 ? "all-in-one" : own.join("-")}`;
 }

@@ -1,9 +1,10 @@
-/** The inventory's variables, and what is wrong with the user's. */
+/** The inventory's variables. */
 import { isCidr, overlap } from "../../plan/addresses";
 import type { Problem } from "../../plan/errors";
 import { type Plan, withRole } from "../../plan/plan";
 import { labExemptions, nodeProxy } from "../../plan/proxy";
 import { PROXY_CA_FILE } from "../distribution";
+import { isTrue, variableProblem } from "../inventory";
 
 export const USER = "centos";
 export const DNSMASQ_FILE = "/opt/okd-lab/dnsmasq.conf";
@@ -52,14 +53,18 @@ export function variables(plan: Plan): Record<string, unknown> {
 
 /** Apart from the other variables, since skipping one check more is no reason to install again. */
 export function disabledChecks(plan: Plan): string[] {
-  return [
+  // The installer takes a list, or one text with commas.
+  const users = String(plan.install.variables.openshift_disable_check ?? "").split(",");
+  const all = [
     // It wants the router and the registry on nodes that never run them.
     "docker_image_availability",
     "package_version",
     // It wants packages that are never installed, which a trimmed mirror lacks.
     ...(plan.sources.rpms ? ["package_availability"] : []),
     ...(plan.allowUndersized ? ["memory_availability", "disk_availability"] : []),
+    ...users.map((check) => check.trim()).filter(Boolean),
   ];
+  return [...new Set(all)];
 }
 
 /**
@@ -76,9 +81,9 @@ export function proxySettings(plan: Plan): Record<string, string> {
   };
 }
 
-/** A switch as Ansible's `bool` filter reads it, with the installer's default where it is unset. */
+/** A switch, with the installer's default where it is unset. */
 export function isOn(plan: Plan, name: string, unset = true): boolean {
-  return /^(true|yes|on|1)$/i.test(String(variables(plan)[name] ?? unset));
+  return isTrue(variables(plan)[name] ?? unset);
 }
 
 const RANGES = [
@@ -104,32 +109,17 @@ export function settled(plan: Plan): Record<string, string> {
   );
 }
 
-/** Common in older inventories. The installer would refuse them, but only once the machines are built. */
-const REMOVED: Record<string, string> = {
-  openshift_hostname: "Remove it: a node's name is its host name.",
-  openshift_kubelet_name_override: "Remove it: a node's name is its host name.",
-  openshift_set_node_ip: "Remove it.",
-  openshift_node_labels: "Set labels in openshift_node_groups.",
-  openshift_node_kubelet_args: "Set edits in openshift_node_groups.",
-  oreg_url_master: "Use oreg_url.",
-  oreg_url_node: "Use oreg_url.",
-  oreg_auth_credentials_replace: "Remove it.",
-};
-
-export function problems(plan: Plan): Problem[] {
+export function rangeProblems(plan: Plan): Problem[] {
   const given = plan.install.variables;
-  const problem = (name: string, message: string): Problem => ({ key: `install.variables.${name}`, message });
-  const removed = Object.entries(REMOVED)
-    .filter(([name]) => name in given)
-    .map(([name, advice]) => problem(name, `is refused by the 3.11 installer. ${advice}`));
-  const malformed = RANGES.filter(({ name }) => name in given && !isCidr(String(given[name]))).map(({ name, unset }) =>
-    problem(name, `must be an IPv4 network, such as ${unset}.`),
-  );
+  const set = RANGES.filter(({ name }) => name in given);
+  const malformed = set
+    .filter(({ name }) => !isCidr(String(given[name])))
+    .map(({ name, unset }) => variableProblem(name, `must be an IPv4 network, such as ${unset}.`));
   const all = Object.entries(ranges(plan));
-  const overlapping = RANGES.filter(({ name }) => name in given).flatMap(({ use, name }) =>
+  const overlapping = set.flatMap(({ use, name }) =>
     all
       .filter(([other, range]) => other !== use && overlap(range, ranges(plan)[use] ?? ""))
-      .map(([other, range]) => problem(name, `overlaps the ${other} range ${range}. Choose another.`)),
+      .map(([other, range]) => variableProblem(name, `overlaps the ${other} range ${range}. Choose another.`)),
   );
-  return [...removed, ...malformed, ...overlapping];
+  return [...malformed, ...overlapping];
 }

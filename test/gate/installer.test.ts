@@ -116,7 +116,7 @@ describe("the real openshift-ansible", function () {
   }
 
   it("accepts the inventory of a joining worker, and takes a user's braces as text", async () => {
-    const lab = blueprint({ install: { variables: { note: "{{ 6 * 7 }}" } } }, "test");
+    const lab = blueprint({ install: { variables: { note: "{% raw %}{{ 6 * 7 }}{% endraw %}" } } }, "test");
     const { exitCode, all } = await ansible(lab, [judge], lab.distribution.inventory(lab.plan, lab.plan.nodes[2]));
     assert.equal(exitCode, 0, all.slice(-3000));
     assert.ok(all.includes('"note {{ 6 * 7 }}"'));
@@ -124,9 +124,12 @@ describe("the real openshift-ansible", function () {
 
   const three = stack("examples/Pulumi.three-masters.yaml");
   const infra = blueprint({ nodes: { master01: { role: "master" }, infra01: { role: "infra" }, node01: {} } }, "test");
+  const crio = { variables: { openshift_node_group_name: "node-config-compute-crio" } };
   const shapes: [string, Blueprint, Node?][] = [
     ["an infra node", infra],
     ["an infra node that joins", infra, infra.plan.nodes[1]],
+    ["a worker in a group of its own", blueprint({ nodes: { master01: { role: "master" }, batch01: crio } }, "test")],
+    ["a name that starts with a digit", blueprint({ nodes: { "01-master": { role: "master" } } }, "test")],
     ["three masters", three],
     ["a worker that joins three masters", three, three.plan.nodes.at(-1)],
   ];
@@ -165,11 +168,13 @@ describe("the real openshift-ansible", function () {
     const variables = Object.fromEntries(on.map((name) => [`openshift_${name}`, true]));
     const lab = blueprint(
       {
-        install: { variables, components: ["monitoring", "service-catalog", "metrics-server"] },
+        install: { components: ["monitoring", "service-catalog", "metrics-server"] },
         nodes: Object.fromEntries(three.plan.nodes.map(({ name, role }) => [name, { role }])),
       },
       "test",
     );
+    // Some of these are refused in a config, but the phases know them all.
+    lab.plan.install.variables = variables;
     const runs = lab.distribution.runs(lab.plan);
     const { all } = await ansible(lab, ["--list-tasks", runs.install.playbook]);
     const markers = [...new Set(all.match(/Set .* 'In Progress'/g))].filter((task) => !/NFS|GlusterFS/.test(task));

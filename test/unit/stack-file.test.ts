@@ -53,7 +53,7 @@ describe("a stack file's values", () => {
     [file("okd-lab:adminPassword: 012345"), /^adminPassword on line 2 would be read as a number.*quote it/],
     [file("okd-lab:adminPassword: TRUE"), /^adminPassword .*switch.*quote it/],
     [file("okd-lab:adminPassword: {hush}"), /^adminPassword .*bracket.*quote it/],
-    [file("okd-lab:adminPassword: #hush"), /^adminPassword must be from 1 to 72 bytes/],
+    [file("okd-lab:adminPassword: #hush"), /^adminPassword is "", but must be from 1 to 72 bytes/],
     [file("okd-lab:adminPassword: !hush"), /^adminPassword .*YAML tag/],
     [file("okd-lab:machine: { cpus: 010 }"), /^machine\.cpus .*shortest decimal form/],
     [file("machine: { cpus: 0x4 }"), /^machine\.cpus .*shortest decimal form/],
