@@ -54,9 +54,21 @@ export interface Parts<Facts> {
   outputs?: Record<string, string>;
 }
 
+/** The user's data in one resource. Each loss is a clause with no full stop. */
+export interface Holding {
+  /** What is lost when the resource is deleted or replaced. */
+  losses: string[];
+  /** Whether making it in a lab that is in use loses the same. */
+  alsoWhenMade?: boolean;
+  /** What is lost when these nodes restart or go. */
+  whenNodesStop?(nodes: string): string;
+}
+
 export interface Addon<Name extends AddonName, Facts> {
   /** Add-ons that must be proved first, if they are on. */
   after?: AddonName[];
+  /** The steps and objects that hold the user's data, by name. */
+  holds: Record<string, Holding>;
   problems(settings: NonNullable<Plan["addons"][Name]>, lab: Lab): Problem[];
   parts(settings: NonNullable<Plan["addons"][Name]>, lab: Lab): Parts<Facts>;
 }

@@ -1,5 +1,5 @@
 import type { Problem } from "../plan/errors";
-import type { Addon, AddonName, Lab, Parts } from "./addon";
+import type { Addon, AddonName, Holding, Lab, Parts } from "./addon";
 import { etcd } from "./etcd";
 import { kubesphere } from "./kubesphere";
 import { nfs } from "./nfs";
@@ -31,6 +31,13 @@ export function addonsOf(lab: Lab): Chosen[] {
     const images: Chosen["images"] = (node) => (node.role === "lb" ? [] : parts.images(node));
     return { name, after: addon.after ?? [], ...parts, images };
   });
+}
+
+/** The user's data in an add-on's step or object of this name. The add-on need not be on. */
+export function addonHolding(addon: string, part: string): Holding | undefined {
+  if (!Object.hasOwn(ADDONS, addon)) return undefined;
+  const { holds } = ADDONS[addon as AddonName];
+  return Object.hasOwn(holds, part) ? holds[part] : undefined;
 }
 
 export function addonOutputs(lab: Lab): Record<string, string> {

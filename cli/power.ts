@@ -1,5 +1,5 @@
 /** Which of a lab's machines run, and switching them on and off in order. */
-import { findDomain, startDomain, stopDomain } from "../host/libvirt/domain";
+import { findDomain, pullPlug, shutDown, startDomain } from "../host/libvirt/domain";
 import { names } from "../host/libvirt/virsh";
 import { awaitBoot, openSite } from "../host/machines";
 import { allEnded, withTicks } from "../host/wait";
@@ -58,16 +58,12 @@ export async function startMachines(machines: Powered[], bootMinutes: number): P
 }
 
 /** Workers go first, while the API and the master's NFS export are still there for their pods. */
-export async function stopMachines(machines: Powered[], limitSeconds: number): Promise<void> {
+export async function stopMachines(machines: Powered[], force: boolean): Promise<void> {
   const active = machines.filter(({ power }) => power === "running" || power === "paused");
   for (const stage of stages(active)
     .toReversed()
     .filter(({ length }) => length)) {
-    const stop = async ({ uri, name, node }: Powered): Promise<void> => {
-      const orderly = await stopDomain(uri, name, limitSeconds);
-      if (limitSeconds && !orderly)
-        say(`warning: ${node} had not shut down after ${limitSeconds} seconds, and was switched off.`);
-    };
+    const stop = ({ uri, name }: Powered): Promise<void> => (force ? pullPlug(uri, name) : shutDown(uri, name));
     await withTicks(
       say,
       () => `Stopping ${listed(stage)}`,

@@ -1,10 +1,10 @@
 /** Clears what an interrupted run has left, so that the next one needs no help. */
 import { clusterNodes } from "../host/api";
-import { pathOf, removeStray } from "../host/kube";
+import { removeStray } from "../host/kube";
+import { definePool } from "../host/libvirt/storage";
 import { sweepScratch } from "../host/paths";
 import { eventually, withTicks } from "../host/wait";
 import { LabError } from "../plan/errors";
-import { ADMIN_BINDING } from "../plan/kubeconfig";
 import { clearDeadLocks } from "./file-backend";
 import { awaitHealthy, setClocks } from "./health";
 import { wake } from "./hypervisor";
@@ -17,18 +17,16 @@ import type { LabMachine, LabState } from "./state";
 export async function recover(pulumi: Pulumi, stack: string): Promise<LabState | undefined> {
   await sweepScratch();
   const cleared = await clearDeadLocks(await pulumi.backend(), stack);
-  const state = await pulumi.state();
+  const found = await pulumi.state();
+  const state = found && { ...found, undisturbed: cleared };
   if (!cleared || !state?.pending.length) return state;
   say(`Taking over ${state.pending.length} unfinished steps from a run that has died`);
   const halfDeleted = state.pending.filter(({ type, urn }) => type === "deleting" && /\$okd-lab:\w+:\w+::/.test(urn));
   if (halfDeleted.length) {
     await wake(state.uris);
-    await pulumi.quietly([
-      "refresh",
-      "--yes",
-      "--skip-preview",
-      ...halfDeleted.flatMap(({ urn }) => ["--target", urn]),
-    ]);
+    const targets = halfDeleted.flatMap(({ urn }) => ["--target", urn]);
+    // What cannot be looked at stays in the state, and must not stand in the way of a destroy.
+    await pulumi.quietly(["refresh", "--yes", "--skip-preview", ...targets]).catch(warnOf);
   }
   // An import drops them. It takes the lock, and so fails if a run has started meanwhile.
   await pulumi.quietly(["stack", "import"], {}, await pulumi.quietly(["stack", "export"]));
@@ -48,7 +46,14 @@ function warnOf(error: unknown): void {
  * An `up` that is known to be `unchanged` issues no certificate, and so does not wait for the clocks of a lab that runs.
  */
 export async function revive(state: LabState, spared: Spared, unchanged = false): Promise<void> {
-  const { pending, login, api, bound, clusters } = state;
+  const { pending, login, clusters, undisturbed } = state;
+  if (pending.length && !undisturbed) {
+    return say(
+      `warning: The state has ${pending.length} unfinished steps, and on this backend they may be a teammate's. ` +
+        "So no VM is started and nothing is cleared away. If that run has died, run pulumi cancel, " +
+        "and then pulumi refresh --clear-pending-creates.",
+    );
+  }
   const finished = login && !pending.length;
   const began = Date.now();
   const start = async (): Promise<void> => {
@@ -66,12 +71,13 @@ export async function revive(state: LabState, spared: Spared, unchanged = false)
         await awaitHealthy({ ...cluster, members: members.filter(wanted) }, began, 6, vitals);
     }
   };
+  // Only a definition is lost with a pool, and a refresh cannot look for the disks without it.
+  for (const pool of state.pools) await definePool(pool, pool.path).catch(warnOf);
   await start().catch(warnOf);
 
   // Unlike ours, the Kubernetes provider refuses an object that it has made and not recorded.
-  for (const { type, object } of pending)
-    if (api && object && type === "creating") await removeStray(api, pathOf(object));
-  if (api && !bound) await removeStray(api, `/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/${ADMIN_BINDING}`);
+  // Beside a run that may be live, such an object may be one that it is making just now.
+  if (undisturbed) for (const { api, path } of state.unrecorded) await removeStray(api, path);
 }
 
 export function isRefresh(flag: string): boolean {

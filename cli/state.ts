@@ -1,11 +1,13 @@
 /** What the commands need from a stack's state. Resources are read, not stack outputs: a failed `up` leaves none of those. */
-import type { Named } from "../host/kube";
+import type { Resource } from "../distributions/losses";
+import { type Named, pathOf } from "../host/kube";
 import { LAB } from "../plan/command";
 import { LabError, UsageError } from "../plan/errors";
 import { isMap } from "../plan/is-map";
-import type { ApiAccess } from "../plan/kubeconfig";
+import { ADMIN_BINDING, type ApiAccess } from "../plan/kubeconfig";
 import type { Plan } from "../plan/plan";
 import { type DistributionName, type Role, ROLES } from "../plan/schema";
+import { identify } from "../provider/provider";
 import type { Inputs } from "../provider/types";
 
 export type LabMachine = Inputs["Domain"] & { role: Role };
@@ -25,11 +27,12 @@ export interface LabState {
   login?: Inputs["Login"];
   /** The first master's pool, from the lab's first `up` until its `destroy`. */
   pool?: Inputs["Pool"];
+  /** Those of every Lab and hypervisor. */
+  pools: Inputs["Pool"][];
   /** Its hypervisors, from even before that. */
   uris: string[];
-  /** The program's own way into the API, and whether the admin's binding is recorded. */
+  /** The program's own way into the first Lab's API. */
   api?: ApiAccess;
-  bound: boolean;
   /** The disks that have their images. */
   preloaded: string[];
   images(volume: string): string[];
@@ -37,8 +40,16 @@ export interface LabState {
   proofs: Inputs["Proof"][];
   checks: Inputs["Script"][];
   passwords: string[];
+  /** The inputs of all our resources, from which the values to hide in logs are taken. */
+  inputs: unknown[];
   /** Steps that a run has begun and not ended. */
-  pending: { type: string; urn: string; object?: Named }[];
+  pending: { type: string; urn: string }[];
+  /** Kubernetes objects that a run may have made and not recorded, each with the API of its own Lab. */
+  unrecorded: { api: ApiAccess; path: string }[];
+  /** Set by `recover` where it is certain that no other run is changing the stack. */
+  undisturbed?: boolean;
+  /** Every custom resource. `lab` is the URN of the Lab that holds it, if one does. */
+  recorded: (Resource & { urn: string; lab: string })[];
   /** Our provider's resources. `lab` is the URN of the Lab that holds each, and a machine's disk has its `node`. */
   resources: { urn: string; lab: string; node?: string; holdsCluster?: boolean }[];
   /** Every resource's URN with those of what it needs, each after those. */
@@ -52,16 +63,28 @@ interface Stored {
   outputs?: { password?: string };
   custom?: boolean;
   delete?: boolean;
+  pendingReplacement?: boolean;
   parent?: string;
   /** Its provider's URN, and then `::` and that one's id. */
   provider?: string;
   dependencies?: string[];
 }
 
+/** How Pulumi marks a secret. A user's own map may have a key `plaintext` too. */
+const [SIGNATURE_KEY, SECRET] = ["4dabf18193072939515e22adb298388d", "1b47061264138c4ac30d75fd1eb44270"];
+
+function parseWithSecrets(text: string): unknown {
+  return JSON.parse(text, (_key, value: unknown) =>
+    isMap(value) && value[SIGNATURE_KEY] === SECRET && typeof value.plaintext === "string"
+      ? parseWithSecrets(value.plaintext)
+      : value,
+  );
+}
+
 export function readState(exported: string): LabState {
-  const { deployment } = JSON.parse(exported, (_key, value: unknown) =>
-    isMap(value) && typeof value.plaintext === "string" ? JSON.parse(value.plaintext) : value,
-  ) as { deployment: { resources?: Stored[]; pending_operations?: { type: string; resource: Stored }[] } };
+  const { deployment } = parseWithSecrets(exported) as {
+    deployment: { resources?: Stored[]; pending_operations?: { type: string; resource: Stored }[] };
+  };
   const ours = (deployment.resources ?? []).filter((each) => each.type.startsWith("okd-lab:") && !each.delete);
   const parents = new Map(ours.map(({ urn, parent = "" }) => [urn, parent]));
   const labOf = (urn: string): string => (parents.has(parents.get(urn) ?? "") ? labOf(parents.get(urn) ?? "") : urn);
@@ -81,27 +104,51 @@ export function readState(exported: string): LabState {
     const distribution = all("Volume", lab).find((disk) => disk.distribution)?.distribution as DistributionName;
     return all("ControlPlane", lab).map(({ api }) => ({ api, distribution, members }));
   };
+  const labs = [...new Set(ours.map(({ urn }) => labOf(urn)))];
+  const existing = (deployment.resources ?? []).filter((each) => !each.delete && !each.pendingReplacement);
+  const pending = deployment.pending_operations ?? [];
+  const unrecordedIn = (lab: string): LabState["unrecorded"] => {
+    const [controlPlane] = all("ControlPlane", lab);
+    if (!controlPlane) return [];
+    const paths = (resources: Stored[]): string[] =>
+      resources
+        .filter(({ urn, parent = "" }) => /:(Addon|ClusterAdmin)\$kubernetes:/.test(urn) && labOf(parent) === lab)
+        .map(({ inputs }) => pathOf(inputs as Named));
+    const begun = paths(pending.filter(({ type }) => type === "creating").map(({ resource }) => resource));
+    const recorded = paths(existing);
+    // A plugin that is killed leaves no pending step, and every cluster gets the binding.
+    const candidates = new Set([...begun, `/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/${ADMIN_BINDING}`]);
+    return [...candidates].filter((path) => !recorded.includes(path)).map((path) => ({ api: controlPlane.api, path }));
+  };
   const machines = machinesOf();
   return {
     machines,
-    clusters: [...new Set(ours.map(({ urn }) => labOf(urn)))].flatMap(clusterOf),
+    clusters: labs.flatMap(clusterOf),
     login: all("Login")[0],
     pool: all("Pool").find(({ uri }) => uri === machines[0]?.uri) ?? all("Pool")[0],
+    pools: all("Pool"),
     uris: [...new Set([...all("Claim"), ...all("Pool")].map(({ uri }) => uri))],
     api: all("ControlPlane")[0]?.api,
-    bound: deployment.resources?.some(({ urn }) => /:ClusterAdmin\$.*:ClusterRoleBinding::/.test(urn)) ?? false,
     preloaded: all("Preload").map(({ volume }) => volume),
     images: (disk) =>
       all("Preload").flatMap(({ volume, images }) => (volume === disk ? images.map(({ name }) => name) : [])),
+    inputs: ours.map(({ inputs }) => inputs),
     proofs: all("Proof"),
     checks: all("Script").filter(({ isCheck }) => isCheck),
     passwords: [...ours.map(({ outputs }) => outputs), ...all("Login").map(({ login }) => login)].flatMap(
       (each) => each?.password ?? [],
     ),
-    pending: (deployment.pending_operations ?? []).map(({ type, resource: { urn, inputs } }) => {
-      const { apiVersion, kind, metadata } = (inputs ?? {}) as Named;
-      return { type, urn, ...(urn.includes(":Addon$kubernetes:") && { object: { apiVersion, kind, metadata } }) };
-    }),
+    pending: pending.map(({ type, resource: { urn } }) => ({ type, urn })),
+    unrecorded: labs.flatMap(unrecordedIn),
+    recorded: existing
+      .filter(({ custom }) => custom)
+      .map(({ urn, type, inputs, parent = "" }) => ({
+        urn,
+        type,
+        name: identify(urn).name,
+        inputs: inputs ?? {},
+        lab: labOf(parent),
+      })),
     needs: (deployment.resources ?? []).map(({ urn, parent = "", provider = "", dependencies = [] }) => [
       urn,
       [parent, provider.replace(/::[^:]*$/, ""), ...dependencies],

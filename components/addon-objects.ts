@@ -13,10 +13,10 @@ class KubernetesObject extends pulumi.CustomResource {}
 export function addonObjects(
   name: string,
   { name: addon, objects, facts }: Chosen,
-  cluster: Args<Pick<Inputs["Proof"], "api" | "proxy">> & { provider: pulumi.ProviderResource },
+  cluster: Args<Pick<Inputs["Proof"], "api" | "machines" | "proxy">> & { provider: pulumi.ProviderResource },
   opts: pulumi.CustomResourceOptions & { dependsOn: pulumi.Resource[] },
 ): pulumi.Resource {
-  const { provider, api, proxy } = cluster;
+  const { provider, api, machines, proxy } = cluster;
   let dependsOn = opts.dependsOn;
   for (const stage of objects.filter(({ length }) => length)) {
     dependsOn = stage.map((object) => {
@@ -36,7 +36,7 @@ export function addonObjects(
   return new LabResource(
     "Proof",
     `${name}-proof`,
-    { addon, api, proxy, facts, made: digest(objects) },
+    { addon, api, machines, proxy, facts, made: digest(objects) },
     { ...opts, dependsOn },
   );
 }

@@ -3,6 +3,7 @@ import type { Chosen } from "../addons";
 import type { NodeStep } from "../addons/addon";
 import type { Blueprint } from "../distributions";
 import { preloadScript, unloadScript } from "../distributions/scripts";
+import { digest } from "../plan/digest";
 import { hasPassword } from "../plan/proxy";
 import { withVariables } from "../plan/shell";
 import { addonObjects } from "./addon-objects";
@@ -37,7 +38,11 @@ export class Addon extends pulumi.ComponentResource {
     const ca = pulumi.unsecret(installer.api.ca);
     const ready = [...guestsReady, ...this.checked, installer.controlPlane, ...installer.memberships, ...earlier];
     const dependsOn = [...ready, ...this.preloads(), ...this.steps("installed", ready, ca)];
-    const cluster = { provider, api: installer.api, proxy: proxyInput(plan) };
+    // A node that restarts for a new size, or gets a new disk, can break an add-on.
+    const machines = pulumi
+      .output(this.args.machines.map(({ volume, node }) => [volume, node.cpus, node.memoryMiB, node.diskGiB]))
+      .apply((known) => digest(known));
+    const cluster = { provider, api: installer.api, machines, proxy: proxyInput(plan) };
     const proof = addonObjects(this.prefix, addon, cluster, {
       parent: this,
       dependsOn,

@@ -1,12 +1,14 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Blueprint } from "../distributions";
+import { isVmOf, nodeOfVm } from "../distributions/losses";
 import { needsOf } from "../distributions/needs";
 import { digest } from "../plan/digest";
 import { hostEntries } from "../plan/hosts";
-import { hypervisorsOf, libvirtName, libvirtUriOf } from "../plan/plan";
+import { hypervisorsOf, isControlPlane, libvirtName, libvirtUriOf, type Node } from "../plan/plan";
 import { isOverSsh, type Tunnel, tunnelFor } from "../plan/remote";
 import { layerResource } from "./layer";
 import { Machine, type MachineArgs } from "./machine";
+import { comingLosses, readRecorded } from "./recorded";
 import { Credentials, LabResource, proxyInput } from "./resources";
 
 interface Site extends Pick<MachineArgs, "storage" | "via"> {
@@ -84,12 +86,29 @@ export class Infrastructure extends pulumi.ComponentResource {
     this.libvirtName = own;
     this.tunnel = tunnelFor(needs.uri, own);
     this.keys = keys;
-    this.machines = plan.nodes.map((node) => {
+
+    const recorded = readRecorded();
+    const machineOf = (node: Node, restartsAfter: MachineArgs["restartsAfter"]): Machine => {
       const place = places.find(
         ({ storage }) => storage.uri === libvirtUriOf(plan, process.env, node),
       ) as (typeof places)[0];
       const args = { ...blueprint, ...place, network, keys, preflight, node, domain: `${own}-${node.name}` };
-      return new Machine(`${name}-${node.name}`, args, child);
+      return new Machine(`${name}-${node.name}`, { ...args, restartsAfter }, child);
+    };
+    const workers = plan.nodes.filter(({ role }) => !isControlPlane(role)).map((node) => machineOf(node, []));
+    // A resize takes the workers down first, while the API and the master's NFS export are there for their pods.
+    // Only VMs that exist wait for each other, so that new ones boot side by side.
+    const built = recorded.then((all) => new Set(all.filter((each) => isVmOf(name, each)).map(nodeOfVm)));
+    const builtWorkers = async (waiting: Node): Promise<pulumi.Resource[]> => {
+      const nodes = await built;
+      if (!nodes.has(waiting.name)) return [];
+      return workers.filter(({ node }) => nodes.has(node.name)).map(({ booted }) => booted);
+    };
+    this.machines = plan.nodes.map(
+      (node) => workers.find((worker) => worker.node === node) ?? machineOf(node, builtWorkers(node)),
+    );
+    void recorded.then((all) => {
+      for (const loss of comingLosses(name, blueprint, all)) void pulumi.log.warn(`Data is lost: ${loss}.`);
     });
     this.registerOutputs();
   }

@@ -17,6 +17,8 @@ export interface MachineArgs extends Blueprint {
   network: pulumi.Output<string>;
   keys: Credentials;
   preflight: pulumi.Resource;
+  /** The VMs whose restart must be over before this one's begins. */
+  restartsAfter: Promise<pulumi.Resource[]> | pulumi.Resource[];
 }
 
 /** One VM with its disks, booted and answering over SSH. */
@@ -71,7 +73,7 @@ export class Machine extends pulumi.ComponentResource {
       "Domain",
       name,
       { ...storage, ...hardware, name: domain, node: node.name, fqdn, connection: this.connection },
-      child,
+      { ...child, dependsOn: pulumi.output(args.restartsAfter).apply((earlier) => [args.preflight, ...earlier]) },
     );
     this.registerOutputs();
   }

@@ -9,8 +9,18 @@ export interface Context {
   /** These two stay in the output. */
   tell(message: string): void;
   warn(message: string): void;
-  /** From here on a failure leaves this id in the state, for the next update or a destroy. */
-  exists(id: string): void;
+  /**
+   * From here on a failure leaves this id in the state, for the next update or a destroy. The new inputs are recorded
+   * with it, except for those in `unchanged`.
+   */
+  exists(id: string, unchanged?: object): void;
+}
+
+/** Why a built lab cannot follow a change. */
+export interface Refusal {
+  reason: string;
+  /** What the rebuild that could follow it would lose. */
+  loss?: string;
 }
 
 /** One type of resource. An input that is in none of its lists counts at creation only. */
@@ -19,8 +29,10 @@ export interface Handler<Inputs> {
   updatedBy: (keyof Inputs)[];
   /** Inputs that a built lab cannot change, each with the config key behind it. */
   fixed?: { [Key in keyof Inputs]?: string };
-  /** More reasons to refuse a change. Like the lists, it needs neither hypervisor nor guest. */
-  refusals?(olds: Inputs, news: Inputs): string[];
+  /** More reasons to refuse a change. Like the lists, it needs neither hypervisor nor guest. A string names no loss. */
+  refusals?(olds: Inputs, news: Inputs): (Refusal | string)[];
+  /** Runs when the engine checks a resource that is new or that the user replaces, in a preview too. It may throw. */
+  checkNew?(inputs: Inputs): Promise<void>;
   /** For what has a fixed name, or must be undone before it is done again. */
   deleteBeforeReplace?: boolean;
   /** Outputs that are secret whatever the inputs. */
@@ -33,10 +45,12 @@ export interface Handler<Inputs> {
   delete?(id: string, state: Inputs, context: Context): Promise<void>;
 }
 
+export const WHOLE_LAB = "the cluster and every disk";
+
 /** The refusal of a change that only a new lab can have. */
-export function needsRebuild(what: string, from: unknown, to: unknown): string {
-  return (
+export function needsRebuild(what: string, from: unknown, to: unknown): Refusal {
+  const reason =
     `${what} would change from ${from ?? "none"} to ${to ?? "none"}, which a built lab cannot follow. ` +
-    `Change it back, or lose the cluster and every disk with: ${LAB} rebuild`
-  );
+    `Change it back, or lose ${WHOLE_LAB} with: ${LAB} rebuild`;
+  return { reason, loss: WHOLE_LAB };
 }

@@ -4,7 +4,7 @@ import { cancellation } from "../host/wait";
 import { forStack } from "../plan/command";
 import { digest } from "../plan/digest";
 import { LabError } from "../plan/errors";
-import { type Context, type Handler, needsRebuild } from "./handler";
+import { type Context, type Handler, needsRebuild, type Refusal } from "./handler";
 import { conceal, isUnknown, type Properties, reveal } from "./wire";
 
 export type Log = (urn: string, kind: "progress" | "tell" | "warn", message: string) => Promise<void>;
@@ -16,13 +16,14 @@ function changed(keys: string[], olds: Properties, news: Properties): string[] {
   return keys.filter((key) => digest(olds[key] ?? null) !== digest(news[key] ?? null));
 }
 
-function refusals(handler: Handler<Properties>, olds: Properties, news: Properties): string[] {
+function refusals(handler: Handler<Properties>, olds: Properties, news: Properties): Refusal[] {
   // There are no old inputs for a new resource, nor for one that the user has asked to replace.
   if (!Object.keys(olds).length) return [];
   const fixed = changed(Object.keys(handler.fixed ?? {}), olds, news)
     .filter((key) => !isUnknown(news[key]))
     .map((key) => needsRebuild(handler.fixed?.[key] ?? key, olds[key], news[key]));
-  return [...fixed, ...(handler.refusals?.(olds, news) ?? [])];
+  const own = handler.refusals?.(olds, news) ?? [];
+  return [...fixed, ...own.map((each) => (typeof each === "string" ? { reason: each } : each))];
 }
 
 function stackOf(urn: string): string {
@@ -62,9 +63,12 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
     conceal({ ...reveal(arrived), ...more }, arrived, handlerOf(urn).secrets);
   /** A failure after `exists` records the resource as half made, with these inputs and no outputs. */
   const changing = async <T>(urn: string, inputs: Properties, work: (context: Context) => Promise<T>): Promise<T> => {
-    let id: string | undefined;
-    return explained(urn, () => work(contextOf(urn, (made) => (id = made)))).catch((error: Error) => {
-      throw id ? Object.assign(error, { id, properties: state(urn, inputs), reasons: [error.message] }) : error;
+    let halfMade: { id: string; properties: Properties } | undefined;
+    const exists: Context["exists"] = (id, unchanged) => {
+      halfMade = { id, properties: state(urn, inputs, unchanged) };
+    };
+    return explained(urn, () => work(contextOf(urn, exists))).catch((error: Error) => {
+      throw halfMade ? Object.assign(error, halfMade, { reasons: [error.message] }) : error;
     });
   };
 
@@ -73,10 +77,12 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
     cancel: async () => cancellation.abort(new LabError("Cancelled. The next run carries on from here.")),
 
     async check(urn, olds: Properties, news: Properties) {
-      const reasons = refusals(handlerOf(urn), reveal(olds), reveal(news));
+      if (!Object.keys(olds).length) await explained(urn, async () => handlerOf(urn).checkNew?.(reveal(news)));
+      const refused = refusals(handlerOf(urn), reveal(olds), reveal(news));
       return {
         inputs: news,
-        failures: reasons.map((reason) => ({ property: "", reason: forStack(reason, stackOf(urn)) })),
+        // The engine takes only the reason. The loss is for `lab diff`.
+        failures: refused.map(({ reason, loss }) => ({ property: "", reason: forStack(reason, stackOf(urn)), loss })),
       };
     },
 

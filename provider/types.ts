@@ -106,8 +106,8 @@ export interface Inputs {
     targets: { node: string; connection: Connection }[];
     volumes: string[];
   };
-  /** `made` is a hash of the add-on's objects. */
-  Proof: { addon: AddonName; api: ApiAccess; facts: unknown; made: string; proxy?: Proxy };
+  /** `made` is a hash of the add-on's objects, and `machines` one of the nodes' disks and sizes. */
+  Proof: { addon: AddonName; api: ApiAccess; facts: unknown; made: string; machines?: string; proxy?: Proxy };
   Playbook: PlaybookRun & {
     job: string;
     volume: string;

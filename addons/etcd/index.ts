@@ -3,6 +3,13 @@ import type { Addon } from "../addon";
 import { BUSYBOX, CLUSTER, type Facts, NAMESPACE, REPOSITORY, stages } from "./objects";
 
 export const etcd: Addon<"etcd", Facts> = {
+  holds: {
+    [NAMESPACE]: {
+      losses: ["the etcd add-on loses all its keys, and every EtcdCluster is deleted"],
+      whenNodesStop: (nodes) => `the etcd add-on loses all its keys if half its members or more are on ${nodes}`,
+    },
+  },
+
   problems(_settings, { plan }) {
     if (plan.distribution === "okd" || plan.kubernetesVersion === "1.17") return [];
     const message =

@@ -5,7 +5,7 @@ import { masterOf, type Plan } from "../../plan/plan";
 import { formatMiB } from "../../plan/size";
 import type { Addon } from "../addon";
 import { imageFrom, IMAGES, INSTALLER_IMAGE, type Settings } from "./images";
-import { CONSOLE_PORT } from "./names";
+import { CONSOLE_PORT, SYSTEM } from "./names";
 import { objects } from "./objects";
 
 export interface Facts {
@@ -64,6 +64,7 @@ function sizeProblems({ addons: { nfs }, nodes, allowUndersized }: Plan): Proble
 
 export const kubesphere: Addon<"kubesphere", Facts> = {
   after: ["nfs", "registry"],
+  holds: { [SYSTEM]: { losses: ["KubeSphere loses its accounts, its workspaces and the claims in its namespaces"] } },
 
   problems(settings, { plan }) {
     const message = refusal(plan);

@@ -12,6 +12,13 @@ import type { Facts } from "./prover";
 const OWN_EXPORT = "/srv/okd-lab-nfs";
 
 export const nfs: Addon<"nfs", Facts> = {
+  holds: {
+    // The user's own server has no such step, and keeps its files.
+    export: { losses: ["the NFS volumes lose all their files, the released volumes too"] },
+    // The registry starts empty on its new storage, whichever way it moves.
+    registry: { losses: ["the integrated registry loses all its images"], alsoWhenMade: true },
+  },
+
   problems({ server, path, registry }, { plan, distribution }) {
     const wrong: [unknown, string, string][] = [
       [

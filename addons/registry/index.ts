@@ -126,6 +126,8 @@ function ours(settings: Settings, lab: Lab): Parts<Facts> {
 }
 
 export const registry: Addon<"registry", Facts> = {
+  holds: { server: { losses: ["the registry add-on loses all its images"] } },
+
   problems({ url, caFile, user, password, images }) {
     const paths = images.map(withoutHost);
     const twin = images.find((name, index) => images[paths.indexOf(paths[index] ?? "")] !== name);

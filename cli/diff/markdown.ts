@@ -43,7 +43,7 @@ function pieces(report: Report): string[] {
     ...headlines.map((line) => `- **${escaped(line)}**\n`),
     ...(headlines.length || refusals.length
       ? []
-      : ["No disk is lost, no node restarts, and the installer does not run.\n"]),
+      : ["No data is lost, no node restarts, and the installer does not run.\n"]),
     ...changes.map(
       ({ op, resource, type, node, losesData }, index) =>
         (index ? "" : head) +

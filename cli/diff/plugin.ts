@@ -37,7 +37,7 @@ function pretending(version: string, real: Handlers, log: Log): Provider {
     // A failed check would end the preview, and hide every other change.
     async check(urn, olds, news) {
       const checked = ours(urn) ? await provider.check?.(urn, olds, news) : undefined;
-      for (const { reason } of checked?.failures ?? []) await log(urn, "warn", REFUSAL + reason);
+      for (const refusal of checked?.failures ?? []) await log(urn, "warn", REFUSAL + JSON.stringify(refusal));
       return { inputs: news };
     },
     diff: async (id, urn, olds, news) => (ours(urn) && (await provider.diff?.(id, urn, olds, news))) || {},

@@ -1,9 +1,11 @@
 /** Reads `pulumi preview --json`. It only words the engine's verdicts, and makes none of its own. */
+import { lossesOf, messagesOf, type ResourceStep } from "../../distributions/losses";
+import type { Refusal } from "../../provider/handler";
 import { identify } from "../../provider/provider";
 import { type Patch, patches } from "./patches";
 import type { Preview, State, Step } from "./preview";
 
-/** Starts the warning that our plugin gives in place of a failed check. */
+/** Starts the warning that our plugin gives in place of a failed check. The refusal follows as JSON. */
 export const REFUSAL = "Refused: ";
 
 const OPS = ["delete", "replace", "update", "create"] as const;
@@ -49,8 +51,6 @@ function headlines(changed: { change: Change; inputs: Record<string, unknown> }[
       .filter(({ change, inputs }) => when(change, inputs))
       .map(({ change }) => words.replace("NODE", change.node ?? ""));
   return [
-    ...all(({ losesData }, { holdsCluster }) => losesData && holdsCluster, "the cluster is lost"),
-    ...all(({ losesData }) => losesData, "NODE loses its disk"),
     ...all(
       ({ type, op }, { job }) => type === "Playbook" && job === "install" && op !== "create" && op !== "delete",
       "the installer runs again",
@@ -72,26 +72,38 @@ export function effectOf({ steps = [], diagnostics = [] }: Preview): Effect {
       typeOf(step) !== "Preflight" &&
       !/^pulumi:providers:.*::default/.test(step.urn.split("::").slice(2).join("::")),
   );
+  // A step that is refused does not happen.
+  const verdicts = resources
+    .map((step): ResourceStep & { step: Step } => ({
+      ...identify(step.urn),
+      inputs: stateOf(step).inputs ?? {},
+      op: refused.some(({ urn }) => urn === step.urn) ? "same" : step.op,
+      step,
+    }))
+    .sort((a, b) => a.name.localeCompare(b.name));
+  const losses = lossesOf(verdicts);
+  const losing = new Set(losses.flatMap((loss) => loss.steps));
   const changed = OPS.flatMap((op) =>
-    resources
-      .filter((step) => step.op === op && !refused.some(({ urn }) => urn === step.urn))
-      .sort((a, b) => identify(a.urn).name.localeCompare(identify(b.urn).name))
-      .map((step) => {
-        const [type, node] = [typeOf(step), nodeOf(step)];
-        const losesData = type === "Volume" && node !== null && (op === "delete" || op === "replace");
-        const change = { resource: identify(step.urn).name, type, op, node, losesData };
+    verdicts
+      .filter((verdict) => verdict.op === op)
+      .map((verdict) => {
+        const { step, name } = verdict;
+        const change = { resource: name, type: typeOf(step), op, node: nodeOf(step), losesData: losing.has(verdict) };
         return { change, inputs: stateOf(step).inputs ?? {} };
       }),
   );
-  const refusals = refused.map(({ message }) => message.slice(message.indexOf(REFUSAL) + REFUSAL.length).trim());
-  const losses = refusals.flatMap((reason) => /\blose (.*) with: /.exec(reason)?.[1] ?? []);
+  const refusals = refused.map(
+    ({ message }) => JSON.parse(message.slice(message.indexOf(REFUSAL) + REFUSAL.length)) as Refusal,
+  );
+  const rebuildLosses = new Set(refusals.flatMap(({ loss }) => loss ?? []));
   return {
     headlines: [
-      ...[...new Set(losses)].map((loss) => `it needs a rebuild, which loses ${loss}`),
+      ...[...rebuildLosses].map((loss) => `it needs a rebuild, which loses ${loss}`),
+      ...messagesOf(losses),
       ...headlines(changed),
     ],
     changes: changed.map(({ change }) => change),
-    refusals: [...new Set(refusals)].sort(),
+    refusals: [...new Set(refusals.map(({ reason }) => reason))].sort(),
     patches: patches(
       resources.filter(({ op }) => ["same", "update", "replace"].includes(op)),
       nodeOf,

@@ -43,7 +43,9 @@ export function parseRecord(text: string, volume: string): Snapshot | undefined 
 /** The oldest first. */
 export async function readRecords(pool: storage.PoolRef): Promise<Snapshot[]> {
   const records: Snapshot[] = [];
-  for (const volume of (await storage.openPool(pool)) ? await storage.ownVolumes(pool) : []) {
+  // The machines' parts of a snapshot that has no record are swept away, so no record may be overlooked.
+  await storage.requireVisible(pool);
+  for (const volume of await storage.ownVolumes(pool)) {
     if (!/^snapshot-.*\.json$/.test(volume) || !(await storage.findVolume(pool, volume))) continue;
     const record = parseRecord(String(await storage.readVolume(pool, volume)), volume);
     if (record) records.push(record);

@@ -1,4 +1,4 @@
-import { type Element, ownerMark, toXml } from "./xml";
+import { type Element, ownerMark, texts, toXml } from "./xml";
 
 export interface DomainSpec {
   name: string;
@@ -44,8 +44,8 @@ export function domainXml(spec: DomainSpec): string {
       clock: { $offset: "utc" },
       devices: {
         disk: [
-          // An emulated guest is slow enough without waiting for the host's disk.
-          disk(spec.diskPath, "vda", { $type: "qcow2", $cache: spec.kvm ? "writeback" : "unsafe" }),
+          // The guest's flushes reach the host's disk, so a crash of the host does not ruin the file.
+          disk(spec.diskPath, "vda", { $type: "qcow2", $cache: "writeback" }),
           // A CD-ROM can appear too late for cloud-init.
           { ...disk(spec.seedPath, "vdb", { $type: "raw" }), readonly: "" },
         ],
@@ -64,4 +64,25 @@ export function domainXml(spec: DomainSpec): string {
       },
     },
   });
+}
+
+export function isEmulated(xml: string): boolean {
+  return texts(xml, "domain/$type")[0] === "qemu";
+}
+
+// The next two take XML as libvirt prints it, and edit its text, so that all the user has added stays as it is.
+
+/** Release 0.1.0 gave an emulated node's disk a cache that ignores flushes. */
+export function withSafeCaching(xml: string): string {
+  return xml.replace(/<disk [^]*?<\/disk>/g, (disk) =>
+    disk.includes("<target dev='vda'") ? disk.replace("cache='unsafe'", "cache='writeback'") : disk,
+  );
+}
+
+/** The emulator's default processor becomes the host's. One that the user has chosen stays. */
+export function withKvm(xml: string): string {
+  const accelerated = xml.replace("<domain type='qemu'", "<domain type='kvm'");
+  const hostProcessor = "<cpu mode='host-passthrough'/>";
+  if (!/<cpu[ >]/.test(xml)) return accelerated.replace("<devices>", `${hostProcessor}<devices>`);
+  return accelerated.replace(/<cpu [^>]*>\s*<model[^>]*>qemu64<\/model>\s*<\/cpu>/, hostProcessor);
 }

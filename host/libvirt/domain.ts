@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import { LAB } from "../../plan/command";
 import { LabError } from "../../plan/errors";
 import { isOverSsh, loginArguments } from "../../plan/remote";
 import { tryRun } from "../run";
 import { waitFor } from "../wait";
-import { type DomainSpec, domainXml } from "./domain-xml";
-import { define, isLocal, lookUp, names, notOurs, type Site, virsh } from "./virsh";
+import { type DomainSpec, domainXml, isEmulated, withKvm, withSafeCaching } from "./domain-xml";
+import { define, isLocal, lookUp, names, notOurs, type Site, virsh, withXmlFile } from "./virsh";
 import { ownerOf, texts } from "./xml";
 
 export async function localKvmWorks(): Promise<boolean> {
@@ -67,10 +68,38 @@ export function domainState(uri: string, name: string): Promise<string> {
 /** QEMU's answer to a full disk on the host. */
 export const STALLED = "paused (I/O error)";
 
+/** Starts a domain that is off, with safe caching, and with KVM if that has come to work since it was defined. */
+async function startUpToDate(uri: string, name: string): Promise<void> {
+  const start = (): Promise<string> => virsh(uri, "start", "--domain", name);
+  const stored = await virsh(uri, "dumpxml", "--inactive", "--security-info", "--domain", name);
+  const safe = withSafeCaching(stored);
+  if (safe !== stored) await define(uri, "define", safe);
+  const isSaved = (await names(uri, "list", "--all", "--with-managed-save")).includes(name);
+  if (isSaved) {
+    // Saved memory has a definition of its own, and fits only the kind of processor that it was saved on.
+    const saved = await virsh(uri, "managedsave-dumpxml", "--security-info", "--domain", name);
+    if (withSafeCaching(saved) !== saved) {
+      await withXmlFile(withSafeCaching(saved), (file) =>
+        virsh(uri, "managedsave-define", "--domain", name, "--xml", file),
+      );
+    }
+  }
+  if (isSaved || !isEmulated(safe) || !(await kvmWorks(uri))) return void (await start());
+  // Each snapshot has its own definition too, so one from before this is restored as it was saved, emulated.
+  try {
+    await define(uri, "define", withKvm(safe));
+    await start();
+  } catch {
+    // It has run emulated so far. Any failure that is not about KVM comes again, and is then thrown.
+    await define(uri, "define", safe);
+    await start();
+  }
+}
+
 export async function startDomain(uri: string, name: string): Promise<void> {
   const state = await domainState(uri, name);
   if (state.startsWith("shut off")) {
-    await virsh(uri, "start", "--domain", name).catch((error: Error) => {
+    await startUpToDate(uri, name).catch((error: Error) => {
       const [, bridge] = /interface MTU on '(.*)': No such device/.exec(error.message) ?? [];
       throw bridge ? new LabError(`${uri} has no bridge ${bridge}. Make it there, or correct network.bridge.`) : error;
     });
@@ -89,23 +118,31 @@ export async function reconnectDomain(uri: string, name: string): Promise<void> 
   await virsh(uri, "start", "--domain", name);
 }
 
-async function pullPlug(uri: string, name: string): Promise<void> {
+/** Cuts the power. What the guest has not yet written is lost. */
+export async function pullPlug(uri: string, name: string): Promise<void> {
   await virsh(uri, "destroy", "--domain", name).catch(async (error: unknown) => {
     if (await isRunning(uri, name)) throw error;
   });
 }
 
-/** Asks the guest first, and again, as one that is still booting does not listen. False if the plug had to be pulled. */
-export async function stopDomain(uri: string, name: string, limitSeconds = 120): Promise<boolean> {
+export const stopDomain = (uri: string, name: string, _seconds: 0): Promise<void> => pullPlug(uri, name);
+
+/** Five times what a busy emulated guest may need. */
+export const SHUTDOWN_MINUTES = 15;
+
+/** Asks the guest to shut down, and again, as one that is still booting does not listen. It never cuts the power. */
+export async function shutDown(uri: string, name: string, minutes = SHUTDOWN_MINUTES): Promise<void> {
   const off = async (): Promise<boolean> => {
     // It may have ended meanwhile.
     await virsh(uri, "shutdown", "--domain", name).catch(() => undefined);
-    return waitFor(Math.min(limitSeconds, 15), async () => !(await isRunning(uri, name)));
+    return waitFor(Math.min(minutes * 60, 15), async () => !(await isRunning(uri, name)));
   };
   await resumeDomain(uri, name);
-  if (limitSeconds && (await waitFor(limitSeconds, off, 0))) return true;
-  await pullPlug(uri, name);
-  return false;
+  if (await waitFor(minutes * 60, off, 0)) return;
+  throw new LabError(
+    `${name} has not shut down after ${minutes} minutes, and was left running. Wait and try again, or cut the ` +
+      `lab's power, and lose what its nodes have not yet written, with: ${LAB} stop --force`,
+  );
 }
 
 /** Changes only the size, of a domain that is off. Whatever else the user has added to it stays. */

@@ -1,9 +1,9 @@
 /** Labs as the hypervisor alone knows them, by their marks. */
-import { dumpDomain, removeDomain } from "./domain";
+import { dumpDomain, findDomain, removeDomain } from "./domain";
 import { rangesIn, setHosts } from "./entries";
 import { dumpNetwork, removeNetwork } from "./network";
-import { ownsPool, removePool, volumeNames } from "./storage";
-import { names, type Site } from "./virsh";
+import { ownsPool, removePool } from "./storage";
+import { names, type Site, volumeNames } from "./virsh";
 import { ownerOf } from "./xml";
 
 export interface FoundLab extends Site {
@@ -39,6 +39,11 @@ export async function labsOn(uri: string): Promise<FoundLab[]> {
     }
   }
   return [...labs.values()].sort((a, b) => a.name.localeCompare(b.name));
+}
+
+export async function hasMachines(site: Site): Promise<boolean> {
+  for (const domain of await names(site.uri, "list", "--all")) if (await findDomain(site, domain)) return true;
+  return false;
 }
 
 /** Removes all that has the lab's mark. */

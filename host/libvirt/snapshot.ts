@@ -1,5 +1,6 @@
 /** One domain's snapshots, which live inside its disk. The user's own have other names, and are left alone. */
-import { names, virsh } from "./virsh";
+import { withSafeCaching } from "./domain-xml";
+import { names, virsh, withXmlFile } from "./virsh";
 
 export const SNAPSHOT_PREFIX = "okd-lab-";
 
@@ -19,6 +20,13 @@ export async function createSnapshot({ uri, name }: Domain, id: string): Promise
 
 /** The domain is then paused or off, as it was. `--force` allows for a size that has changed since. */
 export async function revertSnapshot({ uri, name }: Domain, id: string): Promise<void> {
+  // A snapshot brings back the definition that the domain had then.
+  const saved = await virsh(uri, "snapshot-dumpxml", "--security-info", "--domain", name, "--snapshotname", id);
+  if (withSafeCaching(saved) !== saved) {
+    await withXmlFile(withSafeCaching(saved), (file) =>
+      virsh(uri, "snapshot-create", "--redefine", "--domain", name, "--xmlfile", file),
+    );
+  }
   // Memory that the host has saved at its shutdown would no longer fit the disk.
   await virsh(uri, "managedsave-remove", "--domain", name);
   await virsh(uri, "snapshot-revert", "--domain", name, "--snapshotname", id, "--force");

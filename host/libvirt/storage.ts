@@ -7,7 +7,7 @@ import { LAB } from "../../plan/command";
 import { digest } from "../../plan/digest";
 import { LabError } from "../../plan/errors";
 import { withScratch } from "../paths";
-import { define, lookUp, names, notOurs, type Site, virsh } from "./virsh";
+import { define, lookUp, names, notOurs, type Site, virsh, volumeNames } from "./virsh";
 import { type Element, texts, toXml } from "./xml";
 
 export interface PoolRef extends Site {
@@ -58,11 +58,6 @@ export async function openPool(ref: PoolRef): Promise<boolean> {
   return true;
 }
 
-export async function volumeNames({ uri, pool }: Omit<PoolRef, "owner">): Promise<string[]> {
-  const rows = (await virsh(uri, "vol-list", "--pool", pool)).split("\n");
-  return rows.flatMap((row) => row.trim().split(/\s+/)[0] || []);
-}
-
 export async function ownVolumes(ref: PoolRef): Promise<string[]> {
   return (await volumeNames(ref)).filter((name) => name.includes(`.${ref.owner}.`));
 }
@@ -101,8 +96,53 @@ export async function findVolume({ uri, pool }: PoolRef, name: string): Promise<
   };
 }
 
+/** Whether libvirt can reach one of the lab's files. The pool's list alone may be of an earlier time. */
+async function showsAny(ref: PoolRef): Promise<boolean> {
+  for (const name of await ownVolumes(ref)) if (await findVolume(ref, name)) return true;
+  return false;
+}
+
+/**
+ * Opens the pool of a built lab, and throws unless the lab's files can be seen in it. Such a pool always has a base
+ * image, so one with no file of the lab is taken for a folder that is not mounted.
+ */
+export async function requireVisible(ref: PoolRef): Promise<void> {
+  const { uri, pool } = ref;
+  const cannotLook = `Cannot look for the lab's disks in the pool ${pool} on ${uri}`;
+  if (!(await openPool(ref))) {
+    throw new LabError(`${cannotLook}: the pool is not defined. To define it again, run: ${LAB} up`);
+  }
+  if (await showsAny(ref)) return;
+  const [path] = texts(await virsh(uri, "pool-dumpxml", "--pool", pool), "pool/target/path");
+  // This fails for a folder that is not there, which the message below covers.
+  const refreshed = await virsh(uri, "pool-refresh", "--pool", pool).then(
+    () => true,
+    () => false,
+  );
+  if (refreshed && (await showsAny(ref))) return;
+  throw new LabError(
+    `${cannotLook}: ${path} has none of the lab's files. If it is on a disk that is not mounted, mount that. ` +
+      `If all the files were deleted, make a new lab with: ${LAB} rebuild`,
+  );
+}
+
+/** Undefined only for a volume that is known to have been deleted. */
+export async function lookForVolume(ref: PoolRef, name: string): Promise<VolumeInfo | undefined> {
+  const listed = (await openPool(ref)) && (await findVolume(ref, name));
+  if (listed) return listed;
+  await requireVisible(ref);
+  await virsh(ref.uri, "pool-refresh", "--pool", ref.pool);
+  return findVolume(ref, name);
+}
+
+/** For a delete, which must be able to end: false if the pool is not defined, or its folder cannot be had. */
+export async function tryOpenPool(ref: PoolRef): Promise<boolean> {
+  // A hypervisor that does not answer is still an error.
+  return (await ownsPool(ref)) && openPool(ref).catch(() => false);
+}
+
 export async function requireVolume(ref: PoolRef, name: string): Promise<VolumeInfo> {
-  const volume = await findVolume(ref, name);
+  const volume = await lookForVolume(ref, name);
   if (volume) return volume;
   throw new LabError(`The volume ${name} is gone from the pool ${ref.pool}. Run: ${LAB} up --refresh`);
 }

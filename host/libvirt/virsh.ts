@@ -41,23 +41,45 @@ export async function virsh(uri: string, ...args: string[]): Promise<string> {
   throw new LabError(`Cannot reach libvirt at ${uri}: ${said.split("\n").at(-1)}\n${advice}`);
 }
 
-/** Like `virsh`, but an object that does not exist gives undefined. Any other failure still throws. */
+/** The objects of the kind that a command's flags name, and the name that it asks for. */
+async function listedFor(uri: string, args: string[]): Promise<{ all: string[]; name: string }> {
+  const given = (flag: string): string => args[args.indexOf(flag) + 1] ?? "";
+  if (args.includes("--vol")) return { all: await volumeNames({ uri, pool: given("--pool") }), name: given("--vol") };
+  if (args.includes("--pool")) return { all: await names(uri, "pool-list", "--all"), name: given("--pool") };
+  if (args.includes("--network")) return { all: await names(uri, "net-list", "--all"), name: given("--network") };
+  return { all: await names(uri, "list", "--all"), name: given("--domain") };
+}
+
+/**
+ * Like `virsh`, but an object that does not exist gives undefined. Only a listing without it proves that, since virsh
+ * says "failed to get" for a broken connection too.
+ */
 export async function lookUp(uri: string, ...args: string[]): Promise<string | undefined> {
   try {
     return await virsh(uri, ...args);
   } catch (error) {
-    const missing = /failed to get domain '|(Domain|Network|Storage pool|Storage volume) not found/;
-    if (error instanceof LabError && missing.test(error.message)) return undefined;
-    throw error;
+    if (!(error instanceof LabError)) throw error;
+    const { all, name } = await listedFor(uri, args);
+    // It may have been made between the two calls.
+    return all.includes(name) ? virsh(uri, ...args) : undefined;
   }
+}
+
+export async function volumeNames({ uri, pool }: { uri: string; pool: string }): Promise<string[]> {
+  const rows = (await virsh(uri, "vol-list", "--pool", pool)).split("\n");
+  return rows.flatMap((row) => row.trim().split(/\s+/)[0] || []);
+}
+
+export function withXmlFile<T>(xml: string, use: (file: string) => Promise<T>): Promise<T> {
+  return withScratch(async (folder) => {
+    await writeFile(join(folder, "object.xml"), xml);
+    return use(join(folder, "object.xml"));
+  });
 }
 
 /** Runs a command that takes a file of XML. */
 export async function define(uri: string, command: string, xml: string, ...args: string[]): Promise<void> {
-  await withScratch(async (folder) => {
-    await writeFile(join(folder, "object.xml"), xml);
-    await virsh(uri, command, ...args, "--file", join(folder, "object.xml"));
-  });
+  await withXmlFile(xml, (file) => virsh(uri, command, ...args, "--file", file));
 }
 
 /** Names of the objects that a list command gives. */

@@ -1,6 +1,7 @@
 /** Whether the lab's ranges are free on the hypervisor. */
 import { isCidr, overlap, prefixOf } from "../../plan/addresses";
 import type { Needs } from "../../plan/needs";
+import { bridgeOf } from "../../plan/plan";
 import { rangesIn, requireRange } from "../libvirt/entries";
 import { dumpNetwork } from "../libvirt/network";
 import { isLocal, names } from "../libvirt/virsh";
@@ -71,7 +72,13 @@ export async function subnetFindings(needs: Needs, awake: boolean): Promise<Find
     return [ok("subnet", `The network ${network.name} runs, with the range ${network.cidr}.`)];
   }
   const active = awake ? await names(uri, "net-list") : [];
-  if (active.includes(network.name)) return [ok("subnet", `The network ${network.name} runs.`)];
-  const others = (awake ? await networks(uri, active) : []).filter(({ by }) => !by.endsWith(` ${network.name}`));
-  return clashFindings(needs, [...others, ...(await routes(uri))]);
+  const own = active.includes(network.name) ? rangesIn((await dumpNetwork(uri, network.name)) ?? "") : [];
+  if (own.includes(network.cidr)) return [ok("subnet", `The network ${network.name} runs.`)];
+  // Only a rebuild gives the lab another range, and that removes its network first.
+  const ours = [`the libvirt network ${network.name}`, `the interface ${bridgeOf(network.name)}`];
+  const taken = [...(awake ? await networks(uri, active) : []), ...(await routes(uri))];
+  return clashFindings(
+    needs,
+    taken.filter(({ by }) => !ours.includes(by)),
+  );
 }

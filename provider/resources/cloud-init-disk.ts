@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { findVolume, openPool, removeVolume, uploadVolume } from "../../host/libvirt/storage";
+import { lookForVolume, openPool, removeVolume, tryOpenPool, uploadVolume } from "../../host/libvirt/storage";
 import { withScratch } from "../../host/paths";
 import { run } from "../../host/run";
 import type { Handler } from "../handler";
@@ -30,9 +30,9 @@ export const cloudInitDisk: Handler<Inputs["CloudInitDisk"]> = {
     return { id };
   },
 
-  read: async (id, state) => ((await openPool(state)) && (await findVolume(state, id)) ? {} : undefined),
+  read: async (id, state) => ((await lookForVolume(state, id)) ? {} : undefined),
 
   async delete(id, state) {
-    if (await openPool(state)) await removeVolume(state, id);
+    if (await tryOpenPool(state)) await removeVolume(state, id);
   },
 };

@@ -1,6 +1,7 @@
 import * as libvirt from "../../host/libvirt/domain";
 import { openPool, requireVolume } from "../../host/libvirt/storage";
 import { awaitBoot, switchOn } from "../../host/machines";
+import { withTicks } from "../../host/wait";
 import { LAB } from "../../plan/command";
 import { LabError } from "../../plan/errors";
 import type { Context, Handler } from "../handler";
@@ -41,10 +42,10 @@ export const domain: Handler<Domain> = {
     await openPool(news);
     const running = await libvirt.isRunning(uri, name);
     // A resize that is cut off leaves the VM off, and the next update must then start it.
-    if (running) context.exists(name);
+    if (running) context.exists(name, { diskGiB: olds.diskGiB });
     if (found.cpus !== cpus || found.memoryMiB !== memoryMiB || olds.diskGiB !== news.diskGiB) {
-      context.progress(`Resizing ${node}${running ? ", with a restart" : ""}`);
-      if (running) await libvirt.stopDomain(uri, name);
+      const line = (): string => `Resizing ${node}${running ? ", with a restart" : ""}`;
+      await withTicks(context.progress, line, async () => running && libvirt.shutDown(uri, name));
       await libvirt.resizeDomain(uri, name, cpus, memoryMiB);
     }
     context.exists(name);

@@ -1,4 +1,5 @@
 import type { Handler } from "../handler";
+import { checkForRebuild } from "../rebuild-check";
 import type { Inputs } from "../types";
 import { claim } from "./claim";
 import { cloudInitDisk } from "./cloud-init-disk";
@@ -32,7 +33,7 @@ export const handlers: { [Type in keyof Inputs as `okd-lab:index:${Type}`]: Hand
   "okd-lab:index:Network": network,
   "okd-lab:index:Playbook": playbook,
   "okd-lab:index:Pool": pool,
-  "okd-lab:index:Preflight": preflight,
+  "okd-lab:index:Preflight": { ...preflight, checkNew: checkForRebuild },
   "okd-lab:index:Preload": preload,
   "okd-lab:index:Proof": proof,
   "okd-lab:index:Script": script,

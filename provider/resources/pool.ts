@@ -1,10 +1,14 @@
 import { definePool, openPool, ownsPool, removePool } from "../../host/libvirt/storage";
+import { LabError } from "../../plan/errors";
 import type { Handler } from "../handler";
 import type { Inputs } from "../types";
 
-export const pool: Handler<Inputs["Pool"]> = {
+/** `notDefined` is set by a refresh. The pool stays in the state all the same, as only it knows where the disks are. */
+type Pool = Inputs["Pool"] & { notDefined?: true };
+
+export const pool: Handler<Pool> = {
   replacedBy: ["owner"],
-  updatedBy: [],
+  updatedBy: ["notDefined"],
   fixed: { uri: "libvirtUri", pool: "The pool", path: "storagePath" },
   deleteBeforeReplace: true,
 
@@ -15,6 +19,14 @@ export const pool: Handler<Inputs["Pool"]> = {
     return { id: inputs.pool };
   },
 
-  read: async (_id, state) => ((await ownsPool(state)) ? {} : undefined),
-  delete: (_id, state) => removePool(state),
+  read: async (_id, state) => ({ notDefined: (await ownsPool(state)) ? undefined : true }),
+
+  async delete(_id, state, { warn }) {
+    // Only a pool that is defined can give up the lab's files.
+    await definePool(state, state.path).catch((error: unknown) => {
+      if (!(error instanceof LabError)) throw error;
+      warn(`The lab's files in ${state.path} cannot be reached, and stay there. ${error.message}`);
+    });
+    await removePool(state);
+  },
 };

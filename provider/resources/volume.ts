@@ -1,6 +1,6 @@
 import { findLayer, obtainBase, withMerged } from "../../host/artefacts/layer";
 import { findDomain, isRunning } from "../../host/libvirt/domain";
-import { deleteSnapshot, snapshotsOf } from "../../host/libvirt/snapshot";
+import { hasMachines } from "../../host/libvirt/labs";
 import * as storage from "../../host/libvirt/storage";
 import { virsh } from "../../host/libvirt/virsh";
 import { withProxy } from "../../host/proxy";
@@ -10,7 +10,7 @@ import type { Artefact } from "../../plan/artefact";
 import { digest } from "../../plan/digest";
 import { LabError } from "../../plan/errors";
 import { LAB } from "../../plan/command";
-import type { Context, Handler } from "../handler";
+import { type Context, type Handler, WHOLE_LAB } from "../handler";
 import { randomId } from "../ids";
 import type { Inputs } from "../types";
 
@@ -46,9 +46,11 @@ export const volume: Handler<Volume> = {
 
   refusals(olds, news) {
     const rebuild = `${LAB} rebuild ${olds.stem}`;
-    if (olds.lost)
-      return [`The disk of ${olds.stem} is gone, and only a new cluster can take its place. For that, run: ${rebuild}`];
-    const loss = olds.holdsCluster ? "the cluster and every disk" : `all that is on ${olds.stem}`;
+    const loss = olds.holdsCluster ? WHOLE_LAB : `all that is on ${olds.stem}`;
+    if (olds.lost) {
+      const reason = `The disk of ${olds.stem} is gone, and only a new cluster can take its place. For that, run: ${rebuild}`;
+      return [{ reason, loss }];
+    }
     const moved = (["address", "role", "uri"] as const)
       .filter((key) => olds.backing && olds[key] !== news[key])
       .map(
@@ -57,9 +59,10 @@ export const volume: Handler<Volume> = {
       );
     const shrunk = Number(news.sizeGiB) < Number(olds.sizeGiB);
     const shrinking = `The disk of ${olds.stem} has ${olds.sizeGiB}GiB and cannot shrink to ${news.sizeGiB}GiB.`;
-    return [...moved, ...(shrunk ? [shrinking] : [])].map(
-      (reason) => `${reason} Change it back, or lose ${loss} with: ${rebuild}`,
-    );
+    return [...moved, ...(shrunk ? [shrinking] : [])].map((what) => ({
+      reason: `${what} Change it back, or lose ${loss} with: ${rebuild}`,
+      loss,
+    }));
   },
 
   async create(inputs, context) {
@@ -75,7 +78,7 @@ export const volume: Handler<Volume> = {
     return { id };
   },
 
-  async update(name, _olds, news, { warn }) {
+  async update(name, _olds, news) {
     const { uri, pool, domain = "", sizeGiB } = news;
     await storage.openPool(news);
     const { path } = await storage.requireVolume(news, name);
@@ -84,22 +87,32 @@ export const volume: Handler<Volume> = {
       inUse
         ? virsh(uri, "blockresize", "--domain", domain, "--path", path, "--size", `${sizeGiB}G`)
         : virsh(uri, "vol-resize", "--pool", pool, "--vol", name, "--capacity", `${sizeGiB}G`);
-    await grow().catch(async (error: Error) => {
+    await grow().catch((error: Error) => {
       if (!error.message.includes("has snapshots")) throw error;
-      warn(`QEMU cannot grow the disk of ${news.stem} around its snapshots, so they are given up.`);
-      for (const id of await snapshotsOf({ uri, name: domain })) await deleteSnapshot({ uri, name: domain }, id);
-      await grow();
+      throw new LabError(
+        `This QEMU cannot grow the disk of ${news.stem} while it has snapshots, so it was left as it is. ` +
+          `Change its size back, or delete each snapshot with: ${LAB} snapshot delete NAME\n` +
+          `Those that you have made with virsh count too: virsh snapshot-list ${domain}`,
+      );
     });
   },
 
   async read(name, state) {
-    const found = (await storage.openPool(state)) && (await storage.findVolume(state, name));
+    // A base image holds nobody's data, and is the last file in the pool when a destroy is cut off.
+    if (state.source && (await storage.openPool(state)) && !(await hasMachines(state))) {
+      return (await storage.findVolume(state, name)) && {};
+    }
+    const found = await storage.lookForVolume(state, name);
     if (!found) return state.holdsCluster ? { lost: true } : undefined;
     return state.source ? {} : { sizeGiB: found.sizeGiB, lost: undefined };
   },
 
-  async delete(name, state) {
-    if (!(await storage.openPool(state))) return;
+  async delete(name, state, { warn }) {
+    const open = await storage.tryOpenPool(state);
+    if (state.backing && !state.lost && !(open && (await storage.findVolume(state, name)))) {
+      warn(`${name} was not found in the pool ${state.pool}. If its folder is not mounted, the file is still there.`);
+    }
+    if (!open) return;
     // A base image that an upgrade has replaced stays under the disks made from it, and goes with the pool.
     if (!state.source || !(await storage.backsOthers(state, name))) await storage.removeVolume(state, name);
   },

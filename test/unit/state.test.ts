@@ -28,3 +28,14 @@ describe("a rebuild of one Lab", () => {
     assert.deepEqual(survivors(state, ["one"]), ["stack", "two", "bucket"]);
   });
 });
+
+describe("an exported state", () => {
+  it("gives secrets in plain, and a user's key plaintext as it is", () => {
+    const signature = { "4dabf18193072939515e22adb298388d": "1b47061264138c4ac30d75fd1eb44270" };
+    const variables = { ldap: { plaintext: "not JSON" }, other: { plaintext: "1" } };
+    const inputs = { variables, hidden: { ...signature, plaintext: JSON.stringify(variables) } };
+    const resources = [{ urn: "install", type: "okd-lab:index:Playbook", inputs }];
+    const state = readState(JSON.stringify({ deployment: { resources } }));
+    assert.deepEqual(state.inputs, [{ variables, hidden: variables }]);
+  });
+});

@@ -1,0 +1,85 @@
+/** What the stack had before this run. Pulumi asks no provider about a delete in a preview, so the program looks. */
+import { setTimeout } from "node:timers/promises";
+import * as pulumi from "@pulumi/pulumi";
+import { addonsOf } from "../addons";
+import type { Blueprint } from "../distributions";
+import { holdingOf, isVmOf, lossesOf, messagesOf, nodeOfVm, type Resource } from "../distributions/losses";
+import { messageOf } from "../plan/errors";
+import type { Inputs } from "../provider/types";
+
+interface Answer {
+  outputs?: Record<string, { type: string; outputs: object }>;
+}
+
+function fullStackName(): string {
+  let organization: string;
+  try {
+    organization = pulumi.getOrganization();
+  } catch {
+    // Pulumi throws where the run has none.
+    return pulumi.getStack();
+  }
+  // This is the organization of every self-managed backend, whose older layout takes only a plain name.
+  if (organization === "organization") return pulumi.getStack();
+  return `${organization}/${pulumi.getProject()}/${pulumi.getStack()}`;
+}
+
+/** Through a function that is built into the engine. Our resources' outputs repeat their inputs. */
+async function askEngine(): Promise<Resource[]> {
+  const answer = (await pulumi.runtime.invoke("pulumi:pulumi:readStackResourceOutputs", {
+    stackName: fullStackName(),
+  })) as Answer | undefined;
+  return Object.entries(answer?.outputs ?? {}).map(([urn, { type, outputs }]) => ({
+    type,
+    name: urn.split("::").slice(3).join("::"),
+    inputs: outputs,
+  }));
+}
+
+/** Nothing, and a warning, if the state cannot be read. */
+export async function readRecorded(): Promise<Resource[]> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await askEngine();
+    } catch (error) {
+      if (attempt === 3) {
+        await pulumi.log.warn(`Cannot tell what data this run loses, so check each delete: ${messageOf(error)}`);
+        return [];
+      }
+    }
+    // During an `up` the engine is writing the state too, and a file backend cannot be read at that moment.
+    await setTimeout(200);
+  }
+}
+
+/** The names of the Lab's disks, and of its add-ons' steps and objects. */
+function wantedNames(lab: string, blueprint: Blueprint): Set<string> {
+  const disks = blueprint.plan.nodes.map(({ name }) => `${lab}-${name}-disk`);
+  const parts = addonsOf(blueprint).flatMap(({ name: addon, steps, objects }) =>
+    [...steps, ...objects.flat().map(({ metadata }) => metadata)].map(({ name }) => `${lab}-addon-${addon}-${name}`),
+  );
+  return new Set([...disks, ...parts]);
+}
+
+/** What this Lab loses on the way from the recorded resources to those of its config. */
+export function comingLosses(lab: string, blueprint: Blueprint, recorded: Resource[]): string[] {
+  const wanted = wantedNames(lab, blueprint);
+  const opOfVm = (vm: Resource): string => {
+    const node = blueprint.plan.nodes.find(({ name }) => name === nodeOfVm(vm));
+    if (!node) return "delete";
+    const { cpus, memoryMiB, diskGiB } = vm.inputs as Inputs["Domain"];
+    return cpus === node.cpus && memoryMiB === node.memoryMiB && diskGiB === node.diskGiB ? "same" : "update";
+  };
+  const opOf = (resource: Resource): string => {
+    if (isVmOf(lab, resource)) return opOfVm(resource);
+    return holdingOf(resource)?.lab === lab && !wanted.has(resource.name) ? "delete" : "same";
+  };
+  const existing = new Set(recorded.map(({ name }) => name));
+  const added = [...wanted].filter((name) => !existing.has(name));
+  return messagesOf(
+    lossesOf([
+      ...recorded.map((resource) => ({ ...resource, op: opOf(resource) })),
+      ...added.map((name) => ({ type: "", name, inputs: {}, op: "create" })),
+    ]),
+  );
+}
