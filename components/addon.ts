@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Chosen } from "../addons";
 import type { NodeStep } from "../addons/addon";
 import type { Blueprint } from "../distributions";
+import { stampedImage } from "../distributions/files";
 import { preloadScript, unloadScript } from "../distributions/scripts";
 import { digest } from "../plan/digest";
 import { hasPassword } from "../plan/proxy";
@@ -63,7 +64,7 @@ export class Addon extends pulumi.ComponentResource {
       const alone = images.filter(({ name }) => name !== distribution.tools(plan).busybox.name);
       const undo = alone.length ? unloadScript(distribution.runtime(plan), alone) : undefined;
       const script = preloadScript(distribution.runtime(plan));
-      const inputs = { connection, volume, images, script, undo, proxy: proxyInput(plan) };
+      const inputs = { connection, volume, images: images.map(stampedImage), script, undo, proxy: proxyInput(plan) };
       const options = { parent: this, dependsOn: guestsReady, deletedWith: disk };
       return new LabResource("Preload", `${this.prefix}-${node.name}-preload`, inputs, options);
     });

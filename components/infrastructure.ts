@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Blueprint } from "../distributions";
+import { guestImageStamp } from "../distributions/files";
 import { isVmOf, nodeOfVm } from "../distributions/losses";
 import { needsOf } from "../distributions/needs";
 import { digest } from "../plan/digest";
@@ -74,8 +75,9 @@ export class Infrastructure extends pulumi.ComponentResource {
       ? [layerResource(name, { ...blueprint, ...first, layer, network, libvirtName: own }, child)]
       : [];
     const source = distribution.guestImage(plan);
+    const stamp = guestImageStamp(source);
     const places = sites.map(({ prefix, claim, storage, via }) => {
-      const inputs = { ...storage, stem: "base", source, layer: layer && digest(layer), proxy };
+      const inputs = { ...storage, stem: "base", source, stamp, layer: layer && digest(layer), proxy };
       const image = new LabResource("Volume", `${prefix}-image`, inputs, {
         ...child,
         dependsOn: [preflight, claim, ...baked],

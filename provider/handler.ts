@@ -27,6 +27,8 @@ export interface Refusal {
 export interface Handler<Inputs> {
   replacedBy: (keyof Inputs)[];
   updatedBy: (keyof Inputs)[];
+  /** More changes, for an input whose effect depends on its values. */
+  compare?(olds: Inputs, news: Inputs): { replaces?: (keyof Inputs)[]; updates?: (keyof Inputs)[] };
   /** Inputs that a built lab cannot change, each with the config key behind it. */
   fixed?: { [Key in keyof Inputs]?: string };
   /** More reasons to refuse a change. Like the lists, it needs neither hypervisor nor guest. A string names no loss. */

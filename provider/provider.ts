@@ -87,10 +87,11 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
     },
 
     async diff(_id, urn, olds: Properties, news: Properties) {
-      const { replacedBy, updatedBy, deleteBeforeReplace } = handlerOf(urn);
+      const { replacedBy, updatedBy, compare, deleteBeforeReplace } = handlerOf(urn);
       const [before, after] = [reveal(olds), reveal(news)];
-      const replaces = changed(replacedBy, before, after);
-      const updates = changed(updatedBy, before, after);
+      const more = compare?.(before, after);
+      const replaces = [...changed(replacedBy, before, after), ...(more?.replaces ?? [])];
+      const updates = [...changed(updatedBy, before, after), ...(more?.updates ?? [])];
       return { changes: replaces.length + updates.length > 0, replaces, deleteBeforeReplace };
     },
 

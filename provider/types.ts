@@ -67,6 +67,8 @@ export interface Inputs {
     stem: string;
     /** Makes it a base image. */
     source?: Artefact;
+    /** Changes with the content of a local `source`. */
+    stamp?: string;
     /** The key of a prepared image, which is merged in if the cache has it. */
     layer?: string;
     proxy?: Proxy;
@@ -78,6 +80,8 @@ export interface Inputs {
     fqdn?: string;
     address?: string;
     role?: string;
+    /** Its OKD node group, unless that is its role's. */
+    group?: string;
     distribution?: string;
     /** Whether the cluster goes with it. */
     holdsCluster?: boolean;

@@ -16,6 +16,14 @@ import type { Inputs } from "../types";
 
 type Volume = Inputs["Volume"];
 
+/** What a node keeps from its first boot, each with the user's word for it. */
+const SETTLED = [
+  ["address", "address"],
+  ["role", "role"],
+  ["uri", "hypervisor"],
+  ["group", "openshift_node_group_name"],
+] as const;
+
 async function requireQcow2(file: string): Promise<void> {
   const info = JSON.parse(await run("qemu-img", ["info", "--output=json", file])) as Record<string, unknown>;
   if (info.format !== "qcow2" || info["backing-filename"]) {
@@ -24,7 +32,11 @@ async function requireQcow2(file: string): Promise<void> {
 }
 
 async function createBase(inputs: Volume, source: Artefact, { progress, warn }: Context): Promise<string> {
-  const name = storage.volumeName(inputs, `${inputs.stem}-${digest(source)}`, "qcow2");
+  const name = storage.volumeName(
+    inputs,
+    `${inputs.stem}-${digest(inputs.stamp ? [source, inputs.stamp] : source)}`,
+    "qcow2",
+  );
   if (await storage.backsOthers(inputs, name)) return name;
   const file = await withProxy(inputs.proxy, () => obtainBase(source, progress, warn));
   await requireQcow2(file);
@@ -44,6 +56,13 @@ export const volume: Handler<Volume> = {
   updatedBy: ["sizeGiB"],
   fixed: { distribution: "distribution" },
 
+  compare(olds, news) {
+    // A local image that has been deleted since the build has no stamp, and its copy in the pool stays.
+    if (!news.stamp || news.stamp === olds.stamp) return {};
+    // Where none was recorded there is nothing to compare with, so the update only records it.
+    return olds.stamp ? { replaces: ["stamp"] } : { updates: ["stamp"] };
+  },
+
   refusals(olds, news) {
     const rebuild = `${LAB} rebuild ${olds.stem}`;
     const loss = olds.holdsCluster ? WHOLE_LAB : `all that is on ${olds.stem}`;
@@ -51,12 +70,10 @@ export const volume: Handler<Volume> = {
       const reason = `The disk of ${olds.stem} is gone, and only a new cluster can take its place. For that, run: ${rebuild}`;
       return [{ reason, loss }];
     }
-    const moved = (["address", "role", "uri"] as const)
-      .filter((key) => olds.backing && olds[key] !== news[key])
-      .map(
-        (key) =>
-          `The ${key === "uri" ? "hypervisor" : key} of ${olds.stem} cannot change from ${olds[key]} to ${news[key]}.`,
-      );
+    const moved = SETTLED.filter(([key]) => olds.backing && olds[key] !== news[key]).map(
+      ([key, word]) =>
+        `The ${word} of ${olds.stem} cannot change from ${olds[key] ?? "the default"} to ${news[key] ?? "the default"}.`,
+    );
     const shrunk = Number(news.sizeGiB) < Number(olds.sizeGiB);
     const shrinking = `The disk of ${olds.stem} has ${olds.sizeGiB}GiB and cannot shrink to ${news.sizeGiB}GiB.`;
     return [...moved, ...(shrunk ? [shrinking] : [])].map((what) => ({
@@ -79,6 +96,7 @@ export const volume: Handler<Volume> = {
   },
 
   async update(name, _olds, news) {
+    if (news.source) return;
     const { uri, pool, domain = "", sizeGiB } = news;
     await storage.openPool(news);
     const { path } = await storage.requireVolume(news, name);

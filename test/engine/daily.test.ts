@@ -83,7 +83,8 @@ describe("daily use on a real libvirtd", function () {
     });
 
     it("does not block a resize, and takes size and state back", async () => {
-      await project.lab("stop", "--force", "--yes");
+      // With no terminal, the flag is consent enough.
+      await project.lab("stop", "--force");
       project.configure({ machine: { cpus: 2, memory: "512MiB", disk: "3GiB" } });
       await project.up();
       await project.lab("start");
@@ -107,7 +108,7 @@ describe("daily use on a real libvirtd", function () {
 
     it("is not restored once machines were added, removed or rebuilt", async () => {
       project.configure({ nodes: { master01: NODES.master01, node02: {} } });
-      await project.up();
+      assert.match(await project.up(), /warning: Data is lost: node01 loses its disk/);
       assert.match(await refuses("snapshot", "restore", "--yes"), /node02 was added, and node01 was removed/);
       project.configure({ nodes: NODES });
       await project.up();
@@ -121,6 +122,38 @@ describe("daily use on a real libvirtd", function () {
       assert.equal((await project.virsh("snapshot-list", MASTER, "--name")).trim(), "mine");
       assert.doesNotMatch((await project.leftovers()).join(), /snapshot/);
     });
+  });
+
+  it("restarts the worker before the master for more memory", async () => {
+    project.configure({ machine: { ...SMALL, memory: "300MiB" } });
+    const up = project.attempt("pulumi", ["up", "--yes", "--skip-preview"]);
+    let said = "";
+    up.all?.on("data", (chunk) => (said += chunk));
+    for (const [node, domain] of [
+      ["node01", WORKER],
+      ["master01", MASTER],
+    ]) {
+      assert.ok(await waitFor(150, async () => said.includes(`Resizing ${node}`), 0.2), said);
+      // A blank guest does not shut down by itself.
+      await project.virsh("destroy", domain);
+    }
+    assert.equal((await up).exitCode, 0, said);
+    assert.match(said, /Waiting for node01 to boot[^]*Resizing master01/);
+    assert.deepEqual(await running(), [MASTER, WORKER]);
+  });
+
+  it("destroys nothing for a rebuild with a taken range or a misspelt image", async () => {
+    const before = await project.leftovers();
+    await project.run("ip", "route", "add", "192.168.77.0/24", "dev", "lo");
+    project.configure({ network: { cidr: "192.168.77.0/24" } });
+    const whole = await refuses("rebuild", "--yes");
+    await project.run("ip", "route", "delete", "192.168.77.0/24");
+    project.configure({ network: undefined, extraImages: ["ngnix"] });
+    const worker = await refuses("rebuild", "node01", "--yes");
+    project.configure({ extraImages: undefined });
+    assert.match(whole, /the cluster is lost[^]*nothing was destroyed[^]*the interface lo has 192.168.77.0/);
+    assert.match(worker, /node01 loses its disk[^]*nothing was destroyed[^]*Cannot get \S*ngnix/);
+    assert.deepEqual([await project.leftovers(), await running()], [before, [MASTER, WORKER]]);
   });
 
   it("starts, the master first, after the hypervisor has rebooted", async () => {

@@ -107,6 +107,7 @@ describe("the dev stack's machines on a real libvirtd", function () {
 
   it("adds and removes a node on the running network, and moves no other", async () => {
     project.configure({ nodes: { master01: NODES.master01, node01: {}, node03: {} } });
+    assert.match(await project.run("pulumi", "preview"), /warning: Data is lost: node02 loses its disk/);
     const others = (await project.changes()).filter((change) => !/node0[23]/.test(change));
     assert.deepEqual(others, ["update Network lab-network", "update Preflight lab-preflight"]);
     await project.up();
