@@ -5,11 +5,20 @@ import type { Variables } from "./shell";
 /** A recipe for a file or a folder. Its hash names the result in the cache. */
 export type Artefact =
   | { kind: "local"; name: string; path: string; sha256?: string }
-  | { kind: "download"; name: string; url: string; sha256?: string }
+  | RemoteFile
   | { kind: "git"; name: string; url: string; commit: string }
   | { kind: "conda"; name: string; packages: string[] }
   | { kind: "files"; name: string; files: Record<string, string> }
   | Build;
+
+export interface RemoteFile {
+  kind: "download";
+  name: string;
+  url: string;
+  sha256?: string;
+  /** For a program: the checksum from its makers, or their list that has it. The file is held to it at every use. */
+  published?: { sha256: string } | { list: RemoteFile };
+}
 
 /** A bash script that runs in an empty folder and fills the folder `$OUT`. */
 export interface Build {

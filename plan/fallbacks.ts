@@ -1,5 +1,5 @@
 /** Other places that have the same files, by the start of the usual address. A mirror serves only what has a checksum. */
-const FALLBACKS: { usual: string; others: string[]; official?: true }[] = [
+const FALLBACKS: { usual: string; others: string[]; official?: boolean }[] = [
   {
     usual: "https://cloud.centos.org/centos/",
     others: ["https://mirror.nju.edu.cn/centos-cloud/centos/", "https://mirrors.ustc.edu.cn/centos-cloud/centos/"],
@@ -9,6 +9,11 @@ const FALLBACKS: { usual: string; others: string[]; official?: true }[] = [
     others: ["https://get.pulumi.com/releases/sdk/"],
     official: true,
   },
+  ...["pulumi-kubernetes/releases/download/v3.30.2/", "pulumi-command/releases/download/v1.2.1/"].map((release) => ({
+    usual: `https://github.com/pulumi/${release}`,
+    others: ["https://get.pulumi.com/releases/plugins/"],
+    official: true,
+  })),
 ];
 
 /** The addresses to try, in order. */

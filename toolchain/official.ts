@@ -1,37 +1,120 @@
-/** Pulumi's own release and plugins, as artefacts. */
+/** Pulumi's own release and plugins, as artefacts. Each is held to its published checksum before it runs. */
 import { existsSync } from "node:fs";
+import { readFile, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { hasArtefact, obtain } from "../host/artefacts";
+import { cached } from "../host/artefacts/cache";
+import { fileSum } from "../host/artefacts/content";
+import { sha256Of } from "../host/artefacts/download";
+import { cachePath, withScratch } from "../host/paths";
 import { run } from "../host/run";
 import type { Progress } from "../host/wait";
-import { type Artefact, fileFrom } from "../plan/artefact";
+import type { Artefact, RemoteFile } from "../plan/artefact";
+import { LabError } from "../plan/errors";
 import { PULUMI_VERSION } from "./built";
 
 const GITHUB = "https://github.com/pulumi";
 
-export const RELEASE = fileFrom(
-  "Pulumi release",
-  `${GITHUB}/pulumi/releases/download/v${PULUMI_VERSION}/pulumi-v${PULUMI_VERSION}-linux-${process.arch}.tar.gz`,
-);
+/** From Pulumi's own Homebrew formula: https://github.com/pulumi/homebrew-tap/commit/7dd5dff282f7752b30c85edb095233cc2c9e2b1f */
+const RELEASE_SUMS = {
+  x64: "a13732d8921f99d70b9ae270d79c3b575bb37707fce7486e64fef333afc11ae0",
+  arm64: "c0287edf11cac0f0f77378b17b843ef6cb7f39252c9fcc1d2ba62145d6d96d58",
+};
 
-const PLUGINS = Object.entries({ kubernetes: "v3.30.2", command: "v1.2.1" }).map(([name, version]) => {
-  const file = `pulumi-resource-${name}-${version}-linux-${process.arch.replace("x64", "amd64")}.tar.gz`;
-  return {
-    name,
-    version,
-    archive: fileFrom(`Pulumi ${name} plugin`, `${GITHUB}/pulumi-${name}/releases/download/${version}/${file}`),
+export const RELEASE: RemoteFile = {
+  kind: "download",
+  name: "Pulumi release",
+  url: `${GITHUB}/pulumi/releases/download/v${PULUMI_VERSION}/pulumi-v${PULUMI_VERSION}-linux-${process.arch}.tar.gz`,
+  // Pulumi has no release for another processor.
+  published: { sha256: process.arch === "arm64" ? RELEASE_SUMS.arm64 : RELEASE_SUMS.x64 },
+};
+
+export interface Plugin {
+  name: string;
+  version: string;
+  archive: RemoteFile;
+}
+
+/** A plugin whose release is in the folder at this URL. */
+export function pluginAt(release: string, name: string, version: string): Plugin {
+  const checksums: RemoteFile = {
+    kind: "download",
+    name: `checksum list of the Pulumi ${name} plugin`,
+    url: `${release}/pulumi-${name}_${version}_checksums.txt`,
   };
-});
+  const archive: RemoteFile = {
+    kind: "download",
+    name: `Pulumi ${name} plugin`,
+    url: `${release}/pulumi-resource-${name}-v${version}-linux-${process.arch.replace("x64", "amd64")}.tar.gz`,
+    published: { list: checksums },
+  };
+  return { name, version, archive };
+}
+
+const PLUGINS = Object.entries({ kubernetes: "3.30.2", command: "1.2.1" }).map(([name, version]) =>
+  pluginAt(`${GITHUB}/pulumi-${name}/releases/download/v${version}`, name, version),
+);
 
 export const OFFICIAL_ARTEFACTS: Artefact[] = [RELEASE, ...PLUGINS.map(({ archive }) => archive)];
 
-/** Pulumi would download them. Only a bundle, or its export, puts them into the cache. */
-export async function installCachedPlugins(progress: Progress): Promise<void> {
+/** The plugin's program in Pulumi's home, if it has been installed to the end. */
+function installedProgram({ name, version }: Plugin): string | undefined {
   const home = process.env.PULUMI_HOME || join(homedir(), ".pulumi");
-  for (const { name, version, archive } of PLUGINS) {
-    if (!hasArtefact(archive) || existsSync(join(home, "plugins", `resource-${name}-${version}`))) continue;
-    const args = ["plugin", "install", "resource", name, version, "--file", await obtain(archive, progress)];
-    await run("pulumi", args, { env: { PULUMI_SKIP_UPDATE_CHECK: "true" } });
+  const folder = join(home, "plugins", `resource-${name}-v${version}`);
+  const program = join(folder, `pulumi-resource-${name}`);
+  return existsSync(program) && !existsSync(`${folder}.partial`) ? program : undefined;
+}
+
+/** The checksum of the program in a plugin's archive, which is unpacked for that only once. */
+async function programSum({ name }: Plugin, archive: string): Promise<string> {
+  const folder = await cached(`Pulumi ${name} plugin checksum`, [archive, fileSum(archive)], async (made) => {
+    const sum = await withScratch(async (scratch) => {
+      await run("tar", ["-xf", archive, "-C", scratch, "--no-same-owner"]);
+      return sha256Of(join(scratch, `pulumi-resource-${name}`));
+    }, cachePath());
+    await writeFile(join(made, "sha256"), sum);
+  });
+  return readFile(join(folder, "sha256"), "utf8");
+}
+
+/** A plugin that Pulumi has fetched by itself was never checked. Pulumi's home is the user's, so it is not replaced. */
+async function checkInstalled(plugin: Plugin, program: string, progress: Progress): Promise<void> {
+  let archive: string;
+  try {
+    archive = await obtain(plugin.archive, progress);
+  } catch (error) {
+    if (!(error instanceof LabError)) throw error;
+    // A host with no internet must still be able to run and remove the labs that it has.
+    return progress(`warning: ${program} cannot be compared with its release. ${error.message.split("\n")[0]}`);
+  }
+  if (fileSum(program) === (await programSum(plugin, archive))) return;
+  throw new LabError(
+    `${program} is not the program that Pulumi has published as version ${plugin.version}, so it is not run.\n` +
+      `Delete the folder ${dirname(program)}, and the next command installs a checked copy.`,
+  );
+}
+
+/**
+ * Pulumi would fetch a missing plugin itself, and check nothing. So the CLI that we downloaded gets its plugins from us.
+ * The user's own gets only those that a bundle has brought.
+ */
+export async function installPlugins(
+  origin: "user" | "downloaded",
+  progress: Progress,
+  plugins: Plugin[] = PLUGINS,
+): Promise<void> {
+  for (const plugin of plugins) {
+    const program = installedProgram(plugin);
+    if (program) {
+      if (origin === "downloaded") await checkInstalled(plugin, program, progress);
+    } else if (origin === "downloaded" || hasArtefact(plugin.archive)) {
+      const file = await obtain(plugin.archive, progress);
+      // Without --exact, Pulumi skips the install if it has a later version, and then fetches this one all the same.
+      const args = ["plugin", "install", "resource", plugin.name, `v${plugin.version}`, "--exact", "--file", file];
+      await run("pulumi", args, { env: { PULUMI_SKIP_UPDATE_CHECK: "true" } });
+    }
   }
 }
+
+export const installCachedPlugins = (progress: Progress): Promise<void> => installPlugins("user", progress);

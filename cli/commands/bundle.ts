@@ -38,7 +38,7 @@ export async function bundleEntries(invocation: Invocation): Promise<string[]> {
   const { origin } = await ensureToolchain(say, blueprint.distribution.needsOfficialPulumi);
   const programs = origin === "built" ? builtArtefacts() : OFFICIAL_ARTEFACTS;
   for (const each of programs) await obtain(each, say);
-  await obtain(client, say).catch((error: Error) => warn(`${error.message}\nThe bundle goes without it.`));
+  await obtain(client, say, ["archive"]).catch((error: Error) => warn(`${error.message}\nThe bundle goes without it.`));
   for (const each of needs.artefacts) {
     if (each.kind === "local")
       warn(`The ${each.name} comes from ${each.path}, which is not in the bundle. Copy that too.`);

@@ -1,24 +1,33 @@
 import { needsOf } from "../../distributions/needs";
 import { type Entry, listEntries, removeEntries } from "../../host/artefacts/prune";
-import { allEntriesOf, builtLabs } from "../../host/artefacts/usage";
+import { allEntriesOf, builtLabs, type User } from "../../host/artefacts/usage";
 import { cachePath } from "../../host/paths";
-import { UsageError } from "../../plan/errors";
+import { LabError, UsageError } from "../../plan/errors";
 import { libvirtName } from "../../plan/plan";
 import { builtArtefacts } from "../../toolchain/built";
 import { OFFICIAL_ARTEFACTS } from "../../toolchain/official";
 import { confirm } from "../confirm";
-import { type Invocation, readBlueprint } from "../invocation";
-import { projectName, stacksIn } from "../project";
+import { type Invocation, readBlueprint, say } from "../invocation";
+import { projectName, stackFileIn, stacksIn } from "../project";
 import { table } from "../table";
 
-/** Built labs of any project, this project's stacks whether built or not, and Pulumi. */
-function users(invocation: Invocation): { name: string; entries: string[] }[] {
-  const stacks = stacksIn(".").map((stack) => {
+async function stackUser(invocation: Invocation, stack: string): Promise<User> {
+  try {
     const needs = needsOf(readBlueprint({ ...invocation, stack }), libvirtName(projectName(), stack));
     return { name: needs.name, entries: allEntriesOf(needs) };
-  });
+  } catch (error) {
+    if (!(error instanceof LabError)) throw error;
+    const file = stackFileIn(".", stack);
+    return { name: file, unreadable: `Correct ${file}, or move it out of the project. ${error.message}` };
+  }
+}
+
+/** Built labs of any project, this project's stacks whether built or not, and Pulumi. */
+async function findUsers(invocation: Invocation): Promise<User[]> {
+  const users = builtLabs();
+  for (const stack of stacksIn(".")) users.push(await stackUser(invocation, stack));
   const pulumi = allEntriesOf({ artefacts: [...builtArtefacts(), ...OFFICIAL_ARTEFACTS], images: [] });
-  return [...builtLabs(), ...stacks, { name: "Pulumi", entries: pulumi }];
+  return [...users, { name: "Pulumi", entries: pulumi }];
 }
 
 const mib = (bytes: number): string => `${Math.ceil(bytes / 2 ** 20)} MiB`;
@@ -31,7 +40,14 @@ function show(entries: Entry[]): string {
 export default async function cache(invocation: Invocation): Promise<void> {
   const { args, json } = invocation;
   if (json && args[0] !== "list") throw new UsageError("--json is for cache list only.");
-  const entries = await listEntries(users(invocation));
+  const users = await findUsers(invocation);
+  const doubts = users.flatMap((user) => ("unreadable" in user ? user.unreadable : []));
+  if (doubts.length) {
+    const message = ["There is no telling which entries are unused, so prune removes none.", ...doubts].join("\n");
+    if (args[0] !== "list") throw new LabError(message);
+    say(`warning: ${message}`);
+  }
+  const entries = await listEntries(users);
   if (json) return console.log(JSON.stringify({ folder: cachePath(), entries }, null, 2));
   if (args[0] === "list") return console.log(entries.length ? show(entries) : `${cachePath()} is empty.`);
 
@@ -40,7 +56,7 @@ export default async function cache(invocation: Invocation): Promise<void> {
   console.log(show(unused));
   await confirm(invocation, `These ${unused.length} entries are removed, and their sources may no longer have them.`);
   // A lab may have been started while the question stood.
-  const stillUnused = (await listEntries(users(invocation))).filter(
+  const stillUnused = (await listEntries(await findUsers(invocation))).filter(
     ({ entry, usedBy }) => !usedBy.length && unused.some((each) => each.entry === entry),
   );
   console.log(`Removed ${(await removeEntries(stillUnused)).length} entries.`);

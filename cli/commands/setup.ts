@@ -3,6 +3,7 @@ import { needsOf } from "../../distributions/needs";
 import { obtain } from "../../host/artefacts";
 import { obtainImages } from "../../host/artefacts/images";
 import { LAB } from "../../plan/command";
+import { digest } from "../../plan/digest";
 import { ensureToolchain } from "../../toolchain";
 import { readWithProxy } from "../config";
 import { installPrograms } from "../hypervisor";
@@ -11,7 +12,8 @@ import { type Invocation, say } from "../invocation";
 export async function fillCache(blueprint: Blueprint): Promise<void> {
   const { artefacts, images } = needsOf(blueprint, "");
   await installPrograms(blueprint);
-  for (const artefact of artefacts) await obtain(artefact, say);
+  const guestImage = digest(blueprint.distribution.guestImage(blueprint.plan));
+  for (const artefact of artefacts) await obtain(artefact, say, [digest(artefact) === guestImage ? "disk" : "archive"]);
   await obtainImages(images, say, (message) => say(`warning: ${message}`));
 }
 

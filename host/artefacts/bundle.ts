@@ -14,14 +14,18 @@ import { withLock } from "../lock";
 import { cachePath, withScratch } from "../paths";
 import { lastWords, tryRun } from "../run";
 import { type Progress, withTicks } from "../wait";
-import { clearEntry, lockOf } from "./cache";
-import { blobPath, blobsOf } from "./images";
+import { addingBlobs, blobPath, blobsOf } from "./blobs";
+import { cleanRecord, clearEntry, lockOf } from "./cache";
 
 const FORMAT = 1;
 const HEADER = `okd-lab bundle ${FORMAT}\n`;
 const SUM_BYTES = 64;
 const CHUNK = { highWaterMark: 2 ** 20 };
 const PLACES = /^(artefacts(\/[a-z0-9.-]+-[0-9a-f]{16}(\.json|\/[^]*)?)?|blobs(\/sha256(\/[0-9a-f]{64})?)?)$/;
+
+/** tar names the cause only if a write fails outright. One that fills the disk's last blocks is merely short. */
+const NO_ROOM = /No space left|Disk quota exceeded|Wrote only \d+ of \d+ bytes/;
+const BAD_PATH = /^tar: .*(Member name contains|Removing leading).*/m;
 
 function hashing(): { stream: Transform; sum(): string; mib(): number } {
   const hash = createHash("sha256");
@@ -61,6 +65,7 @@ export async function exportBundle(entries: string[], file: string, progress: Pr
     "-",
   ];
   try {
+    for (const entry of entries) await cleanRecord(entry);
     await writeFile(draft, HEADER);
     const tar = execa("tar", ["-C", cachePath(), ...flags], {
       input: pathsOf(entries).join("\0"),
@@ -89,6 +94,13 @@ export async function exportBundle(entries: string[], file: string, progress: Pr
 
 function refusal(file: string, reason: string): LabError {
   return new LabError(`${file} ${reason} The cache was not changed.`);
+}
+
+function doesNotFit(file: string): LabError {
+  return refusal(
+    file,
+    `does not fit into ${cachePath()}. Free some disk there, or set OKD_LAB_CACHE to another folder.`,
+  );
 }
 
 /** Where the archive ends, and the checksum that follows it. */
@@ -167,11 +179,12 @@ async function unpack(file: string, stage: string, progress: Progress): Promise<
   // tar may have left early.
   await Promise.all([reading, stream.unpipe().resume()]);
   if (sum() !== expected) throw refusal(file, "is damaged: its checksum is wrong. Copy it again.");
-  if (result.stderr.includes("No space left"))
-    throw refusal(file, `does not fit into ${cachePath()}. Free some disk there.`);
-  const stray = result.status !== 0 || result.stderr ? lastWords(result).split("\n")[0] : strayIn(stage);
+  if (NO_ROOM.test(result.stderr)) throw doesNotFit(file);
+  const stray = BAD_PATH.exec(result.stderr)?.[0] ?? strayIn(stage);
   if (stray)
     throw refusal(file, `has a path that does not belong in the cache (${JSON.stringify(stray)}). Export it again.`);
+  if (result.status !== 0 || result.stderr)
+    throw refusal(file, `could not be unpacked in ${cachePath()} (${lastWords(result).split("\n")[0]}).`);
 }
 
 /** Nothing enters the cache until all has been checked. Gives the entries, which replace any of their names. */
@@ -183,7 +196,9 @@ export function importBundle(file: string, progress: Progress): Promise<string[]
     const move = (path: string): Promise<void> => rename(join(stage, path), cachePath(path));
     const entries = namesIn("artefacts").filter((name) => existsSync(join(stage, "artefacts", `${name}.json`)));
     for (const folder of ["artefacts", "blobs/sha256"]) await mkdir(cachePath(folder), { recursive: true });
-    for (const name of namesIn("blobs/sha256")) await move(`blobs/sha256/${name}`);
+    await addingBlobs(async () => {
+      for (const name of namesIn("blobs/sha256")) await move(`blobs/sha256/${name}`);
+    });
     for (const entry of entries) {
       await withLock(lockOf(entry), async () => {
         await clearEntry(entry);
@@ -191,5 +206,8 @@ export function importBundle(file: string, progress: Progress): Promise<string[]
       });
     }
     return entries;
-  }, cachePath());
+  }, cachePath()).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "ENOSPC") throw error;
+    throw new LabError(`The disk of ${cachePath()} is full. Free some of it, and import ${file} again.`);
+  });
 }

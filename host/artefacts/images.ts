@@ -1,49 +1,26 @@
-import { existsSync, readFileSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Image, userPath } from "../../plan/artefact";
 import { LabError, messageOf } from "../../plan/errors";
-import { withLock } from "../lock";
 import { cachePath } from "../paths";
 import { lastWords, tryRun } from "../run";
 import { type Progress, withTicks } from "../wait";
-import { cached, isCached } from "./cache";
+import { addingBlobs, blobPath, blobsOf, type Descriptor, type Manifest, noteOurBlobs } from "./blobs";
+import { cached, entryName, isCached } from "./cache";
+import { cachedStamp, sourceStamp, STAMP_FILE } from "./stamps";
 import { obtain } from ".";
 
 /** Unpacking costs an emulated guest more than the extra bytes do. */
 const UNCOMPRESSED = "--dest-oci-accept-uncompressed-layers";
 
-export interface Descriptor {
-  mediaType: string;
-  digest: string;
-  size: number;
+/** Whether the cache's copy is from what a local source holds now. With the source gone, any copy will do. */
+function isCurrent(image: Image): boolean {
+  const stamp = sourceStamp(image);
+  return stamp === undefined || stamp === cachedStamp(image);
 }
 
-export interface Manifest {
-  config: Descriptor;
-  layers: Descriptor[];
-}
-
-/** All images share one folder of blobs, so a common layer is downloaded and stored once. */
-export function blobPath(digest: string): string {
-  return cachePath("blobs", digest.replace(":", "/"));
-}
-
-/** The blobs of the entry in this folder, by digest, if it is an image. */
-export function blobsOf(folder: string): string[] {
-  const read = <T>(file: string): T | undefined =>
-    existsSync(file) ? (JSON.parse(readFileSync(file, "utf8")) as T) : undefined;
-  const index = existsSync(join(folder, "oci-layout"))
-    ? read<{ manifests: Descriptor[] }>(join(folder, "index.json"))
-    : undefined;
-  return (index?.manifests ?? []).flatMap(({ digest }) => {
-    const manifest = read<Manifest>(blobPath(digest));
-    return [digest, ...(manifest ? [manifest.config, ...manifest.layers].map((blob) => blob.digest) : [])];
-  });
-}
-
-export function hasImage({ name, from }: Image): boolean {
-  return isCached(name, from);
+export function hasImage(image: Image): boolean {
+  return isCached(image.name, image.from) && isCurrent(image);
 }
 
 /** `side` starts the name of skopeo's flag, which differs by its command. */
@@ -68,8 +45,8 @@ async function copy(image: Image, folder: string, progress: Progress): Promise<v
   const source = await sourceArguments(image, progress);
   const options = ["--quiet", "--retry-times=2", "--remove-signatures", `--dest-shared-blob-dir=${cachePath("blobs")}`];
   const args = ["--override-os=linux", "--override-arch=amd64", "copy", ...options, ...source, "oci:.:image"];
-  // One at a time, which bounds memory and lets each copy find the layers of the one before.
-  const result = await withLock(cachePath("locks/blobs"), () =>
+  const stamp = sourceStamp(image);
+  const result = await addingBlobs(() =>
     withTicks(
       progress,
       () => `Copying ${image.name} into the cache`,
@@ -84,11 +61,20 @@ async function copy(image: Image, folder: string, progress: Progress): Promise<v
           : "Check the name and the connection, or point sources.images at a registry or folder that has it."),
     );
   }
+  if (stamp) await writeFile(join(folder, STAMP_FILE), stamp);
 }
 
 /** The image's OCI layout in the cache, under the tag `image`. */
 export function imageFolder(image: Image, progress: Progress): Promise<string> {
-  return cached(image.name, image.from, (made) => copy(image, made, progress));
+  const { name, from } = image;
+  // A copy that is about to be replaced leaves its blobs for `cache prune`.
+  if (!isCurrent(image)) noteOurBlobs(blobsOf(cachePath("artefacts", entryName(name, from))));
+  return cached(
+    name,
+    from,
+    (made) => copy(image, made, progress),
+    () => isCurrent(image),
+  );
 }
 
 /** The image's manifest, after all its blobs are in the cache. */

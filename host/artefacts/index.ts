@@ -3,13 +3,15 @@ import { mkdir, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { type Artefact, type Build, userPath } from "../../plan/artefact";
 import { LabError } from "../../plan/errors";
-import { addressesOf } from "../../plan/fallbacks";
 import { withVariables } from "../../plan/shell";
 import { cachePath, withScratch } from "../paths";
 import { findProgram, lastWords, run, tryRun } from "../run";
 import { type Progress, withTicks } from "../wait";
 import { cached, entryName, hasEntry } from "./cache";
-import { download, verify } from "./download";
+import { fileSum } from "./content";
+import { verify } from "./download";
+import { downloadRecipe, obtainDownload } from "./downloaded";
+import { type FileKind, kindProblem } from "./kinds";
 
 async function checkOut(url: string, commit: string, folder: string): Promise<void> {
   const git = (...args: string[]): Promise<string> =>
@@ -58,21 +60,20 @@ async function build(recipe: Build, folder: string, progress: Progress): Promise
   }, cachePath());
 }
 
-/** A download with a checksum is the same from every address. */
-function recipeOf(artefact: Artefact): unknown {
-  return artefact.kind === "download" ? (artefact.sha256 ?? artefact.url) : artefact;
-}
-
 export function artefactEntry(artefact: Artefact): string {
-  return entryName(artefact.name, recipeOf(artefact));
+  return entryName(artefact.name, artefact.kind === "download" ? downloadRecipe(artefact) : artefact);
 }
 
 export function hasArtefact(artefact: Artefact): boolean {
   return hasEntry(artefactEntry(artefact));
 }
 
-/** The path of an artefact, fetched or built first unless the cache has it. */
-export async function obtain(artefact: Artefact, progress: Progress): Promise<string> {
+/** The path of an artefact, fetched or built first unless the cache has it. A download must be of one of these kinds. */
+export async function obtain(
+  artefact: Artefact,
+  progress: Progress,
+  kinds: FileKind[] = ["disk", "archive"],
+): Promise<string> {
   const { name } = artefact;
   const fetching = (work: (folder: string) => Promise<void>): Promise<string> =>
     cached(name, artefact, (folder) =>
@@ -89,11 +90,8 @@ export async function obtain(artefact: Artefact, progress: Progress): Promise<st
       await verify(path, artefact.sha256, path);
       return path;
     }
-    case "download": {
-      const what = { ...artefact, urls: addressesOf(artefact), part: cachePath("partial", artefactEntry(artefact)) };
-      const folder = await cached(name, recipeOf(artefact), (made) => download(what, join(made, "file"), progress));
-      return join(folder, "file");
-    }
+    case "download":
+      return obtainDownload(artefact, kinds, progress);
     case "git":
       return fetching((folder) => checkOut(artefact.url, artefact.commit, folder));
     case "conda":
@@ -107,10 +105,14 @@ export async function obtain(artefact: Artefact, progress: Progress): Promise<st
 
 /** An artefact that is a folder, or a tar archive with one folder at its top. */
 export async function obtainFolder(artefact: Artefact, progress: Progress): Promise<string> {
-  const path = await obtain(artefact, progress);
+  const path = await obtain(artefact, progress, ["archive"]);
   const found = await stat(path);
   if (found.isDirectory()) return path;
-  return cached(`${artefact.name} unpacked`, [path, found.size, found.mtimeMs], async (folder) => {
+  // Only we write to the cache, so there a file's size and time are enough.
+  const recipe = artefact.kind === "local" ? fileSum(path) : [path, found.size, found.mtimeMs];
+  return cached(`${artefact.name} unpacked`, recipe, async (folder) => {
+    const problem = artefact.kind === "local" && (await kindProblem(path, ["archive"]));
+    if (problem) throw new LabError(`The ${artefact.name} at ${path} ${problem}. Correct sources in the stack file.`);
     await run("tar", ["-xf", path, "-C", folder, "--strip-components=1", "--no-same-owner"]);
   });
 }

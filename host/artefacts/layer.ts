@@ -37,7 +37,7 @@ async function checksums(base: string, folder: string): Promise<string> {
 
 /** The guest image. A download that has been damaged in the cache is fetched again, and so not blamed on the layer. */
 export async function obtainBase(source: Artefact, progress: Progress, warn: Progress): Promise<string> {
-  const file = await obtain(source, progress);
+  const file = await obtain(source, progress, ["disk"]);
   if (source.kind !== "download" || !source.sha256 || (await sumOf(file)) === source.sha256) return file;
   warn(`The ${source.name} in the cache is damaged, and is downloaded again.`);
   await forget(artefactEntry(source));

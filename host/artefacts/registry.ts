@@ -5,7 +5,7 @@ import { createReadStream } from "node:fs";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { pipeline } from "node:stream";
-import { blobPath, type Manifest } from "./images";
+import { blobPath, type Manifest } from "./blobs";
 
 const DOCKER_LAYERS: Record<string, string> = {
   "application/vnd.oci.image.layer.v1.tar": "application/vnd.docker.image.rootfs.diff.tar",

@@ -1,6 +1,7 @@
 /** Which entries of the cache a lab uses. A built lab leaves a note of them there, since its project may be anywhere. */
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { z } from "zod";
 import type { Artefact } from "../../plan/artefact";
 import { digest } from "../../plan/digest";
 import type { Needs } from "../../plan/needs";
@@ -9,12 +10,24 @@ import { artefactEntry } from ".";
 import { entryName } from "./cache";
 import { layerEntry } from "./layer";
 
+/** A lab, or Pulumi, with its entries. If those cannot be read it may need any, and `unreadable` says why. */
+export type User = { name: string; entries: string[] } | { name: string; unreadable: string };
+
 export type Used = Pick<Needs, "artefacts" | "images" | "layer"> & Partial<Pick<Needs, "client">>;
+
+/** A program is of no use without the list that has its checksum. */
+function withChecksumList(artefact: Artefact): Artefact[] {
+  const published = artefact.kind === "download" ? artefact.published : undefined;
+  return published && "list" in published ? [artefact, published.list] : [artefact];
+}
 
 /** What a lab reads once all has been built. */
 export function entriesOf({ artefacts, images, layer, client }: Used): string[] {
   return [
-    ...[...artefacts, ...(client ? [client] : [])].filter(({ kind }) => kind !== "local").map(artefactEntry),
+    ...[...artefacts, ...(client ? [client] : [])]
+      .filter(({ kind }) => kind !== "local")
+      .flatMap(withChecksumList)
+      .map(artefactEntry),
     ...images.map(({ name, from }) => entryName(name, from)),
     ...(layer ? [layerEntry(digest(layer))] : []),
   ];
@@ -35,7 +48,8 @@ function noteOf({ uri, name }: Pick<Needs, "uri" | "name">): string {
 export async function noteUse(needs: Needs): Promise<void> {
   const file = noteOf(needs);
   await mkdir(cachePath("labs"), { recursive: true });
-  await writeFile(`${file}.${process.pid}`, JSON.stringify({ name: needs.name, entries: allEntriesOf(needs) }));
+  const note = { name: needs.name, entries: allEntriesOf(needs) };
+  await writeFile(`${file}.${process.pid}`, JSON.stringify(note), { flush: true });
   await rename(`${file}.${process.pid}`, file);
 }
 
@@ -43,11 +57,20 @@ export function endUse(needs: Pick<Needs, "uri" | "name">): Promise<void> {
   return rm(noteOf(needs), { force: true });
 }
 
-export function builtLabs(): { name: string; entries: string[] }[] {
-  const notes = existsSync(cachePath("labs"))
-    ? readdirSync(cachePath("labs")).filter((name) => name.endsWith(".json"))
-    : [];
-  return notes.map(
-    (name) => JSON.parse(readFileSync(cachePath("labs", name), "utf8")) as ReturnType<typeof builtLabs>[0],
-  );
+const Note = z.object({ name: z.string(), entries: z.array(z.string()) });
+
+function readNote(file: string): User {
+  try {
+    return Note.parse(JSON.parse(readFileSync(file, "utf8")));
+  } catch {
+    const unreadable =
+      `${file}, the list of what one built lab uses, is damaged. ` +
+      "If you delete it, that lab's entries are kept only by a prune in its own project.";
+    return { name: "a built lab", unreadable };
+  }
+}
+
+export function builtLabs(): User[] {
+  const names = existsSync(cachePath("labs")) ? readdirSync(cachePath("labs")) : [];
+  return names.filter((name) => /^[0-9a-f]{16}\.json$/.test(name)).map((name) => readNote(cachePath("labs", name)));
 }

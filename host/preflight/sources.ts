@@ -6,8 +6,9 @@ import { addressesOf } from "../../plan/fallbacks";
 import { fullImageName } from "../../plan/images";
 import type { Needs } from "../../plan/needs";
 import { CONDA_ADVICE, findConda, hasArtefact } from "../artefacts";
+import { curl, failureLine, originOf } from "../artefacts/curl";
 import { hasImage, registryArguments } from "../artefacts/images";
-import { lastWords, type Result, tryRun } from "../run";
+import { type Result, tryRun } from "../run";
 import { fault, type Finding, ok } from "./findings";
 
 interface Missing {
@@ -21,6 +22,8 @@ interface Missing {
 /** The names in each `docker save` file, or why it has none. One file is read once, however many images it has. */
 type Listings = Map<string, Promise<string[] | string>>;
 
+const CURL_WRITE_ERROR = 23;
+
 const CAUSES: [RegExp, string][] = [
   [/\b407\b|proxyconnect|resolve proxy|CONNECT tunnel|Proxy Auth|": (Unauthorized|Forbidden)$/i, "proxy-failed"],
   [/toomanyrequests|\b429\b/i, "registry-rate-limit"],
@@ -30,8 +33,9 @@ const CAUSES: [RegExp, string][] = [
 
 function missing(name: string, result: Result, causes: [RegExp, string][], otherwise: string): Missing[] {
   if (result.status === 0) return [];
-  const last = /^curl: .*/m.exec(result.stderr)?.[0] ?? lastWords(result).split("\n").at(-1) ?? "";
-  const reason = last.replace(/^time=.* msg="(Error parsing image name \S+ )?|"$/g, "").replaceAll('\\"', '"');
+  const reason = failureLine(result)
+    .replace(/^time=.* msg="(Error parsing image name \S+ )?|"$/g, "")
+    .replaceAll('\\"', '"');
   return [{ name, reason, cause: causes.find(([pattern]) => pattern.test(reason))?.[1] ?? otherwise }];
 }
 
@@ -39,26 +43,25 @@ function atPath(name: string, path: string, cause: string): Missing[] {
   return existsSync(userPath(path)) ? [] : [{ name, cause, reason: `there is no ${userPath(path)}` }];
 }
 
-async function ask(name: string, program: string, args: string[], limitSeconds: number): Promise<Missing[]> {
-  const result = await tryRun(program, args, { limitSeconds, env: { GIT_TERMINAL_PROMPT: "0" } });
-  if (/^[45]\d\d$/.test(result.stdout))
-    return [{ name, cause: "proxy-failed", reason: `the proxy answers ${result.stdout}` }];
-  // curl's status for a file over --max-filesize, from a server that knows no ranges.
-  return result.status === 63 ? [] : missing(name, result, CAUSES.slice(0, 1), "source-unreachable");
+async function askGit(name: string, url: string, limitSeconds: number): Promise<Missing[]> {
+  const result = await tryRun("git", ["ls-remote", url, "HEAD"], { limitSeconds, env: { GIT_TERMINAL_PROMPT: "0" } });
+  return missing(`${name} (${url})`, result, CAUSES.slice(0, 1), "source-unreachable");
 }
 
-function askUrl(name: string, url: string, limit: number): Promise<Missing[]> {
-  const firstByte = [
-    "--range",
-    "0-0",
-    "--max-filesize",
-    "1024",
-    "--output",
-    "/dev/null",
-    "--write-out",
-    "%{http_connect}",
-  ];
-  return ask(`${name} (${url})`, "curl", ["-fsSL", "--globoff", ...firstByte, "--url", url], limit);
+/** The HTTP status decides, whatever curl makes of the body. */
+async function askUrl(what: string, url: string, limitSeconds: number): Promise<Missing[]> {
+  const name = `${what} (${originOf(url)})`;
+  // A server may ignore the range. Nothing can be written to /dev/full, so curl stops at the first byte all the same.
+  const firstByte = ["--range", "0-0", "--no-buffer", "--output", "/dev/full"];
+  const result = await curl(url, [...firstByte, "--write-out", "%{http_connect} %{http_code}"], { limitSeconds });
+  const [proxyStatus = 0, status = 0] = result.stdout.split(" ").map(Number);
+  if (proxyStatus >= 400 || status === 407)
+    return [{ name, cause: "proxy-failed", reason: `the proxy answers ${status || proxyStatus}` }];
+  if (status >= 200 && status < 300) return [];
+  const unfollowedRedirect = status >= 300 && [0, CURL_WRITE_ERROR].includes(result.status);
+  if (status >= 400 || unfollowedRedirect)
+    return [{ name, cause: "source-unreachable", reason: `the server answers ${status}` }];
+  return missing(name, result, CAUSES.slice(0, 1), "source-unreachable");
 }
 
 async function askAny(name: string, urls: string[], limit: number): Promise<Missing[]> {
@@ -75,7 +78,7 @@ async function askArtefact(artefact: Artefact, limit: number): Promise<Missing[]
     case "download":
       return askAny(name, addressesOf(artefact), limit);
     case "git":
-      return ask(`${name} (${artefact.url})`, "git", ["ls-remote", artefact.url, "HEAD"], limit);
+      return askGit(name, artefact.url, limit);
     case "conda":
       return findConda() ? [] : [{ name, cause: "libvirt-host-setup", reason: `they ${CONDA_ADVICE}` }];
     case "build":

@@ -51,8 +51,10 @@ describe("the preflight, and downloads through a proxy", function () {
     before(async () => {
       const far = await farCertificate();
       caFile = far.certificate;
+      const disk = join(project.root, "guest.qcow2");
+      await project.run("qemu-img", "create", "-f", "qcow2", disk, "1G");
       const tls = createServer({ key: readFileSync(far.key), cert: readFileSync(caFile) }, (_request, response) =>
-        response.end("image"),
+        response.end(readFileSync(disk)),
       );
       await once(tls.listen(8443, far.host), "listening");
       const mirror = await startMirror(8080, { "/repodata/repomd.xml": "" });

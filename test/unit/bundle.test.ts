@@ -9,7 +9,7 @@ import { needsOf } from "../../distributions/needs";
 import { artefactEntry } from "../../host/artefacts";
 import { exportBundle, importBundle } from "../../host/artefacts/bundle";
 import { cached, entryName, lockOf } from "../../host/artefacts/cache";
-import { blobPath } from "../../host/artefacts/images";
+import { blobPath } from "../../host/artefacts/blobs";
 import { findLayer, hasLayer, obtainBase, storeLayer } from "../../host/artefacts/layer";
 import { listEntries, removeEntries } from "../../host/artefacts/prune";
 import { builtLabs, endUse, noteUse } from "../../host/artefacts/usage";
@@ -24,7 +24,7 @@ const newCache = () => (process.env.OKD_LAB_CACHE = scratchFolder());
 const contents = async () =>
   (await execa("find", [cachePath(), "-mindepth", "1", "-printf", "%P %y %m %l\\n"])).stdout
     .split("\n")
-    .filter((line) => !/^locks|^(artefacts|blobs)\S* d/.test(line))
+    .filter((line) => !/^locks|^okd-lab-blobs|^(artefacts|blobs)\S* d/.test(line))
     .sort();
 
 function blob(content: unknown) {
@@ -78,6 +78,26 @@ describe("the cache", () => {
       assert.equal(readFileSync(cachePath(ENTRY, "file"), "utf8"), "kept\n");
     });
 
+    it("says that the disk is full when it fills at the last member", async function () {
+      if ((await execa("unshare", ["-rm", "true"], { reject: false })).failed) this.skip();
+      writeFileSync(file, await forged(`head -c 900000 /dev/urandom >${ENTRY}/file; tar -c ${ENTRY}.json ${ENTRY}`));
+      const program = `require("./host/artefacts/bundle").importBundle(process.argv[1], () => {}).catch((error) => console.log(error.message))`;
+      const script =
+        'mount -t tmpfs -o size=512k small "$OKD_LAB_CACHE" && node -r tsx/cjs -e "$@" && ls -A "$OKD_LAB_CACHE"';
+      const { stdout } = await execa("unshare", ["-rm", "sh", "-c", script, "sh", program, file]);
+      assert.match(stdout, /does not fit into .*Free some disk.*The cache was not changed\.$/);
+    });
+
+    it("takes no URL along from a record that has one", async () => {
+      const url = "http://files.test/a.tgz?private_token=hush";
+      await cached("installer", url, async (folder) => writeFileSync(join(folder, "file"), "content"));
+      const entry = entryName("installer", url);
+      writeFileSync(cachePath("artefacts", `${entry}.json`), JSON.stringify({ name: "installer", recipe: url }));
+      await exportBundle([entry], file, quiet);
+      assert.match(readFileSync(file, "latin1"), /"name":"installer"/);
+      assert.doesNotMatch(readFileSync(file, "latin1"), /hush/);
+    });
+
     const outside = scratchFolder();
     const good = () => forged(`echo content >${ENTRY}/file; tar -c artefacts`);
     const refused: [string, () => Promise<Buffer>, RegExp][] = [
@@ -122,7 +142,7 @@ describe("the cache", () => {
     const [{ name, from }] = needs.images;
     const [used, , busy] = [await image(name, from), await image("quay.io/old:1", 1), await image("quay.io/busy:1", 1)];
     await noteUse(needs);
-    assert.ok(builtLabs()[0].entries.includes(artefactEntry(needs.client)));
+    assert.ok(JSON.stringify(builtLabs()).includes(artefactEntry(needs.client)));
     const prune = async () => removeEntries((await listEntries(builtLabs())).filter(({ usedBy }) => !usedBy.length));
     const release = tryLock(lockOf(busy));
     assert.deepEqual(

@@ -67,14 +67,11 @@ describe("the artefact cache", () => {
     after(() => flaky.close());
 
     it("carries on where the connection broke", async () => {
-      assert.deepEqual([await get("flaky"), ranges], ["content", [undefined, "bytes=3-", "bytes=6-"]]);
+      assert.deepEqual([await get("flaky", SHA256), ranges], ["content", [undefined, "bytes=3-", "bytes=6-"]]);
     });
 
-    it("carries on in a later run only with a checksum, and starts again on a server without ranges", async () => {
-      for (const sha256 of [SHA256, undefined]) await assert.rejects(get("dies", sha256), /404/);
-      ranges.length = 0;
-      await assert.rejects(get("dies"), /404/);
-      assert.equal(ranges.shift(), undefined);
+    it("carries on in a later run with a checksum, and starts again on a server without ranges", async () => {
+      await assert.rejects(get("dies", SHA256), /404/);
       ranges.length = 0;
       assert.deepEqual([await get("whole", SHA256), ranges], ["content", ["bytes=3-", undefined]]);
     });
@@ -82,7 +79,7 @@ describe("the artefact cache", () => {
     it("falls back past a dead and a wrong mirror, and knows mirrors only for a file with a checksum", async () => {
       const file = join(scratchFolder(), "file");
       await download(
-        { name: "image", urls: [`${url}/missing`, at("wrong"), url], sha256: SHA256, part: `${file}.part` },
+        { name: "image", urls: [`${url}/missing`, at("wrong"), url], sha256: SHA256, kinds: [], part: `${file}.part` },
         file,
         quiet,
       );

@@ -1,0 +1,145 @@
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { chmodSync, readFileSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import execa from "execa";
+import { blueprint } from "../../distributions";
+import { needsOf } from "../../distributions/needs";
+import { obtainFolder } from "../../host/artefacts";
+import { blobPath } from "../../host/artefacts/blobs";
+import { hasImage, imageFolder, obtainImages } from "../../host/artefacts/images";
+import { STAMP_FILE, stampedImage, stampOf } from "../../host/artefacts/stamps";
+import { findProgram } from "../../host/run";
+import { pause } from "../../host/wait";
+import { fileFrom, type Image } from "../../plan/artefact";
+import { digest } from "../../plan/digest";
+import { publishedImage } from "../../plan/images";
+import { archiveOf, useFileServer, writeFiles } from "../support/file-server";
+import { scratchFolder } from "../support/project";
+
+const quiet = () => undefined;
+const large = (letter: string) => letter.padEnd(2 ** 21, ".");
+
+/** Replaces a file's content, and leaves its size, inode and modification time as they were. */
+async function overwrite(file: string, content: string | Buffer) {
+  writeFileSync(file, content);
+  utimesSync(file, 1000, 1000);
+  await pause(0);
+}
+
+describe("a local source", () => {
+  useFileServer();
+  let folder: string;
+  beforeEach(() => (folder = scratchFolder()));
+
+  it("is unpacked again when an archive has changed inside, at the same size and time", async () => {
+    const path = join(folder, "inst.tar");
+    for (const version of ["1", "2"]) {
+      await overwrite(path, await archiveOf({ "top/v": version, "top/filler": large("") }));
+      assert.equal(readFileSync(join(await obtainFolder(fileFrom("installer", path), quiet), "v"), "utf8"), version);
+    }
+    await overwrite(path, "");
+    await assert.rejects(obtainFolder(fileFrom("installer", path), quiet), /is not a tar archive.*it is empty/);
+  });
+
+  it("is read once while it stays as it is, and again after any write", async () => {
+    const file = join(folder, "large");
+    await overwrite(file, large("a"));
+    // A file that was written just now is not remembered.
+    await pause(2.1);
+    const bytesRead = () => Number(/rchar: (\d+)/.exec(readFileSync("/proc/self/io", "utf8"))?.[1]);
+    const first = stampOf(folder);
+    await pause(0);
+    const before = bytesRead();
+    assert.equal(stampOf(folder), first);
+    assert.ok(bytesRead() - before < 2 ** 20);
+    await overwrite(file, large("b"));
+    assert.notEqual(stampOf(folder), first);
+  });
+
+  it("has a stamp that follows a folder's names, links and programs, but neither its place, times nor git", async () => {
+    const stamps = [stampOf(writeFiles(folder, { a: "1" }))];
+    assert.equal(stampOf(writeFiles(scratchFolder(), { a: "1", ".git/HEAD": "x" })), stamps[0]);
+    const changes = [
+      () => chmodSync(join(folder, "a"), 0o644),
+      () => symlinkSync("a", join(folder, "link")),
+      () => writeFiles(folder, { "sub/empty": "" }),
+    ];
+    for (const change of changes) {
+      change();
+      await pause(0);
+      stamps.push(stampOf(folder));
+    }
+    assert.equal(new Set(stamps).size, 4);
+  });
+
+  const FILES: Record<string, [source: string, file: string]> = {
+    installer: ["inst.tar", "inst.tar"],
+    guestImage: ["guest.qcow2", "guest.qcow2"],
+    rpms: ["rpms", "rpms/Packages/origin.rpm"],
+    images: ["images", `images/${needsOf(blueprint({}, "test"), "lab").images[0].name}/manifest.json`],
+  };
+  for (const [key, [source, file]] of Object.entries(FILES)) {
+    it(`as sources.${key} counts by its content in the prepared image's key`, async () => {
+      writeFiles(folder, { [file]: "" });
+      const keys = [];
+      for (const letter of "aba") {
+        await overwrite(join(folder, file), large(letter));
+        keys.push(digest(needsOf(blueprint({ sources: { [key]: join(folder, source) } }, "test"), "lab").layer));
+      }
+      assert.deepEqual([keys[0] === keys[1], keys[0] === keys[2]], [false, true]);
+    });
+  }
+
+  describe("of a container image", () => {
+    const NAME = "quay.io/team/app:1";
+    before(function () {
+      if (!findProgram("skopeo")) this.skip();
+    });
+
+    async function save(author: string) {
+      const layer = await archiveOf({ file: "" });
+      const rootfs = { type: "layers", diff_ids: [`sha256:${createHash("sha256").update(layer).digest("hex")}`] };
+      const archive = await archiveOf({
+        "layer.tar": layer,
+        "config.json": JSON.stringify({ author, architecture: "amd64", os: "linux", rootfs }),
+        "manifest.json": JSON.stringify([{ Config: "config.json", RepoTags: [NAME], Layers: ["layer.tar"] }]),
+      });
+      await overwrite(join(folder, "saved.tar"), archive);
+      writeFiles(folder, { "quay.io/team/keep": "" });
+      await execa("skopeo", ["copy", "docker-archive:saved.tar", `dir:${NAME}`], { cwd: folder });
+    }
+    const authorOf = async (image: Image) => {
+      const [{ config }] = (await obtainImages([image], quiet, quiet)).values();
+      return JSON.parse(readFileSync(blobPath(config.digest), "utf8")).author;
+    };
+    const sources: Record<string, () => Image> = {
+      "a folder": () => publishedImage(NAME, folder),
+      "an archive from docker save": () => ({ name: NAME, from: { kind: "saved", path: join(folder, "saved.tar") } }),
+    };
+
+    for (const [what, image] of Object.entries(sources)) {
+      it(`in ${what} is copied again when it has changed, and outlives its source`, async () => {
+        await save("old");
+        assert.equal(await authorOf(image()), "old");
+        await save("new");
+        assert.deepEqual([hasImage(image()), await authorOf(image())], [false, "new"]);
+        const stamped = stampedImage(image());
+        rmSync(folder, { recursive: true });
+        await pause(0);
+        assert.deepEqual([stampedImage(image()), await authorOf(image())], [stamped, "new"]);
+      });
+    }
+
+    it("that an earlier release cached, with no stamp, serves only while its source is away", async () => {
+      const image = publishedImage(NAME, folder);
+      await save("old");
+      rmSync(join(await imageFolder(image, quiet), STAMP_FILE));
+      rmSync(join(folder, NAME), { recursive: true });
+      await pause(0);
+      assert.deepEqual([stampedImage(image), await authorOf(image)], [image, "old"]);
+      await save("new");
+      assert.equal(await authorOf(image), "new");
+    });
+  });
+});

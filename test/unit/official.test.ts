@@ -1,0 +1,114 @@
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { artefactEntry, hasArtefact, obtain, obtainFolder } from "../../host/artefacts";
+import { exportBundle, importBundle } from "../../host/artefacts/bundle";
+import { entriesOf } from "../../host/artefacts/usage";
+import { digest } from "../../plan/digest";
+import { PULUMI_VERSION } from "../../toolchain/built";
+import { installPlugins, OFFICIAL_ARTEFACTS, pluginAt, RELEASE } from "../../toolchain/official";
+import { archiveOf, cacheUnchecked, useFileServer, writeFiles } from "../support/file-server";
+import { scratchFolder } from "../support/project";
+
+const quiet = () => undefined;
+const sha256 = (data: Buffer) => createHash("sha256").update(data).digest("hex");
+
+describe("the official Pulumi", () => {
+  const site = useFileServer();
+  let right: Buffer;
+  let other: Buffer;
+  before(async () => {
+    const packed = (text: string) => archiveOf({ "pulumi/pulumi": text, "pulumi-resource-demo": text }, "-z");
+    [right, other] = [await packed("right"), await packed("other")];
+  });
+
+  it("has a published checksum for each program, under the keys that caches already have", () => {
+    assert.equal(PULUMI_VERSION, "3.248.0", "Another version has other checksums.");
+    const programs = OFFICIAL_ARTEFACTS.flatMap((each) => (each.kind === "download" && each.published ? each : []));
+    assert.deepEqual(
+      programs.map(artefactEntry),
+      ["release", "kubernetes-plugin", "command-plugin"].map(
+        (name, at) => `pulumi-${name}-${digest(programs[at].url)}`,
+      ),
+    );
+  });
+
+  it("is refused, and not cached, if the server has other bytes", async () => {
+    const release = { ...RELEASE, url: `${site.url}/pulumi.tar.gz` };
+    site.answer = (_request, response) => response.end(other);
+    await assert.rejects(obtainFolder(release, quiet), /Pulumi release .* has the wrong checksum/);
+    assert.ok(!hasArtefact(release));
+  });
+
+  for (const [copy, requests] of [["right", 0] as const, ["other", 1] as const]) {
+    it(`that an earlier release cached is checked too: the ${copy} bytes`, async () => {
+      const release = { ...RELEASE, url: `${site.url}/pulumi.tar.gz`, published: { sha256: sha256(right) } };
+      cacheUnchecked(release, { right, other }[copy]);
+      site.answer = (_request, response) => response.end(right);
+      assert.equal(readFileSync(join(await obtainFolder(release, quiet), "pulumi"), "utf8"), "right");
+      assert.equal(site.requests.length, requests);
+    });
+  }
+
+  describe("plugin", () => {
+    const plugin = () => pluginAt(site.url, "demo", "1.2.3");
+    const publish = (archive: Buffer, list = `${sha256(right)}  ${basename(plugin().archive.url)}\n`) =>
+      (site.answer = ({ url }, response) => response.end(url === "/pulumi-demo_1.2.3_checksums.txt" ? list : archive));
+    const installed = (text: string) => {
+      const files = { "plugins/resource-demo-v1.2.3/pulumi-resource-demo": text };
+      process.env.PULUMI_HOME = writeFiles(scratchFolder(), files);
+    };
+    beforeEach(() => (process.env.PULUMI_HOME = scratchFolder()));
+
+    it("is checked against its release's list, once for all later runs", async () => {
+      publish(right);
+      for (let run = 0; run < 2; run++) assert.deepEqual(readFileSync(await obtain(plugin().archive, quiet)), right);
+      assert.equal(site.requests.length, 2);
+    });
+
+    it("travels in a bundle with its list, and is then checked with no request", async () => {
+      publish(right);
+      await obtain(plugin().archive, quiet);
+      const bundle = join(scratchFolder(), "bundle");
+      await exportBundle(entriesOf({ artefacts: [plugin().archive], images: [] }), bundle, quiet);
+      process.env.OKD_LAB_CACHE = scratchFolder();
+      await importBundle(bundle, quiet);
+      assert.deepEqual([readFileSync(await obtain(plugin().archive, quiet)), site.requests.length], [right, 2]);
+    });
+
+    it("is not installed with other bytes, without its line in the list, or without the list", async () => {
+      const install = () => installPlugins("downloaded", quiet, [plugin()]);
+      await assert.rejects(install(), /Could not download the checksum list/);
+      publish(right, "<html>Sign in</html>");
+      await assert.rejects(install(), /is not a list of checksums/);
+      publish(right, `${sha256(right)}  another.tar.gz\n`);
+      await assert.rejects(install(), /has no line for pulumi-resource-demo/);
+      publish(other);
+      await assert.rejects(install(), /wrong checksum/);
+    });
+
+    it("that Pulumi has fetched by itself must be the published one", async () => {
+      publish(right);
+      installed("right");
+      await installPlugins("downloaded", quiet, [plugin()]);
+      installed("other");
+      await assert.rejects(
+        installPlugins("downloaded", quiet, [plugin()]),
+        /is not the program that Pulumi has published/,
+      );
+    });
+
+    it("that is installed already serves a host that cannot reach the release, with a warning", async () => {
+      installed("right");
+      const said: string[] = [];
+      await installPlugins("downloaded", (line) => said.push(line), [plugin()]);
+      assert.match(said.join("\n"), /warning: .* cannot be compared with its release/);
+    });
+
+    it("is left to a Pulumi of the user's own", async () => {
+      await installPlugins("user", quiet, [plugin()]);
+      assert.equal(site.requests.length, 0);
+    });
+  });
+});
