@@ -1,7 +1,9 @@
 import { type Finding, findingLine } from "../host/preflight/findings";
+import { hideSecrets } from "../plan/redact";
 
 /** Prints findings, with one line for all that a node has passed. A failure sets the exit status. */
-export function checklist(checks: Finding[], json: boolean | undefined, allWell: string): void {
+export function checklist(found: Finding[], json: boolean | undefined, allWell: string): void {
+  const checks = found.map((finding) => ({ ...finding, message: hideSecrets(finding.message) }));
   const failures = checks.filter(({ status }) => status === "failed").length;
   process.exitCode = failures ? 1 : 0;
   if (json) return console.log(JSON.stringify({ ok: !failures, checks }, null, 2));

@@ -4,14 +4,14 @@ import { hostProxy } from "../distributions/needs";
 import { proxyVariables } from "../host/proxy";
 import { isPlaceholder, placeholdersIn } from "../plan/encrypted";
 import { LabError } from "../plan/errors";
-import { isHarmless } from "../plan/harmless";
+import { inVariable, isHarmless } from "../plan/harmless";
 import { type Leaf, mapLeaves, textsOf, valueAt } from "../plan/leaves";
 import { rememberSecrets } from "../plan/redact";
 import type { RawConfig } from "../plan/schema";
 import { isOrdinary } from "../plan/spellings";
-import { ownConfig, readStackFile } from "../plan/stack-file";
-import { type Invocation, readStackText, requireStackFile } from "./invocation";
-import { projectName } from "./project";
+import { ownConfig, projectProblems, readStackFile } from "../plan/stack-file";
+import { type Invocation, readBlueprint, readStackText, requireStackFile } from "./invocation";
+import { projectName, readProject } from "./project";
 import { Pulumi } from "./pulumi";
 
 /** The file's config with the real value in the place of each placeholder. No message of this process shows those. */
@@ -30,7 +30,7 @@ async function decrypted(invocation: Invocation, written: RawConfig): Promise<Ra
 
 /** Only the program uses the passwords and the variables that we do not read, so no command starts Pulumi for them alone. */
 function isForCommands({ path, value }: Leaf): boolean {
-  if (path[1] === "variables") return isHarmless(path, value);
+  if (inVariable(path).length) return isHarmless(path, value);
   return !["adminPassword", "addons.registry.password"].includes(path.join("."));
 }
 
@@ -38,8 +38,9 @@ function isForCommands({ path, value }: Leaf): boolean {
 export async function readDecrypted(invocation: Invocation): Promise<Blueprint> {
   const file = requireStackFile(invocation);
   const { raw, problems } = readStackFile(readStackText(file), file, projectName());
-  const needsPulumi = placeholdersIn(raw).some(isForCommands);
-  return blueprint(needsPulumi ? await decrypted(invocation, raw) : raw, file, problems);
+  if (!placeholdersIn(raw).some(isForCommands)) return readBlueprint(invocation);
+  const inProject = projectProblems((readProject(".") as { config?: unknown }).config, projectName());
+  return blueprint(await decrypted(invocation, raw), file, [...problems, ...inProject]);
 }
 
 /** That lab, with its proxy in force for every program that this process runs. */

@@ -7,7 +7,7 @@ import { lastWords } from "../host/run";
 import { ssh } from "../host/ssh";
 import { LAB } from "../plan/command";
 import { LabError } from "../plan/errors";
-import { redacting } from "../plan/redact";
+import { redact, rememberSecrets } from "../plan/redact";
 import { readDecrypted } from "./config";
 import { type Invocation, say } from "./invocation";
 import { privateValues } from "./private-values";
@@ -50,7 +50,8 @@ export async function labLogs(invocation: Invocation): Promise<string[]> {
     throw new LabError(`The stack ${invocation.stack} has no machines, and so no log. ${advice}`);
   }
   say("Collecting the log and the nodes' evidence");
+  rememberSecrets(await privateValues(invocation, pulumi, state));
   const log = await installLog(state, invocation.stack);
   const evidence = await collectEvidence(inspectionOf(blueprint, state), lastStart(log));
-  return [log, ...evidence].map(redacting(await privateValues(invocation, pulumi, state)));
+  return [redact(log), ...evidence];
 }

@@ -1,7 +1,5 @@
 /** The values that must not reach other people: all of a stack's that plan/harmless.ts does not allow, and all encrypted ones. */
-import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
-import { parseDocument } from "yaml";
 import { blueprint } from "../distributions";
 import { needsOf } from "../distributions/needs";
 import { isPlaceholder, placeholdersIn } from "../plan/encrypted";
@@ -36,12 +34,12 @@ export function isHarmlessVariable(name: string, value: unknown): boolean {
 
 /** A stack's config in two parts: our keys without their prefix, and all others. */
 export function splitConfig(config: Record<string, unknown>, project: string): { own: RawConfig; others: RawConfig } {
-  const isOwn = (key: string): boolean => Object.keys(ownConfig({ [key]: null }, project).raw).length > 0;
+  const isOwn = (key: string): boolean => Object.keys(ownConfig({ [key]: true }, project).raw).length > 0;
   const others = Object.fromEntries(Object.entries(config).filter(([key]) => !isOwn(key)));
   return { own: ownConfig(config, project).raw, others };
 }
 
-export function privateInConfig(config: Record<string, unknown>, project: string): string[] {
+function privateInConfig(config: Record<string, unknown>, project: string): string[] {
   // Key by key, since one that is set twice has two values.
   const texts = Object.entries(config).flatMap(([key, value]) => {
     const { own, others } = splitConfig({ [key]: value }, project);
@@ -61,20 +59,8 @@ function configIn(file: string): Record<string, unknown> {
   }
 }
 
-/** Each value as it was typed, also from a file that has faults, since the message about one may quote it. */
-function typedConfigIn(file: string): Record<string, unknown> {
-  try {
-    const content: unknown = parseDocument(readStackText(file), { schema: "failsafe", logLevel: "silent" }).toJS();
-    return isMap(content) && isMap(content.config) ? content.config : {};
-  } catch {
-    return {};
-  }
-}
-
 export function privateInFile(file: string, project: string): string[] {
-  if (!existsSync(file)) return [];
-  const typed = privateInConfig(typedConfigIn(file), project).filter((text) => text !== "null");
-  return [...privateInConfig(configIn(file), project), ...typed];
+  return privateInConfig(configIn(file), project);
 }
 
 /** A program may give a Lab variables and sources that no stack file has. Its resources' inputs show them. */
@@ -83,12 +69,14 @@ export function privateInInputs(inputs: unknown[]): string[] {
     const given = Object.entries(isMap(variables) ? variables : {});
     const own = Object.fromEntries(given.filter(([name, value]) => !isHarmlessVariable(name, value)));
     const files = (Array.isArray(artefacts) ? artefacts : []).filter(isMap).map(({ url, path }) => url ?? path);
-    const sources = textsOf([files, mirrors]).filter((text) => !ours().texts.has(text));
+    const sources = textsOf([files, mirrors])
+      .filter((text) => !ours().texts.has(text))
+      .map((text) => text.replace(/\/repodata\/repomd\.xml$/, ""));
     return [...privateTexts({ install: { variables: own } }), ...sources, ...textsOf(secrets)];
   });
 }
 
-export function privateInEnvironment(): string[] {
+function privateInEnvironment(): string[] {
   const { HTTPS_PROXY, https_proxy, HTTP_PROXY, http_proxy } = process.env;
   return textsOf([HTTPS_PROXY, https_proxy, HTTP_PROXY, http_proxy].map((url) => url && [url, proxyUrl(url)]));
 }
@@ -97,7 +85,7 @@ export function privateInEnvironment(): string[] {
 export async function privateValues(
   invocation: Invocation,
   pulumi?: Pick<Pulumi, "config">,
-  state?: { passwords: string[]; inputs?: unknown[] },
+  state?: { passwords: string[]; inputs: unknown[] },
 ): Promise<string[]> {
   const [file, project] = [stackFile(invocation), projectName()];
   const encrypted = placeholdersIn(configIn(file));

@@ -12,6 +12,7 @@ import { hideSecrets, rememberSecrets } from "../plan/redact";
 import type { RawConfig } from "../plan/schema";
 import { ownConfig } from "../plan/stack-file";
 import { isLater, type Secrets, secretsOfStack } from "./secrets";
+import { stackFileProblems } from "./stack-file";
 
 /** Pulumi shows a RunError without a stack trace. */
 function check(raw: RawConfig, where: string, found?: Problem[]): Blueprint {
@@ -82,6 +83,6 @@ export function stackConfig(): LabArgs {
   const { raw, problems } = ownConfig(pulumi.runtime.allConfig(), project);
   rememberSecrets(secretsOfStack(raw).inMessages);
   // Here too, so that the problems name the file that has them.
-  check(raw, `Pulumi.${pulumi.getStack()}.yaml`, problems);
+  check(raw, `Pulumi.${pulumi.getStack()}.yaml`, [...problems, ...stackFileProblems(raw)]);
   return raw;
 }

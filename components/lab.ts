@@ -7,6 +7,7 @@ import { kubeconfig } from "../plan/kubeconfig";
 import type { Node } from "../plan/plan";
 import { Addon } from "./addon";
 import { checkArgs, checkPassword } from "./args";
+import { refuseBuiltPlugins } from "./built-plugins";
 import { ClusterAdmin } from "./cluster-admin";
 import { Guest } from "./guest";
 import { Infrastructure } from "./infrastructure";
@@ -33,6 +34,7 @@ export class Lab extends pulumi.ComponentResource {
   constructor(name: string, given: LabArgs = {}, opts?: pulumi.ComponentResourceOptions) {
     super("okd-lab:index:Lab", name, {}, opts);
     const { secrets, ...args } = checkArgs(name, given);
+    refuseBuiltPlugins(args);
     const { plan, distribution } = args;
     const child = { parent: this, transformations: [keepingSecrets(secrets)] };
 

@@ -47,7 +47,7 @@ export function secretsOfStack(raw: RawConfig, secretVariables = false): Secrets
   const held = Object.entries(pulumi.runtime.allConfig()).filter(([key]) => isConfigSecret(key));
   const ownKeys = Object.keys(ownConfig(Object.fromEntries(held), pulumi.getProject()).raw);
   // A program may take an argument from a secret key of its own.
-  const others = held.filter(([key]) => !Object.keys(ownConfig({ [key]: "" }, pulumi.getProject()).raw).length);
+  const others = held.filter(([key]) => !Object.keys(ownConfig({ [key]: true }, pulumi.getProject()).raw).length);
   const foreign = others.flatMap(([, text]) => textsOfConfig(text));
   const holdsForeign = holding(foreign);
 

@@ -1,7 +1,7 @@
 /** A stack file that is read without Pulumi has a placeholder for each encrypted value. Nothing can be said of that value. */
 import { digest } from "./digest";
 import type { Problem } from "./errors";
-import { isHarmless } from "./harmless";
+import { inVariable, isHarmless } from "./harmless";
 import { type Leaf, leavesOf, mapLeaves } from "./leaves";
 import { type RawConfig, schema } from "./schema";
 
@@ -24,7 +24,7 @@ function candidates({ path, value }: Leaf): string[] {
 export interface StandIns {
   /** The config with a stand-in for each placeholder that can have one. */
   raw: RawConfig;
-  /** The stand-ins, by their placeholders. */
+  /** The stand-ins by their placeholders, where a placeholder will not do itself. */
   chosen: Map<string, string>;
   /** Numbers, addresses and choices, which no text can stand for. They count as left out. */
   unread: Leaf[];
@@ -58,14 +58,15 @@ export function withStandIns(given: RawConfig): StandIns {
   for (const leaf of unread) byKey.delete(keyOf(leaf));
 
   // The variables whose values we check, such as the pod range, are among the harmless ones.
-  const unchecked = encrypted.filter(({ path, value }) => path[1] === "variables" && isHarmless(path, value));
+  const unchecked = encrypted.filter(({ path, value }) => inVariable(path).length && isHarmless(path, value));
+  const standIns = encrypted.map((leaf) => [String(leaf.value), String(byKey.get(keyOf(leaf)) ?? leaf.value)] as const);
   const notes = unread.map((leaf) => ({
     key: keyOf(leaf),
     message: "is encrypted, so it counts here as left out. Commands that run Pulumi read its real value.",
   }));
   return {
     raw: encrypted.length ? filled() : given,
-    chosen: new Map(encrypted.map((leaf) => [String(leaf.value), byKey.get(keyOf(leaf)) ?? String(leaf.value)])),
+    chosen: new Map(standIns.filter(([placeholder, standIn]) => standIn !== placeholder)),
     unread,
     notes,
     judge(problems) {

@@ -21,7 +21,7 @@ const KEYS = new Set(
 /** Inventory variables that hold a version, a name, a range, a size or a label. */
 const VARIABLES = new Set(
   `ansible_user ansible_ssh_user ansible_python_interpreter debug_level
-  master_address service_range image_repository kubernetes_version etcd_version coredns_version
+  openshift_node_group_name master_address service_range image_repository kubernetes_version etcd_version coredns_version
   openshift_deployment_type openshift_release openshift_version openshift_image_tag openshift_pkg_version
   oreg_url ansible_service_broker_image openshift_disable_check
   openshift_check_min_host_memory_gb openshift_check_min_host_disk_gb
@@ -49,11 +49,16 @@ export function isName(key: PropertyKey): boolean {
   return /^[\w.-]+$/.test(String(key));
 }
 
+/** The rest of a path that leads into an inventory variable, from the variable's name on. Otherwise it is empty. */
+export function inVariable(path: Path): Path {
+  if (path[0] === "install" && path[1] === "variables") return path.slice(2);
+  return path[0] === "nodes" && path[2] === "variables" ? path.slice(3) : [];
+}
+
 function isListed(path: Path): boolean {
-  const [first, second, name, ...deeper] = path;
-  if (first === "install" && second === "variables") {
-    return VARIABLES.has(String(name)) && deeper.every((key) => typeof key === "number");
-  }
+  const [name, ...deeper] = inVariable(path);
+  if (name !== undefined) return VARIABLES.has(String(name)) && deeper.every((key) => typeof key === "number");
+  const [first] = path;
   const general = path.map((key, depth) => (typeof key === "number" || (first === "nodes" && depth === 1) ? "*" : key));
   return KEYS.has(general.join("."));
 }
@@ -64,7 +69,7 @@ export function isHarmless(path: Path, value: unknown): boolean {
   if (Array.isArray(value)) return value.every((child, index) => isHarmless([...path, index], child));
   if (isMap(value)) {
     // The keys inside a variable are the user's own text, such as the names of accounts.
-    if (path[1] === "variables" && path.length > 2) return false;
+    if (inVariable(path).length) return false;
     return Object.entries(value).every(([key, child]) => isName(key) && isHarmless([...path, key], child));
   }
   return VALUES.test(String(value)) || (isListed(path) && !SLIP.test(String(value)));
@@ -74,7 +79,7 @@ export function isHarmless(path: Path, value: unknown): boolean {
 export const SET = "[set]";
 
 function holdsSettings(path: Path, value: unknown): value is Record<string, unknown> {
-  return isMap(value) && !(path[1] === "variables" && path.length > 2);
+  return isMap(value) && !inVariable(path).length;
 }
 
 /** A copy of some config that says of each private value only that it is set. */

@@ -1,14 +1,31 @@
+import { join } from "node:path";
 import { withScratch } from "../../host/paths";
 import { LAB } from "../../plan/command";
 import { LabError, UsageError } from "../../plan/errors";
+import { type Filter, redact } from "../../plan/redact";
 import { ensureToolchain } from "../../toolchain";
 import { Incomparable, inWorkingTree, previewAgainst } from "../diff/engine";
+import { filtered, filterFor } from "../diff/filter";
 import { markdown, type Report } from "../diff/markdown";
 import { copySides } from "../diff/sides";
+import { unreadKeys } from "../diff/stack-text";
 import { type Effect, effectOf } from "../diff/steps";
-import { type Invocation, readBlueprint, say, stackFile } from "../invocation";
-import { projectName, requireProject, stacksIn } from "../project";
+import { type Invocation, readBlueprint, readStackText, say, stackFile } from "../invocation";
+import { projectName, requireProject, stackFileIn, stacksIn } from "../project";
 import { table } from "../table";
+
+const LONGEST_NOTE = 4000;
+
+/** Encrypted numbers, addresses and choices, which the comparison must do without. */
+function encryptedKeys(sides: string[], stack: string, ref: string): string[] {
+  const texts = sides.map((side) => readStackText(join(side, stackFileIn(side, stack))));
+  const { all, changed } = unreadKeys(texts, projectName());
+  if (!changed.length) return all;
+  throw new Incomparable(
+    `${changed.join(", ")} has changed since ${ref} and is encrypted, so only a preview against the real state can ` +
+      `tell the effect. Run: ${LAB} preview --stack ${stack}`,
+  );
+}
 
 async function compare(sides: { base: string; head: string }, invocation: Invocation): Promise<Effect> {
   const {
@@ -37,9 +54,13 @@ async function compare(sides: { base: string; head: string }, invocation: Invoca
       `The project has been renamed since ${ref}, which makes a new lab. Destroy the old one first.`,
     );
   }
+  const unread = encryptedKeys([sides.base, sides.head], stack, ref);
   await ensureToolchain(say);
   say(`Comparing ${stack} with ${ref} (usually 20 seconds)`);
-  return effectOf(await previewAgainst(sides, ref, stack));
+  const preview = await previewAgainst(sides, ref, stack);
+  const effect = effectOf(preview);
+  effect.headlines.push(...unread.map((key) => `${key} is encrypted, so this comparison takes it as left out`));
+  return filtered(effect, filterFor([sides.base, sides.head], stack, preview));
 }
 
 function plain(report: Report): string {
@@ -63,8 +84,9 @@ export default async function diff(invocation: Invocation): Promise<void> {
   requireProject();
   const reports: Report[] = [];
   const errors: LabError[] = [];
-  const note = (name: string, error: unknown): void => {
+  const note = (name: string, error: unknown, hide: Filter = redact): void => {
     if (!(error instanceof LabError)) throw error;
+    error.message = hide(error.message).slice(0, LONGEST_NOTE);
     // Among all stacks, a new or a removed one is news and no failure.
     const failed = !(all && error instanceof Incomparable);
     reports.push({ stack: name, note: error.message, failed });
@@ -74,9 +96,10 @@ export default async function diff(invocation: Invocation): Promise<void> {
   await withScratch(async (scratch) => {
     const sides = await copySides(ref, scratch, say);
     for (const name of all ? [...new Set(Object.values(sides).flatMap(stacksIn))].sort() : [stack]) {
+      const hide = filterFor([sides.base, sides.head], name);
       await compare(sides, { ...invocation, stack: name }).then(
         (effect) => reports.push({ stack: name, effect }),
-        (error: unknown) => note(name, error),
+        (error: unknown) => note(name, error, hide),
       );
     }
   }).catch((error: unknown) => note(all ? "(all)" : stack, error));

@@ -10,7 +10,7 @@ import { PACKAGE_ROOT, withScratch } from "../../host/paths";
 import { collectEvidence } from "../../host/preflight/nodes";
 import { run } from "../../host/run";
 import { LabError, messageOf, UsageError } from "../../plan/errors";
-import { type Filter, redacting } from "../../plan/redact";
+import { redact, rememberSecrets } from "../../plan/redact";
 import { checkHost, checkNodes } from "../checks";
 import { readWithProxy } from "../config";
 import { type Invocation, readBlueprint, requireStackFile, say } from "../invocation";
@@ -34,13 +34,8 @@ async function versions(): Promise<object> {
 }
 
 /** Each file's content, by name. What cannot be had says why in its place. */
-async function gather(
-  invocation: Invocation,
-  file: string,
-  hide: Filter,
-  state?: LabState,
-): Promise<Record<string, unknown>> {
-  const lab = state ? readWithProxy(invocation) : Promise.resolve(invocation).then(readBlueprint);
+async function gather(invocation: Invocation, file: string, state?: LabState): Promise<Record<string, unknown>> {
+  const lab = Pulumi.mayHaveRun() ? readWithProxy(invocation) : Promise.resolve(invocation).then(readBlueprint);
   const parts: Record<string, () => Promise<unknown>> = {
     // Not the file itself: a comment or a broken line can hold a secret that no rule finds.
     "config.json": async () => sharedConfig(file),
@@ -57,7 +52,7 @@ async function gather(
     parts["install.log"] = () => log;
     parts["evidence.log"] = async () => (await evidence).join("\n");
     // The diagnosis cuts lines short, and the start of a secret would no longer be found.
-    parts["diagnosis.json"] = async () => diagnose(hide(await log), ...(await evidence).map(hide));
+    parts["diagnosis.json"] = async () => diagnose(redact(await log), ...(await evidence));
   }
   for (const { node, name, uri } of state?.machines ?? []) {
     parts[`${node}.xml`] = () => virsh(uri, "dumpxml", "--domain", name);
@@ -73,7 +68,8 @@ function notCollected(error: unknown): object {
 
 export default async function support(invocation: Invocation): Promise<void> {
   const file = requireStackFile(invocation);
-  const name = `okd-lab-support-${invocation.stack.replaceAll("/", "-")}-${new Date().toISOString().replace(/\W|\d+Z/g, "")}`;
+  const time = new Date().toISOString().replace(/\W|\d+Z/g, "");
+  const name = `okd-lab-support-${invocation.stack.replaceAll("/", "-")}-${time}`;
   const archive = resolve(invocation.from, invocation.output ?? `${name}.tar.gz`);
   if (existsSync(archive) || !existsSync(dirname(archive))) {
     throw new UsageError(
@@ -92,20 +88,21 @@ export default async function support(invocation: Invocation): Promise<void> {
     say(`warning: the archive will hold nothing from the nodes: ${error.message}`);
     return { state: undefined, secrets: await privateValues(invocation) };
   });
-  const hide = redacting(secrets);
-  const files = await gather(invocation, file, hide, state);
+  rememberSecrets(secrets);
+  const files = await gather(invocation, file, state);
 
   await withScratch(async (cwd) => {
     await mkdir(join(cwd, name));
     for (const [path, content] of Object.entries(files)) {
-      await writeFile(join(cwd, name, path), sharedText(content, hide));
+      await writeFile(join(cwd, name, path), sharedText(content, redact));
     }
     await run("tar", ["-czf", "archive", "--owner=0", "--group=0", name], { cwd });
     await chmod(join(cwd, "archive"), 0o644);
     await copyFile(join(cwd, "archive"), archive);
   });
-  say(
-    "Secrets, and your own variables and URLs, are left out. Names and addresses are not: look before you pass it on.",
+  // Not through `say`, which would now take a private value such as "out" from this sentence.
+  console.error(
+    "Secrets and your own variables and URLs are left out. Names and addresses are not: look inside first.",
   );
   console.log(archive);
 }

@@ -1,14 +1,14 @@
 /** Lets the real engine build the ref's lab from placeholders, and then preview the working tree against it. */
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { stringify } from "yaml";
+import { parse, stringify } from "yaml";
 import { withScratch } from "../../host/paths";
 import { tryRun } from "../../host/run";
 import { LabError, UsageError } from "../../plan/errors";
-import { parseStackFile } from "../../plan/stack-file";
 import { readStackText } from "../invocation";
-import { readProject, stackFileIn } from "../project";
+import { projectName, readProject, stackFileIn } from "../project";
 import type { Preview } from "./preview";
+import { withoutSecrets } from "./stack-text";
 
 /** There is no lab to compare with, through no fault of the working tree. */
 export class Incomparable extends UsageError {}
@@ -43,13 +43,6 @@ function disarmProject(side: string, plugins: string): void {
   replaceFile(join(side, "Pulumi.yaml"), stringify(disarmed));
 }
 
-/** Without the passphrase, a secret counts as changed when its encrypted form has. */
-function withoutSecrets(side: string, stack: string): string {
-  const name = stackFileIn(side, stack);
-  const { config } = parseStackFile(readStackText(join(side, name)), name);
-  return stringify({ config });
-}
-
 /** What the program or Pulumi said was wrong. */
 function complaint({ stdout, stderr }: { stdout: string; stderr: string }): string {
   const said = stdout.startsWith("{")
@@ -58,17 +51,16 @@ function complaint({ stdout, stderr }: { stdout: string; stderr: string }): stri
         .map(({ message }) => message)
         .join("")
     : /^ +error: [^]*?(?=\n\n|$(?![^]))/m.exec(stdout)?.[0].replace(/^ {4}/gm, "");
-  return (said || stderr || stdout)
-    .trim()
-    .replace(/^error: /, "")
-    .slice(0, 4000);
+  return (said || stderr || stdout).trim().replace(/^error: /, "");
 }
 
 export function previewAgainst(sides: { base: string; head: string }, ref: string, stack: string): Promise<Preview> {
   return withScratch(async (scratch) => {
     const plugins = join(scratch, "plugins");
     mkdirSync(plugins);
-    const inherited = Object.keys(process.env).filter((name) => /^(PULUMI_.*|https?_proxy)$/i.test(name));
+    const inherited = Object.keys(process.env).filter((name) =>
+      /^(PULUMI_.*|OKD_LAB_STACK_FILE|https?_proxy)$/i.test(name),
+    );
     const env = {
       ...Object.fromEntries(inherited.map((name) => [name, undefined])),
       PULUMI_HOME: join(scratch, "home"),
@@ -89,8 +81,10 @@ export function previewAgainst(sides: { base: string; head: string }, ref: strin
       const said = complaint(result);
       throw /^.* has (a problem|\d+ problems):$/m.test(said) ? new UsageError(said) : new LabError(said);
     };
-    const ready = (side: string, salt = ""): void => {
-      replaceFile(join(side, stackFileIn(side, stack)), salt + withoutSecrets(side, stack));
+    const ready = (side: string, salt?: string): void => {
+      const name = stackFileIn(side, stack);
+      const text = readStackText(join(side, name));
+      replaceFile(join(side, name), withoutSecrets(text, name, projectName(side), salt));
       disarmProject(side, plugins);
     };
 
@@ -105,7 +99,7 @@ export function previewAgainst(sides: { base: string; head: string }, ref: strin
     }
     const salted = readFileSync(join(sides.base, stackFileIn(sides.base, stack)), "utf8");
     try {
-      ready(sides.head, /^encryptionsalt:.*\n/m.exec(salted)?.[0]);
+      ready(sides.head, (parse(salted, { maxAliasCount: -1 }) as { encryptionsalt?: string }).encryptionsalt);
       return JSON.parse(await pulumi(sides.head, "preview", "--json", "--show-sames")) as Preview;
     } catch (error) {
       throw error instanceof LabError ? inWorkingTree(error) : error;

@@ -1,8 +1,12 @@
 /** The texts that a change rewrites, such as the inventory and the hosts file, as patches. */
 import { structuredPatch } from "diff";
 import type { Artefact, Image } from "../../plan/artefact";
+import { SET } from "../../plan/harmless";
 import { identify } from "../../provider/provider";
+import { CHANGED, shareableInventories } from "./inventory";
 import type { Step } from "./preview";
+
+const SECRET = "[secret]";
 
 export interface Patch {
   title: string;
@@ -32,12 +36,21 @@ function readable(title: string, text: unknown): string {
   return text.replace(/^\{\nENTRIES=\('(.*)'\)$/m, (_all, list: string) => `${list.replaceAll("' '", "\n")}\n\n\n\n`);
 }
 
+function shown(title: string, oldText: unknown, newText: unknown): [string, string] {
+  const [before, after] = [readable(title, oldText), readable(title, newText)];
+  if (before === after) return ["", ""];
+  if (!title.startsWith("inventory")) return [before, after];
+  // Beside an inventory that is secret as a whole, the other would be shown from its first line to its last.
+  if ([before, after].includes(SECRET)) return [`${SET}\n`, `${CHANGED}\n`];
+  return shareableInventories(before, after);
+}
+
 export function patches(steps: Step[], nodeOf: (step: Step) => string | null): Patch[] {
   const found = new Map<string, { title: string; patch: string; nodes: string[] }>();
   for (const step of steps.filter(({ oldState, newState }) => oldState && newState)) {
     const [olds, news] = [textsOf(step, step.oldState?.inputs), textsOf(step, step.newState?.inputs)];
     for (const title of new Set([...Object.keys(olds), ...Object.keys(news)])) {
-      const { hunks } = structuredPatch("", "", readable(title, olds[title]), readable(title, news[title]));
+      const { hunks } = structuredPatch("", "", ...shown(title, olds[title], news[title]));
       const patch = hunks
         .flatMap(({ newStart, lines }) => [`@@ line ${newStart} @@`, ...lines])
         .join("\n")

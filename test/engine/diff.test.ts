@@ -32,7 +32,15 @@ describe("lab diff, with no hypervisor, state or passphrase", function () {
   it("leads with what must not be missed, and shows config, code and script changes as text", async () => {
     const nodes = { master01: { role: "master" }, node01: { cpus: 4 }, node03: {} };
     project.edit("Pulumi.dev.yaml", secrets("v1:two"));
-    project.configure({ nodes, install: { variables: { note: "``` </details>" } } });
+    const variables = {
+      debug_level: "``` </details>",
+      oreg_auth_user: "me-hush",
+      oreg_auth_password: "one-hush",
+      db_pass1: { secure: "v1:three" },
+      my_settings: [{ bindPassword: "two-hush", url: "https://u:three-hush@host" }],
+    };
+    const sources = { rpms: "http://mirror-hush.test/four-hush", installer: "http://h/a.tgz?private_token=five-hush" };
+    project.configure({ nodes, install: { variables }, sources });
     project.edit("distributions/okd/guest/prepare.sh", (text) => `${text}echo more\n`);
     project.edit("distributions/okd/images.ts", (text) => text.replace("etcd:v3.2.32", "etcd:v3.2.33"));
     const shown = await project.lab("diff", "HEAD", "--markdown");
@@ -45,7 +53,10 @@ describe("lab diff, with no hypervisor, state or passphrase", function () {
     ];
     assert.deepEqual(shown.match(/(?<=^- \*\*).*(?=\*\*$)/gm), headlines);
     assert.match(shown, /\| update \| `lab-admin` /);
-    assert.match(shown, /<summary>inventory<\/summary>\n\n````diff\n[^]*\+ +note: "``` <\/details>"/);
+    assert.match(shown, /<summary>inventory<\/summary>\n\n````diff\n[^]*\+ +debug_level: "``` <\/details>"/);
+    assert.match(shown, /\+ +oreg_auth_password: \[set\]\n/);
+    assert.match(shown, /\+baseurl=\[secret\]\n/);
+    assert.doesNotMatch(shown, /hush/);
     assert.match(shown, /<summary>hosts file on master01, node01<[^]*\n-192\.168\.123\.160 node02/);
     assert.match(shown, /<summary>prepare script on master01, node01<[^]*\n\+echo more/);
     assert.match(shown, /<summary>images on master01<[^]*\n\+quay\.io\/coreos\/etcd:v3\.2\.33/);
