@@ -2,18 +2,23 @@ import { Document, visit } from "yaml";
 import type { Problem } from "../plan/errors";
 import type { Node } from "../plan/plan";
 
+/** Ansible's parser refuses these, or takes them for line breaks. */
+const ESCAPED = /[\x7f-\x9f\u2028\u2029\ufffe\uffff]/g;
+
 /** YAML as Ansible reads it. Text that looks like a template is marked, so that it stays text. */
 export function ansibleYaml(content: unknown): string {
   const document = new Document(content, { version: "1.1", aliasDuplicateObjects: false });
   visit(document, {
     Scalar(_key, scalar) {
-      if (typeof scalar.value === "string" && /\{[{%#]/.test(scalar.value)) {
-        scalar.tag = "!unsafe";
-        scalar.type = "QUOTE_DOUBLE";
-      }
+      const text = scalar.value;
+      if (typeof text !== "string") return;
+      // Left plain, << and = are types of their own there.
+      if (/\{[{%#]/.test(text) || text === "<<") scalar.tag = "!unsafe";
+      if (scalar.tag || text === "=" || text.match(ESCAPED)) scalar.type = "QUOTE_DOUBLE";
     },
   });
-  return document.toString({ lineWidth: 0, directives: false });
+  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return document.toString({ lineWidth: 0, directives: false }).replace(ESCAPED, escape);
 }
 
 /** An inventory group of these nodes, each with its own variables. */

@@ -106,7 +106,9 @@ function misreadJson(config: Record<string, unknown>, file: string, project: str
     const name = ownKey(key, project) ?? "";
     if (typeof value !== "string" || decode(name, value) === value) return [];
     const { misreadings } = readYaml(value, `The JSON text of ${name} in ${file}`);
-    return misreadings.map(({ path, message }) => ({ key: [name, ...path].join("."), message }));
+    return misreadings
+      .filter(({ ofNumber }) => ofNumber)
+      .map(({ path, message }) => ({ key: [name, ...path].join("."), message }));
   });
 }
 

@@ -10,6 +10,8 @@ export interface Misreading {
   path: string[];
   line: number;
   message: string;
+  /** Whether it is about a number, which JSON.parse changes too. */
+  ofNumber: boolean;
 }
 
 export interface Yaml {
@@ -75,8 +77,8 @@ class Reader {
     return this.invalid(node, `It is nested more than ${MOST_DEPTH} deep, or an alias is inside its own anchor,`);
   }
 
-  private misread(node: Node, path: string[], message: string): void {
-    this.result.misreadings.push({ path, line: this.lines.linePos(node.range?.[0] ?? 0).line, message });
+  private misread(node: Node, path: string[], message: string, ofNumber = false): void {
+    this.result.misreadings.push({ path, line: this.lines.linePos(node.range?.[0] ?? 0).line, message, ofNumber });
   }
 
   private value(node: unknown, path: string[], inFlow: boolean): unknown {
@@ -117,7 +119,7 @@ class Reader {
 
   private scalar(node: Scalar, path: string[], inFlow: boolean): unknown {
     const text = String(node.value ?? "");
-    if (node.type !== "PLAIN") return text;
+    if (node.type !== "PLAIN") return this.quoted(node, path);
     if (inFlow && /^:|\?/.test(text)) {
       this.misread(
         node,
@@ -129,7 +131,7 @@ class Reader {
     const { value, mistakenFor } = readUnquoted(text);
     if (mistakenFor === "a number") {
       const advice = "For text, quote it. For a number, write it in its shortest decimal form.";
-      this.misread(node, path, `would be read as a number, and not as it is typed. ${advice}`);
+      this.misread(node, path, `would be read as a number, and not as it is typed. ${advice}`, true);
     } else if (mistakenFor || (this.isText(path) && value !== null && String(value) !== text)) {
       this.misread(
         node,
@@ -140,6 +142,28 @@ class Reader {
     return value;
   }
 
+  /** Text in quotes or in a block. */
+  private quoted(node: Scalar, path: string[]): string {
+    let text = String(node.value);
+    const typed = this.text.slice(node.range?.[0], node.range?.[1]);
+    // The library adds a line break to a block that the file's end cuts off, and Pulumi does not.
+    const lastLine = typed.slice(typed.lastIndexOf("\n") + 1);
+    const cutOff = /[^ ]/.test(lastLine) || (lastLine !== "" && /\n +\n$/.test(text));
+    if (node.type?.startsWith("BLOCK") && cutOff) text = text.replace(/\n$/, "");
+    const withIndent = /^[|>][-+]?\d/.test(typed) && /\n +$/.test(typed.replace(/\n$/, ""));
+    if (withIndent || (node.type === "QUOTE_DOUBLE" && /\\\n[ \t]*\n/.test(typed))) {
+      this.misread(node, path, "has a blank line that YAML parsers read differently. Remove that line.");
+    }
+    if (node.type === "QUOTE_DOUBLE" && /\\(\/|u[dD][89a-fA-F])/.test(typed.replaceAll("\\\\", ""))) {
+      this.misread(node, path, "has an escape from JSON that Pulumi does not know. Write the character itself.");
+    }
+    // Pulumi writes the YAML out and reads it again, which such a block does not survive.
+    if (/^[\t\n\u2028\u2029]/.test(text) && text.includes("\n")) {
+      this.misread(node, path, "starts with an empty line or a tab, which Pulumi does not keep. Remove that.");
+    }
+    return text;
+  }
+
   private key(node: unknown, map: YAMLMap, path: string[]): string {
     const target = isAlias(node) ? this.targets.get(node) : node;
     if (!isScalar(target)) {
@@ -147,7 +171,7 @@ class Reader {
     }
     const name = String(target.value ?? "");
     const end = target.range?.[1] ?? 0;
-    if (map.flow && target.type === "PLAIN" && /^:\S/.test(this.text.slice(end, end + 2))) {
+    if (map.flow && target.type === "PLAIN" && /^[ \t]*:\S/.test(this.text.slice(end, end + 20))) {
       this.misread(
         target,
         [...path, name],

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { blueprint } from "../../distributions";
+import { ansibleYaml } from "../../distributions/inventory";
 import { ConfigError, UsageError } from "../../plan/errors";
 import { MOST_BYTES, ownConfig, projectProblems, readStackFile, stackFileText } from "../../plan/stack-file";
 
@@ -67,6 +68,8 @@ describe("a stack file's values", () => {
     [withVariables("openshift_release: 3.10"), /^install\.variables\.openshift_release .*quote it/],
     [withVariables("a: !vault hush"), /^install\.variables\.a .*YAML tag/],
     [withVariables("a: { url: ldap://hush/x?uid }"), /^install\.variables\.a\.url .*quote it/],
+    [withVariables('a: "\\nhush"'), /^install\.variables\.a .*starts with an empty line/],
+    [withVariables('a: "http:\\/\\/hush"'), /^install\.variables\.a .*escape from JSON/],
     [withVariables("a: { null: 1 }"), /^install\.variables\.a\.null .*quote it/],
     [withVariables("tls: { secure: yes }"), /^install\.variables\.tls .*would try to decrypt it/],
   ];
@@ -74,6 +77,18 @@ describe("a stack file's values", () => {
     it(`refuses ${text.trim().split("\n").at(-1)?.trim()}`, () =>
       assert.doesNotMatch(assertRefused(text, expected), /hush|12345|5349/));
   }
+
+  it("adds no line break to a block that ends with the file", () => {
+    const text = withVariables("a: |", "  one", "b: |", "  two").trimEnd();
+    assert.deepEqual(plan(text).install.variables, { a: "one\n", b: "two" });
+  });
+
+  it("hands Ansible as text what its own parser would take for something else", () => {
+    assert.equal(
+      ansibleYaml(["=", "<<", "yes", "1:20", "a\u2028b"]),
+      '- "="\n- !unsafe <<\n- "yes"\n- "1:20"\n- "a\\u2028b"\n',
+    );
+  });
 
   it("leaves the values of other programs to them", () => assert.deepEqual(problems(file("aws:account: 012345")), []));
 
