@@ -65,7 +65,7 @@ export function needsOf(
     client: distribution.client(plan).programs,
     mirrors: distribution.mirrors(plan),
     otherwise: distribution.otherwise ?? "",
-    objections: [...distribution.objections(plan), ...addons.flatMap(({ objections = [] }) => objections)],
+    objections: addons.flatMap(({ objections = [] }) => objections),
     proxy: hostProxy(plan),
   };
 }

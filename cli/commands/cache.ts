@@ -6,14 +6,15 @@ import { LabError, UsageError } from "../../plan/errors";
 import { libvirtName } from "../../plan/plan";
 import { builtArtefacts } from "../../toolchain/built";
 import { OFFICIAL_ARTEFACTS } from "../../toolchain/official";
+import { readDecrypted } from "../config";
 import { confirm } from "../confirm";
-import { type Invocation, readBlueprint, say } from "../invocation";
+import { type Invocation, say } from "../invocation";
 import { projectName, stackFileIn, stacksIn } from "../project";
 import { table } from "../table";
 
 async function stackUser(invocation: Invocation, stack: string): Promise<User> {
   try {
-    const needs = needsOf(readBlueprint({ ...invocation, stack }), libvirtName(projectName(), stack));
+    const needs = needsOf(await readDecrypted({ ...invocation, stack }), libvirtName(projectName(), stack));
     return { name: needs.name, entries: allEntriesOf(needs) };
   } catch (error) {
     if (!(error instanceof LabError)) throw error;

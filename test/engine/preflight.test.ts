@@ -32,15 +32,13 @@ describe("the preflight, and downloads through a proxy", function () {
     assert.ok(!existsSync(join(project.root, "home/hypervisor")));
   });
 
-  it("finds too little memory, a range that is taken and a selector that matches no node, all at once", async () => {
+  it("finds too little memory and a range that is taken, both at once", async () => {
     await project.run("ip", "route", "add", "192.168.123.128/25", "dev", "lo");
-    const install = { variables: { openshift_router_selector: "region=infra" } };
-    project.configure({ machine: { memory: "900GiB" }, allowUndersized: false, install });
+    project.configure({ machine: { memory: "900GiB" }, allowUndersized: false });
     const found = await failures().finally(() => project.run("ip", "route", "delete", "192.168.123.128/25"));
     assert.match(found, /^out-of-memory: .* need 2700GiB/m);
     assert.match(found, /^libvirt-host-setup: network.cidr is 192.168.123.0\/24, but the interface lo has/m);
-    assert.match(found, /^inventory-invalid: .*label region=infra/m);
-    project.configure({ ...small, install: undefined });
+    project.configure(small);
   });
 
   describe("behind a proxy that wants a password, with a CA of its own", () => {

@@ -57,15 +57,6 @@ describe("the preflight", () => {
     });
   }
 
-  it("objects only to selectors that no node matches", () => {
-    const count = (variables: object) => needs({ install: { variables } }).objections.length;
-    assert.equal(count({ openshift_web_console_nodeselector: { region: "infra" } }), 1);
-    assert.equal(count({ openshift_hosted_registry_storage_selector: { disk: "fast" } }), 0);
-    assert.equal(count({ osm_default_node_selector: "region=a,zone=b" }), 2);
-    assert.equal(count({ osm_default_node_selector: "region=a", openshift_node_groups: [] }), 0);
-    assert.equal(count({ openshift_console_nodeselector: "{'node-role.kubernetes.io/infra': 'true'}" }), 0);
-  });
-
   it("uses only causes that the diagnosis has, in lines that it reads back", () => {
     const scripts = Object.values(readFolder("distributions")).join("\n");
     const used = [...scripts.matchAll(/^check (?:"[^"]+"|\w+) (\S+)|echo "(?:warning: )?\[([a-z-]+)\] /gm)].map(
