@@ -51,6 +51,7 @@ export class Machine extends pulumi.ComponentResource {
         fqdn,
         address,
         role,
+        ...(node.group && { group: node.group }),
         distribution: plan.distribution,
         holdsCluster: isControlPlane(role),
       },
