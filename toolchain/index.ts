@@ -4,7 +4,7 @@ import { findProgram } from "../host/run";
 import type { Progress } from "../host/wait";
 import { LabError } from "../plan/errors";
 import { builtPulumi, isBuilt } from "./built";
-import { installCachedPlugins, RELEASE } from "./official";
+import { installPlugins, RELEASE } from "./official";
 
 export interface Toolchain {
   origin: "user" | "downloaded" | "built";
@@ -13,7 +13,7 @@ export interface Toolchain {
   env: Record<string, string>;
 }
 
-/** The official CLI, which then fetches its own plugins. Not by Pulumi's own installer, which ignores a proxy. */
+/** The official CLI. Not by Pulumi's own installer, which ignores a proxy. */
 async function download(progress: Progress): Promise<string | undefined> {
   try {
     return await obtainFolder(RELEASE, progress);
@@ -42,6 +42,6 @@ async function choose(progress: Progress, wantsOfficial: boolean): Promise<Toolc
 export async function ensureToolchain(progress: Progress, wantsOfficial = false): Promise<Toolchain> {
   const toolchain = await choose(progress, wantsOfficial);
   if (toolchain.bin) process.env.PATH = `${toolchain.bin}:${process.env.PATH}`;
-  if (toolchain.origin !== "built") await installCachedPlugins(progress);
+  if (toolchain.origin !== "built") await installPlugins(toolchain.origin, progress);
   return toolchain;
 }

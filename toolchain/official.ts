@@ -116,5 +116,3 @@ export async function installPlugins(
     }
   }
 }
-
-export const installCachedPlugins = (progress: Progress): Promise<void> => installPlugins("user", progress);
