@@ -14,7 +14,7 @@ export async function installBothWays(scratch: string, say: (line: string) => vo
     const cwd = join(scratch, way);
     mkdirSync(cwd);
     await run("npm", ["install", "--prefix", ".", "--ignore-scripts", "--no-audit", "--prefer-offline", spec], { cwd });
-    await run("npx", ["--no", "okd-lab", "init", join(scratch, `lab-from-${way}`)], { cwd });
+    await run(join(cwd, "node_modules/.bin/okd-lab"), ["init", join(scratch, `lab-from-${way}`)], { cwd });
   };
   await Promise.all(Object.entries({ tarball, git: `git+file://${source}` }).map(install));
 }
