@@ -6,7 +6,7 @@ import { homePath } from "../host/paths";
 import { digest } from "../plan/digest";
 import type { Plan } from "../plan/plan";
 import { redact } from "../plan/redact";
-import { projectName } from "./project";
+import { projectName, shortName } from "./project";
 
 export interface Applied {
   ever: boolean;
@@ -15,7 +15,7 @@ export interface Applied {
 }
 
 export function lastApplied(stack: string, plan: Plan, uri: string): Applied {
-  const file = homePath("applied", projectName(), stack);
+  const file = homePath("applied", projectName(), shortName(stack));
   const now = digest([
     { ...plan, adminPassword: undefined, proxy: redact(JSON.stringify(plan.proxy)) },
     uri,

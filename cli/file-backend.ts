@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { processName } from "../host/processes";
 import { pause } from "../host/wait";
 import { say } from "./invocation";
-import { projectName } from "./project";
+import { projectName, shortName } from "./project";
 import { busy } from "./stack-lock";
 
 /** Undefined for what a kill has left of a lock while it was being written. */
@@ -17,7 +17,8 @@ function holderOf(file: string): { pid: number; hostname: string } | undefined {
   }
 }
 
-function folderOf(backend: string): string | undefined {
+/** Undefined for a backend that is no folder. */
+export function folderOf(backend: string): string | undefined {
   return /^file:\/\/([^?]*)/.exec(backend)?.[1]?.replace(/^~/, homedir());
 }
 
@@ -41,7 +42,7 @@ export function clearEmptyAttributes(backend: string): void {
 export async function clearDeadLocks(backend: string, stack: string): Promise<boolean> {
   const root = folderOf(backend);
   if (root === undefined) return false;
-  const folder = join(root, ".pulumi/locks/organization", projectName(), stack);
+  const folder = join(root, ".pulumi/locks/organization", projectName(), shortName(stack));
   for (const file of existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []) {
     const holder = holderOf(file);
     const age = Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);

@@ -2,7 +2,7 @@ import { mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { homePath } from "../host/paths";
 import { kubeconfig } from "../plan/kubeconfig";
-import { projectName } from "./project";
+import { projectName, shortName } from "./project";
 import type { LabState } from "./state";
 
 export function kubeconfigOf(state: LabState | undefined): string | undefined {
@@ -11,7 +11,7 @@ export function kubeconfigOf(state: LabState | undefined): string | undefined {
 
 /** Where `lab env` points KUBECONFIG. */
 export function kubeconfigPath(stack: string): string {
-  return homePath("kubeconfigs", projectName(), stack);
+  return homePath("kubeconfigs", projectName(), shortName(stack));
 }
 
 /** Makes that file follow the state. */

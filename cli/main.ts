@@ -1,14 +1,16 @@
 /** The `lab` command. Each subcommand's file is loaded only when it runs, so that the small ones start fast. */
 import { resolve } from "node:path";
+import { inspect } from "node:util";
 import { Argument, Command, CommanderError, Option } from "commander";
 import { PACKAGE_ROOT } from "../host/paths";
 import { LAB } from "../plan/command";
 import { LabError } from "../plan/errors";
+import { hideSecrets } from "../plan/redact";
 import type { Invocation } from "./invocation";
 
 const program = new Command(LAB)
   .description("An OKD 3.11 lab on libvirt")
-  .option("-s, --stack <name>", "the stack, described by Pulumi.<name>.yaml", "dev")
+  .option("-s, --stack <name>", "the stack, described by Pulumi.<name>.yaml; also org/name", "dev")
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError(`See: ${LAB} --help`)
   .exitOverride();
@@ -27,6 +29,7 @@ const EXAMPLES: Record<string, string[]> = {
   cache: ["cache list", "cache prune"],
   bundle: ["bundle export sandbox.bundle --stack sandbox", "bundle import sandbox.bundle"],
   diff: ["diff origin/main", "diff HEAD~1 --all --markdown"],
+  adopt: ["adopt --stack sandbox"],
   init: ["init my-lab"],
   setup: ["setup --stack sandbox"],
   env: ['eval "$(% env)"'],
@@ -63,7 +66,9 @@ function subcommand(name: string, description: string): Command {
     .action(async function (this: Command) {
       const options = this.optsWithGlobals<Invocation & { configFile?: string }>();
       const given = options.config ?? options.configFile;
-      const invocation = { ...options, args: this.args, config: given && resolve(given), from: process.cwd() };
+      // A diff has a backend of its own, which knows no organizations.
+      const stack = name === "diff" ? options.stack.replace(/.*\//, "") : options.stack;
+      const invocation = { ...options, stack, args: this.args, config: given && resolve(given), from: process.cwd() };
       // Relative paths in a stack file start at the project.
       process.chdir(project);
       // eslint-disable-next-line @typescript-eslint/no-require-imports -- import() would need an ES module loader
@@ -80,6 +85,10 @@ function pulumiVerb(name: string, description: string): Command {
     .hook("preAction", (command) => {
       const [word = "-"] = command.args;
       if (!word.startsWith("-")) command.error(`error: ${name} takes no argument. Did you mean --stack ${word}?`);
+      // Pulumi would save the value into its copy of the stack file, and the next up would take it back.
+      if (command.args.some((flag) => /^(-c|--config(=|$))/.test(flag))) {
+        command.error(`error: ${name} takes no --config. Put the value into the stack file, or give --config-file.`);
+      }
     });
 }
 
@@ -100,7 +109,9 @@ subcommand("snapshot", "The whole lab at one instant, with its memory and its st
   .option("--json", "the list as JSON");
 subcommand("list", "Every lab on the hypervisor, with or without its state")
   .option("--uri <uri...>", "these hypervisors, in place of the stack's")
-  .addOption(new Option("--remove <lab>", "remove one whose state was lost, by name or id").conflicts("json"))
+  .addOption(
+    new Option("--remove <lab>", "remove one whose state is lost or unreadable, by name or id").conflicts("json"),
+  )
   .option("-y, --yes", "do not ask first")
   .option("--json", "as JSON");
 subcommand("timeline", "When each step of the last up ran")
@@ -119,6 +130,10 @@ subcommand("diff", "What the working tree would do to a lab built from a git ref
   .option("--markdown", "for a pull request")
   .addOption(new Option("--json", "as JSON").conflicts(["markdown", "all"]));
 subcommand("init", "Write a new project that uses this package").argument("<dir>");
+subcommand("adopt", "Take over a lab that was built from another folder of this project").option(
+  "-y, --yes",
+  "do not ask first",
+);
 subcommand("setup", "Install, download and build all that up needs, and start nothing");
 subcommand("env", "Shell lines after which plain pulumi, virsh, kubectl and oc work on this lab");
 subcommand("plan", "The lab that a stack file describes")
@@ -148,15 +163,19 @@ subcommand("support", "One archive of config, versions, logs and evidence, witho
 
 export function main(projectFolder: string): void {
   project = projectFolder;
-  // A reader such as `head` may leave early.
-  process.stdout.on("error", () => process.exit());
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    // A reader such as `head` may leave early.
+    if (error.code === "EPIPE") process.exit();
+    console.error(`error: Cannot write to standard output: ${error.message}`);
+    process.exit(1);
+  });
 
   program.parseAsync().catch((error: unknown) => {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode && 2;
     } else {
       const expected = error instanceof LabError || (error instanceof Error && "syscall" in error);
-      console.error(expected ? `error: ${error.message}` : error);
+      console.error(hideSecrets(expected ? `error: ${error.message}` : inspect(error)));
       process.exitCode = error instanceof LabError ? error.exitStatus : 1;
     }
   });

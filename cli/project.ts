@@ -8,7 +8,7 @@ import { NAMESPACE } from "../plan/schema";
 
 export interface ProjectFile {
   name?: string;
-  backend?: unknown;
+  backend?: { url?: string };
   options?: unknown;
   plugins?: { providers?: { name: string; path: string }[] };
 }
@@ -33,11 +33,19 @@ export function requireProject(): void {
   throw new UsageError(`There is no Pulumi.yaml in ${process.cwd()} or above. Make a project with: ${LAB} init my-lab`);
 }
 
+/** A file such as `Pulumi.dev copy.yaml` is no stack, since no stack can have that name. */
 export function stacksIn(folder: string): string[] {
-  return existsSync(folder) ? readdirSync(folder).flatMap((name) => /^Pulumi\.(.+)\.ya?ml$/.exec(name)?.[1] ?? []) : [];
+  const files = existsSync(folder) ? readdirSync(folder) : [];
+  return files.flatMap((name) => /^Pulumi\.(\w[\w.-]{0,99})\.ya?ml$/.exec(name)?.[1] ?? []);
+}
+
+/** A stack may be given as `org/stack` or `org/project/stack`. Files and libvirt's names have only the last part. */
+export function shortName(stack: string): string {
+  return stack.slice(stack.lastIndexOf("/") + 1);
 }
 
 /** The file's name, whether or not it exists. */
 export function stackFileIn(folder: string, stack: string): string {
-  return `Pulumi.${stack}.${existsSync(join(folder, `Pulumi.${stack}.yml`)) ? "yml" : "yaml"}`;
+  const stem = `Pulumi.${shortName(stack)}`;
+  return existsSync(join(folder, `${stem}.yml`)) ? `${stem}.yml` : `${stem}.yaml`;
 }

@@ -1,52 +1,40 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { isDeepStrictEqual } from "node:util";
-import { parse } from "yaml";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { homePath } from "../host/paths";
 import { findProgram, type Result, run, tryRun } from "../host/run";
 import { LabError } from "../plan/errors";
 import { ensureToolchain, type Toolchain } from "../toolchain";
-import { backendVariables } from "../toolchain/backend";
+import { absoluteUrl, backendVariables, chooseBackend, login, pulumiHome } from "../toolchain/backend";
+import { stateFile } from "../toolchain/local-state";
 import { clearEmptyAttributes } from "./file-backend";
-import { type Invocation, requireStackFile, say, stackFile } from "./invocation";
-import { projectName, requireProject } from "./project";
+import { type Invocation, requireStackFile, say } from "./invocation";
+import { projectName, readProject, requireProject, shortName } from "./project";
+import { StackCopy } from "./stack-copy";
+import { claimStack, requireOwnStack, type StoredStack } from "./stack-owner";
 import { type LabState, readState } from "./state";
-
-/**
- * Pulumi writes a salt into the stack file, which locks everyone else out once it is committed.
- * The state has its own, so the file is put back unless Pulumi has changed more than that.
- */
-async function withoutNewSalt<T>(file: string, work: () => Promise<T>): Promise<T> {
-  const read = (): string | undefined => (existsSync(file) ? readFileSync(file, "utf8") : undefined);
-  const before = read();
-  try {
-    return await work();
-  } finally {
-    const after = read();
-    if (after !== before && onlySaltAdded(before ?? "", after ?? "")) {
-      if (before === undefined) rmSync(file);
-      else writeFileSync(file, before);
-    }
-  }
-}
-
-function onlySaltAdded(before: string, after: string): boolean {
-  try {
-    const { encryptionsalt, ...rest } = parse(after) as Record<string, unknown>;
-    return Boolean(encryptionsalt) && isDeepStrictEqual(rest, parse(before) ?? {});
-  } catch {
-    return false;
-  }
-}
+import { damagedState, wrongPassphrase, wrongSalt } from "./unreadable-state";
 
 /** The official command plugin fails on an SSH agent that is gone, although it has its key. */
 function withoutDeadAgent(): Record<string, string> {
   return existsSync(process.env.SSH_AUTH_SOCK ?? "") ? {} : { SSH_AUTH_SOCK: "" };
 }
 
+function saysThat(error: unknown, words: string): boolean {
+  return error instanceof LabError && error.message.includes(words);
+}
+
+/** Where the current project keeps this stack. */
+export function storedStack(toolchain: Toolchain, stack: string): StoredStack {
+  const name = { project: projectName(), stack: shortName(stack) };
+  return { ...name, backend: chooseBackend(toolchain, name, readProject(".").backend?.url) };
+}
+
 /** Pulumi, set up and pointed at one stack. */
 export class Pulumi {
   private constructor(
     private readonly invocation: Invocation,
+    private readonly copy: StackCopy,
+    readonly stored: StoredStack,
     readonly toolchain: Toolchain,
     /** What it needs in its environment, beside the toolchain's folder on the PATH. */
     readonly env: Record<string, string>,
@@ -54,34 +42,72 @@ export class Pulumi {
 
   /** False where no lab can exist, so that a command need not set Pulumi up to learn that. */
   static mayHaveRun(): boolean {
-    return Boolean(findProgram("pulumi") || process.env.PULUMI_BACKEND_URL) || existsSync(homePath("state"));
+    if (findProgram("pulumi") || process.env.PULUMI_BACKEND_URL || existsSync(homePath("state"))) return true;
+    const homes: Record<string, string>[] = [{}, { PULUMI_HOME: homePath("pulumi") }];
+    return Boolean(readProject(".").backend?.url) || homes.some((env) => login({ env }));
   }
 
   static async for(invocation: Invocation, wantsOfficial = false): Promise<Pulumi> {
-    stackFile(invocation);
+    const copy = new StackCopy(invocation);
     requireProject();
     const toolchain = await ensureToolchain(say, wantsOfficial);
-    return new Pulumi(invocation, toolchain, {
-      ...toolchain.env,
-      ...backendVariables(toolchain, projectName(), invocation.stack, say),
-    });
+    const stored = storedStack(toolchain, invocation.stack);
+    requireOwnStack(stored, pulumiHome(toolchain), invocation.stack);
+    const env = { ...toolchain.env, ...backendVariables(stored.backend, say) };
+    return new Pulumi(invocation, copy, stored, toolchain, env);
   }
 
-  /** Makes the stack if it is new. */
+  /** A missing stack is made only in our own state folder. In the user's backend it is more likely a wrong name. */
   async select(): Promise<void> {
-    await this.quietly(["stack", "select", "--create"]);
+    if (await this.selectExisting()) return;
+    if (this.stored.backend.local) return this.create();
+    const { stack } = this.invocation;
+    throw new LabError(
+      `Your Pulumi backend has no stack ${stack} in the project ${this.stored.project}, and nothing was made there.\n` +
+        `Check the backend and the name, which may need its organization: --stack ORG/${shortName(stack)}. ` +
+        `To start a new stack, run: pulumi stack init ${stack}`,
+    );
+  }
+
+  /** For a command that is to build in the stack: makes it in any backend, and marks it as this folder's. */
+  async selectToBuild(): Promise<void> {
+    if (!(await this.selectExisting())) await this.create();
+    claimStack(this.stored);
+  }
+
+  private async selectExisting(): Promise<boolean> {
+    if (this.stored.backend.local && !existsSync(stateFile(this.stored))) return false;
+    try {
+      await this.quietly(["stack", "select"]);
+      return true;
+    } catch (error) {
+      if (saysThat(error, "no stack named")) return false;
+      throw error;
+    }
+  }
+
+  private async create(): Promise<void> {
+    try {
+      await this.quietly(["stack", "init", "--no-select"]);
+    } catch (error) {
+      // Another command may have been quicker.
+      if (!saysThat(error, "already exists")) throw error;
+    }
+    await this.quietly(["stack", "select"]);
   }
 
   async backend(): Promise<string> {
-    const named = this.env.PULUMI_BACKEND_URL ?? process.env.PULUMI_BACKEND_URL;
-    return named || (JSON.parse(await run("pulumi", ["whoami", "--json"], { env: this.env })) as { url: string }).url;
+    const { backend } = this.stored;
+    backend.url ??= absoluteUrl(
+      (JSON.parse(await run("pulumi", ["whoami", "--json"], { env: this.env })) as { url: string }).url,
+    );
+    return backend.url;
   }
 
   /** With the secrets in plain text. */
   async config(): Promise<Record<string, unknown>> {
-    const { config } = this.invocation;
-    const args = ["config", "--show-secrets", "--json", ...(config ? ["--config-file", config] : [])];
-    const all = JSON.parse(await this.quietly(args)) as Record<string, { value: string; objectValue?: unknown }>;
+    const shown = await this.quietly(["config", "--show-secrets", "--json"]);
+    const all = JSON.parse(shown) as Record<string, { value: string; objectValue?: unknown }>;
     return Object.fromEntries(Object.entries(all).map(([key, { value, objectValue }]) => [key, objectValue ?? value]));
   }
 
@@ -90,44 +116,76 @@ export class Pulumi {
     try {
       return readState(await this.quietly(["stack", "export", "--show-secrets"]));
     } catch (error) {
-      if (!(error instanceof LabError && error.message.includes("no stack named"))) throw error;
+      if (!saysThat(error, "no stack named")) throw error;
       requireStackFile(this.invocation);
       return undefined;
     }
   }
 
+  /** The program is told of the user's own file, since Pulumi may have saved the copy anew. */
+  private variables(more: Record<string, string>): Record<string, string | undefined> {
+    return { ...this.env, OKD_LAB_STACK_FILE: this.copy.exists ? this.copy.original : undefined, ...more };
+  }
+
   /** Runs a verb on the user's terminal with the user's flags. False if it failed, which Pulumi has then explained. */
   async verb(verb: string, env: Record<string, string> = {}, args: string[] = this.invocation.args): Promise<boolean> {
-    const { stack, config } = this.invocation;
-    const all = [verb, "--stack", stack, ...(config ? ["--config-file", config] : []), ...args];
     // Ctrl-C reaches Pulumi too, which needs time to finish its steps.
     const stay = (): void => undefined;
     process.on("SIGINT", stay);
-    const { status } = await withoutNewSalt(stackFile(this.invocation), () =>
-      tryRun("pulumi", all, { env: { ...this.env, ...withoutDeadAgent(), ...env }, interactive: true }),
+    const { status } = await this.copy.lendFile((file) =>
+      tryRun("pulumi", [verb, "--stack", this.invocation.stack, "--config-file", file, ...args], {
+        env: this.variables({ ...withoutDeadAgent(), ...env }),
+        interactive: true,
+      }),
     );
     process.off("SIGINT", stay);
     if (status !== 0) process.exitCode = 1;
     return status === 0;
   }
 
+  /** Runs one command in such a way that Pulumi cannot save the user's stack file. */
+  private async attempt(args: string[], more: Record<string, string>, input?: string): Promise<Result> {
+    const all = [...args, "--stack", this.invocation.stack, "--non-interactive"];
+    const env = this.variables(more);
+    const [command, subcommand] = args;
+    if (command !== "stack") {
+      return this.copy.lendFile(async (file) => {
+        const result = await tryRun("pulumi", [...all, "--config-file", file], { env, input });
+        return { ...result, stderr: result.stderr.replaceAll(file, this.copy.original) };
+      });
+    }
+    if (subcommand !== "init" && subcommand !== "import") return tryRun("pulumi", all, { env, input });
+
+    // These two have no --config-file, and so run in another folder. Paths that start at the project must hold there.
+    const url = await this.backend();
+    const passphraseFile = env.PULUMI_CONFIG_PASSPHRASE_FILE ?? process.env.PULUMI_CONFIG_PASSPHRASE_FILE;
+    const moved = {
+      ...(url.startsWith("file://") && { PULUMI_BACKEND_URL: url }),
+      ...(passphraseFile && { PULUMI_CONFIG_PASSPHRASE_FILE: resolve(passphraseFile) }),
+    };
+    return this.copy.lendProject(this.stored, (cwd) =>
+      tryRun("pulumi", all, { cwd, env: { ...env, ...moved }, input }),
+    );
+  }
+
   /** Runs a command that must succeed, and gives its output. */
   async quietly(args: string[], env: Record<string, string> = {}, input?: string): Promise<string> {
-    const attempt = (): Promise<Result> =>
-      withoutNewSalt(stackFile({ ...this.invocation, config: undefined }), () =>
-        tryRun("pulumi", [...args, "--stack", this.invocation.stack, "--non-interactive"], {
-          env: { ...this.env, ...env },
-          input,
-        }),
-      );
-    let result = await attempt();
+    let result = await this.attempt(args, env, input);
     if (result.status !== 0 && /: EOF$/m.test(result.stderr)) {
       clearEmptyAttributes(await this.backend());
-      result = await attempt();
+      result = await this.attempt(args, env, input);
     }
     if (result.status === 0) return result.stdout;
+    throw damagedState(this.stored) ?? this.failure(args, result);
+  }
+
+  private failure([command, subcommand]: string[], { stdout, stderr }: Result): LabError {
+    if (this.stored.backend.local && stderr.includes("incorrect passphrase")) {
+      if (subcommand === "export") return wrongPassphrase(this.stored);
+      if (subcommand === "init" || command === "config") return wrongSalt(this.copy.original);
+    }
     // Only a preview says what is wrong on standard output, where an export has its secrets.
-    const said = args[0] === "preview" ? result.stdout.replace(/^[^]*\nDiagnostics:\n|\nOutputs:[^]*/g, "") : "";
-    throw new LabError(`pulumi ${args[0]}: ${(said + result.stderr).trim().replace(/^error: /, "")}`);
+    const said = command === "preview" ? stdout.replace(/^[^]*\nDiagnostics:\n|\nOutputs:[^]*/g, "") : "";
+    return new LabError(`pulumi ${command}: ${(said + stderr).trim().replace(/^error: /, "")}`);
   }
 }

@@ -1,49 +1,65 @@
-import { randomBytes } from "node:crypto";
-import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+/** Which backend has a stack's state: the user's, or else a folder of ours. */
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { homePath } from "../host/paths";
 import type { Progress } from "../host/wait";
 import type { Toolchain } from ".";
+import { localUrl, mayHoldLab, type StackName } from "./local-state";
+import { ensurePassphrase, passphraseFile, usersPassphrase } from "./passphrase";
 
-function isLoggedIn(): boolean {
-  const file = join(process.env.PULUMI_HOME || join(homedir(), ".pulumi"), "credentials.json");
-  return (
-    Boolean(process.env.PULUMI_ACCESS_TOKEN) ||
-    (existsSync(file) && /"current": *"[^"]/.test(readFileSync(file, "utf8")))
-  );
+export interface Backend {
+  /** True for our own state folder. */
+  local: boolean;
+  /** Missing where only Pulumi can tell it. A `file://` path is absolute. */
+  url?: string;
 }
 
-/** Variables for a state folder and passphrase of our own, unless the user has a backend and the stack is not here. */
-export function backendVariables(
-  toolchain: Toolchain,
-  project: string,
-  stack: string,
-  progress: Progress,
-): Record<string, string> {
-  const { PULUMI_BACKEND_URL, PULUMI_CONFIG_PASSPHRASE, PULUMI_CONFIG_PASSPHRASE_FILE } = process.env;
-  const state = homePath("state");
-  const url = `file://${state}`;
-  const stackIsHere = existsSync(join(state, ".pulumi/stacks", project, `${stack}.json`));
-  if (PULUMI_BACKEND_URL ? PULUMI_BACKEND_URL !== url : toolchain.origin === "user" && isLoggedIn() && !stackIsHere)
-    return {};
+export function pulumiHome({ env }: Pick<Toolchain, "env">): string {
+  return env.PULUMI_HOME || process.env.PULUMI_HOME || join(homedir(), ".pulumi");
+}
 
-  mkdirSync(state, { recursive: true, mode: 0o700 });
-  const file = homePath("passphrase");
-  const theirs = PULUMI_CONFIG_PASSPHRASE !== undefined || (PULUMI_CONFIG_PASSPHRASE_FILE ?? file) !== file;
-  if (theirs) return { PULUMI_BACKEND_URL: url };
-  if (!existsSync(file)) {
-    progress(`Keeping Pulumi's state in ${state}, and its new passphrase beside it`);
-    // It appears whole or not at all, and of two first runs only one makes it.
-    const draft = `${file}.${process.pid}`;
-    try {
-      writeFileSync(draft, randomBytes(24).toString("hex"), { mode: 0o600 });
-      linkSync(draft, file);
-    } catch (error) {
-      if (!existsSync(file)) throw error;
-    } finally {
-      rmSync(draft, { force: true });
-    }
+/** Pulumi starts a relative `file://` path at the folder that it runs in. */
+export function absoluteUrl(url: string): string {
+  return url.replace(/(?<=^file:\/\/)(?![/~])[^?]*/, (path) => resolve(path));
+}
+
+function backendAt(url: string): Backend {
+  return { local: url === localUrl(), url: absoluteUrl(url) };
+}
+
+/** The backend that this toolchain's Pulumi is logged in to. */
+export function login(toolchain: Pick<Toolchain, "env">): Backend | undefined {
+  const file = join(process.env.PULUMI_CREDENTIALS_PATH || pulumiHome(toolchain), "credentials.json");
+  const text = existsSync(file) ? readFileSync(file, "utf8").trim() : "";
+  let stored: { current?: string };
+  try {
+    stored = JSON.parse(text || "{}") as typeof stored;
+  } catch {
+    // Pulumi will say what is wrong with its file.
+    return { local: false };
   }
-  return { PULUMI_BACKEND_URL: url, PULUMI_CONFIG_PASSPHRASE_FILE: file };
+  if (stored.current) return backendAt(stored.current);
+  // From 3.258 on Pulumi can encrypt the whole file: https://github.com/pulumi/pulumi/pull/24212
+  const encrypted = "$pulumiSecureStore" in stored;
+  return encrypted || process.env.PULUMI_ACCESS_TOKEN ? { local: false } : undefined;
+}
+
+/**
+ * Follows Pulumi's own order: the variable, the project's `backend.url`, the login.
+ * But a lab that was built from our folder keeps its state there, whatever the project or the login says later.
+ */
+export function chooseBackend(toolchain: Pick<Toolchain, "env">, name: StackName, projectUrl?: string): Backend {
+  if (process.env.PULUMI_BACKEND_URL) return backendAt(process.env.PULUMI_BACKEND_URL);
+  const users = projectUrl ? backendAt(projectUrl) : login(toolchain);
+  return users && !mayHoldLab(name) ? users : backendAt(localUrl());
+}
+
+/** What points Pulumi at our folder and its passphrase, which are made if need be. The user's backend needs nothing. */
+export function backendVariables({ local }: Backend, progress: Progress): Record<string, string> {
+  if (!local) return {};
+  mkdirSync(homePath("state"), { recursive: true, mode: 0o700 });
+  if (usersPassphrase()) return { PULUMI_BACKEND_URL: localUrl() };
+  ensurePassphrase(progress);
+  return { PULUMI_BACKEND_URL: localUrl(), PULUMI_CONFIG_PASSPHRASE_FILE: passphraseFile() };
 }

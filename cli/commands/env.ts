@@ -2,23 +2,25 @@ import { existsSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Blueprint } from "../../distributions";
+import { labDestinations } from "../../distributions/destinations";
 import { obtainFolder } from "../../host/artefacts";
 import { homePath, PACKAGE_ROOT } from "../../host/paths";
 import { openTunnel } from "../../host/tunnel";
-import { LabError } from "../../plan/errors";
+import { ConfigError, LabError } from "../../plan/errors";
 import { libvirtName, masterOf } from "../../plan/plan";
 import { throughTunnel, type Tunnel, tunnelFor } from "../../plan/remote";
 import { quote } from "../../plan/shell";
 import { readWithProxy } from "../config";
 import { chooseUris, installPrograms, labVariables, wake } from "../hypervisor";
-import { type Invocation, say } from "../invocation";
+import { type Invocation, requireStackFile, say } from "../invocation";
 import { kubeconfigPath, saveKubeconfig } from "../kubeconfig-file";
-import { projectName } from "../project";
+import { projectName, shortName } from "../project";
 import { Pulumi } from "../pulumi";
+import type { LabState } from "../state";
 
 /** A folder with these scripts, by name. */
 async function scriptFolder(stack: string, scripts: [name: string, line: string][]): Promise<string> {
-  const folder = homePath("clients", projectName(), stack);
+  const folder = homePath("clients", projectName(), shortName(stack));
   await rm(folder, { recursive: true, force: true });
   await mkdir(folder, { recursive: true });
   for (const [name, line] of scripts)
@@ -50,22 +52,45 @@ async function clientFolder({ plan, distribution }: Blueprint, stack: string, tu
   ]);
 }
 
-export default async function env(invocation: Invocation): Promise<void> {
-  const { stack } = invocation;
-  const blueprint = await readWithProxy(invocation);
-  await installPrograms(blueprint);
-  const pulumi = await Pulumi.for(invocation);
-  await pulumi.select();
+/** Undefined, with a warning, for a stack file that has problems. The advice for some of those is a `pulumi` command. */
+async function readIfValid(invocation: Invocation): Promise<Blueprint | undefined> {
+  requireStackFile(invocation);
+  try {
+    return await readWithProxy(invocation);
+  } catch (error) {
+    if (!(error instanceof ConfigError)) throw error;
+    say(`warning: ${error.message}\nPlain pulumi works with these lines. Run env again once the file is correct.`);
+    return undefined;
+  }
+}
+
+/** Opens the way to the lab, and gives the folder with its cluster's client. */
+async function openForClients(blueprint: Blueprint, stack: string, state: LabState | undefined): Promise<string> {
   const uris = chooseUris(blueprint.plan);
   await wake(uris);
+  const tunnel = state?.api ? state.api.tunnel : tunnelFor(uris[0] ?? "", libvirtName(projectName(), stack));
+  if (tunnel) {
+    const listed = { destinations: labDestinations(blueprint), ...tunnel };
+    // A preview works without it.
+    await openTunnel(listed, state?.api?.server).catch((error: Error) => say(`warning: ${error.message}`));
+  }
+  return clientFolder(blueprint, stack, tunnel);
+}
+
+export default async function env(invocation: Invocation): Promise<void> {
+  const { stack } = invocation;
+  const blueprint = await readIfValid(invocation);
+  if (blueprint) await installPrograms(blueprint);
+  const pulumi = await Pulumi.for(invocation);
+  await pulumi.selectToBuild();
   const state = await pulumi.state();
   await saveKubeconfig(stack, state);
-  const tunnel = state?.api ? state.api.tunnel : tunnelFor(uris[0] ?? "", libvirtName(projectName(), stack));
-  // A preview works without it.
-  if (tunnel) await openTunnel(tunnel).catch((error: Error) => say(`warning: ${error.message}`));
 
-  const variables = { ...pulumi.env, ...labVariables(blueprint.plan), KUBECONFIG: kubeconfigPath(stack) };
-  const folders = [await clientFolder(blueprint, stack, tunnel), pulumi.toolchain.bin ?? []].flat();
+  const folders: string[] = [];
+  if (blueprint) folders.push(await openForClients(blueprint, stack, state));
+  if (pulumi.toolchain.bin) folders.push(pulumi.toolchain.bin);
+  const forLab = blueprint ? labVariables(blueprint.plan) : {};
+  const variables = { ...pulumi.env, ...forLab, KUBECONFIG: kubeconfigPath(stack) };
   for (const [name, value] of Object.entries(variables)) console.log(`export ${name}=${quote(value)}`);
-  console.log(`export PATH=${quote(folders.join(":"))}:"$PATH"`);
+  if (folders.length) console.log(`export PATH=${quote(folders.join(":"))}:"$PATH"`);
 }

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { readText } from "../../distributions/files";
@@ -5,7 +6,6 @@ import { PACKAGE_ROOT } from "../../host/paths";
 import { run } from "../../host/run";
 import { withTicks } from "../../host/wait";
 import { LabError, messageOf, UsageError } from "../../plan/errors";
-import { NAMESPACE } from "../../plan/schema";
 import { quote } from "../../plan/shell";
 import { type Invocation, say } from "../invocation";
 
@@ -45,15 +45,21 @@ function projectFiles(name: string, tarball: string): Record<string, string> {
   };
 }
 
+/**
+ * The name goes into libvirt's, and tells this project's state from every other's. Many folders are called `lab`, on one
+ * host or on several that share a hypervisor, so a random part follows the folder's name. It has at most 40 characters.
+ */
+export function newProjectName(folder: string): string {
+  const stem = basename(folder).replace(/[^\w.-]+/g, "-");
+  if (!/^[A-Za-z0-9]/.test(stem)) {
+    throw new UsageError(`${stem} cannot name a project. Name a folder that starts with a letter or a digit.`);
+  }
+  return `${stem.slice(0, 33)}-${randomBytes(3).toString("hex")}`;
+}
+
 export default async function init({ args: [given = ""], from }: Invocation): Promise<void> {
   const folder = resolve(from, given);
-  // The name goes into libvirt's, and tells this project's state from every other's.
-  const name = basename(folder).replace(/[^\w.-]+/g, "-");
-  if (!/^[A-Za-z0-9].{0,39}$/.test(name) || name === NAMESPACE) {
-    throw new UsageError(
-      `${name} cannot name a project. Use up to 40 letters, digits and . _ -, with a letter or digit first, and not ${NAMESPACE} itself.`,
-    );
-  }
+  const name = newProjectName(folder);
   if (
     existsSync(folder) &&
     !(statSync(folder).isDirectory() && readdirSync(folder).every((entry) => entry === ".git"))
@@ -78,5 +84,7 @@ export default async function init({ args: [given = ""], from }: Invocation): Pr
       `${messageOf(error)}\nThe project is written. Finish it with: cd ${quote(given)} && npm install`,
     );
   });
-  console.log(`The project ${name} is ready. Try next:\n  cd ${quote(given)} && npx okd-lab up --stack sandbox`);
+  console.log(
+    `The project ${name} is ready. Try next:\n  cd ${quote(given)} && node_modules/.bin/okd-lab up --stack sandbox`,
+  );
 }

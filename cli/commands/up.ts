@@ -1,4 +1,5 @@
 import type { Blueprint } from "../../distributions";
+import { builtPluginsRefusal } from "../../distributions/built-plugins";
 import { requireClusterAdmin } from "../../host/api";
 import { keepingPrivate, privateUri, removePrivateIfIdle } from "../../host/hypervisor";
 import { PACKAGE_ROOT } from "../../host/paths";
@@ -13,7 +14,7 @@ import { checkHost } from "../checks";
 import { readWithProxy } from "../config";
 import { awaitHealthy } from "../health";
 import { chooseUris, installPrograms, labVariables, openTunnels, reach, wake } from "../hypervisor";
-import { type Invocation, readBlueprint, say } from "../invocation";
+import { type Invocation, say } from "../invocation";
 import { saveKubeconfig } from "../kubeconfig-file";
 import { Pulumi } from "../pulumi";
 import { isRefresh, mendMachines, recover, revive, type Spared } from "../recovery";
@@ -24,6 +25,8 @@ import { ranIn, slowest } from "../timeline/steps";
 
 async function showSummary(state: LabState | undefined, { stack, args }: Invocation, began: number): Promise<void> {
   await saveKubeconfig(stack, state);
+  // The run may have added or removed a console.
+  await openTunnels(state);
   if (!state?.login) return;
   const { api, summary } = state.login;
   // A repaired VM answers over SSH well before its node is back.
@@ -40,6 +43,11 @@ async function showSummary(state: LabState | undefined, { stack, args }: Invocat
   (args.includes("--json") || args.includes("-j") ? say : console.log)(`\n${summary}`);
 }
 
+/** A project of the user's own may build another lab than its stack file describes. */
+function isCheckout(): boolean {
+  return process.cwd() === PACKAGE_ROOT;
+}
+
 /** All that can refuse an `up` before Pulumi is set up, which can take minutes. */
 async function readyHost(stack: string, blueprint: Blueprint): Promise<{ uris: string[]; applied: Applied }> {
   await installPrograms(blueprint);
@@ -47,8 +55,7 @@ async function readyHost(stack: string, blueprint: Blueprint): Promise<{ uris: s
   const uris = chooseUris(blueprint.plan);
   await reach(uris);
   const applied = lastApplied(stack, blueprint.plan, uris.join());
-  // A project of the user's own may build another lab than its stack file describes.
-  if (!applied.ever && process.cwd() === PACKAGE_ROOT) {
+  if (!applied.ever && isCheckout()) {
     requireNoFailure(await checkHost(blueprint, stack, true), REFUSED, () => undefined);
   }
   return { uris, applied };
@@ -61,7 +68,7 @@ async function openStack(
   uris: string[],
   exists: boolean,
 ): Promise<LabState | undefined> {
-  const selected = pulumi.select();
+  const selected = pulumi.selectToBuild();
   const read = (exists ? Promise.resolve() : selected).then(() => recover(pulumi, stack));
   const [state] = await Promise.all([read, selected, wake(uris)]);
   // Those whose last node is about to go.
@@ -79,7 +86,10 @@ export async function bringUp(invocation: Invocation, blueprint: Blueprint, repl
   const { uris, applied } = await readyHost(stack, blueprint);
   const isPrivate = uris.includes(privateUri());
   const pulumi = await Pulumi.for(invocation, distribution.needsOfficialPulumi);
-  const host = { builtPlugins: pulumi.toolchain.origin === "built", uplink: !isPrivate };
+  // The program refuses this too, but only after Pulumi's preview and prompt.
+  const refusal = pulumi.toolchain.origin === "built" && isCheckout() && builtPluginsRefusal(blueprint);
+  if (refusal) throw new LabError(refusal);
+  const host = { uplink: !isPrivate };
   for (const caveat of distribution.caveats(plan, host)) say(`warning: ${caveat}`);
 
   const plain = ["--yes", "-y"].includes(args.join(" "));
@@ -107,7 +117,7 @@ export async function bringUp(invocation: Invocation, blueprint: Blueprint, repl
   if (timeline) say(`\nThe slowest steps: ${slowest(timeline)}. All of them: ${LAB} timeline --stack ${stack}`);
 }
 
-export default function up(invocation: Invocation): Promise<void> {
-  readBlueprint(invocation);
-  return exclusively(invocation, async () => bringUp(invocation, await readWithProxy(invocation)));
+export default async function up(invocation: Invocation): Promise<void> {
+  const blueprint = await readWithProxy(invocation);
+  return exclusively(invocation, () => bringUp(invocation, blueprint));
 }

@@ -1,14 +1,43 @@
-import { existsSync } from "node:fs";
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { existsSync, readFileSync } from "node:fs";
+import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { z } from "zod";
 import { homePath, withScratch } from "../../host/paths";
-import { projectName } from "../project";
+import { LAB } from "../../plan/command";
+import { LabError } from "../../plan/errors";
+import { projectName, shortName } from "../project";
 import type { Pulumi } from "../pulumi";
 import type { LabState } from "../state";
 import { type Timeline, timelineOf } from "./steps";
 
 export function timelinePath(stack: string): string {
-  return homePath("timelines", projectName(), `${stack}.json`);
+  return homePath("timelines", projectName(), `${shortName(stack)}.json`);
+}
+
+const timelineSchema = z.object({
+  began: z.string(),
+  steps: z.array(
+    z.object({
+      name: z.string(),
+      node: z.string().optional(),
+      start: z.number(),
+      end: z.number(),
+      failed: z.boolean(),
+      critical: z.boolean(),
+    }),
+  ),
+});
+
+export function readTimeline(stack: string): Timeline {
+  const file = timelinePath(stack);
+  const up = `${LAB} up --stack ${stack}`;
+  if (!existsSync(file)) throw new LabError(`The stack ${stack} has no timeline here yet. Run: ${up}`);
+  const text = readFileSync(file, "utf8");
+  try {
+    return timelineSchema.parse(JSON.parse(text));
+  } catch {
+    throw new LabError(`The timeline ${file} is empty or damaged. The next up that changes the lab writes a new one.`);
+  }
 }
 
 /** Runs `pulumi up` and gives its event log, as the Automation API gets it. The user's own `--event-log` wins. */
@@ -34,7 +63,10 @@ export async function recordTimeline(
 ): Promise<Timeline | undefined> {
   const timeline = timelineOf(events, began, state?.needs ?? [], nodes);
   if (!timeline.steps.length) return undefined;
-  await mkdir(dirname(timelinePath(stack)), { recursive: true });
-  await writeFile(timelinePath(stack), JSON.stringify(timeline));
+  const file = timelinePath(stack);
+  await mkdir(dirname(file), { recursive: true });
+  // A kill or a full disk then leaves the last timeline whole.
+  await writeFile(`${file}.new`, JSON.stringify(timeline));
+  await rename(`${file}.new`, file);
   return timeline;
 }

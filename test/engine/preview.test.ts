@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Project } from "../support/project";
 
@@ -29,6 +29,23 @@ describe("with no hypervisor and no network", function () {
     assert.match(await project.fails("scripts/lab", "destroy", "-s", "sandbx", "--yes"), /pick a stack: dev, sandbox/);
   });
 
+  it("uses the project's backend, makes no stack there for a preview, and sets a shell up despite bad config", async () => {
+    const team = new Project("organization/dev");
+    const stack = join(team.folder, "shared/.pulumi/stacks/okd-lab/dev.json");
+    mkdirSync(join(team.folder, "shared"));
+    team.edit("Pulumi.yaml", (text) => `${text}backend: { url: "file://./shared" }\n`);
+    team.env.PULUMI_CONFIG_PASSPHRASE = "team";
+    assert.match(await team.fails("scripts/lab", "preview"), /backend has no stack dev .* nothing was made/);
+    assert.ok(!existsSync(stack));
+
+    const text = "config:\n    okd-lab:addons: {registry: {url: r.test, user: me}}   # no password yet\n";
+    team.edit("Pulumi.dev.yaml", () => text);
+    await team.enter();
+    assert.ok(existsSync(stack) && !existsSync(join(team.root, "home/state")));
+    assert.equal(readFileSync(join(team.folder, "Pulumi.dev.yaml"), "utf8"), text);
+    await team.run("pulumi", "config", "set", "--secret", "--path", "addons.registry.password", "hush");
+  });
+
   it("lab up says how to reach a hypervisor that does not answer", async () => {
     project.configure({
       libvirtUri: `qemu+unix:///system?socket=${project.root}/none`,
@@ -52,6 +69,12 @@ describe("with no hypervisor and no network", function () {
     const shown = await project.run("pulumi", "preview", "--diff");
     assert.match(shown, /inventory *: \[secret\]/);
     assert.doesNotMatch(shown, /hush-/);
+  });
+
+  it("plain pulumi up refuses OKD with the Pulumi that was built, before its first step", async () => {
+    const said = await project.fails("pulumi", "up", "--yes", "--skip-preview");
+    assert.match(said, /OKD needs Pulumi's official release/);
+    assert.doesNotMatch(said, /lab-preflight|lab-credentials/);
   });
 
   it("plain pulumi reports all config problems at once", async () => {

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { assertDestroyLeavesNothing, disturb, killLibvirtd, KILLS, seeded } from "../support/faults";
 import { type BlankLab, blankLab } from "../support/machines";
-import type { Project } from "../support/project";
+import { Project } from "../support/project";
 
 describe("a lab's machines under faults", function () {
   this.timeout(300_000);
@@ -41,6 +41,35 @@ describe("a lab's machines under faults", function () {
     await assertConverges();
   });
 
+  it("keeps the lab from a second checkout, and follows the one that adopts it", async () => {
+    const second = new Project("dev");
+    second.env = project.env;
+    assert.match(await second.fails("scripts/lab", "destroy", "--yes"), /belongs to \S+\/project, [^]* adopt/);
+    assert.match(await second.fails("scripts/lab", "adopt"), /add --yes/);
+    await second.lab("adopt", "--yes");
+    assert.ok((await project.fails("scripts/lab", "up", "--yes")).includes(`belongs to ${second.folder}`));
+    await project.lab("adopt", "--yes");
+    assert.match(await project.virsh("list", "--name"), /okd-lab-dev-master01/);
+  });
+
+  it("names a cut-off state and a lost passphrase, removes the lab all the same, and builds it anew", async () => {
+    const state = join(project.root, "home/state/.pulumi/stacks/okd-lab/dev.json");
+    const passphrase = join(project.root, "home/passphrase");
+    const whole = readFileSync(state);
+    truncateSync(state, 2000);
+    assert.match(await project.fails("scripts/lab", "destroy", "--yes"), /dev\.json is cut off[^]*dev\.json\.bak/);
+    writeFileSync(state, whole);
+
+    rmSync(passphrase);
+    assert.match(await project.fails("scripts/lab", "status"), /home\/passphrase is missing[^]*--remove okd-lab-dev/);
+    assert.ok(!existsSync(passphrase));
+
+    writeFileSync(passphrase, "another");
+    assert.match(await project.lab("list", "--remove", "okd-lab-dev", "--yes"), /Removed[^]*can be built anew/);
+    assert.ok(!existsSync(storagePath) && !existsSync(join(project.root, "home/hypervisor")));
+    await assertConverges();
+  });
+
   it("carries on with an up after a destroy was killed while it wrote the state", async () => {
     const { hit } = await disturb(
       project,
@@ -56,6 +85,8 @@ describe("a lab's machines under faults", function () {
 
   it("converges after a seeded kill at each step, and a dead libvirtd", async () => {
     const random = seeded(5);
+    const stackFile = readFileSync(project.stackFile, "utf8");
+    assert.doesNotMatch(stackFile, /encryptionsalt/);
     const faults = [...Object.values(KILLS), () => killLibvirtd(project)];
     const struck = new Set<string>();
     const fresh = (step: string) => !/preflight|credentials|claim/.test(step) && !struck.has(step) && struck.add(step);
@@ -66,6 +97,7 @@ describe("a lab's machines under faults", function () {
         (step) => fresh(step) && { fault: faults[struck.size % 5], seconds: random() * 0.15 },
       );
       assert.ok(result.passed || result.hit, result.output);
+      assert.equal(readFileSync(project.stackFile, "utf8"), stackFile);
       passed = result.passed;
     }
     assert.ok(struck.size >= 5, [...struck].join());

@@ -27,8 +27,8 @@ describe("the installed package", function () {
     it(`previews the project that init wrote in ${project.folder.split("/").at(-1)}`, async () => {
       const preview = await project.lab("preview", "--json");
       assert.ok(names(preview).includes("lab-login"));
-      assert.match(preview, /"name": "lab-from-\w+-dev-master01"/);
-      assert.match(preview, /npx okd-lab env/);
+      assert.match(preview, /"name": "lab-from-\w+-[0-9a-f]{6}-dev-master01"/);
+      assert.match(preview, /node_modules\/\.bin\/okd-lab env/);
     });
   }
 
@@ -56,6 +56,9 @@ describe("the installed package", function () {
   it("refuses to init over someone's files, and says when there is no project", async () => {
     assert.match(await fromGit.fails(fromGit.command, "init", "vendor"), /is not an empty folder/);
     const outside = new Project("dev", join(tmpdir(), "git"));
-    assert.match(await outside.fails(outside.command, "up"), /There is no Pulumi\.yaml .* npx okd-lab init/);
+    assert.match(
+      await outside.fails(outside.command, "up"),
+      /There is no Pulumi\.yaml .* node_modules\/\.bin\/okd-lab init/,
+    );
   });
 });

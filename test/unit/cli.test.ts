@@ -78,6 +78,7 @@ describe("the lab command", () => {
     "render x",
     "ssh",
     "up -s typo",
+    "up --config okd-lab:domain=a.test",
     "destroy -s ../a",
     "plan --config none",
     "diagnose /bin/sh",
@@ -91,6 +92,26 @@ describe("the lab command", () => {
       assert.doesNotMatch(stderr, /\n\s+at /);
     });
   }
+
+  it("fails when its output cannot be written, but not when its reader leaves early", async () => {
+    const shell = (line: string) => execa("bash", ["-o", "pipefail", "-c", line], { env, reject: false });
+    const full = await shell("scripts/lab render inventory >/dev/full");
+    assert.equal(full.exitCode, 1);
+    assert.match(full.stderr, /^error: Cannot write to standard output: ENOSPC/);
+    const early = await shell("exec 3> >(:); wait $!; scripts/lab render inventory >&3");
+    assert.deepEqual([early.exitCode, early.stderr], [0, ""]);
+  });
+
+  it("never advises npx for itself, which would fetch a stranger's package", async () => {
+    const { stdout, exitCode } = await execa(
+      "git",
+      ["grep", "-nE", "npx( -[a-z-]+)* okd-lab", "--", ":!CHANGELOG.md"],
+      {
+        reject: false,
+      },
+    );
+    assert.deepEqual([stdout, exitCode], ["", 1]);
+  });
 
   it("names the packages of missing programs, for apt and for dnf", () => {
     assert.match(installAdvice(["virsh", "skopeo"], "apt-get"), /sudo apt-get install .* libvirt-clients skopeo$/);

@@ -1,0 +1,112 @@
+/** Removes a lab whose state is lost or cannot be read, by its marks on the hypervisor. */
+import { endUse } from "../host/artefacts/usage";
+import { removePrivateIfIdle } from "../host/hypervisor";
+import { type FoundLab, removeLab } from "../host/libvirt/labs";
+import { LAB } from "../plan/command";
+import { LabError, UsageError } from "../plan/errors";
+import { libvirtName } from "../plan/plan";
+import {
+  contentOf,
+  hypervisorsIn,
+  localStacks,
+  setAside,
+  type StackName,
+  stateFile,
+  stateMentions,
+  UnreadableState,
+} from "../toolchain/local-state";
+import { stacksWithoutPassphrase } from "../toolchain/passphrase";
+import { confirm } from "./confirm";
+import type { Invocation } from "./invocation";
+import { projectName, stacksIn } from "./project";
+import { Pulumi } from "./pulumi";
+import { exclusively } from "./stack-lock";
+import { otherOwner, releaseStack } from "./stack-owner";
+
+const LOCAL = { backend: { local: true } };
+
+/** The stacks of our state folder that have this lab. Its id is no secret, so no passphrase is needed to find it. */
+function localStacksOf(name: string, id?: string): StackName[] {
+  return localStacks().filter((each) => {
+    if (id && stateMentions(each, id)) return true;
+    // Without an id on either side, the name is all that there is.
+    const byName = !id || contentOf(stateFile(each)) === "damaged";
+    return byName && libvirtName(each.project, each.stack) === name;
+  });
+}
+
+/** Where a state of our folder says that the lab of this name is. */
+export function recordedHypervisors(name: string): string[] {
+  return [...new Set(localStacksOf(name).flatMap(hypervisorsIn))];
+}
+
+/**
+ * The stacks of this project that may have the lab, and that Pulumi cannot open. A lab that one of the others has is
+ * refused: it is for `destroy`, which keeps the state true.
+ */
+async function askPulumi(invocation: Invocation, name: string, id?: string): Promise<string[]> {
+  const project = projectName();
+  const known = localStacks().flatMap((each) => (each.project === project ? each.stack : []));
+  // A Lab of the user's own program has its name after the stack's.
+  const stacks = [...new Set([...stacksIn("."), ...known])].filter((each) =>
+    `${name}-`.startsWith(`${libvirtName(project, each)}-`),
+  );
+  const unreadable: string[] = [];
+  for (const short of Pulumi.mayHaveRun() ? stacks : []) {
+    // The stack that the user has named keeps its organization.
+    const stack = invocation.stack.endsWith(`/${short}`) ? invocation.stack : short;
+    const its = { ...invocation, stack };
+    try {
+      const state = await exclusively(its, async () => (await Pulumi.for(its)).state());
+      if (id && [state?.pool, ...(state?.machines ?? [])].some((each) => each?.owner === id)) {
+        throw new LabError(`${name} has its state here. Run: ${LAB} destroy --stack ${stack}`);
+      }
+    } catch (error) {
+      if (!(error instanceof UnreadableState)) throw error;
+      unreadable.push(short);
+    }
+  }
+  return unreadable;
+}
+
+/** The unreadable states that have this lab. */
+async function unreadableStacksOf(invocation: Invocation, name: string, id?: string): Promise<StackName[]> {
+  const stacks = localStacksOf(name, id);
+  for (const each of stacks) {
+    const folder = otherOwner({ ...each, ...LOCAL });
+    if (folder) throw new LabError(`${name} belongs to the project in ${folder}. Remove it from there.`);
+  }
+  const unopened = (await askPulumi(invocation, name, id)).map((stack) => ({ project: projectName(), stack }));
+  const locked = [...unopened, ...stacksWithoutPassphrase()].map((each) => stateFile(each));
+  return stacks.filter((each) => locked.includes(stateFile(each)) || contentOf(stateFile(each)) === "damaged");
+}
+
+/** `wanted` is a lab's name or id, and `labs` are all that the hypervisors have. */
+export async function removeStatelessLab(invocation: Invocation, wanted: string, labs: FoundLab[]): Promise<void> {
+  const parts = labs.filter(({ name, owner }) => wanted === name || wanted === owner);
+  const [lab] = parts;
+  const advice = `Give a name or an id from: ${LAB} list`;
+  if (parts.some(({ owner }) => owner !== lab?.owner))
+    throw new UsageError(`Several labs are called ${wanted}. ${advice}`);
+  const name = lab?.name ?? wanted;
+  const unreadable = await unreadableStacksOf(invocation, name, lab?.owner);
+  if (!lab && !unreadable.length) throw new UsageError(`No lab is called ${wanted}. ${advice}`);
+
+  const count = parts.flatMap(({ machines }) => machines).length;
+  const losses = [
+    lab ? `${name} loses its ${count} VMs, with their disks and snapshots.` : `No lab called ${name} was found.`,
+    ...unreadable.map(({ stack }) => `The stack ${stack} forgets all that its unreadable state holds.`),
+  ];
+  await confirm(invocation, losses.join(" "));
+  for (const part of parts) await removeLab(part).then(() => endUse(part));
+  await removePrivateIfIdle();
+  if (lab) console.log(`Removed ${name}.`);
+
+  for (const each of unreadable) {
+    const others = labs.filter(({ owner }) => owner !== lab?.owner && stateMentions(each, owner));
+    const folder = await exclusively({ ...invocation, stack: each.stack }, async () => setAside(each), each.project);
+    releaseStack({ ...each, ...LOCAL });
+    console.log(`The stack ${each.stack} can be built anew. Its unreadable state is now in ${folder}.`);
+    for (const other of others) console.log(`It also had ${other.name}. Run: ${LAB} list --remove ${other.owner}`);
+  }
+}
