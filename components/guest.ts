@@ -1,11 +1,13 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Blueprint } from "../distributions";
+import { stampedImage } from "../distributions/files";
 import { proxyScripts, wayOutScript } from "../distributions/inspection";
 import { stamped } from "../distributions/layer";
 import { hostsScript, preloadScript } from "../distributions/scripts";
-import { hasPassword } from "../plan/proxy";
+import { masterOf } from "../plan/plan";
 import type { Machine } from "./machine";
-import { LabResource, proxyInput, scriptStep, secretIf } from "./resources";
+import { nodeProxyOf, withNodeProxy } from "./node-proxy";
+import { LabResource, proxyInput, scriptStep } from "./resources";
 
 /** Makes one machine ready for the installer. It waits for no other machine. */
 export class Guest extends pulumi.ComponentResource {
@@ -14,16 +16,19 @@ export class Guest extends pulumi.ComponentResource {
   constructor(
     name: string,
     args: Blueprint & { machine: Machine; libvirtName: string },
-    opts: pulumi.ComponentResourceOptions,
+    opts: pulumi.ComponentResourceOptions & { parent: pulumi.Resource },
   ) {
     super("okd-lab:index:Guest", name, {}, opts);
     const { plan, distribution } = args;
     const { node, connection, volume, disk, booted } = args.machine;
-    const after = (...dependsOn: pulumi.Resource[]): pulumi.CustomResourceOptions => ({ parent: this, dependsOn });
+    const lab = opts.parent;
+    const after = (...dependsOn: pulumi.Input<pulumi.Resource>[]): pulumi.CustomResourceOptions => ({
+      parent: this,
+      dependsOn,
+    });
     const target = { on: args.machine, trigger: volume };
     const proxy = proxyInput(plan);
-    const step = (suffix: string, what: string, text: string, undo?: string): pulumi.Resource => {
-      const script = secretIf(hasPassword(plan.proxy), text);
+    const step = (suffix: string, what: string, script: pulumi.Input<string>, undo?: string): pulumi.Resource => {
       const inputs = {
         targets: pulumi.output([{ node: node.name, connection }]),
         volumes: pulumi.all([volume]),
@@ -34,11 +39,13 @@ export class Guest extends pulumi.ComponentResource {
       return new LabResource("Script", `${name}-${suffix}`, inputs, { ...after(booted), deletedWith: disk });
     };
 
-    const [wayOut, proxied] = [wayOutScript(args, args.libvirtName, node), proxyScripts(args)];
-    const outside = [
-      ...(wayOut ? [step("way-out", "reach the packages", wayOut)] : []),
-      ...(proxied ? [step("proxy", "set the proxy", proxied.script, proxied.undo)] : []),
-    ];
+    const wayOut = (built: Blueprint): string => wayOutScript(built, args.libvirtName, node) ?? "";
+    const reached = wayOut(args) ? [step("way-out", "reach the packages", withNodeProxy(lab, args, wayOut))] : [];
+    // Only the state says whether the nodes have a proxy. That is known in a preview too, which thus shows this step.
+    const proxyScript = withNodeProxy(lab, args, (built) => proxyScripts(built)?.script ?? "");
+    const proxied = pulumi
+      .unsecret(withNodeProxy(lab, args, proxyScripts))
+      .apply((scripts) => (scripts ? step("proxy", "set the proxy", proxyScript, scripts.undo) : booted));
     const hosts = scriptStep(`${name}-hosts`, { ...target, script: hostsScript(plan) }, after(booted));
     const uploads = distribution
       .uploads(plan, node)
@@ -54,7 +61,7 @@ export class Guest extends pulumi.ComponentResource {
     const prepare = scriptStep(
       `${name}-prepare`,
       { ...target, script: distribution.prepare(plan, node) },
-      after(hosts, ...uploads, ...outside),
+      after(hosts, ...uploads, ...reached, proxied),
     );
     const preload = new LabResource(
       "Preload",
@@ -62,7 +69,7 @@ export class Guest extends pulumi.ComponentResource {
       {
         connection,
         volume,
-        images: distribution.images(plan, node),
+        images: distribution.images(plan, node).map(stampedImage),
         script: preloadScript(distribution.runtime(plan)),
         proxy,
       },
@@ -70,6 +77,8 @@ export class Guest extends pulumi.ComponentResource {
     );
 
     this.ready = [hosts, prepare, preload];
-    this.registerOutputs();
+    // Later runs read this record. It waits for the last step, so that a change which has failed leaves the old one.
+    const record = preload.id.apply(() => pulumi.secret(nodeProxyOf(lab, plan)));
+    this.registerOutputs(node === masterOf(plan) ? { proxy: record } : {});
   }
 }

@@ -7,10 +7,10 @@ import { certificateScript } from "../distributions/scripts";
 import { apiUrl } from "../distributions/summary";
 import { type ApiAccess, apiAccess } from "../plan/kubeconfig";
 import { isControlPlane, type Node } from "../plan/plan";
-import { hasPassword } from "../plan/proxy";
 import type { Tunnel } from "../plan/remote";
 import type { Inspection } from "../host/preflight/nodes";
 import type { Machine } from "./machine";
+import { withNodeProxy } from "./node-proxy";
 import { LabResource, scriptStep, secretIf } from "./resources";
 
 export interface InstallerArgs extends Blueprint {
@@ -33,17 +33,22 @@ export class Installer extends pulumi.ComponentResource {
   readonly controlPlane: pulumi.Resource;
   readonly memberships: pulumi.Resource[];
 
-  constructor(name: string, args: InstallerArgs, opts: pulumi.ComponentResourceOptions) {
+  constructor(name: string, args: InstallerArgs, opts: pulumi.ComponentResourceOptions & { parent: pulumi.Resource }) {
     super("okd-lab:index:Installer", name, {}, opts);
     const { plan, distribution, master, machines, guestsReady } = args;
     const core = machines.filter(({ node }) => isControlPlane(node.role));
     const joiners = machines.filter((machine) => !core.includes(machine));
     const runs = distribution.runs(plan);
-    const inventory = (joining?: Node): pulumi.Input<string> =>
-      secretIf(args.secretVariables || hasPassword(plan.proxy), distribution.inventory(plan, joining));
+    const lab = opts.parent;
+    const inventory = (joining?: Node): pulumi.Output<string> => {
+      const text = withNodeProxy(lab, args, (built) => distribution.inventory(built.plan, joining));
+      return args.secretVariables ? pulumi.secret(text) : text;
+    };
+    const scripts = withNodeProxy(lab, args, (built) => inspectionScripts(built, args.libvirtName));
     const inspection = (checked: Machine[], joining?: Node): pulumi.Output<Inspection> =>
       pulumi.secret({
-        ...inspectionScripts(args, args.libvirtName),
+        checks: scripts.checks,
+        evidence: scripts.evidence,
         nodes: checked.map(({ node, connection }) => ({
           name: node.name,
           connection,

@@ -11,6 +11,8 @@ export interface Proxy {
   caFile?: string;
   /** Whether the stack file has set the URL. Otherwise programs on this host read the environment themselves. */
   configured: boolean;
+  /** Whether the stack file has set the exemptions. */
+  noProxyConfigured?: boolean;
 }
 
 /** The host in place of a URL that is encrypted, and was read without Pulumi. */
@@ -45,6 +47,7 @@ export function chooseProxy({ url, noProxy, caFile }: Config["proxy"], environme
     ...(caFile && { caFile }),
     noProxy: noProxy ?? (chosen ? exempt(environment) : []),
     configured: url !== undefined,
+    ...(noProxy && { noProxyConfigured: true }),
   };
 }
 
@@ -66,10 +69,17 @@ export function bypasses(entries: string[], url: string): boolean {
   return entries.some((entry) => entry === "*" || host.endsWith(`.${entry.replace(/^\./, "")}`));
 }
 
+function ownExemptions(plan: Plan, nodes: Plan["nodes"]): string[] {
+  const { gateway, cidr } = plan.network;
+  return [...LOOPBACK, ...nodes.map(({ address }) => address), gateway, cidr, `.${plan.domain}`];
+}
+
 /** What goes direct. Some clients read no range, so addresses are listed as well. */
 export function labExemptions(plan: Plan, nodes: Plan["nodes"] = [masterOf(plan)]): string[] {
-  const lab = [...nodes.map(({ address }) => address), plan.network.gateway, plan.network.cidr, `.${plan.domain}`];
-  return [...new Set([...plan.proxy.noProxy, ...LOOPBACK, ...lab])];
+  const { noProxy: given, noProxyConfigured } = plan.proxy;
+  // `lab`, or a user of plain `pulumi`, has put some of the lab's own into NO_PROXY. That must not change the order.
+  const added = noProxyConfigured ? [] : ownExemptions(plan, [masterOf(plan)]);
+  return [...new Set([...given.filter((entry) => !added.includes(entry)), ...ownExemptions(plan, nodes)])];
 }
 
 /** The value of NO_PROXY that keeps lab traffic away from the user's proxy, if they have one. */
