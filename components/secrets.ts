@@ -3,6 +3,7 @@
  * exist, and so Pulumi cannot follow them. We find them again in the inputs of each resource that the Lab makes.
  */
 import * as pulumi from "@pulumi/pulumi";
+import { isUrl } from "../plan/artefact";
 import { privateTexts } from "../plan/harmless";
 import { isMap } from "../plan/is-map";
 import { textsOf } from "../plan/leaves";
@@ -63,9 +64,12 @@ export function secretsOfStack(raw: RawConfig, secretVariables = false): Secrets
   const knownAnyway = new Set(plannedTexts(Object.fromEntries(entries.filter(([key]) => !(key in secret)))));
   const derived = plannedTexts(Object.fromEntries(entries)).filter((text) => !knownAnyway.has(text));
   const used = foreign.filter((text) => textsOf(secret).some((each) => each.includes(text)));
+  // Names and addresses that only stand beside a secret stay in messages, which would say little without them.
+  const whole = Object.values(secret).filter((value) => typeof value === "string");
+  const hidden = [...privateTexts(secret), ...whole, ...textsOf(secret).filter(isUrl), ...used];
   return {
     values: [...new Set([...textsOf(secret), ...derived, ...used])].filter(Boolean),
-    inMessages: [...new Set([...privateTexts(secret), ...used])].filter((text) => !isOrdinary(text)),
+    inMessages: [...new Set(hidden)].filter((text) => !isOrdinary(text)),
     inVariables,
   };
 }
