@@ -19,7 +19,7 @@ function textsOf(step: Step, inputs: Record<string, unknown> = {}): Record<strin
     images?: Image[];
     content?: Artefact;
   } & typeof inputs;
-  const purpose = identify(step.urn).name.split("-").at(-1);
+  const purpose = /(way-out|[^-]*)$/.exec(identify(step.urn).name)?.[0];
   return {
     [step.op === "same" ? "inventory, for later runs" : "inventory"]: job === "install" ? inventory : undefined,
     [purpose === "hosts" ? "hosts file" : `${purpose} script`]: stdin ?? script,

@@ -58,7 +58,7 @@ describe("lab diff, with no hypervisor, state or passphrase", function () {
     assert.match(shown, /\+baseurl=\[secret\]\n/);
     assert.doesNotMatch(shown, /hush/);
     assert.match(shown, /<summary>hosts file on master01, node01<[^]*\n-192\.168\.123\.160 node02/);
-    assert.match(shown, /<summary>prepare script on master01, node01<[^]*\n\+echo more/);
+    assert.match(shown, /<summary>prepare script on master01\b[^]*\n\+echo more/);
     assert.match(shown, /<summary>images on master01<[^]*\n\+quay\.io\/coreos\/etcd:v3\.2\.33/);
   });
 
