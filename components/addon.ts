@@ -1,15 +1,15 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { Chosen } from "../addons";
+import { addonsOf, type Chosen } from "../addons";
 import type { NodeStep } from "../addons/addon";
 import type { Blueprint } from "../distributions";
 import { stampedImage } from "../distributions/files";
 import { preloadScript, unloadScript } from "../distributions/scripts";
 import { digest } from "../plan/digest";
-import { hasPassword } from "../plan/proxy";
 import { withVariables } from "../plan/shell";
 import { addonObjects } from "./addon-objects";
 import type { Installer } from "./installer";
 import type { Machine } from "./machine";
+import { withNodeProxy } from "./node-proxy";
 import { LabResource, proxyInput } from "./resources";
 
 export interface AddonArgs extends Blueprint {
@@ -23,13 +23,15 @@ export interface AddonArgs extends Blueprint {
 export class Addon extends pulumi.ComponentResource {
   /** What must pass before the installer starts. */
   readonly checked: pulumi.Resource[];
+  private readonly lab: pulumi.Resource;
 
   constructor(
     private readonly prefix: string,
     private readonly args: AddonArgs,
-    opts: pulumi.ComponentResourceOptions,
+    opts: pulumi.ComponentResourceOptions & { parent: pulumi.Resource },
   ) {
     super("okd-lab:index:Addon", prefix, {}, opts);
+    this.lab = opts.parent;
     this.checked = this.steps("prepared", args.guestsReady);
   }
 
@@ -74,16 +76,20 @@ export class Addon extends pulumi.ComponentResource {
   private steps(when: NodeStep["when"], after: pulumi.Resource[], ca = pulumi.output("")): pulumi.Resource[] {
     const { addon, machines } = this.args;
     const made: pulumi.Resource[] = [];
-    for (const { name, nodes, what, script, undo, subject, secret, isCheck } of addon.steps.filter(
+    for (const { name, nodes, what, undo, subject, secret, isCheck } of addon.steps.filter(
       (step) => step.when === when,
     )) {
       const on = machines.filter(({ node }) => nodes.includes(node));
-      const text = ca.apply((CLUSTER_CA) => withVariables({ CLUSTER_CA }, script));
+      // A check has the proxy's URL in it, which must be the one that the lab was built with.
+      const script = withNodeProxy(this.lab, this.args, (built) => {
+        const steps = addonsOf(built).find((each) => each.name === addon.name)?.steps;
+        return steps?.find((step) => step.name === name)?.script ?? "";
+      });
+      const text = pulumi.all([ca, script]).apply(([CLUSTER_CA, body]) => withVariables({ CLUSTER_CA }, body));
       const inputs = {
         targets: pulumi.output(on.map(({ node, connection }) => ({ node: node.name, connection }))),
         volumes: pulumi.all(on.map(({ volume }) => volume)),
-        // A check has the proxy's URL in it.
-        script: secret || hasPassword(this.args.plan.proxy) ? pulumi.secret(text) : text,
+        script: secret ? pulumi.secret(text) : text,
         ...{ what, undo, subject, isCheck },
       };
       const options = { parent: this, dependsOn: [...after, ...made], deletedWith: machines[0]?.disk };
