@@ -6,41 +6,14 @@ import type { Blueprint } from "../distributions";
 import { holdingOf, isVmOf, lossesOf, messagesOf, nodeOfVm, type Resource } from "../distributions/losses";
 import { messageOf } from "../plan/errors";
 import type { Inputs } from "../provider/types";
-
-interface Answer {
-  outputs?: Record<string, { type: string; outputs: object }>;
-}
-
-function fullStackName(): string {
-  let organization: string;
-  try {
-    organization = pulumi.getOrganization();
-  } catch {
-    // Pulumi throws where the run has none.
-    return pulumi.getStack();
-  }
-  // This is the organization of every self-managed backend, whose older layout takes only a plain name.
-  if (organization === "organization") return pulumi.getStack();
-  return `${organization}/${pulumi.getProject()}/${pulumi.getStack()}`;
-}
-
-/** Through a function that is built into the engine. Our resources' outputs repeat their inputs. */
-async function askEngine(): Promise<Resource[]> {
-  const answer = (await pulumi.runtime.invoke("pulumi:pulumi:readStackResourceOutputs", {
-    stackName: fullStackName(),
-  })) as Answer | undefined;
-  return Object.entries(answer?.outputs ?? {}).map(([urn, { type, outputs }]) => ({
-    type,
-    name: urn.split("::").slice(3).join("::"),
-    inputs: outputs,
-  }));
-}
+import { storedResources } from "./stored";
 
 /** Nothing, and a warning, if the state cannot be read. */
 export async function readRecorded(): Promise<Resource[]> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await askEngine();
+      // Our resources' outputs repeat their inputs.
+      return (await storedResources()).map(({ type, name, outputs }) => ({ type, name, inputs: outputs }));
     } catch (error) {
       if (attempt === 3) {
         await pulumi.log.warn(`Cannot tell what data this run loses, so check each delete: ${messageOf(error)}`);
