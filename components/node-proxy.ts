@@ -12,10 +12,12 @@ function builtWith(stored: Stored[], lab: string, plan: Plan): NodeProxy | undef
   const master = `${lab}-${masterOf(plan).name}`;
   const all = (type: string): Stored[] => stored.filter((each) => each.type === `okd-lab:index:${type}`);
   const named = (type: string, name: string): Stored[] => all(type).filter((each) => each.name === name);
-  if (!named("Preload", `${master}-preload`).length) return undefined;
 
   const record = named("Guest", master)[0]?.outputs.proxy as NodeProxy | undefined;
   if (record) return record;
+  if (!named("Preload", `${master}-preload`).length) return undefined;
+
+  // Version 0.1.0 has built this lab, so only its scripts tell.
   const steps = [
     ...named("Script", `${master}-proxy`),
     ...named("Script", `${master}-way-out`),
