@@ -20,14 +20,19 @@ export async function readVitals(machines: LabMachine[], certificates: string[] 
   return new Map(machines.flatMap(({ fqdn }, index) => (read[index] ? [[fqdn, read[index]]] : [])));
 }
 
-/** A guest's clock stands still while the guest is paused or its host sleeps. */
-export async function setClocks(machines: LabMachine[]): Promise<AllVitals> {
-  const vitals = await readVitals(machines);
-  const set = async ({ fqdn, node, connection }: LabMachine): Promise<void> => {
-    const { skewSeconds = 0 } = vitals.get(fqdn) ?? {};
-    if (Math.abs(skewSeconds) <= MOST_SKEW_SECONDS) return;
-    await setClock(connection, skewSeconds);
-    say(`${node}: ${describeSkew(skewSeconds)}, and has been set.`);
+/**
+ * A guest's clock stands still while the guest is paused or its host sleeps.
+ * Gives the vitals by each machine's name in libvirt, since two Labs may use the same host names.
+ */
+export async function setClocks(machines: LabMachine[]): Promise<Map<string, Vitals>> {
+  const vitals = new Map<string, Vitals>();
+  const set = async ({ name, node, connection }: LabMachine): Promise<void> => {
+    const read = await vitalsOf(connection);
+    if (!read) return;
+    vitals.set(name, read);
+    if (Math.abs(read.skewSeconds) <= MOST_SKEW_SECONDS) return;
+    await setClock(connection, read.skewSeconds);
+    say(`${node}: ${describeSkew(read.skewSeconds)}, and has been set.`);
   };
   await Promise.all(machines.map(set));
   return vitals;
@@ -79,20 +84,27 @@ export function unhealthy(
 
 /**
  * Waits for the cluster until it has made no progress for `minutes`, and sets the clocks of the machines that are not
- * in `known`. `began` is a time before any of them was started.
+ * in `known`, which is from `setClocks`. `began` is a time before any of them was started.
  */
 export async function awaitHealthy(
   { api, distribution, members }: Cluster,
   began: number,
   minutes: number,
-  known?: AllVitals,
+  known?: Map<string, Vitals>,
 ): Promise<void> {
   const { namespaces, approve } = distributionNamed(distribution).upkeep;
   const [master, fqdns] = [members[0], members.map(({ fqdn }) => fqdn)];
-  const vitals: AllVitals = new Map(known);
+  const vitals: AllVitals = new Map();
+  const note = (byName: Map<string, Vitals> | undefined): void => {
+    for (const { name, fqdn } of members) {
+      const read = byName?.get(name);
+      if (read) vitals.set(fqdn, read);
+    }
+  };
+  note(known);
   let awaited = "the API";
   const check = async (): Promise<void> => {
-    for (const entry of await setClocks(members.filter(({ fqdn }) => !vitals.has(fqdn)))) vitals.set(...entry);
+    note(await setClocks(members.filter(({ fqdn }) => !vitals.has(fqdn))));
     awaited = "the API";
     const nodes = await list<ClusterNode>(api, "/api/v1/nodes");
     if (approve && master) {
