@@ -86,7 +86,7 @@ function released(scripts: Record<string, string>): State {
 }
 
 describe("a proxy from the environment", () => {
-  const addons = {};
+  const addons = { registry: { url: "https://registry.corp.test" } };
   let built: State;
   before(async () => (built = await up(OFFICE, { addons })));
 
