@@ -7,7 +7,7 @@ import { LabError } from "../../plan/errors";
 import { addressesOf } from "../../plan/fallbacks";
 import { withLock } from "../lock";
 import { cachePath } from "../paths";
-import type { Progress } from "../wait";
+import { cancellation, type Progress } from "../wait";
 import { cached, clearEntry, entryName, forget, hasEntry, lockOf } from "./cache";
 import { fileSum } from "./content";
 import { download } from "./download";
@@ -28,6 +28,27 @@ async function publishedSum({ name, url, published }: RemoteFile, progress: Prog
   throw new LabError(`The ${list.name} has no line for ${basename(url)}, so the ${name} is not used. Try again later.`);
 }
 
+/**
+ * Whether a cached program has to be used as it is, because its makers' list of checksums cannot be had. A bundle may
+ * have brought it without that list to a host with no internet. The user is told the first time.
+ */
+async function mustGoUnchecked({ name, published }: RemoteFile, file: string, progress: Progress): Promise<boolean> {
+  if (!published || !("list" in published)) return false;
+  try {
+    await obtainDownload(published.list, ["checksums"], progress);
+    return false;
+  } catch (error) {
+    if (!(error instanceof LabError) || cancellation.signal.aborted) throw error;
+    const told = join(dirname(file), "used-unchecked");
+    if (!existsSync(told)) {
+      const reason = error.message.split("\n")[0];
+      progress(`warning: The ${name} in the cache is used unchecked until its checksum can be had. ${reason}`);
+      await writeFile(told, "");
+    }
+    return true;
+  }
+}
+
 /** An empty file beside a download, which says that it has been found to be of one of these kinds. */
 function markOf(file: string, kinds: FileKind[]): string {
   return join(dirname(file), `is-${kinds.join("-or-")}`);
@@ -38,6 +59,7 @@ export async function obtainDownload(remote: RemoteFile, kinds: FileKind[], prog
   const { name } = remote;
   const entry = entryName(name, downloadRecipe(remote));
   const file = cachePath("artefacts", entry, "file");
+  if (hasEntry(entry) && existsSync(file) && (await mustGoUnchecked(remote, file, progress))) return file;
   const published = await publishedSum(remote, progress);
   const sha256 = remote.sha256 ?? published;
   const mark = markOf(file, kinds);

@@ -77,6 +77,20 @@ describe("the official Pulumi", () => {
       assert.deepEqual([readFileSync(await obtain(plugin().archive, quiet)), site.requests.length], [right, 2]);
     });
 
+    it("from a bundle without its list serves a host with no internet, and is checked once the list can be had", async () => {
+      const bundle = join(scratchFolder(), "bundle");
+      cacheUnchecked(plugin().archive, other);
+      await exportBundle([artefactEntry(plugin().archive)], bundle, quiet);
+      process.env.OKD_LAB_CACHE = scratchFolder();
+      await importBundle(bundle, quiet);
+      const said: string[] = [];
+      const get = async () => readFileSync(await obtain(plugin().archive, (line) => said.push(line)));
+      assert.deepEqual([await get(), await get()], [other, other]);
+      assert.equal(said.filter((line) => line.includes("used unchecked")).length, 1);
+      publish(right);
+      assert.deepEqual(await get(), right);
+    });
+
     it("is not installed with other bytes, without its line in the list, or without the list", async () => {
       const install = () => installPlugins("downloaded", quiet, [plugin()]);
       await assert.rejects(install(), /Could not download the checksum list/);
