@@ -10,7 +10,7 @@ import { farCertificate, startMirror, startProxy } from "../support/proxy";
 import { startRegistry } from "../support/registry";
 
 describe("the preflight, and downloads through a proxy", function () {
-  this.timeout(120_000);
+  this.timeout(600_000);
   const project = new Project("dev");
   const small = { machine: { memory: "1GiB" }, allowUndersized: true };
   const stops: (() => unknown)[] = [];

@@ -14,7 +14,10 @@ import { pause } from "../../host/wait";
 import { fileFrom, type Image } from "../../plan/artefact";
 import { digest } from "../../plan/digest";
 import { publishedImage } from "../../plan/images";
+import { makeProvider } from "../../provider/provider";
+import { handlers } from "../../provider/resources";
 import { archiveOf, useFileServer, writeFiles } from "../support/file-server";
+import { register, type Registered } from "../support/mocks";
 import { scratchFolder } from "../support/project";
 
 const quiet = () => undefined;
@@ -90,6 +93,59 @@ describe("a local source", () => {
       assert.deepEqual([keys[0] === keys[1], keys[0] === keys[2]], [false, true]);
     });
   }
+
+  describe("in a preview", () => {
+    const provider = makeProvider("0", handlers, async () => undefined);
+    const resources = async (key: string) =>
+      (await register({ sources: { [key]: join(folder, FILES[key][0]) } })).found;
+    const write = (key: string, letter: string) => {
+      writeFiles(folder, { [FILES[key][1]]: "" });
+      return overwrite(join(folder, FILES[key][1]), large(letter));
+    };
+    /** Such as `update Upload`, once for each type. */
+    async function changes(before: Map<string, Registered>, after: Map<string, Registered>) {
+      const found = new Set<string>();
+      for (const [name, { type, inputs }] of after) {
+        if (!(type in handlers)) {
+          if (digest(inputs) !== digest(before.get(name)?.inputs)) found.add(`change ${name}`);
+          continue;
+        }
+        const urn = `urn:pulumi:dev::okd-lab::${type}::${name}`;
+        const diff = await provider.diff?.("", urn, before.get(name)?.inputs, inputs);
+        const what = name === "lab-image" ? "the base image" : type.split(":")[2];
+        if (diff?.changes) found.add(`${diff.replaces?.length ? "replace" : "update"} ${what}`);
+      }
+      return [...found];
+    }
+
+    const steps = {
+      installer: ["update Upload", "update Upload"],
+      rpms: ["update Upload", "update Upload"],
+      images: ["update Preload", "update Preload"],
+      guestImage: ["replace the base image", "update the base image"],
+    };
+    for (const [key, [onChange, onUpgrade]] of Object.entries(steps)) {
+      it(`as sources.${key} touches no VM and no install, when it changes or when the state has no stamps`, async () => {
+        await write(key, "a");
+        const built = await resources(key);
+        await write(key, "a");
+        assert.deepEqual(await changes(built, await resources(key)), []);
+        await write(key, "b");
+        assert.deepEqual(await changes(built, await resources(key)), [onChange]);
+        const unstamped = JSON.stringify([...built], (name, value) =>
+          /stamp$|^options$/i.test(name) ? undefined : value,
+        );
+        assert.deepEqual(await changes(new Map(JSON.parse(unstamped)), built), [onUpgrade]);
+      });
+    }
+
+    it("changes nothing when a guest image has been deleted since the build", async () => {
+      await write("guestImage", "a");
+      const built = await resources("guestImage");
+      rmSync(folder, { recursive: true });
+      assert.deepEqual(await changes(built, await resources("guestImage")), []);
+    });
+  });
 
   describe("of a container image", () => {
     const NAME = "quay.io/team/app:1";
