@@ -71,7 +71,7 @@ export interface Distribution extends Rules {
   /** What to try when its sources cannot be had. */
   otherwise?: string;
   /** Settings that its installer would take, and fail on much later. */
-  objections(plan: Plan): string[];
+  objections?(plan: Plan): string[];
   inspection(plan: Plan): NodeInspection;
   guestImage(plan: Plan): Artefact;
   uploads(plan: Plan, node: Node): Upload[];

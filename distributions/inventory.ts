@@ -12,9 +12,9 @@ export function ansibleYaml(content: unknown): string {
     Scalar(_key, scalar) {
       const text = scalar.value;
       if (typeof text !== "string") return;
-      // Left plain, << and = are types of their own there.
+      // Left plain, << and = are types of their own there. A block of white space alone loses some.
       if (/\{[{%#]/.test(text) || text === "<<") scalar.tag = "!unsafe";
-      if (scalar.tag || text === "=" || text.match(ESCAPED)) scalar.type = "QUOTE_DOUBLE";
+      if (scalar.tag || /^(=|\s+)$/.test(text) || text.match(ESCAPED)) scalar.type = "QUOTE_DOUBLE";
     },
   });
   const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;

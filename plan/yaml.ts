@@ -28,11 +28,20 @@ const MOST_CHARACTERS = 2 ** 21;
 const HARMLESS_TAGS = ["str", "map", "seq"].map((name) => `tag:yaml.org,2002:${name}`);
 
 /** The library's other messages quote the file, which may hold a password. */
-function reasonOf({ code, message }: YAMLError): string {
+function reasonOf({ code, message }: YAMLError, line: string): string {
+  // Both come with text that was copied from a web page.
+  if (line.includes("\u00a0")) return "A no-break space stands where a plain one should";
+  if (line.startsWith("```")) return "A Markdown code fence stands";
   if (/INDENT|IMPLICIT_KEY|MISSING_CHAR|BLOCK_IN_FLOW/.test(code)) return message;
   if (code === "MULTIPLE_DOCS") return "A second document starts";
   if (code === "BAD_DQ_ESCAPE") return "A backslash needs single quotes, or a second backslash,";
   return "Something is out of place, or needs quotes,";
+}
+
+/** Whether one of the blank lines that follow this place has spaces in it. */
+function endsInSpaces(text: string, place: number): boolean {
+  const [blank = ""] = /^[ \t\n]*(\n|$)/.exec(text.slice(place)) ?? [];
+  return blank.includes("\n ");
 }
 
 class Reader {
@@ -53,7 +62,10 @@ class Reader {
     const options = { schema: "failsafe", uniqueKeys: false, prettyErrors: false, lineCounter: this.lines };
     const document = parseDocument(this.text, options);
     const [error] = document.errors;
-    if (error) throw this.invalid(error.pos[0], reasonOf(error));
+    if (error) {
+      const line = this.text.split("\n")[this.lines.linePos(error.pos[0]).line - 1] ?? "";
+      throw this.invalid(error.pos[0], reasonOf(error, line));
+    }
     const anchors = new Map<string, Node>();
     visit(document, {
       Node: (_key, node, ancestors) => {
@@ -150,7 +162,8 @@ class Reader {
     const lastLine = typed.slice(typed.lastIndexOf("\n") + 1);
     const cutOff = /[^ ]/.test(lastLine) || (lastLine !== "" && /\n +\n$/.test(text));
     if (node.type?.startsWith("BLOCK") && cutOff) text = text.replace(/\n$/, "");
-    const withIndent = /^[|>][-+]?\d/.test(typed) && /\n +$/.test(typed.replace(/\n$/, ""));
+    const statesIndent = /^[|>][-+]?\d/.test(typed);
+    const withIndent = statesIndent && endsInSpaces(this.text, (node.range?.[0] ?? 0) + typed.trimEnd().length);
     if (withIndent || (node.type === "QUOTE_DOUBLE" && /\\\n[ \t]*\n/.test(typed))) {
       this.misread(node, path, "has a blank line that YAML parsers read differently. Remove that line.");
     }

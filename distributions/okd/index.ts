@@ -83,7 +83,6 @@ export const okd: Distribution = {
   }),
   mirrors,
   otherwise: `A cluster that needs none of OKD's downloads is: ${LAB} up --stack sandbox`,
-  objections: () => [],
   inspection,
   leastSize: {
     master: LEAST_SIZE,

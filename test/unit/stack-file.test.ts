@@ -135,6 +135,8 @@ describe("a stack file's values", () => {
     [withVariables(`a: ${"[".repeat(60)}${"]".repeat(60)}`), /nested more than 50 deep/],
     [withVariables("a: hush\u2028b"), /control character on line 4/],
     [withVariables('a: "\\hush"'), /not valid YAML.* line 4/],
+    [withVariables("a:\u00a0hush", "b: 1"), /no-break space.* line 4/],
+    [`\`\`\`yaml\n${file("okd-lab:domain: a.test")}\`\`\``, /Markdown code fence.* line 1/],
     [withVariables("a: |hush"), /not valid YAML.* line 4/],
     [withVariables('a: "x"hush'), /not valid YAML.* line 4/],
     [withVariables("a: !hush!b c"), /not valid YAML.* line 4/],
