@@ -183,7 +183,11 @@ class Reader {
       throw this.invalid(map, "A key must be text, and a value that starts with {{ needs quotes,");
     }
     const name = String(target.value ?? "");
-    const end = target.range?.[1] ?? 0;
+    const [start = 0, end = 0] = target.range ?? [];
+    const isExplicit = /\?\s+$/.test(this.text.slice(Math.max(0, start - 100), start));
+    if (!isExplicit && /^ *\n\s*:\s/.test(this.text.slice(end, end + 100))) {
+      throw this.invalid(target, "A key and its colon must be on one line");
+    }
     if (map.flow && target.type === "PLAIN" && /^[ \t]*:\S/.test(this.text.slice(end, end + 20))) {
       this.misread(
         target,

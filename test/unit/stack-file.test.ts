@@ -137,6 +137,7 @@ describe("a stack file's values", () => {
     [withVariables('a: "\\hush"'), /not valid YAML.* line 4/],
     [withVariables("a:\u00a0hush", "b: 1"), /no-break space.* line 4/],
     [`\`\`\`yaml\n${file("okd-lab:domain: a.test")}\`\`\``, /Markdown code fence.* line 1/],
+    [withVariables("a: 1", "b", "  : hush"), /its colon must be on one line at line 5/],
     [withVariables("a: |hush"), /not valid YAML.* line 4/],
     [withVariables('a: "x"hush'), /not valid YAML.* line 4/],
     [withVariables("a: !hush!b c"), /not valid YAML.* line 4/],
