@@ -1,5 +1,4 @@
 /** What the stack had before this run. Pulumi asks no provider about a delete in a preview, so the program looks. */
-import { setTimeout } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 import { addonsOf } from "../addons";
 import type { Blueprint } from "../distributions";
@@ -10,18 +9,12 @@ import { storedResources } from "./stored";
 
 /** Nothing, and a warning, if the state cannot be read. */
 export async function readRecorded(): Promise<Resource[]> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      // Our resources' outputs repeat their inputs.
-      return (await storedResources()).map(({ type, name, outputs }) => ({ type, name, inputs: outputs }));
-    } catch (error) {
-      if (attempt === 3) {
-        await pulumi.log.warn(`Cannot tell what data this run loses, so check each delete: ${messageOf(error)}`);
-        return [];
-      }
-    }
-    // During an `up` the engine is writing the state too, and a file backend cannot be read at that moment.
-    await setTimeout(200);
+  try {
+    // Our resources' outputs repeat their inputs.
+    return (await storedResources()).map(({ type, name, outputs }) => ({ type, name, inputs: outputs }));
+  } catch (error) {
+    await pulumi.log.warn(`Cannot tell what data this run loses, so check each delete: ${messageOf(error)}`);
+    return [];
   }
 }
 

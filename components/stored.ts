@@ -1,5 +1,8 @@
 /** What earlier runs have left in this stack's state. */
+import { setTimeout } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
+
+const ATTEMPTS = 10;
 
 export interface Stored {
   type: string;
@@ -24,9 +27,22 @@ function stackName(): string {
   return pulumi.getStack();
 }
 
-/** By a function of the engine itself, which works in a preview and under `--target` too. It throws if it cannot read. */
-export async function storedResources(): Promise<Stored[]> {
+/** By a function of the engine itself, which works in a preview and under `--target` too. */
+async function read(): Promise<Stored[]> {
   const answer = (await pulumi.runtime.invoke("pulumi:pulumi:readStackResourceOutputs", { stackName: stackName() })) as
     { outputs?: Record<string, Omit<Stored, "name">> } | undefined;
   return Object.entries(answer?.outputs ?? {}).map(([urn, resource]) => ({ ...resource, name: nameIn(urn) }));
+}
+
+/** Throws if the state cannot be read. */
+export async function storedResources(): Promise<Stored[]> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await read();
+    } catch (error) {
+      if (attempt === ATTEMPTS) throw error;
+    }
+    // During an `up` the engine is writing the state too, and a file backend cannot be read at that moment.
+    await setTimeout(200);
+  }
 }

@@ -19,7 +19,7 @@ type State = Record<string, { type: string; outputs: Record<string, unknown> }>;
 const valueOf = (output: unknown) => new Promise((resolve) => pulumi.output(output).apply(resolve));
 
 /** One run of the program in this shell, against the state of an earlier one. Gives the new state. */
-async function up(shell: object, config: RawConfig = {}, stored: State = {}) {
+async function up(shell: object, config: RawConfig = {}, stored: State = {}, failedReads = 0) {
   const saved = process.env;
   process.env = {
     ...Object.fromEntries(Object.entries(saved).filter(([name]) => !VARIABLES.includes(name))),
@@ -28,7 +28,10 @@ async function up(shell: object, config: RawConfig = {}, stored: State = {}) {
   const state: State = {};
   const urn = (type: string, name: string) => `urn:pulumi:dev::okd-lab::${type}::${name}`;
   await pulumi.runtime.setMocks({
-    call: () => ({ outputs: stored }),
+    call() {
+      if (failedReads-- > 0) throw new Error("EOF");
+      return { outputs: stored };
+    },
     newResource({ type, name, inputs, custom }) {
       if (custom) state[urn(type, name)] = { type, outputs: inputs };
       return { id: name, state: { ...inputs, ...MADE, salt: `$2b$04$${"a".repeat(21)}e`, stdout: PEM.repeat(3) } };
@@ -93,6 +96,10 @@ describe("a proxy from the environment", () => {
   it("stays as it is in a shell with none, or with another", async () => {
     assert.deepEqual(settings(built), [OFFICE.HTTPS_PROXY, `.corp.test,${OWN}`]);
     for (const shell of [{}, HOTEL]) assert.deepEqual(forNodes(await up(shell, { addons }, built)), forNodes(built));
+  });
+
+  it("stays when the state cannot be read at the first try", async () => {
+    assert.deepEqual(settings(await up({}, {}, built, 3)), settings(built));
   });
 
   it("is the same under lab, which adds to NO_PROXY, as under plain pulumi", async () => {
