@@ -1,6 +1,6 @@
 /** Makes a prepared image in a VM that exists only for that, with keys that no lab ever has. */
 import { obtainImages } from "../host/artefacts/images";
-import { defineDomain, kvmWorks, removeDomain, stopDomain } from "../host/libvirt/domain";
+import { defineDomain, kvmWorks, pullPlug, removeDomain } from "../host/libvirt/domain";
 import * as storage from "../host/libvirt/storage";
 import { virsh } from "../host/libvirt/virsh";
 import { awaitBoot, switchOn } from "../host/machines";
@@ -68,7 +68,7 @@ async function bakeIn(inputs: Layer, base: string, file: string, context: Contex
   await pullImages(connection, recipe.images, recipe.preload, progress, warn);
   progress("Storing the image");
   await runScript(connection, "seal the image", recipe.seal, { limitSeconds: 300 });
-  await stopDomain(uri, machine.name, 0);
+  await pullPlug(uri, machine.name);
   await virsh(uri, "vol-download", "--pool", pool, "--vol", volume, file);
 }
 

@@ -125,8 +125,6 @@ export async function pullPlug(uri: string, name: string): Promise<void> {
   });
 }
 
-export const stopDomain = (uri: string, name: string, _seconds: 0): Promise<void> => pullPlug(uri, name);
-
 /** Five times what a busy emulated guest may need. */
 export const SHUTDOWN_MINUTES = 15;
 
