@@ -81,7 +81,7 @@ export class AnsibleLog {
 
     const [, host, result = ""] = /^(?:fatal|failed): \[([^\] ]+).*? => (\{.*)$/.exec(line) ?? [];
     if (host) {
-      const failure = { host, task: this.task, phase: this.phase, message: messageIn(result).slice(-2000) };
+      const failure = { host, task: this.task, phase: this.phase, message: messageIn(result) };
       // A loop ends with this, and the item's own message has come before.
       if (!failure.message.startsWith("All items completed")) this.lastFailures.set(host, failure);
     }
@@ -92,13 +92,24 @@ export class AnsibleLog {
   }
 }
 
+const MESSAGE_LINES = 12;
+
+/** A tool's error comes last, after any amount of output. */
+function lastLines(message: string): string {
+  const lines = message.split("\n").filter((line) => line.trim());
+  const shown = lines.slice(-MESSAGE_LINES).map((line) => (line.length > 400 ? `${line.slice(0, 400)}…` : line));
+  return [...(lines.length > MESSAGE_LINES ? [lines[0]?.slice(0, 400), "[…]"] : []), ...shown].join("\n");
+}
+
 /** What failed, where and why, in a few lines. */
 export function describeFailure(log: AnsibleLog): string {
   const indent = (text: string): string => text.replaceAll("\n", "\n           ");
   const failures = log.failures();
   if (failures.length) {
     return failures
-      .map(({ task, host, message }) => `  Task:    ${task}\n  Host:    ${host}\n  Message: ${indent(message)}`)
+      .map(
+        ({ task, host, message }) => `  Task:    ${task}\n  Host:    ${host}\n  Message: ${indent(lastLines(message))}`,
+      )
       .join("\n\n");
   }
   const ending = log.status === undefined ? "was cut off, perhaps by a restart" : `ended with status ${log.status}`;

@@ -117,6 +117,9 @@ export class Findings {
   }
 }
 
+/** A task's title, or an announcement of an error that does not say which. */
+const SAYS_LITTLE = /^TASK \[|unfortunately, an error has occurred:?$/i;
+
 /** Ansible prints most messages twice, and a message may hold two signs. */
 function distinct(lines: string[]): string[] {
   const kept: string[] = [];
@@ -141,7 +144,8 @@ export function causesIn(findings: Finding[]): Map<CauseId, string[]> {
       ...of("proof", "sign", "hint").flatMap(({ lines }) => lines),
       ...pair.flatMap(({ lines }) => lines[0] ?? []),
     ];
-    return [cause, distinct(lines)];
+    const telling = lines.filter((line) => !SAYS_LITTLE.test(line));
+    return [cause, distinct(telling.length ? telling : lines)];
   });
   return new Map(shown.filter(([, lines]) => lines.length));
 }

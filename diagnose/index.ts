@@ -63,8 +63,11 @@ function choose(
 export class Diagnoser {
   private readonly logs: Transcript[] = [];
   private lines?: Lines;
+  private readonly mentions = { kubeadm: false, okd: false };
 
   write(text: string): this {
+    this.mentions.kubeadm ||= /kubeadm|kubespray|journal of kubelet/.test(text);
+    this.mentions.okd ||= /openshift|origin-node/.test(text);
     if (!this.lines) {
       const log = new Transcript();
       this.logs.push(log);
@@ -82,6 +85,17 @@ export class Diagnoser {
   }
 
   diagnosis(): Diagnosis {
+    return this.forDistribution(this.judge());
+  }
+
+  /** The logs tell which distribution they are from, and the remedy must be one that it has the programs for. */
+  private forDistribution(diagnosis: Diagnosis): Diagnosis {
+    const { kubeadm, okd } = this.mentions;
+    if (!kubeadm || okd || diagnosis.cause === "unknown") return diagnosis;
+    return { ...diagnosis, remedy: CAUSES[diagnosis.cause].kubeadmRemedy ?? diagnosis.remedy };
+  }
+
+  private judge(): Diagnosis {
     const { logs } = this.endLog();
     const refusal = logs.find((log) => log.refusal)?.refusal;
     if (refusal) return answer(refusal.cause, [refusal.line]);
@@ -108,7 +122,7 @@ export class Diagnoser {
   proven(): Diagnosis | undefined {
     const proofs = this.endLog().logs.flatMap((log) => log.nearby().filter(({ kind }) => kind === "proof"));
     const [first] = causesIn(proofs);
-    return first && answer(...first);
+    return first && this.forDistribution(answer(...first));
   }
 }
 

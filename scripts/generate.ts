@@ -63,8 +63,9 @@ function stackFileSchema(): object {
 }
 
 function troubleshooting(): string {
-  const entry = ([id, { seen, meaning, remedy, retry }]: [string, Rule]): string =>
-    `### ${seen}\n\nCause \`${id}\`${retry ? ", which `up` retries" : ""}. ${meaning}\n\n${remedy}`;
+  const entry = ([id, { seen, meaning, remedy, kubeadmRemedy, retry }]: [string, Rule]): string =>
+    `### ${seen}\n\nCause \`${id}\`${retry ? ", which `up` retries" : ""}. ${meaning}\n\n${remedy}` +
+    (kubeadmRemedy ? `\n\nWith kubeadm: ${kubeadmRemedy}` : "");
   return Object.entries(THEMES)
     .flatMap(([theme, rules]) => [`## ${theme}`, ...Object.entries(rules).map(entry)])
     .join("\n\n");

@@ -14,6 +14,9 @@ export const cluster = {
     remedy:
       "Map the master's name to its real address in /etc/hosts, never to loopback. With several interfaces, set " +
       "etcd_ip (`install.variables`) to the address that the name has.",
+    kubeadmRemedy:
+      "Map the master's name to its real address in /etc/hosts, never to loopback. In /etc/kubernetes/manifests, the " +
+      "API server's `--etcd-servers` must be among etcd's `--listen-client-urls`.",
     signs: [["certificate is valid for", /:2379\b/, /, not \d+\.\d+\./]],
     proofs: [
       // kubeadm's API server does use 127.0.0.1, and is refused there until etcd is up. start_api.go is OKD's.
@@ -41,10 +44,16 @@ export const cluster = {
     seen: "`Control plane pods didn't come up`, `The connection to the server …:8443 was refused`",
     remedy:
       "Run again, a few times at most: a slow master often gets there. Then raise `machine.cpus` and `machine.memory`, " +
-      "and on the master read `master-logs api api`, `master-logs etcd etcd` and the journal of origin-node or kubelet.",
+      "and on the master read `master-logs api api`, `master-logs etcd etcd` and the journal of origin-node.",
+    kubeadmRemedy:
+      "Run again: a slow master often gets there. If not, read `journalctl -u kubelet` on the master, and the logs of " +
+      "kube-apiserver and etcd under /var/log/pods. Stop other work on the host, or raise the master's processors and memory.",
     signs: [
       ["control plane pods didn't come up|api did not become available|couldn't initialize a kubernetes cluster"],
-      ["error execution phase wait-control-plane|initial timeout of 40s passed|is not healthy after"],
+      [
+        "error execution phase wait-control-plane|initial timeout of 40s passed|is not healthy after|has come no nearer for",
+      ],
+      ["the api server is not ready, and has made no progress|check failed at http"],
       ["it seems like the kubelet isn't running|unfortunately, an error has occurred"],
       ["the connection to the server", /was refused/, not(/localhost:8080/)],
       [
@@ -64,6 +73,9 @@ export const cluster = {
     remedy:
       "Read that node's journal of origin-node. It must resolve the master and reach its port 8443, with no proxy " +
       `between them (\`proxy.noProxy\`). \`${LAB} doctor\` tests names and ports.`,
+    kubeadmRemedy:
+      "Read `journalctl -u kubelet` on that node. It must reach the master's port 6443, with no proxy between them. " +
+      `\`${LAB} doctor\` tests names and ports.`,
     signs: [
       ["not find csr for nodes|node approval failed|timed out accepting certificate signing requests"],
       [FAILED_TASK, /approve (node certificates|bootstrap nodes)|report approval errors/],
@@ -77,6 +89,9 @@ export const cluster = {
     remedy:
       "Read the logs of the network plugin's pods (namespace openshift-sdn on OKD). If `install.variables` turns the " +
       "SDN off, install another plugin. The pod and service ranges must not overlap `network.cidr`.",
+    kubeadmRemedy:
+      "See that /etc/cni/net.d on the node has a network's config, and read the logs of the network plugin's pods if " +
+      "it has any. The pod and service ranges must not overlap `network.cidr`.",
     signs: [
       ["cni config uninitialized|networkpluginnotready|no networks found in /etc/cni|cni plugin not initialized"],
       ["networkplugin cni failed to set up pod|failed to setup network for sandbox|sdn node startup failed"],
@@ -94,6 +109,8 @@ export const cluster = {
     remedy:
       "Run again. If it fails again, read that namespace's pods and events. Leave out of `install.components` what " +
       "you do not need, or give the nodes more `machine.memory`.",
+    kubeadmRemedy:
+      "Run again. If it fails again, read that namespace's pods and events, or give the nodes more `machine.memory`.",
     signs: [
       ["console install failed|catalog install failed|exceeded its progress deadline|tsb install failed"],
       ["could not find a ready tiller pod"],

@@ -25,6 +25,9 @@ export const kubeadm = {
     remedy:
       "Read `journalctl -u docker -u containerd` on the node. Look for a wrong option (openshift_docker_options in " +
       "`install.variables`), or for containerd's cri plugin being off.",
+    kubeadmRemedy:
+      "Read `journalctl -u docker -u containerd` on the node. Look for a wrong option, or for containerd's cri plugin " +
+      "being off.",
     signs: [
       ["[error cri]|container runtime is not running|cannot connect to the docker daemon|[error service-docker]"],
       ["failed to start docker application|error starting daemon|unknown service runtime.v1"],

@@ -30,6 +30,9 @@ export const network = {
     remedy:
       "Give NetworkManager the upstream servers, not only /etc/resolv.conf; check /etc/dnsmasq.d and restart dnsmasq. " +
       `A lab's nodes ask the hypervisor, so the name must resolve there too: \`${LAB} doctor\`.`,
+    kubeadmRemedy:
+      "Check /etc/resolv.conf and /etc/hosts on the node. A lab's nodes ask the hypervisor, so the name must resolve " +
+      `there too: \`${LAB} doctor\`.`,
     signs: [
       ["could not resolve host|couldn't resolve host|could not resolve '|temporary failure resolving"],
       ["temporary failure in name resolution|name or service not known|no address associated with hostname"],

@@ -40,6 +40,9 @@ export const registries = {
     remedy:
       "Wait, which can take hours, or pull from elsewhere: a mirror in `sources.images`, or quay.io as oreg_url. " +
       "Images in `extraImages` are pulled once for all nodes.",
+    kubeadmRemedy:
+      "Wait, which can take hours, or pull from a mirror in `sources.images`. Images in `extraImages` are pulled once " +
+      "for all nodes.",
     signs: [["toomanyrequests:|pull rate limit"], ["too many requests", PULL]],
   },
   "registry-cert-untrusted": {
@@ -49,6 +52,7 @@ export const registries = {
     remedy:
       "Install the CA of the registry or the proxy (`proxy.caFile`) and restart Docker. For Red Hat's registry, create " +
       "/etc/rhsm/ca/redhat-uep.pem, or leave openshift_hosted_manage_registry_console false.",
+    kubeadmRemedy: "Install the CA of the registry or the proxy (`proxy.caFile`), and restart the container runtime.",
     signs: [
       ["x509: ", PULL, /unknown authority|is valid for|cannot validate|not valid for any|legacy common name/],
       ["redhat-ca.crt|redhat-uep.pem|/etc/docker/certs.d/", /no such file/],
@@ -62,6 +66,9 @@ export const registries = {
     remedy:
       "Correct the name or tag in `install.variables` (oreg_url, openshift_image_tag) or `extraImages`, or add the " +
       `image to \`sources.images\`. \`${LAB} plan --json\` lists a lab's images.`,
+    kubeadmRemedy:
+      "Correct the name or tag in the pod or in `extraImages`, or add the image to `sources.images`. " +
+      `\`${LAB} plan --json\` lists a lab's images.`,
     signs: [
       ["manifest unknown|manifest_unknown|name unknown: |repository does not exist|pull access denied"],
       ["not found", /manifest for \S+ not found|(image|repository|tag) \S+ not found|resolve reference .*: not found/],

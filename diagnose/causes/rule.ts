@@ -58,6 +58,8 @@ export interface Rule {
   /** What the user sees, in Markdown. */
   seen: string;
   remedy: string;
+  /** In place of a `remedy` that names programs or settings which only OKD has. */
+  kubeadmRemedy?: string;
   signs: Sign[];
   /** Signs that no healthy start prints, however slow, and that waiting does not cure. */
   proofs?: Sign[];
