@@ -3,7 +3,7 @@
   vars_files: [version.yml]
   tasks:
     - name: Make a join token
-      ansible.builtin.raw: kubeadm token create --ttl 30m --print-join-command
+      ansible.builtin.raw: kubeadm token create --ttl 1h --print-join-command
       delegate_to: "{{ groups.masters[0] }}"
       run_once: true
       register: invitation
@@ -11,5 +11,5 @@
 
     - name: Join the cluster
       ansible.builtin.command:
-        argv: [bash, -c, "{{ lookup('file', 'join.sh') }}", join, "{{ inventory_hostname }}"]
-        stdin: "{{ lookup('template', 'join.yml.j2') }}"
+        argv: [bash, -s]
+        stdin: "{{ lookup('template', 'join.sh.j2') }}"

@@ -1,9 +1,19 @@
 #!/bin/bash
-# Joins this node with the config on standard input, unless the cluster has it. What an earlier cluster or attempt left is cleared first.
-set -euo pipefail
-trap 'rm -f /run/kubeadm-join.yml' EXIT
-(umask 077 && cat >/run/kubeadm-join.yml)
+# Joins the node NODE with kubeadm's CONFIG, unless the cluster has it. Another attempt asks for a new certificate at
+# most: no container is stopped, and nothing is reset.
+: "${CONFIG:?}" "${NODE:?}" "${KUBERNETES:?}" "${KUBELET_KEYS:?}"
 
-if [ -e /etc/kubernetes/kubelet.conf ] && kubectl --kubeconfig /etc/kubernetes/kubelet.conf get node "$1"; then exit; fi
-if [ -e /etc/kubernetes/pki/ca.crt ]; then kubeadm reset --force; fi
-kubeadm join --config /run/kubeadm-join.yml
+if [ -s "$KUBERNETES/kubelet.conf" ] && [ -s "$KUBELET_KEYS/kubelet-client-current.pem" ]; then
+  if said=$(kubectl --kubeconfig "$KUBERNETES/kubelet.conf" get node "$NODE" 2>&1); then exit; fi
+  # An API that is silent or busy has not said that the node is gone.
+  [[ $said =~ NotFound|Unauthorized|credentials|x509 ]] || fail "Cannot tell whether the cluster has $NODE: $(tail -n 1 <<<"$said" | cut -c 1-300)"
+  rm -f "$KUBELET_KEYS"/kubelet-client*
+fi
+
+systemctl stop kubelet
+rm -f "$KUBERNETES"/{kubelet.conf,bootstrap-kubelet.conf,pki/ca.crt}
+# It holds the join token.
+config=$(mktemp)
+trap 'rm -f "$config"' EXIT
+echo "$CONFIG" >"$config"
+run_kubeadm join --config "$config"

@@ -1,0 +1,16 @@
+# The patch for each pod of the control plane on an emulated master.
+apiVersion: v1
+kind: Pod
+metadata: { name: COMPONENT, namespace: kube-system }
+spec:
+  containers:
+    - name: COMPONENT
+      # It would answer probes too late, and be killed over and over.
+      livenessProbe: null
+      readinessProbe: null
+      startupProbe: null
+      # No threads that spin or signal each other, and fewer garbage collections. init.sh adds etcd's own to this list.
+      env:
+        - { name: GOMAXPROCS, value: "1" }
+        - { name: GOGC, value: "300" }
+        - { name: GODEBUG, value: asyncpreemptoff=1 }
