@@ -1,5 +1,5 @@
 /** Sets up what each tier needs, with the network, and then runs the tier without it. */
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { blueprint } from "../distributions";
 import { needsOf, PROGRAMS } from "../distributions/needs";
@@ -16,12 +16,16 @@ import { OLD_PROGRAMS } from "./addons/programs";
 import { ansible29 } from "./gate/ansible";
 import { installBothWays } from "./package/installs";
 import { standInGuest } from "./rehearsal/guest";
+import { installCode } from "./support/released";
 
 const say = console.error;
 const totals = { passed: 0, skipped: 0 };
 /** Repeated at the very end, which is all that some CI systems keep of a long log. */
 const failures: { title: string; said?: string }[] = [];
 process.env.OKD_LAB_TOOLCHAIN = "build";
+// A developer's own backend must never get a test's stack.
+delete process.env.PULUMI_ACCESS_TOKEN;
+delete process.env.PULUMI_BACKEND_URL;
 process.env.PATH = `${join(process.cwd(), "node_modules/.bin")}:${process.env.PATH}`;
 
 async function check(program: string, ...args: string[]) {
@@ -62,6 +66,15 @@ async function sandbox(more: object = {}) {
   await obtainImages(images, say, say);
 }
 
+/** The released code has recipes of its own, and no network once its test runs. */
+function setUpRelease() {
+  return withScratch(async (cwd) => {
+    await installCode(cwd, "released");
+    symlinkSync(join(process.cwd(), "node_modules"), join(cwd, "node_modules"));
+    await run(join(cwd, "scripts/lab"), ["setup", "--stack", "sandbox"], { cwd, interactive: true });
+  });
+}
+
 const MORE_PROGRAMS = {
   engine: ["sshd", "nc", "docker-registry", "git", "tinyproxy"],
   package: ["git", "jq", "curl"],
@@ -94,8 +107,10 @@ const TIERS: Record<string, (scratch: string) => Promise<unknown>> = {
     ensurePrograms(["sshd", "nc", "docker-registry"], say)
       .then(() => obtain(standInGuest, say))
       .then(() => sandbox({ addons: { registry: true } }))
-      .then(() => sandbox({ kubernetesVersion: "1.17" })),
-  faults: () => sandbox(),
+      .then(() => sandbox({ kubernetesVersion: "1.17" }))
+      .then(() => setUpRelease()),
+  sandbox: () => sandbox(),
+  faults: (scratch) => TIERS.rehearsal(scratch).then(() => sandbox()),
 };
 
 /** Output that is held shows when the tier has ended, and so does not mix with another tier's. */

@@ -10,8 +10,8 @@ export function scratchFolder() {
   return mkdtempSync(join(tmpdir(), "t"));
 }
 
-export function copyCheckout(to: string) {
-  const filter = (path: string) => !["node_modules", ".git"].includes(basename(path));
+export function copyCheckout(to: string, without: string[] = []) {
+  const filter = (path: string) => !["node_modules", ".git", ...without].includes(basename(path));
   cpSync(PACKAGE_ROOT, to, { recursive: true, preserveTimestamps: true, filter });
 }
 
