@@ -70,8 +70,6 @@ export interface Distribution extends Rules {
   mirrors(plan: Plan): string[];
   /** What to try when its sources cannot be had. */
   otherwise?: string;
-  /** Settings that its installer would take, and fail on much later. */
-  objections?(plan: Plan): string[];
   inspection(plan: Plan): NodeInspection;
   guestImage(plan: Plan): Artefact;
   uploads(plan: Plan, node: Node): Upload[];

@@ -107,7 +107,6 @@ export const kubernetes: Distribution = {
   runtime: (plan) => releaseOf(plan).runtime,
   tools: (plan) => tools(releaseOf(plan)),
   mirrors: () => [],
-  objections: () => [],
   inspection: () => ({
     checks: "",
     evidence: readText(__dirname, "guest/evidence.sh"),
