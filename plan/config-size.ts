@@ -13,7 +13,8 @@ function goJson(value: unknown): string {
 
 /** A map or a list is JSON text inside that variable's JSON, so its quotes count twice. */
 function handedBytes(key: string, value: unknown, project: string): number {
-  const fullKey = key.includes(":") ? key : `${project}:${key}`;
+  // The language host spells a key as NAMESPACE:config:NAME.
+  const fullKey = (key.includes(":") ? key : `${project}:${key}`).replace(":", ":config:");
   const text = typeof value === "string" ? value : goJson(value);
   return Buffer.byteLength(`${goJson(fullKey)}:${goJson(text)},`);
 }

@@ -84,7 +84,7 @@ describe("one reading of the config", function () {
     await project.run(...preview);
 
     const handed = readFileSync(project.env.HANDED ?? "", "utf8");
-    assert.ok(Buffer.byteLength(handed) > 120 * 1024, "the limit is close to the real one");
+    assert.ok(Buffer.byteLength(handed) > 110 * 1024, "the limit is close to the real one");
     const theirs = ownConfig(JSON.parse(handed)).raw;
     const ours = readStackFile(padded(length), "a.yaml").raw;
     assert.deepEqual(Object.keys(theirs), Object.keys(ours));
