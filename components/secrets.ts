@@ -3,6 +3,7 @@
  * exist, and so Pulumi cannot follow them. We find them again in the inputs of each resource that the Lab makes.
  */
 import * as pulumi from "@pulumi/pulumi";
+import type { Lab, LabArgs } from "../package";
 import { isUrl } from "../plan/artefact";
 import { privateTexts } from "../plan/harmless";
 import { isMap } from "../plan/is-map";
@@ -136,11 +137,13 @@ export function keepingSecrets({ values, inMessages }: Secrets): pulumi.Resource
 }
 
 const PLAIN_OUTPUTS = ["apiUrl", "consoleUrl", "registryUrl", "nodes", "hostsEntries", "addons", "adminUser"] as const;
-type PlainOutputs = Record<(typeof PLAIN_OUTPUTS)[number], unknown>;
+type PlainProperties = Pick<Lab, (typeof PLAIN_OUTPUTS)[number]>;
+type StackOutputs = { [Key in keyof PlainProperties]: Lab[Key] | pulumi.Output<Lab[Key]> };
 
-/** A Lab's plain properties, each a secret where it holds one of this config. */
-export function asStackOutputs(lab: PlainOutputs, raw: object): PlainOutputs {
-  const holds = holding(secretsOfStack({ ...raw }).values);
+/** A Lab's plain properties, each a secret where it holds one of the Lab's arguments. */
+export function asStackOutputs(lab: PlainProperties, args: LabArgs): StackOutputs {
+  const { secretVariables, ...raw } = args;
+  const holds = holding(secretsOfStack(raw, secretVariables).values);
   const output = (value: unknown): unknown => (textsOf(value).some(holds) ? pulumi.secret(value) : value);
-  return Object.fromEntries(PLAIN_OUTPUTS.map((key) => [key, output(lab[key])])) as PlainOutputs;
+  return Object.fromEntries(PLAIN_OUTPUTS.map((key) => [key, output(lab[key])])) as StackOutputs;
 }

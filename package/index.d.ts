@@ -50,3 +50,11 @@ export declare class Lab extends pulumi.ComponentResource {
 
 /** The arguments that the current stack's file gives, checked. */
 export declare function stackConfig(): LabArgs;
+
+type PlainProperty = "apiUrl" | "consoleUrl" | "registryUrl" | "nodes" | "hostsEntries" | "addons" | "adminUser";
+
+/** A Lab's plain properties, for a program to export. Each is a secret where it holds a secret of the Lab's arguments. */
+export declare function asStackOutputs(
+  lab: Pick<Lab, PlainProperty>,
+  args: LabArgs,
+): { [Key in PlainProperty]: Lab[Key] | pulumi.Output<Lab[Key]> };

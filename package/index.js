@@ -2,6 +2,7 @@
 const unregister = require("tsx/cjs/api").register();
 try {
   const library = require("./library.ts");
+  exports.asStackOutputs = library.asStackOutputs;
   exports.Lab = library.Lab;
   exports.stackConfig = library.stackConfig;
 } finally {

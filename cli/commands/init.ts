@@ -11,6 +11,14 @@ import { type Invocation, say } from "../invocation";
 
 const INSTALLED = "node_modules/okd-lab";
 
+/** This checkout's program, which takes the same names from the installed package. */
+export function projectProgram(): string {
+  return readText(PACKAGE_ROOT, "index.ts").replace(/^(import .*\n)+/, (imports) => {
+    const names = [...imports.matchAll(/\{ (.*) \}/g)].map(([, listed]) => listed);
+    return `import { ${names.join(", ")} } from "okd-lab";\n`;
+  });
+}
+
 /** This checkout's own program, stacks and workflow, pointed at the installed package. */
 function projectFiles(name: string, tarball: string): Record<string, string> {
   const own = (path: string): string => readText(PACKAGE_ROOT, path);
@@ -30,7 +38,7 @@ function projectFiles(name: string, tarball: string): Record<string, string> {
   return {
     "Pulumi.yaml": own("package/template/Pulumi.yaml").replace("NAME", JSON.stringify(name)),
     "README.md": own("package/template/README.md").replace("NAME", name),
-    "index.ts": own("index.ts").replace(/^(import .*\n)+/, 'import { Lab, stackConfig } from "okd-lab";\n'),
+    "index.ts": projectProgram(),
     ...Object.fromEntries(["Pulumi.dev.yaml", "Pulumi.sandbox.yaml"].map(stack)),
     ".github/workflows/preview.yml": own(".github/workflows/preview.yml"),
     ".gitignore": "node_modules/\n",
