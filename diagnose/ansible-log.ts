@@ -1,9 +1,11 @@
+import { redact } from "../plan/redact";
 import type { Phase } from "./phases";
 
 export interface Failure {
   host: string;
   task: string;
   phase: string | undefined;
+  /** Without secrets, which could no longer be found in it once it is shortened. */
   message: string;
 }
 
@@ -75,13 +77,13 @@ export class AnsibleLog {
   }
 
   private readAnsible(line: string): void {
-    this.tail = [...this.tail.slice(-9), line.slice(0, 500)];
+    this.tail = [...this.tail.slice(-9), line];
     this.phase = this.phases.find(({ marker }) => line.startsWith(marker))?.title ?? this.phase;
     this.task = /^(?:TASK|RUNNING HANDLER) \[(.*)\](?: \**)?$/.exec(line)?.[1] ?? this.task;
 
     const [, host, result = ""] = /^(?:fatal|failed): \[([^\] ]+).*? => (\{.*)$/.exec(line) ?? [];
     if (host) {
-      const failure = { host, task: this.task, phase: this.phase, message: messageIn(result) };
+      const failure = { host, task: this.task, phase: this.phase, message: redact(messageIn(result)) };
       // A loop ends with this, and the item's own message has come before.
       if (!failure.message.startsWith("All items completed")) this.lastFailures.set(host, failure);
     }
@@ -97,8 +99,8 @@ const MESSAGE_LINES = 12;
 /** A tool's error comes last, after any amount of output. */
 function lastLines(message: string): string {
   const lines = message.split("\n").filter((line) => line.trim());
-  const shown = lines.slice(-MESSAGE_LINES).map((line) => (line.length > 400 ? `${line.slice(0, 400)}…` : line));
-  return [...(lines.length > MESSAGE_LINES ? [lines[0]?.slice(0, 400), "[…]"] : []), ...shown].join("\n");
+  const shown = lines.slice(-MESSAGE_LINES).map((line) => (line.length > 500 ? `${line.slice(0, 500)}…` : line));
+  return [...(lines.length > MESSAGE_LINES ? [lines[0]?.slice(0, 500), "[…]"] : []), ...shown].join("\n");
 }
 
 /** What failed, where and why, in a few lines. */
@@ -113,5 +115,5 @@ export function describeFailure(log: AnsibleLog): string {
       .join("\n\n");
   }
   const ending = log.status === undefined ? "was cut off, perhaps by a restart" : `ended with status ${log.status}`;
-  return `  Ansible ${ending}. Its last lines:\n${log.tail.map((line) => `    ${line}`).join("\n")}`;
+  return `  Ansible ${ending}. Its last lines:\n${log.tail.map((line) => `    ${redact(line).slice(0, 500)}`).join("\n")}`;
 }

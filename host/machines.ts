@@ -9,7 +9,7 @@ import { openPool, type PoolRef } from "./libvirt/storage";
 import { virsh } from "./libvirt/virsh";
 import { lastWords } from "./run";
 import { type Connection, runScript, ssh } from "./ssh";
-import { type Progress, waitFor, withTicks } from "./wait";
+import { MOST_QUIET_PERIODS, type Progress, waitFor, withTicks } from "./wait";
 
 export interface Machine extends PoolRef {
   /** In libvirt, and in the lab. */
@@ -60,7 +60,7 @@ async function diskReadMiB(uri: string, name: string): Promise<number> {
   return Math.floor(Number(/block\.0\.rd\.bytes=(\d+)/.exec(statistics)?.[1] ?? 0) / 2 ** 20);
 }
 
-/** A machine gets its `minutes` again and again, for as long as it has read from its disk in their last third. */
+/** A machine gets its `minutes` several times over, for as long as it has read from its disk in their last third. */
 export async function awaitBoot(
   { uri, name, node, connection }: Machine,
   progress: Progress,
@@ -80,12 +80,13 @@ export async function awaitBoot(
   const line = (): string => `Waiting for ${node} to boot`;
   const began = Date.now();
   const wait = async (): Promise<boolean> => {
-    for (;;) {
+    for (let round = 0; round < MOST_QUIET_PERIODS; round++) {
       if (await waitFor(minutes * 40, booted, 2)) return true;
       const readBefore = await diskReadMiB(uri, name);
       if (await waitFor(minutes * 20, booted, 2)) return true;
-      if ((await diskReadMiB(uri, name)) - readBefore < BOOTING_READS_MIB) return false;
+      if ((await diskReadMiB(uri, name)) - readBefore < BOOTING_READS_MIB) break;
     }
+    return false;
   };
   if (await withTicks(progress, line, wait)) return;
   throw new LabError(

@@ -64,7 +64,7 @@ export async function eventually<T>(limitSeconds: number, check: () => Promise<T
 }
 
 /** A wait that keeps finding news still ends after this many quiet periods' worth of time. */
-const MOST_QUIET_PERIODS = 6;
+export const MOST_QUIET_PERIODS = 6;
 
 /**
  * Repeats a check for as long as there is progress, so that a slow machine gets the time that it needs. Progress is an

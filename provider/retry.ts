@@ -76,7 +76,7 @@ async function attemptAll(name: string, run: PlaybookRun, context: Context, firs
     if (resuming) {
       const known = verdict && verdict.cause !== "unknown" ? verdict.cause : undefined;
       const cause = known ?? log.failures()[0]?.message.split("\n")[0]?.slice(0, 200);
-      const after = cause ? `, after: ${redact(cause)}` : "";
+      const after = cause ? `, after: ${cause}` : "";
       context.tell(`Attempt ${attempt} of ${attempts} carries on from ${where(log, run)}${after}`);
     }
     await job.start(folder, inventory, resuming ? nextAttempt(log, phases) : { playbooks: [...first, playbook] });

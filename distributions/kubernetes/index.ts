@@ -53,11 +53,12 @@ function settled(plan: Plan): Record<string, string> {
   };
 }
 
-function runtimeScript(plan: Plan): string {
+/** What every node gets alike, and so a prepared image too. */
+function commonScript(plan: Plan): string {
   const { versions, runtime } = releaseOf(plan);
   return withVariables(
-    { PAUSE_IMAGE: `${REPOSITORY}/pause:${versions.pause}` },
-    readText(__dirname, "guest", runtime, "prepare.sh"),
+    { PAUSE_IMAGE: `${REPOSITORY}/pause:${versions.pause}`, TUNE: readText(__dirname, "guest/tune-for-emulation.sh") },
+    readText(__dirname, "guest/lighten.sh") + readText(__dirname, "guest", runtime, "prepare.sh"),
   );
 }
 
@@ -72,7 +73,7 @@ function prepare(plan: Plan, node: Node): string {
       POD_RANGE,
       OWN_POD_RANGE: podRangeOf(node),
     },
-    readText(__dirname, "guest/prepare.sh") + runtimeScript(plan),
+    readText(__dirname, "guest/prepare.sh") + commonScript(plan),
   );
 }
 
@@ -135,7 +136,7 @@ export const kubernetes: Distribution = {
     return node.role === "master" ? [{ name: "installer", content, path: INSTALLER_FOLDER }] : [];
   },
   prepare,
-  bake: runtimeScript,
+  bake: commonScript,
   images: (plan, node) => [
     ...images(releaseOf(plan), node.role),
     ...[...new Set(plan.extraImages)].map((name) => publishedImage(name, plan.sources.images)),

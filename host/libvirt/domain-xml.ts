@@ -12,6 +12,8 @@ export interface DomainSpec {
   diskPath: string;
   seedPath: string;
   kvm: boolean;
+  /** For an emulated guest: the most host memory that QEMU keeps translated code in. */
+  codeCacheMiB?: number;
 }
 
 export function serialLog(name: string): string {
@@ -38,7 +40,11 @@ export function domainXml(spec: DomainSpec): string {
       memory: { $unit: "MiB", "#text": spec.memoryMiB },
       vcpu: spec.cpus,
       os: { type: { $arch: "x86_64", $machine: "pc", "#text": "hvm" }, boot: { $dev: "hd" } },
-      features: { acpi: "", apic: "" },
+      features: {
+        acpi: "",
+        apic: "",
+        tcg: spec.codeCacheMiB ? { "tb-cache": { $unit: "MiB", "#text": spec.codeCacheMiB } } : undefined,
+      },
       // The default model lacks x86-64-v2, which many of today's container images need.
       cpu: spec.kvm ? { $mode: "host-passthrough" } : undefined,
       clock: { $offset: "utc" },
@@ -81,7 +87,7 @@ export function withSafeCaching(xml: string): string {
 
 /** The emulator's default processor becomes the host's. One that the user has chosen stays. */
 export function withKvm(xml: string): string {
-  const accelerated = xml.replace("<domain type='qemu'", "<domain type='kvm'");
+  const accelerated = xml.replace("<domain type='qemu'", "<domain type='kvm'").replace(/<tcg>[^]*?<\/tcg>/, "");
   const hostProcessor = "<cpu mode='host-passthrough'/>";
   if (!/<cpu[ >]/.test(xml)) return accelerated.replace("<devices>", `${hostProcessor}<devices>`);
   return accelerated.replace(/<cpu [^>]*>\s*<model[^>]*>qemu64<\/model>\s*<\/cpu>/, hostProcessor);

@@ -48,6 +48,15 @@ export async function isRunning(uri: string, name: string): Promise<boolean> {
   return (await names(uri, "list")).includes(name);
 }
 
+/**
+ * A control plane fills QEMU's default of 1 GiB. QEMU then throws all its translated code away, and the guest stalls
+ * for a minute. libvirt has the setting from version 8 on.
+ */
+async function codeCacheMiB(uri: string): Promise<number | undefined> {
+  const major = /daemon: (\d+)/.exec(await virsh(uri, "version", "--daemon"))?.[1];
+  return Number(major) >= 8 ? 2048 : undefined;
+}
+
 /** A leftover of ours on the same disk stays, since its first boot may be under way. Any other makes way. */
 export async function defineDomain(uri: string, spec: DomainSpec): Promise<void> {
   const xml = await dumpDomain(uri, spec.name);
@@ -57,7 +66,7 @@ export async function defineDomain(uri: string, spec: DomainSpec): Promise<void>
   const sameSize = found?.cpus === spec.cpus && found.memoryMiB === spec.memoryMiB;
   if (sameSize && texts(xml ?? "", "domain/devices/disk/source/$file").includes(spec.diskPath)) return;
   await removeDomain(site, spec.name);
-  await define(uri, "define", domainXml(spec));
+  await define(uri, "define", domainXml({ ...spec, codeCacheMiB: spec.kvm ? undefined : await codeCacheMiB(uri) }));
 }
 
 /** Such as `running (booted)`. */

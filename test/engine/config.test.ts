@@ -10,7 +10,9 @@ import { fc } from "../support/property";
 const madeOf = (parts: string[]) =>
   fc.array(fc.constantFrom(...parts), { minLength: 1, maxLength: 4 }).map((chosen) => chosen.join(""));
 
-const words = "yes No on OFF y true True FALSE null Null ~ .inf .NaN = 1:20 190:20:30 3.11 0.5 -7 2024-01-02".split(" ");
+const words = "yes No on OFF y true True FALSE null Null ~ .inf .NaN = 1:20 190:20:30 3.11 0.5 -7 2024-01-02".split(
+  " ",
+);
 const numeric = madeOf("0 1 7 9 10 _ . - + e x b o f : 2024-01-02 T10:00:00 Z 999999999".split(" "));
 const awkward = madeOf([..."a1 :#-?,[]{}&*!|>'\"%@`\\/<é😀", "\\n", "\\t", "\\x41", "\n          ", "\n\n          "]);
 const plain = fc.oneof(fc.constantFrom(...words), numeric, numeric, awkward);

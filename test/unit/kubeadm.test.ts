@@ -19,7 +19,7 @@ kubeadm() {
   echo "kubeadm $*" >>calls
   [ "$1" = reset ] || mkdir -p "$KUBERNETES/pki"
   if [ -e break ] && [[ $* =~ $(<break) ]]; then
-    rm break; seq 5000; printf 'W0101 a warning\\nerror: no answer\\nTo see the stack trace of this error\\n' >&2; return 1
+    rm break; seq 5000; printf 'W0101 a warning\\nerror: %s\\nTo see the stack trace of this error\\n' "$(cat reason 2>/dev/null || echo no answer)" >&2; return 1
   fi
 }
 kubectl() { cat >/dev/null; [ ! -e refusal ] || { cat refusal >&2; return 1; }; }
@@ -116,6 +116,12 @@ describe("the scripts that drive kubeadm", () => {
     assert.deepEqual((await init("third")).parts, []);
   });
 
+  it("tries again by itself when a busy API has missed one of kubeadm's short limits", async () => {
+    write("break", "join");
+    write("reason", 'Get "https://master:6443/api/v1/namespaces/kube-system/configmaps/kubelet-config?timeout=10s"');
+    assert.deepEqual(await joinNode(), { failed: false, stderr: "", parts: ["join", "join"] });
+  });
+
   it("joins again with no reset, and takes a silent API for no sign that the node is gone", async () => {
     write("break", "join");
     assert.ok((await joinNode()).failed);
@@ -143,6 +149,12 @@ describe("a failure of kubeadm", () => {
   it("is shown in a few short lines that end with the error", () => {
     const shown = describeFailure(lines.reduce((log, line) => log.read(line), new AnsibleLog([])));
     assert.ok(shown.endsWith(error) && shown.length < 1000, shown);
+  });
+
+  it("shows no part of a secret that stands where a line is cut", () => {
+    const result = JSON.stringify({ stderr: `${"x".repeat(480)} https://user:hush-hush-hush-hush@host` });
+    const log = new AnsibleLog([]).read(`fatal: [master01]: FAILED! => ${result}`).read(lines[2]);
+    assert.match(describeFailure(log), /x https:\/\/\[secret\]/);
   });
 
   it("has the error for its proof", () => assert.deepEqual(diagnose(lines.join("\n")).evidence, [error]));

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Sets up the kubelet and this node's part of the pod network. RUNTIME's own script follows.
+# Sets up the kubelet and this node's part of the pod network. What all nodes get alike follows.
 set -euo pipefail
 : "${NAMESERVER:?}" "${RUNTIME:?}" "${CNI_VERSION:?}" "${KUBELET_FLAGS?}" "${POD_RANGE:?}" "${OWN_POD_RANGE:?}"
 

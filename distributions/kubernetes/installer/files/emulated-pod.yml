@@ -14,3 +14,5 @@ spec:
         - { name: GOMAXPROCS, value: "1" }
         - { name: GOGC, value: "300" }
         - { name: GODEBUG, value: asyncpreemptoff=1 }
+        # The controller manager exits if a ping to a busy API server goes unanswered.
+        - { name: HTTP2_READ_IDLE_TIMEOUT_SECONDS, value: "0" }

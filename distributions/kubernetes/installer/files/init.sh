@@ -56,7 +56,7 @@ if [ ! -e "$KUBERNETES/initialised" ] && [ "$(cat "$KUBERNETES/written" 2>/dev/n
 echo "$CONFIG" >"$config"
 await_api
 if [ ! -e "$KUBERNETES/initialised" ]; then
-  run_kubeadm init --config "$config" --skip-token-print --skip-phases "$own_phases,$file_phases"
+  while_api_is_busy run_kubeadm init --config "$config" --skip-token-print --skip-phases "$own_phases,$file_phases"
   touch "$KUBERNETES/initialised"
 fi
-add_dns
+while_api_is_busy add_dns

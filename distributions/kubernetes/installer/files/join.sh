@@ -10,10 +10,14 @@ if [ -s "$KUBERNETES/kubelet.conf" ] && [ -s "$KUBELET_KEYS/kubelet-client-curre
   rm -f "$KUBELET_KEYS"/kubelet-client*
 fi
 
-systemctl stop kubelet
-rm -f "$KUBERNETES"/{kubelet.conf,bootstrap-kubelet.conf,pki/ca.crt}
+join_cluster() {
+  systemctl stop kubelet
+  rm -f "$KUBERNETES"/{kubelet.conf,bootstrap-kubelet.conf,pki/ca.crt}
+  run_kubeadm join --config "$config"
+}
+
 # It holds the join token.
 config=$(mktemp)
 trap 'rm -f "$config"' EXIT
 echo "$CONFIG" >"$config"
-run_kubeadm join --config "$config"
+while_api_is_busy join_cluster

@@ -21,5 +21,16 @@ run_kubeadm() {
   echo "$errors" >>"$LOG"
   [ "$status" != 0 ] || return 0
   fail "kubeadm $1 failed. All its output is in $LOG on this node." \
-    "$(grep -vE '^[IW][0-9]{4} |\[WARNING |stack trace|^$' <<<"$errors" | tail -n 6 | cut -c 1-300)"
+    "$(grep -vE '^[IW][0-9]{4} |\[WARNING |stack trace|^$' <<<"$errors" | tail -n 6 | cut -c 1-500)"
+}
+
+# kubeadm gives some requests only ten seconds, which a master that is busy with its start may well exceed.
+# So a command that is safe to repeat gets five tries, if that is why it fails.
+while_api_is_busy() {
+  local said
+  for _ in 1 2 3 4 5; do
+    if said=$("$@" 2>&1); then return; fi
+    [[ $said =~ Client.Timeout|timeout=10s|"request timed out"|"handshake timeout" ]] || break
+  done
+  fail "$said"
 }

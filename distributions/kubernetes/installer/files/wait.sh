@@ -32,6 +32,6 @@ await_api() {
     if [ "$now" != "$known" ]; then last_progress=$SECONDS; fi
     known=$now
     if ((SECONDS - last_progress >= QUIET_SECONDS)); then fail "$(why_not_ready "$answer")"; fi
-    sleep $((QUIET_SECONDS < 5 ? 1 : 5))
+    sleep $((QUIET_SECONDS < 10 ? 1 : 10))
   done
 }

@@ -2,9 +2,6 @@
 # An emulated processor is some thirty times slower than a real one, while its timers tick at the real rate. QEMU also
 # forgets its address translations at each switch between processes. Untuned, a guest spends half its time on these.
 
-# With fixed addresses QEMU can reuse translated code, and programs start five times faster.
-echo 0 >/proc/sys/kernel/randomize_va_space
-
 # Every service inherits this from systemd. Go's runtime would otherwise wake up every 20 microseconds.
 echo 10000000 >/proc/1/timerslack_ns
 
