@@ -26,7 +26,7 @@ describe("add-ons", () => {
     [{ nfs: { server: "a:/srv" } }, /server is "a:\/srv", but must be the server's name or address alone/],
     [{ nfs: { server: "a" } }, /addons.nfs.path is needed with a server/],
     [{ nfs: { path: "/" } }, /addons.nfs.server is needed with a path/],
-    [{ nfs: "yes please" }, /addons.nfs is "yes please"/],
+    [{ nfs: "yes please" }, /addons.nfs must be true, false, or a map/],
     [{ nsf: true }, /Did you mean nfs\?/],
     [{ registry: { url: "https://a", user: "me" } }, /addons.registry.password is missing/],
     [{ registry: { url: "https://me:hush@a" } }, /addons.registry.url must be a registry's URL/],

@@ -16,7 +16,8 @@ function settled(version?: string): Record<string, string> {
 
 function refusals(olds: Record<string, string>, version?: string): string {
   const [before, after] = [{ settled: olds }, { settled: settled(version) }] as never[];
-  return playbook.refusals?.(before, after).join("\n") ?? "";
+  const all = playbook.refusals?.(before, after) ?? [];
+  return all.map((each) => (typeof each === "string" ? each : each.reason)).join("\n");
 }
 
 /** The calls that a script makes. */
