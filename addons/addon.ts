@@ -77,8 +77,8 @@ export interface Addon<Name extends AddonName, Facts> {
 export interface Prover<Facts> {
   /** Quick, and changes nothing. For `status`, and for a refresh, after whose failure `up` settles again. */
   check(api: ApiAccess, facts: Facts): Promise<string>;
-  /** For `up`: waits, mends what it can, and ends when the add-on is proved. */
-  settle(api: ApiAccess, facts: Facts, progress: Progress): Promise<string>;
+  /** For `up`: waits, mends what it can, and ends when the add-on is proved. An update gives the `earlier` facts. */
+  settle(api: ApiAccess, facts: Facts, progress: Progress, earlier?: Facts): Promise<string>;
   /** For `lab verify`: uses the add-on, and cleans up. */
   prove(api: ApiAccess, facts: Facts, progress: Progress): Promise<string>;
   /** Changes that would lose data, and so need the add-on turned off first. */

@@ -29,6 +29,8 @@ export interface Handler<Inputs> {
   updatedBy: (keyof Inputs)[];
   /** More changes, for an input whose effect depends on its values. */
   compare?(olds: Inputs, news: Inputs): { replaces?: (keyof Inputs)[]; updates?: (keyof Inputs)[] };
+  /** More inputs, from those of the last run, which the engine records even if nothing changed. Secrets stay wrapped. */
+  remember?(olds: Partial<Inputs>, news: Inputs): Partial<Inputs>;
   /** Inputs that a built lab cannot change, each with the config key behind it. */
   fixed?: { [Key in keyof Inputs]?: string };
   /** More reasons to refuse a change. Like the lists, it needs neither hypervisor nor guest. A string names no loss. */

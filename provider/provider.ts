@@ -80,7 +80,7 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
       if (!Object.keys(olds).length) await explained(urn, async () => handlerOf(urn).checkNew?.(reveal(news)));
       const refused = refusals(handlerOf(urn), reveal(olds), reveal(news));
       return {
-        inputs: news,
+        inputs: { ...news, ...handlerOf(urn).remember?.(olds, news) },
         // The engine takes only the reason. The loss is for `lab diff`.
         failures: refused.map(({ reason, loss }) => ({ property: "", reason: forStack(reason, stackOf(urn)), loss })),
       };

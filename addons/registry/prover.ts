@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { clusterNodes, json } from "../../host/api";
 import { imageFolder } from "../../host/artefacts/images";
-import { awaitPod, runPod } from "../../host/kube";
+import { awaitPod, find, runPod } from "../../host/kube";
 import { cachePath, withScratch } from "../../host/paths";
 import { run } from "../../host/run";
 import { eventually, type Progress } from "../../host/wait";
@@ -45,6 +45,18 @@ async function push({ ca, tunnel }: ApiAccess, host: string, { image, as }: Copy
   });
 }
 
+/** A tag that is there may be the user's own push, so it stays unless the config now names another image for it. */
+export async function copiesToPush(registry: ApiAccess, copies: Copy[], earlier: Copy[] = []): Promise<Copy[]> {
+  const wanted: Copy[] = [];
+  for (const copy of copies) {
+    const [repository, tag = "latest"] = copy.as.split(":");
+    const listed = await find<{ tags: string[] | null }>(registry, `/v2/${repository}/tags/list`);
+    const isAnother = earlier.some(({ as, image }) => as === copy.as && image.name !== copy.image.name);
+    if (isAnother || !listed?.tags?.includes(tag)) wanted.push(copy);
+  }
+  return wanted;
+}
+
 export const prover: Prover<Facts> = {
   async check({ ca, tunnel }, { host, own }) {
     if (!own) return `The nodes are set up for your registry ${host}.`;
@@ -55,13 +67,15 @@ export const prover: Prover<Facts> = {
     return `${host} answers, with ${repositories.length} repositories.`;
   },
 
-  async settle(api, facts, progress) {
+  async settle(api, facts, progress, earlier) {
     const { host, own } = facts;
     if (own) {
       progress("Waiting for the registry");
       await awaitPod(api, own.namespace, "app=registry");
       await eventually(120, () => prover.check(api, facts));
-      for (const copy of [own.probe, ...own.copies]) await push(api, host, copy, progress);
+      const registry = { ...api, server: `https://${host}` };
+      const copies = await copiesToPush(registry, own.copies, earlier?.own?.copies);
+      for (const copy of [own.probe, ...copies]) await push(api, host, copy, progress);
     }
     return prover.check(api, facts);
   },
