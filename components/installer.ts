@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Blueprint } from "../distributions";
 import { labDestinations } from "../distributions/destinations";
 import { INSTALLER_FOLDER } from "../distributions/distribution";
+import { idleVariables } from "../distributions/idle-variables";
 import { inspectionScripts, inspectionVariables } from "../distributions/inspection";
 import { certificateScript } from "../distributions/scripts";
 import { apiUrl } from "../distributions/summary";
@@ -61,6 +62,7 @@ export class Installer extends pulumi.ComponentResource {
       volume: master.volume,
       machines: pulumi.all(machines.map(({ volume }) => volume)),
       variables: secretIf(args.secretVariables, distribution.variables(plan)),
+      idleVariables: idleVariables(plan),
       inventory: inventory(),
       inspection: inspection(machines),
     };

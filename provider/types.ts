@@ -116,6 +116,8 @@ export interface Inputs {
     job: string;
     volume: string;
     variables: Record<string, unknown>;
+    /** Patterns for the names of the variables whose change is no reason to run again. */
+    idleVariables?: string[];
     /** The disks of the other masters and of the load balancer, by node. */
     core?: Record<string, string>;
     /** What an installed cluster cannot change, by config key. */

@@ -6,10 +6,19 @@ import { randomId } from "../ids";
 import { runPlaybook } from "../retry";
 import type { Inputs } from "../types";
 
+function counting(variables: Record<string, unknown>, idle: string[] = []): Record<string, unknown> {
+  const counts = (name: string): boolean => !idle.some((pattern) => new RegExp(pattern).test(name));
+  return Object.fromEntries(Object.entries(variables).filter(([name]) => counts(name)));
+}
+
 /** A playbook that has passed on the whole cluster. Workers that come or go later do not run it again. */
 export const playbook: Handler<Inputs["Playbook"]> = {
   replacedBy: ["volume"],
-  updatedBy: ["variables"],
+  updatedBy: [],
+  compare(olds, news) {
+    const [before, after] = [olds, news].map(({ variables }) => digest(counting(variables, news.idleVariables)));
+    return { updates: before === after ? [] : ["variables"] };
+  },
   refusals(olds, news) {
     const changed = (field: "settled" | "core"): string[] =>
       Object.entries(olds[field] ?? {}).flatMap(([key, was]) => ((news[field]?.[key] ?? was) === was ? [] : key));
