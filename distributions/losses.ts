@@ -67,9 +67,19 @@ function lossesThrough(step: ResourceStep, all: ResourceStep[]): Loss[] {
   return [{ steps: stopping, message: whenNodesStop(stopping.map(nodeOfVm).sort().join(", ")) }];
 }
 
+/** A snapshot needs every disk that it was saved on. When the cluster is lost too, that says more. */
+function snapshotLosses(steps: ResourceStep[]): Loss[] {
+  const gone = steps.filter((step) => step.type === DISK && holdingOf(step) && ["delete", "replace"].includes(step.op));
+  const lostLabs = gone
+    .filter(({ inputs }) => (inputs as Inputs["Volume"]).holdsCluster)
+    .map((disk) => holdingOf(disk)?.lab);
+  const workers = gone.filter((disk) => !lostLabs.includes(holdingOf(disk)?.lab));
+  return workers.length ? [{ steps: workers, message: "any snapshot that the lab has can never be restored" }] : [];
+}
+
 /** `steps` must have the resources that stay as they are too, since one can lose data through another's change. */
 export function lossesOf(steps: ResourceStep[]): Loss[] {
-  return steps.flatMap((step) => lossesThrough(step, steps));
+  return [...snapshotLosses(steps), ...steps.flatMap((step) => lossesThrough(step, steps))];
 }
 
 /** Each message once. */

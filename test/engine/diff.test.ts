@@ -45,6 +45,7 @@ describe("lab diff, with no hypervisor, state or passphrase", function () {
     project.edit("distributions/okd/images.ts", (text) => text.replace("etcd:v3.2.32", "etcd:v3.2.33"));
     const shown = await project.lab("diff", "HEAD", "--markdown");
     const headlines = [
+      "any snapshot that the lab has can never be restored",
       "node02 loses its disk",
       "the installer runs again",
       "node01 restarts",

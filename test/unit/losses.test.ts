@@ -38,6 +38,7 @@ const IMAGES = "the integrated registry loses all its images";
 const REGISTRY = "the registry add-on loses all its images";
 const ETCD = "the etcd add-on loses all its keys, and every EtcdCluster is deleted";
 const members = (nodes: string) => `the etcd add-on loses all its keys if half its members or more are on ${nodes}`;
+const SNAPSHOTS = "any snapshot that the lab has can never be restored";
 const OLD_KUBERNETES = { distribution: "kubernetes", kubernetesVersion: "1.17" };
 const [etcd, nfs] = [{ addons: { etcd: true } }, { addons: { nfs: true } }];
 const onNfs = { addons: { nfs: { registry: true } } };
@@ -79,14 +80,14 @@ describe("a change that loses data", function () {
       ["master01", "node01", "node02"],
     ],
     ["more memory without etcd", nfs, { ...nfs, machine: { memory: "16G" } }, [], []],
-    ["removing a worker", {}, oneWorker, ["node02 loses its disk"], ["node02-disk"]],
+    ["removing a worker", {}, oneWorker, ["node02 loses its disk", SNAPSHOTS], ["node02-disk"]],
     ["turning add-ons on", {}, { addons: { nfs: true, registry: true, etcd: true } }, [], []],
   ];
   for (const [change, before, after, losses, resources] of cases) {
     it(`${change}: the diff and the program name ${losses.length} losses`, async () => {
       const { olds, effect } = await preview(before, after);
       assert.deepEqual(comingLosses("lab", blueprint(after, "The test"), olds).sort(), losses.toSorted());
-      assert.deepEqual(effect.headlines.filter((line) => / loses? /.test(line)).sort(), losses.toSorted());
+      assert.deepEqual(effect.headlines.filter((line) => / loses? |snapshot/.test(line)).sort(), losses.toSorted());
       assert.deepEqual(
         effect.changes.flatMap(({ resource, losesData }) => (losesData ? resource.replace("lab-", "") : [])),
         resources,
@@ -123,6 +124,7 @@ describe("a change that loses data", function () {
     assert.deepEqual(lostWithLabs(state).sort(), [...disks, NFS, IMAGES, REGISTRY, ETCD].sort());
     assert.deepEqual(lostWithLabs(state, ["another"]), []);
     assert.deepEqual(lostWithDisks(state, [urnOf("okd-lab:index:Volume", "lab-node01-disk")]).sort(), [
+      SNAPSHOTS,
       "node01 loses its disk",
       members("node01"),
     ]);
