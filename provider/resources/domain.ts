@@ -42,7 +42,8 @@ export const domain: Handler<Domain> = {
     await openPool(news);
     const running = await libvirt.isRunning(uri, name);
     // A resize that is cut off leaves the VM off, and the next update must then start it.
-    if (running) context.exists(name, { diskGiB: olds.diskGiB });
+    // Until it is done the state keeps the old size, from which the next run can tell that a restart is still to come.
+    if (running) context.exists(name, { cpus: olds.cpus, memoryMiB: olds.memoryMiB, diskGiB: olds.diskGiB });
     if (found.cpus !== cpus || found.memoryMiB !== memoryMiB || olds.diskGiB !== news.diskGiB) {
       const line = (): string => `Resizing ${node}${running ? ", with a restart" : ""}`;
       await withTicks(context.progress, line, async () => running && libvirt.shutDown(uri, name));
