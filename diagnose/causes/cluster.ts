@@ -54,6 +54,8 @@ export const cluster = {
         "error execution phase wait-control-plane|initial timeout of 40s passed|is not healthy after|has come no nearer for",
       ],
       ["the api server is not ready, and has made no progress|check failed at http"],
+      ["client.timeout exceeded|context deadline exceeded|tls handshake timeout|?timeout=10s", /:6443\b/],
+      ["etcdserver: request timed out"],
       ["it seems like the kubelet isn't running|unfortunately, an error has occurred"],
       ["the connection to the server", /was refused/, not(/localhost:8080/)],
       [

@@ -114,7 +114,7 @@ export const network = {
     remedy:
       "Name a copy under `sources`, or set `proxy.url` if the way out is a proxy. The `sandbox` stack needs none of " +
       "OKD's sources.",
-    signs: [["could not download |could not get the image "]],
+    signs: [["could not download |could not get the image ", not(/configmap/)]],
   },
   "proxy-failed": {
     retry: false,

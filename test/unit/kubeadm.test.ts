@@ -159,6 +159,17 @@ describe("a failure of kubeadm", () => {
 
   it("has the error for its proof", () => assert.deepEqual(diagnose(lines.join("\n")).evidence, [error]));
 
+  it("is retried when a join has timed out on a busy API, which is no failed download", () => {
+    const said =
+      "error execution phase preflight: unable to fetch the kubeadm-config ConfigMap: failed to get component configs: " +
+      'could not download the kubelet configuration from ConfigMap "kubelet-config": ' +
+      'Get "https://192.168.125.159:6443/api/v1/namespaces/kube-system/configmaps/kubelet-config?timeout=10s":';
+    const { cause, retry } = diagnose(
+      `TASK [Join the cluster] ***\nfatal: [node02]: FAILED! => ${JSON.stringify({ stderr: said })}`,
+    );
+    assert.deepEqual([cause, retry], ["control-plane-not-ready", true]);
+  });
+
   it("gets no remedy that needs OKD, unless only OKD can have the cause", () => {
     const okdOnly = Object.entries(CAUSES).filter(([, { remedy, kubeadmRemedy = remedy }]) =>
       /master-logs|origin-node|openshift|oreg_url|etcd_ip|NetworkManager|install\.components/.test(kubeadmRemedy),
