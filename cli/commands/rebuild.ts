@@ -12,7 +12,7 @@ import { Pulumi } from "../pulumi";
 import { recover } from "../recovery";
 import { exclusively } from "../stack-lock";
 import { type LabState, survivors } from "../state";
-import { bringUp } from "./up";
+import { bringUp, requireAblePulumi } from "./up";
 
 function diskOf({ resources }: LabState, stack: string, name: string): LabState["resources"][number] {
   const named = resources.filter(({ node }) => node === name.toLowerCase().split(".")[0]);
@@ -32,9 +32,10 @@ function sentences(losses: string[]): string {
 async function rebuildNodes(invocation: Invocation): Promise<void> {
   const { stack, args, yes } = invocation;
   const blueprint = await readWithProxy(invocation);
-  const pulumi = await Pulumi.for(invocation);
+  const pulumi = await Pulumi.for(invocation, blueprint.distribution.needsOfficialPulumi);
   const state = await recover(pulumi, stack);
   if (!state?.pool) throw new LabError(`The stack ${stack} is not built. Run: ${LAB} up --stack ${stack}`);
+  requireAblePulumi(pulumi, blueprint);
   const disks = args.map((name) => diskOf(state, stack, name));
   const affected = state.resources.filter(({ lab }) => !disks.length || disks.some((disk) => disk.lab === lab));
   const consent = yes ? ["--yes"] : [];

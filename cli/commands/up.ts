@@ -48,6 +48,12 @@ function isCheckout(): boolean {
   return process.cwd() === PACKAGE_ROOT;
 }
 
+/** Refuses a Pulumi that cannot finish this lab. The program does that too, but only after the user has been asked. */
+export function requireAblePulumi({ toolchain }: Pulumi, blueprint: Blueprint): void {
+  const refusal = toolchain.origin === "built" && isCheckout() && builtPluginsRefusal(blueprint);
+  if (refusal) throw new LabError(refusal);
+}
+
 /** All that can refuse an `up` before Pulumi is set up, which can take minutes. */
 async function readyHost(stack: string, blueprint: Blueprint): Promise<{ uris: string[]; applied: Applied }> {
   await installPrograms(blueprint);
@@ -86,9 +92,7 @@ export async function bringUp(invocation: Invocation, blueprint: Blueprint, repl
   const { uris, applied } = await readyHost(stack, blueprint);
   const isPrivate = uris.includes(privateUri());
   const pulumi = await Pulumi.for(invocation, distribution.needsOfficialPulumi);
-  // The program refuses this too, but only after Pulumi's preview and prompt.
-  const refusal = pulumi.toolchain.origin === "built" && isCheckout() && builtPluginsRefusal(blueprint);
-  if (refusal) throw new LabError(refusal);
+  requireAblePulumi(pulumi, blueprint);
   const host = { uplink: !isPrivate };
   for (const caveat of distribution.caveats(plan, host)) say(`warning: ${caveat}`);
 
