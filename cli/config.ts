@@ -1,11 +1,14 @@
 /** What the commands need of a stack's config beyond the file's own text: the values that are encrypted there. */
 import { type Blueprint, blueprint } from "../distributions";
 import { hostProxy } from "../distributions/needs";
-import { proxyVariables } from "../host/proxy";
+import { proxyVariables, withProxy } from "../host/proxy";
 import { isPlaceholder, placeholdersIn } from "../plan/encrypted";
 import { LabError } from "../plan/errors";
 import { inVariable, isHarmless } from "../plan/harmless";
+import { isMap } from "../plan/is-map";
 import { type Leaf, mapLeaves, textsOf, valueAt } from "../plan/leaves";
+import { parseConfig } from "../plan/parse";
+import { chooseProxy, type Proxy } from "../plan/proxy";
 import { rememberSecrets } from "../plan/redact";
 import type { RawConfig } from "../plan/schema";
 import { isOrdinary } from "../plan/spellings";
@@ -13,6 +16,13 @@ import { ownConfig, projectProblems, readStackFile } from "../plan/stack-file";
 import { type Invocation, readBlueprint, readStackText, requireStackFile } from "./invocation";
 import { projectName, readProject } from "./project";
 import { Pulumi } from "./pulumi";
+
+/** The proxy as far as the file gives it in plain text. Pulumi may have to be downloaded before it can decrypt the rest. */
+function plainProxy({ proxy }: RawConfig): Proxy | undefined {
+  const plain = Object.entries(isMap(proxy) ? proxy : {}).filter(([, value]) => !textsOf(value).some(isPlaceholder));
+  if (!plain.length) return undefined;
+  return chooseProxy(parseConfig({ proxy: Object.fromEntries(plain) }).config.proxy, process.env);
+}
 
 /** The file's config with the real value in the place of each placeholder. No message of this process shows those. */
 async function decrypted(invocation: Invocation, written: RawConfig): Promise<RawConfig> {
@@ -40,7 +50,8 @@ export async function readDecrypted(invocation: Invocation): Promise<Blueprint> 
   const { raw, problems } = readStackFile(readStackText(file), file, projectName());
   if (!placeholdersIn(raw).some(isForCommands)) return readBlueprint(invocation);
   const inProject = projectProblems((readProject(".") as { config?: unknown }).config, projectName());
-  return blueprint(await decrypted(invocation, raw), file, [...problems, ...inProject]);
+  const config = await withProxy(plainProxy(raw), () => decrypted(invocation, raw));
+  return blueprint(config, file, [...problems, ...inProject]);
 }
 
 /** That lab, with its proxy in force for every program that this process runs. */
