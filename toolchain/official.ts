@@ -7,10 +7,12 @@ import { hasArtefact, obtain } from "../host/artefacts";
 import { cached } from "../host/artefacts/cache";
 import { fileSum } from "../host/artefacts/content";
 import { sha256Of } from "../host/artefacts/download";
+import { failedToday, rememberFailure } from "../host/artefacts/unreachable";
 import { cachePath, withScratch } from "../host/paths";
 import { run } from "../host/run";
-import type { Progress } from "../host/wait";
+import { cancellation, type Progress } from "../host/wait";
 import type { Artefact, RemoteFile } from "../plan/artefact";
+import { LAB } from "../plan/command";
 import { LabError } from "../plan/errors";
 import { PULUMI_VERSION } from "./built";
 
@@ -80,13 +82,18 @@ async function programSum({ name }: Plugin, archive: string): Promise<string> {
 
 /** A plugin that Pulumi has fetched by itself was never checked. Pulumi's home is the user's, so it is not replaced. */
 async function checkInstalled(plugin: Plugin, program: string, progress: Progress): Promise<void> {
+  const warn = (reason: string): void => progress(`warning: ${program} cannot be compared with its release. ${reason}`);
+  if (failedToday(plugin.archive) && !hasArtefact(plugin.archive)) {
+    return warn(`That could not be downloaded, and is tried again after a day, or by: ${LAB} setup`);
+  }
   let archive: string;
   try {
     archive = await obtain(plugin.archive, progress);
   } catch (error) {
-    if (!(error instanceof LabError)) throw error;
+    if (!(error instanceof LabError) || cancellation.signal.aborted) throw error;
+    await rememberFailure(plugin.archive);
     // A host with no internet must still be able to run and remove the labs that it has.
-    return progress(`warning: ${program} cannot be compared with its release. ${error.message.split("\n")[0]}`);
+    return warn(error.message.split("\n")[0] ?? "");
   }
   if (fileSum(program) === (await programSum(plugin, archive))) return;
   throw new LabError(

@@ -8,10 +8,11 @@ import { addressesOf } from "../../plan/fallbacks";
 import { withLock } from "../lock";
 import { cachePath } from "../paths";
 import { cancellation, type Progress } from "../wait";
-import { cached, clearEntry, entryName, forget, hasEntry, lockOf } from "./cache";
+import { cached, clearEntry, entryName, forget, hasEntry, isCached, lockOf } from "./cache";
 import { fileSum } from "./content";
 import { download } from "./download";
 import { type FileKind, kindProblem, readChecksums } from "./kinds";
+import { failedToday, rememberFailure } from "./unreachable";
 
 /** A download with a checksum is the same from every address. */
 export function downloadRecipe({ sha256, url }: RemoteFile): string {
@@ -34,11 +35,14 @@ async function publishedSum({ name, url, published }: RemoteFile, progress: Prog
  */
 async function mustGoUnchecked({ name, published }: RemoteFile, file: string, progress: Progress): Promise<boolean> {
   if (!published || !("list" in published)) return false;
+  const { list } = published;
+  if (failedToday(list) && !isCached(list.name, downloadRecipe(list))) return true;
   try {
-    await obtainDownload(published.list, ["checksums"], progress);
+    await obtainDownload(list, ["checksums"], progress);
     return false;
   } catch (error) {
     if (!(error instanceof LabError) || cancellation.signal.aborted) throw error;
+    await rememberFailure(list);
     const told = join(dirname(file), "used-unchecked");
     if (!existsSync(told)) {
       const reason = error.message.split("\n")[0];

@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync, utimesSync } from "node:fs";
 import { basename, join } from "node:path";
 import { artefactEntry, hasArtefact, obtain, obtainFolder } from "../../host/artefacts";
 import { exportBundle, importBundle } from "../../host/artefacts/bundle";
+import { forgetFailures } from "../../host/artefacts/unreachable";
 import { entriesOf } from "../../host/artefacts/usage";
+import { cachePath } from "../../host/paths";
 import { digest } from "../../plan/digest";
 import { PULUMI_VERSION } from "../../toolchain/built";
 import { installPlugins, OFFICIAL_ARTEFACTS, pluginAt, RELEASE } from "../../toolchain/official";
@@ -87,7 +89,9 @@ describe("the official Pulumi", () => {
       const get = async () => readFileSync(await obtain(plugin().archive, (line) => said.push(line)));
       assert.deepEqual([await get(), await get()], [other, other]);
       assert.equal(said.filter((line) => line.includes("used unchecked")).length, 1);
+      assert.equal(site.requests.length, 1);
       publish(right);
+      await forgetFailures();
       assert.deepEqual(await get(), right);
     });
 
@@ -118,6 +122,23 @@ describe("the official Pulumi", () => {
       const said: string[] = [];
       await installPlugins("downloaded", (line) => said.push(line), [plugin()]);
       assert.match(said.join("\n"), /warning: .* cannot be compared with its release/);
+    });
+
+    it("that could not be compared is tried again only after a day, or once a bundle has brought it", async () => {
+      installed("other");
+      const check = () => installPlugins("downloaded", quiet, [plugin()]);
+      await check();
+      await check();
+      assert.equal(site.requests.length, 1);
+      const folder = cachePath("failed-downloads");
+      const yesterday = new Date(Date.now() - 86_401_000);
+      for (const mark of readdirSync(folder)) utimesSync(join(folder, mark), yesterday, yesterday);
+      await check();
+      await check();
+      assert.equal(site.requests.length, 2);
+      publish(right);
+      await obtain(plugin().archive, quiet);
+      await assert.rejects(check(), /is not the program that Pulumi has published/);
     });
 
     it("is left to a Pulumi of the user's own", async () => {
