@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { mock } from "node:test";
 import execa from "execa";
+import showPlan from "../../cli/commands/plan";
 import { installAdvice } from "../../host/packages";
 import { scratchFolder } from "../support/project";
 
@@ -9,6 +11,17 @@ describe("the lab command", () => {
   const cwd = scratchFolder();
   const env = { OKD_LAB_HOME: join(cwd, "home"), OKD_LAB_CACHE: join(cwd, "cache") };
   const lab = (...args: string[]) => execa(join(process.cwd(), "scripts/lab"), args, { cwd, env, reject: false });
+  /** What `plan` prints, without the start of a process. */
+  const planOf = (config: string, json = false) => {
+    const printed = mock.method(console, "log", () => undefined);
+    mock.method(console, "error", () => undefined);
+    try {
+      showPlan({ stack: "dev", args: [], from: cwd, config, json });
+      return printed.mock.calls.map((call) => call.arguments[0]).join("\n");
+    } finally {
+      mock.restoreAll();
+    }
+  };
 
   it("prints a plan as one JSON document", async () => {
     const { distribution, domain, nodes } = JSON.parse((await lab("plan", "-s", "sandbox", "--json")).stdout);
@@ -26,8 +39,8 @@ describe("the lab command", () => {
   });
 
   for (const example of readdirSync("examples").filter((name) => name.endsWith(".yaml"))) {
-    it(`accepts ${example}`, async () => {
-      assert.equal((await lab("plan", "--config", join(process.cwd(), "examples", example))).exitCode, 0);
+    it(`accepts ${example}`, () => {
+      assert.match(planOf(join("examples", example)), /^NODE +ROLE[^]* master /m);
     });
   }
 
@@ -39,7 +52,7 @@ describe("the lab command", () => {
     assert.ok(!existsSync(env.OKD_LAB_HOME) && !existsSync(env.OKD_LAB_CACHE));
   });
 
-  it("reads one lab from a stack file however it is saved", async () => {
+  it("reads one lab from a stack file however it is saved", () => {
     const plain =
       "config:\n  okd-lab:domain: a.test\n  okd-lab:nodes:\n    m: {role: master, cpus: 4, memory: 16GiB}\n";
     const loose =
@@ -47,14 +60,14 @@ describe("the lab command", () => {
     const plans = [plain, loose, Buffer.from(loose, "utf16le"), Buffer.from(loose, "utf16le").swap16()].map(
       (content, index) => {
         writeFileSync(join(cwd, `${index}.yaml`), content);
-        return lab("plan", "--json", "--config", `${index}.yaml`);
+        return planOf(join(cwd, `${index}.yaml`), true);
       },
     );
-    const [first, ...others] = (await Promise.all(plans)).map(({ stdout }) => JSON.parse(stdout));
+    const [first, ...others] = plans.map((printed) => JSON.parse(printed));
     assert.deepEqual(others, [first, first, first]);
   });
 
-  it("takes 250 nodes, and refuses one more or a file over 1 MiB", async () => {
+  it("takes 250 nodes, and refuses one more or a file over 1 MiB", () => {
     const withNodes = (count: number) => {
       const workers = Array.from({ length: count - 1 }, (_, index) => [
         `w${index}`,
@@ -63,11 +76,11 @@ describe("the lab command", () => {
       const nodes = { m: { role: "master" }, ...Object.fromEntries(workers) };
       const config = { "okd-lab:network": { cidr: "10.1.0.0/16" }, "okd-lab:nodes": nodes };
       writeFileSync(join(cwd, "many.yaml"), JSON.stringify({ config }));
-      return lab("plan", "--config", "many.yaml");
+      return planOf(join(cwd, "many.yaml"));
     };
-    assert.equal((await withNodes(250)).exitCode, 0);
-    assert.match((await withNodes(251)).stderr, /nodes has 251 nodes, over the limit of 250/);
-    assert.match((await lab("plan", "--config", "/dev/zero")).stderr, /^error: .* is over the limit of 1 MiB/);
+    assert.equal(withNodes(250).match(/ (master|worker) /g)?.length, 250);
+    assert.throws(() => withNodes(251), { exitStatus: 2, message: /nodes has 251 nodes, over the limit of 250/ });
+    assert.throws(() => planOf("/dev/zero"), { exitStatus: 2, message: /is over the limit of 1 MiB/ });
   });
 
   const misuse = [
