@@ -6,7 +6,8 @@ import { homePath } from "../host/paths";
 import { digest } from "../plan/digest";
 import type { Plan } from "../plan/plan";
 import { redact } from "../plan/redact";
-import { projectName, shortName } from "./project";
+import { shortName } from "../plan/stack-name";
+import { projectName } from "./project";
 
 export interface Applied {
   ever: boolean;

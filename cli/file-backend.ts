@@ -4,8 +4,9 @@ import { homedir, hostname } from "node:os";
 import { join } from "node:path";
 import { processName } from "../host/processes";
 import { pause } from "../host/wait";
+import { shortName } from "../plan/stack-name";
 import { say } from "./invocation";
-import { projectName, shortName } from "./project";
+import { projectName } from "./project";
 import { busy } from "./stack-lock";
 
 /** Undefined for what a kill has left of a lock while it was being written. */

@@ -10,7 +10,7 @@ import { LabError, messageOf } from "../plan/errors";
 import { say } from "./invocation";
 import type { Cluster, LabMachine, LabState } from "./state";
 
-/** By full name. A machine that does not answer has no entry. */
+/** Those of one Lab, by full name. A machine that does not answer has no entry. */
 export type AllVitals = Map<string, Vitals>;
 
 const WARN_DAYS = 30;
@@ -132,7 +132,7 @@ export interface AddonHealth {
   message: string;
 }
 
-export function checkAddons({ proofs }: LabState): Promise<AddonHealth[]> {
+export function checkAddons({ proofs }: Pick<LabState, "proofs">): Promise<AddonHealth[]> {
   return Promise.all(
     proofs.map(({ addon: name, api, facts }) =>
       PROVERS[name].check(api, facts).then(

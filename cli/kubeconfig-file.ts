@@ -2,7 +2,8 @@ import { mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { homePath } from "../host/paths";
 import { kubeconfig } from "../plan/kubeconfig";
-import { projectName, shortName } from "./project";
+import { shortName } from "../plan/stack-name";
+import { projectName } from "./project";
 import type { LabState } from "./state";
 
 export function kubeconfigOf(state: LabState | undefined): string | undefined {

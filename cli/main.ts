@@ -6,6 +6,7 @@ import { PACKAGE_ROOT } from "../host/paths";
 import { LAB } from "../plan/command";
 import { LabError } from "../plan/errors";
 import { hideSecrets } from "../plan/redact";
+import { shortName } from "../plan/stack-name";
 import type { Invocation } from "./invocation";
 
 const program = new Command(LAB)
@@ -67,7 +68,7 @@ function subcommand(name: string, description: string): Command {
       const options = this.optsWithGlobals<Invocation & { configFile?: string }>();
       const given = options.config ?? options.configFile;
       // A diff has a backend of its own, which knows no organizations.
-      const stack = name === "diff" ? options.stack.replace(/.*\//, "") : options.stack;
+      const stack = name === "diff" ? shortName(options.stack) : options.stack;
       const invocation = { ...options, stack, args: this.args, config: given && resolve(given), from: process.cwd() };
       // Relative paths in a stack file start at the project.
       process.chdir(project);

@@ -8,8 +8,9 @@ import { isHarmless, privateTexts } from "../plan/harmless";
 import { isMap } from "../plan/is-map";
 import { textsOf, valueAt } from "../plan/leaves";
 import { proxyUrl } from "../plan/proxy";
-import { DISTRIBUTIONS, type RawConfig } from "../plan/schema";
-import { ownConfig, parseStackFile } from "../plan/stack-file";
+import { DISTRIBUTIONS } from "../plan/schema";
+import { splitConfig } from "../plan/split-config";
+import { parseStackFile } from "../plan/stack-file";
 import { type Invocation, readStackText, stackFile } from "./invocation";
 import { projectName } from "./project";
 import type { Pulumi } from "./pulumi";
@@ -30,13 +31,6 @@ function ours(): NonNullable<typeof defaults> {
 export function isHarmlessVariable(name: string, value: unknown): boolean {
   if (isHarmless(["install", "variables", name], value)) return true;
   return ours().variables.some((set) => isDeepStrictEqual(set[name], value));
-}
-
-/** A stack's config in two parts: our keys without their prefix, and all others. */
-export function splitConfig(config: Record<string, unknown>, project: string): { own: RawConfig; others: RawConfig } {
-  const isOwn = (key: string): boolean => Object.keys(ownConfig({ [key]: true }, project).raw).length > 0;
-  const others = Object.fromEntries(Object.entries(config).filter(([key]) => !isOwn(key)));
-  return { own: ownConfig(config, project).raw, others };
 }
 
 function privateInConfig(config: Record<string, unknown>, project: string): string[] {
@@ -85,7 +79,7 @@ function privateInEnvironment(): string[] {
 export async function privateValues(
   invocation: Invocation,
   pulumi?: Pick<Pulumi, "config">,
-  state?: { passwords: string[]; inputs: unknown[] },
+  state?: { passwords: string[]; inputs: unknown[]; proxies?: string[] },
 ): Promise<string[]> {
   const [file, project] = [stackFile(invocation), projectName()];
   const encrypted = placeholdersIn(configIn(file));
@@ -100,6 +94,7 @@ export async function privateValues(
     ...textsOf(decrypted).filter((text) => !/^(true|false)$/i.test(text)),
     ...privateInEnvironment(),
     ...privateInInputs(state?.inputs ?? []),
+    ...(state?.proxies ?? []),
     ...(state?.passwords ?? []),
   ];
 }

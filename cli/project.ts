@@ -5,6 +5,7 @@ import { parse } from "yaml";
 import { LAB } from "../plan/command";
 import { messageOf, UsageError } from "../plan/errors";
 import { NAMESPACE } from "../plan/schema";
+import { shortName } from "../plan/stack-name";
 
 export interface ProjectFile {
   name?: string;
@@ -37,11 +38,6 @@ export function requireProject(): void {
 export function stacksIn(folder: string): string[] {
   const files = existsSync(folder) ? readdirSync(folder) : [];
   return files.flatMap((name) => /^Pulumi\.(\w[\w.-]{0,99})\.ya?ml$/.exec(name)?.[1] ?? []);
-}
-
-/** A stack may be given as `org/stack` or `org/project/stack`. Files and libvirt's names have only the last part. */
-export function shortName(stack: string): string {
-  return stack.slice(stack.lastIndexOf("/") + 1);
 }
 
 /** The file's name, whether or not it exists. */

@@ -1,8 +1,9 @@
 import { tryLock } from "../host/lock";
 import { homePath } from "../host/paths";
 import { LabError } from "../plan/errors";
+import { shortName } from "../plan/stack-name";
 import { type Invocation, stackFile } from "./invocation";
-import { projectName, shortName } from "./project";
+import { projectName } from "./project";
 
 export function busy(stack: string, who: string, advice = ""): LabError {
   return new LabError(`${who} is changing the stack ${stack}. Wait for it to end${advice}. Nothing was changed.`);

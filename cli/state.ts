@@ -5,6 +5,7 @@ import { LAB } from "../plan/command";
 import { LabError, UsageError } from "../plan/errors";
 import { isMap } from "../plan/is-map";
 import { ADMIN_BINDING, type ApiAccess } from "../plan/kubeconfig";
+import { proxyInScripts } from "../plan/node-proxy";
 import type { Plan } from "../plan/plan";
 import { type DistributionName, type Role, ROLES } from "../plan/schema";
 import { identify } from "../provider/provider";
@@ -19,7 +20,11 @@ export interface Cluster {
   members: LabMachine[];
 }
 
+/** What one Lab of a stack has. Two Labs may use the same host names. */
+export type OneLab = Pick<LabState, "machines" | "clusters" | "login" | "proofs">;
+
 export interface LabState {
+  labs: OneLab[];
   /** By role, the masters first. */
   machines: LabMachine[];
   clusters: Cluster[];
@@ -40,6 +45,8 @@ export interface LabState {
   proofs: Inputs["Proof"][];
   checks: Inputs["Script"][];
   passwords: string[];
+  /** The URLs of the proxies that the lab was built with, which this shell may not have. */
+  proxies: string[];
   /** The inputs of all our resources, from which the values to hide in logs are taken. */
   inputs: unknown[];
   /** Steps that a run has begun and not ended. */
@@ -60,7 +67,7 @@ interface Stored {
   urn: string;
   type: string;
   inputs?: unknown;
-  outputs?: { password?: string };
+  outputs?: { password?: string; proxy?: { url?: string } };
   custom?: boolean;
   delete?: boolean;
   pendingReplacement?: boolean;
@@ -79,6 +86,12 @@ function parseWithSecrets(text: string): unknown {
       ? parseWithSecrets(value.plaintext)
       : value,
   );
+}
+
+/** A Guest records its nodes' proxy, and a step that downloads has this host's. Version 0.1.0 has them only in scripts. */
+function proxiesOf({ inputs = {}, outputs }: Stored): string[] {
+  const { proxy, script = "" } = inputs as { proxy?: { url?: string }; script?: string };
+  return [outputs?.proxy, proxy, proxyInScripts([script])].flatMap((each) => each?.url ?? []);
 }
 
 export function readState(exported: string): LabState {
@@ -122,6 +135,12 @@ export function readState(exported: string): LabState {
   };
   const machines = machinesOf();
   return {
+    labs: labs.map((lab) => ({
+      machines: machinesOf(lab),
+      clusters: clusterOf(lab),
+      login: all("Login", lab)[0],
+      proofs: all("Proof", lab),
+    })),
     machines,
     clusters: labs.flatMap(clusterOf),
     login: all("Login")[0],
@@ -138,6 +157,7 @@ export function readState(exported: string): LabState {
     passwords: [...ours.map(({ outputs }) => outputs), ...all("Login").map(({ login }) => login)].flatMap(
       (each) => each?.password ?? [],
     ),
+    proxies: [...new Set(ours.flatMap(proxiesOf))],
     pending: pending.map(({ type, resource: { urn } }) => ({ type, urn })),
     unrecorded: labs.flatMap(unrecordedIn),
     recorded: existing
@@ -176,11 +196,13 @@ export function survivors({ needs }: LabState, going: string[]): string[] {
   return needs.map(([urn]) => urn).filter((urn) => !gone.has(urn));
 }
 
-/** The machine of this name, or else the master. */
+/** The machine of this name, which may be the one that it has in libvirt, or else the master. */
 export function machineIn(state: LabState | undefined, stack: string, name?: string): LabMachine {
   const machines = state?.machines ?? [];
   if (!machines.length) throw new LabError(`The stack ${stack} has no machines. Run: ${LAB} up --stack ${stack}`);
-  const found = machines.find(({ node, fqdn }) => name === undefined || [node, fqdn].includes(name.toLowerCase()));
+  const found = machines.find(
+    (each) => name === undefined || name === each.name || [each.node, each.fqdn].includes(name.toLowerCase()),
+  );
   if (found) return found;
   throw new UsageError(
     `The stack ${stack} has no node ${name}. It has ${machines.map(({ node }) => node).join(", ")}.`,

@@ -3,9 +3,9 @@ import { isName, SET, shareable } from "../plan/harmless";
 import { mapLeaves, textsOf } from "../plan/leaves";
 import type { Filter } from "../plan/redact";
 import { NAMESPACE } from "../plan/schema";
+import { splitConfig } from "../plan/split-config";
 import { parseStackFile } from "../plan/stack-file";
 import { readStackText } from "./invocation";
-import { splitConfig } from "./private-values";
 import { projectName } from "./project";
 
 /** A stack file's config, which says of each private value only that it is set. */

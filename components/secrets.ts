@@ -12,7 +12,7 @@ import { parseConfig } from "../plan/parse";
 import { makePlan } from "../plan/plan";
 import type { RawConfig } from "../plan/schema";
 import { finder, isOrdinary } from "../plan/spellings";
-import { ownConfig } from "../plan/stack-file";
+import { splitConfig } from "../plan/split-config";
 
 export interface Secrets {
   /** The secret values, and those that the plan derives from them, such as the addresses in a secret range. */
@@ -47,10 +47,10 @@ function plannedTexts(raw: RawConfig): string[] {
 /** What is secret in these arguments. Pulumi says only which top-level keys hold a secret, so all under such a key counts. */
 export function secretsOfStack(raw: RawConfig, secretVariables = false): Secrets {
   const held = Object.entries(pulumi.runtime.allConfig()).filter(([key]) => isConfigSecret(key));
-  const ownKeys = Object.keys(ownConfig(Object.fromEntries(held), pulumi.getProject()).raw);
+  const { own, others } = splitConfig(Object.fromEntries(held), pulumi.getProject());
+  const ownKeys = Object.keys(own);
   // A program may take an argument from a secret key of its own.
-  const others = held.filter(([key]) => !Object.keys(ownConfig({ [key]: true }, pulumi.getProject()).raw).length);
-  const foreign = others.flatMap(([, text]) => textsOfConfig(text));
+  const foreign = Object.values(others).flatMap((text) => textsOfConfig(String(text)));
   const holdsForeign = holding(foreign);
 
   // The password is an Output from the start, which Pulumi follows.

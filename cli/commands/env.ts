@@ -10,11 +10,12 @@ import { ConfigError, LabError } from "../../plan/errors";
 import { libvirtName, masterOf } from "../../plan/plan";
 import { throughTunnel, type Tunnel, tunnelFor } from "../../plan/remote";
 import { quote } from "../../plan/shell";
+import { shortName } from "../../plan/stack-name";
 import { readWithProxy } from "../config";
 import { chooseUris, installPrograms, labVariables, wake } from "../hypervisor";
 import { type Invocation, requireStackFile, say } from "../invocation";
 import { kubeconfigPath, saveKubeconfig } from "../kubeconfig-file";
-import { projectName, shortName } from "../project";
+import { projectName } from "../project";
 import { Pulumi } from "../pulumi";
 import type { LabState } from "../state";
 

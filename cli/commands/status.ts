@@ -6,7 +6,7 @@ import { type AddonHealth, checkAddons, readVitals, warningsOf } from "../health
 import { type Invocation, readBlueprint } from "../invocation";
 import { type Power, survey } from "../power";
 import { Pulumi } from "../pulumi";
-import type { LabState } from "../state";
+import type { LabMachine, LabState, OneLab } from "../state";
 import { table } from "../table";
 
 interface Report {
@@ -17,14 +17,14 @@ interface Report {
   next?: string;
 }
 
-async function look(state: LabState, flag: string): Promise<Report> {
-  const { login, clusters } = state;
+async function lookAt(lab: OneLab, flag: string, nameOf: (machine: LabMachine) => string): Promise<Report> {
+  const { login, clusters } = lab;
   const [start, refresh] = [`${LAB} start ${flag}`, `${LAB} up --refresh ${flag}`];
   const { certificates = [], renewal = "" } = clusters[0] ? distributionNamed(clusters[0].distribution).upkeep : {};
   const warnings: string[] = [];
-  const machines = await survey(state.machines).catch((error: unknown) => {
+  const machines = await survey(lab.machines).catch((error: unknown) => {
     warnings.push(messageOf(error).replace(/\n[^]*/, ""));
-    return state.machines.map((machine) => ({ ...machine, power: "unknown" as const }));
+    return lab.machines.map((machine) => ({ ...machine, power: "unknown" as const }));
   });
   const has = (...powers: string[]): boolean => machines.some(({ power }) => powers.includes(power));
   const absent = !login ? "not there yet, as the last up did not finish" : !has("running", "unknown") && "off";
@@ -36,14 +36,16 @@ async function look(state: LabState, flag: string): Promise<Report> {
     login && !absent ? clusterNodes(login.api).catch(messageOf) : String(absent),
   ]);
   const answers = typeof cluster !== "string";
-  const nodes = machines.map(({ node, fqdn, role, power }) => ({
-    name: node,
-    power,
-    ready: power === "running" && answers && (role === "lb" ? vitals.has(fqdn) : cluster.get(fqdn) === true),
-  }));
-  for (const [fqdn, read] of vitals)
-    warnings.push(...warningsOf(read, start, renewal).map((text) => `${fqdn.split(".")[0]}: ${text}`));
-  const addons = answers ? await checkAddons(state) : [];
+  const nodes = machines.map((machine) => {
+    const { fqdn, role, power } = machine;
+    const works = answers && (role === "lb" ? vitals.has(fqdn) : cluster.get(fqdn) === true);
+    return { name: nameOf(machine), power, ready: power === "running" && works };
+  });
+  for (const machine of machines) {
+    const read = vitals.get(machine.fqdn);
+    if (read) warnings.push(...warningsOf(read, start, renewal).map((text) => `${nameOf(machine)}: ${text}`));
+  }
+  const addons = answers ? await checkAddons(lab) : [];
   const unready = nodes.find(({ ready }) => !ready)?.name;
   const advice: [when: unknown, command: string][] = [
     [has("gone"), refresh],
@@ -65,6 +67,19 @@ async function look(state: LabState, flag: string): Promise<Report> {
     warnings,
     api: answers ? `${login?.api.server} answers` : cluster,
     next: advice.find(([when]) => when)?.[1],
+  };
+}
+
+/** Each Lab is asked by itself. With several, a machine goes by its name in libvirt, since host names may repeat. */
+export async function look({ labs }: LabState, flag: string): Promise<Report> {
+  const nameOf = ({ name, node }: LabMachine): string => (labs.length > 1 ? name : node);
+  const reports = await Promise.all(labs.map((lab) => lookAt(lab, flag, nameOf)));
+  return {
+    nodes: reports.flatMap(({ nodes }) => nodes),
+    addons: reports.flatMap(({ addons = [] }) => addons),
+    warnings: [...new Set(reports.flatMap(({ warnings = [] }) => warnings))],
+    api: reports.map(({ api }) => api).join("; "),
+    next: reports.find(({ next }) => next)?.next,
   };
 }
 
