@@ -1,7 +1,6 @@
 /** What earlier runs have left in this stack's state. */
 import { setTimeout } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
-import { identify } from "../provider/provider";
 
 const ATTEMPTS = 10;
 
@@ -13,7 +12,7 @@ export interface Stored {
 }
 
 export function nameIn(urn: string): string {
-  return identify(urn).name;
+  return urn.split("::").slice(3).join("::");
 }
 
 /** Pulumi Cloud would look for a bare name in the user's default organisation, and old file backends take no other. */
