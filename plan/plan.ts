@@ -3,6 +3,7 @@ import { addons } from "./addon-settings";
 import { digest } from "./digest";
 import { chooseProxy, type Environment, type Proxy } from "./proxy";
 import { type Config, type Role, ROLES } from "./schema";
+import { shortName } from "./stack-name";
 import { withoutRawMarks } from "./templates";
 
 export interface Size {
@@ -95,8 +96,7 @@ export function isControlPlane(role: string | undefined): boolean {
 
 /** The name of a lab's network and pool, and the start of its domains' and volumes' names. */
 export function libvirtName(project: string, stack: string, lab = "lab"): string {
-  // A stack may be named with its organization, as in acme/dev.
-  return [project, stack.replace(/.*\//, ""), ...(lab === "lab" ? [] : [lab])].join("-");
+  return [project, shortName(stack), ...(lab === "lab" ? [] : [lab])].join("-");
 }
 
 /** The bridge of the lab's own network. The same every time, so that a firewall rule for it lasts. */

@@ -14,8 +14,7 @@ import { kubectl117 } from "./programs";
 const PATH = "/apis/certificates.k8s.io/v1beta1/certificatesigningrequests";
 const [OURS, BOOTSTRAPPER] = ["system:node:node01.okd.test", "system:serviceaccount:openshift-infra:node-bootstrapper"];
 
-describe("OKD's approval of node certificates, on a real API server", function () {
-  this.timeout(120_000);
+describe("OKD's approval of node certificates, on a real API server", () => {
   let cluster: Cluster;
   before(async () => (cluster = await startCluster()));
   after(() => cluster.stop());

@@ -25,8 +25,7 @@ const NEEDS = {
   secrets: "get",
 };
 
-describe("the etcd add-on on a real API server", function () {
-  this.timeout(180_000);
+describe("the etcd add-on on a real API server", () => {
   const facts = { size: 3, version: "3.2.21", operatorImage: "quay.io/coreos/etcd-operator:v0.9.4" };
   let cluster: Cluster;
   let standIn: StandIn;

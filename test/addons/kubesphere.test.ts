@@ -19,8 +19,7 @@ const FACTS: Facts = {
   patienceSeconds: 60,
 };
 
-describe("KubeSphere, with a stand-in for its images", function () {
-  this.timeout(240_000);
+describe("KubeSphere, with a stand-in for its images", () => {
   let cluster: Cluster;
   let standIn: Awaited<ReturnType<typeof startStandIn>>;
   const names = async (path: string) => (await list<KubeObject>(cluster.api, path)).map((each) => each.metadata.name);

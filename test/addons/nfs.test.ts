@@ -17,7 +17,6 @@ const FACTS = { provisioner: "dynamic" as const, image: "busybox", writer: "a", 
 const VOLUMES = "/api/v1/persistentvolumes";
 
 describe("the NFS provisioner, on a real API server", function () {
-  this.timeout(180_000);
   this.bail(true);
   let cluster: Cluster;
   let timer: NodeJS.Timeout;

@@ -8,8 +8,7 @@ import { type Guest, startGuest } from "../support/sshd";
 /** The path of the official pulumi-resource-command, to hold it to the same contract. */
 const official = process.env.COMMAND_PLUGIN;
 
-describe(`the remote.Command contract, against ${official ? "the official plugin" : "our replacement"}`, function () {
-  this.timeout(120_000);
+describe(`the remote.Command contract, against ${official ? "the official plugin" : "our replacement"}`, () => {
   const project = new Project("dev");
   let guest: Guest;
   let args: Record<string, unknown>;

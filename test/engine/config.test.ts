@@ -44,8 +44,7 @@ function isAccepted(text: string) {
   }
 }
 
-describe("one reading of the config", function () {
-  this.timeout(300_000);
+describe("one reading of the config", () => {
   const project = new Project("dev");
   let salt: string;
   const preview = ["pulumi", "preview", "--stack", "dev", "--non-interactive"] as const;

@@ -12,8 +12,7 @@ const NODES = { master01: { role: "master" }, node01: {} };
 const [MASTER, WORKER] = Object.keys(NODES).map((name) => `okd-lab-dev-${name}`);
 const SMALL = { cpus: 1, memory: "256MiB", disk: "2GiB" };
 
-describe("daily use on a real libvirtd", function () {
-  this.timeout(180_000);
+describe("daily use on a real libvirtd", () => {
   let lab: BlankLab;
   let project: Project;
   const refuses = (...args: string[]) => project.fails("scripts/lab", ...args);

@@ -3,8 +3,7 @@ import { cpSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } 
 import { join } from "node:path";
 import { Project } from "../support/project";
 
-describe("lab diff, with no hypervisor, state or passphrase", function () {
-  this.timeout(180_000);
+describe("lab diff, with no hypervisor, state or passphrase", () => {
   const project = new Project("dev");
   const secrets = (password: string) => (text: string) =>
     `encryptionsalt: v1:theirs\n${text.replace(/^encryptionsalt.*\n|^ {2}okd-lab:adminPassword.*\n/gm, "")}  okd-lab:adminPassword: {secure: ${password}}\n`;

@@ -22,8 +22,7 @@ import { scratchFolder } from "../support/project";
 
 const name = "okd-lab-dev-node01";
 
-describe("a node's disk and power on a real libvirtd", function () {
-  this.timeout(180_000);
+describe("a node's disk and power on a real libvirtd", () => {
   const root = scratchFolder();
   const [path, elsewhere] = [join(root, "disks"), join(root, "elsewhere")];
   const home = process.env.OKD_LAB_HOME;

@@ -8,8 +8,7 @@ import type { Project } from "../support/project";
 const NODES = { master01: { role: "master" }, node01: {}, node02: {} };
 const DOMAINS = Object.keys(NODES).map((name) => `okd-lab-dev-${name}`);
 
-describe("the dev stack's machines on a real libvirtd", function () {
-  this.timeout(180_000);
+describe("the dev stack's machines on a real libvirtd", () => {
   let lab: BlankLab;
   let project: Project;
 

@@ -9,8 +9,7 @@ const DEFAULT = `<network><name>default</name><forward mode="nat"/><bridge name=
   <ip address="192.168.122.1" netmask="255.255.255.0"><dhcp><range start="192.168.122.2" end="192.168.122.254"/>
   <host mac="52:54:00:00:00:09" ip="192.168.122.9"/></dhcp></ip></network>`;
 
-describe("a lab beside other people's objects", function () {
-  this.timeout(180_000);
+describe("a lab beside other people's objects", () => {
   let lab: BlankLab;
   let project: Project;
   const up = ["pulumi", "up", "--yes", "--skip-preview"] as const;

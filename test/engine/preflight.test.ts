@@ -9,8 +9,7 @@ import { Project, scratchFolder } from "../support/project";
 import { farCertificate, startMirror, startProxy } from "../support/proxy";
 import { startRegistry } from "../support/registry";
 
-describe("the preflight, and downloads through a proxy", function () {
-  this.timeout(600_000);
+describe("the preflight, and downloads through a proxy", () => {
   const project = new Project("dev");
   const small = { machine: { memory: "1GiB" }, allowUndersized: true };
   const stops: (() => unknown)[] = [];

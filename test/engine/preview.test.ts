@@ -3,8 +3,7 @@ import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Project } from "../support/project";
 
-describe("with no hypervisor and no network", function () {
-  this.timeout(120_000);
+describe("with no hypervisor and no network", () => {
   const project = new Project("dev");
 
   it("lab preview lists every step of dev, and leaves the stack file and the host as they were", async () => {

@@ -4,8 +4,7 @@ import { join } from "node:path";
 import { parse, stringify } from "yaml";
 import { Project } from "../support/project";
 
-describe("a lab that was built with a proxy from the environment", function () {
-  this.timeout(600_000);
+describe("a lab that was built with a proxy from the environment", () => {
   const project = new Project("sandbox");
   const master01 = { role: "master", cpus: 2, memory: "3GiB" };
   const shell = (proxy: string, exempt: string) => Object.assign(project.env, { HTTPS_PROXY: proxy, NO_PROXY: exempt });

@@ -5,8 +5,7 @@ import { assertDestroyLeavesNothing, disturb, killLibvirtd, KILLS, seeded } from
 import { type BlankLab, blankLab } from "../support/machines";
 import { Project } from "../support/project";
 
-describe("a lab's machines under faults", function () {
-  this.timeout(300_000);
+describe("a lab's machines under faults", () => {
   let lab: BlankLab;
   let project: Project;
   let small: string;

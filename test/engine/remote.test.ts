@@ -8,8 +8,7 @@ import { type Hypervisor, overSsh, startHypervisor } from "../support/remote";
 const [MASTER, WORKER] = ["192.168.141.159", "192.168.141.158"];
 const master01 = { role: "master", address: MASTER };
 
-describe("machines on two hypervisors behind SSH", function () {
-  this.timeout(240_000);
+describe("machines on two hypervisors behind SSH", () => {
   const saved = { ...process.env };
   let far: Hypervisor;
   let other: Hypervisor;

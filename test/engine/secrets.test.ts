@@ -11,9 +11,7 @@ import { PACKAGE_ROOT } from "../../host/paths";
 import { ensureToolchain } from "../../toolchain";
 import { Project, scratchFolder } from "../support/project";
 
-describe("secret config, with the real Pulumi", function () {
-  this.timeout(600_000);
-
+describe("secret config, with the real Pulumi", () => {
   it("leaves the state of a lab that exists, in an inline program, and changes no resource", async () => {
     await ensureToolchain(() => undefined);
     // The plugin of `lab diff` gives our providers' real verdicts, and builds nothing.

@@ -29,8 +29,7 @@ const SERVERS = `
   const [key, cert] = process.argv.slice(2).map((file) => require("fs").readFileSync(file));
   require("https").createServer({ key, cert }, answer).listen(8443, "0.0.0.0");`;
 
-describe("the way to a remote lab", function () {
-  this.timeout(180_000);
+describe("the way to a remote lab", () => {
   const saved = { ...process.env };
   let far: Hypervisor;
   let sshd: Awaited<ReturnType<typeof overSsh>>;

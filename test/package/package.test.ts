@@ -19,8 +19,7 @@ export const wrong = () => new Lab("wrong", { distribution: "other" });
 const names = (preview: string): string[] =>
   JSON.parse(preview).steps.map(({ urn }: { urn: string }) => urn.split("::")[3]);
 
-describe("the installed package", function () {
-  this.timeout(180_000);
+describe("the installed package", () => {
   const fromGit = new Project("dev", join(tmpdir(), "lab-from-git"));
 
   for (const project of [new Project("dev", join(tmpdir(), "lab-from-tarball")), fromGit]) {

@@ -11,8 +11,7 @@ import { GIT_IDENTITY, Project, scratchFolder } from "../support/project";
 
 const BOT = { login: "github-actions[bot]" };
 
-describe("the preview workflow of a new project, with a local remote and a mock of the comment API", function () {
-  this.timeout(240_000);
+describe("the preview workflow of a new project, with a local remote and a mock of the comment API", () => {
   const remote = new Project("dev", join(tmpdir(), "lab-from-tarball"));
   // A full first page, which starts with a person who quotes our marker.
   const comments = Array.from({ length: 100 }, (_, id) => ({

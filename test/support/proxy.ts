@@ -8,6 +8,8 @@ import { scratchFolder } from "./project";
 
 /** An address on this namespace's loopback that no client takes for local, and that guests have no route to. */
 async function farAddress() {
+  const { stdout } = await execa("ip", ["route", "show", "default"]);
+  if (stdout) throw new Error("This test adds an address, and so must run in a namespace: use scripts/test TIER.");
   await execa("ip", ["address", "replace", "192.0.2.10/32", "dev", "lo"]);
   return "192.0.2.10";
 }

@@ -39,8 +39,7 @@ function showing(found: Awaited<ReturnType<typeof labWith>>, text: string | RegE
   return [...found].filter(([, { inputs }]) => inTheClear(inputs).match(text)).map(([name]) => name);
 }
 
-describe("a value that Pulumi holds as a secret", function () {
-  this.timeout(120_000);
+describe("a value that Pulumi holds as a secret", () => {
   const nodes = { master01: { role: "master" }, node01: {} };
   afterEach(() => configure({}, []));
 

@@ -44,8 +44,7 @@ const [etcd, nfs] = [{ addons: { etcd: true } }, { addons: { nfs: true } }];
 const onNfs = { addons: { nfs: { registry: true } } };
 const oneWorker = { nodes: { master01: { role: "master" }, node01: {} } };
 
-describe("a change that loses data", function () {
-  this.timeout(60_000);
+describe("a change that loses data", () => {
   const cases: [string, RawConfig, RawConfig, string[], string[]][] = [
     ["turning nfs off", nfs, {}, [NFS], ["addon-nfs-export"]],
     ["turning nfs off under the registry", onNfs, {}, [NFS, IMAGES], ["addon-nfs-export", "addon-nfs-registry"]],

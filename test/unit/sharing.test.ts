@@ -29,8 +29,7 @@ type Config = Record<string, unknown>;
 const PRIVATE = PLACES.filter((place) => !isHarmless(place, "text"));
 const nodes = () => ({ master01: { role: "master" }, node01: {} });
 
-describe("what goes to other people", function () {
-  this.timeout(120_000);
+describe("what goes to other people", () => {
   const root = scratchFolder();
 
   /** Writes a project folder with this stack file. */
