@@ -8,7 +8,7 @@ import { obtainImages } from "../host/artefacts/images";
 import { HYPERVISOR_PROGRAMS } from "../host/hypervisor";
 import { withScratch } from "../host/paths";
 import { findProgram, run, tryRun } from "../host/run";
-import { stopwatch } from "../host/wait";
+import { allEnded, stopwatch } from "../host/wait";
 import { LabError, UsageError } from "../plan/errors";
 import { ensureToolchain } from "../toolchain";
 import { ensurePrograms, isRoot } from "../toolchain/system";
@@ -148,15 +148,18 @@ async function main([first, ...flags]: string[]) {
   await lint();
   await tier("unit", []);
   if (!first) return;
-  await labHost(...MORE_PROGRAMS.engine, ...MORE_PROGRAMS.package, ...MORE_PROGRAMS.rehearsal);
-  await Promise.all([toolchain, obtain(standInGuest, say)]);
-  // Each of these keeps about one core busy. The VMs then have the machine to themselves.
-  const onLibvirt = ["--grep", "on a real libvirtd|other people's objects|under faults"];
-  await Promise.all([
-    tier("engine", onLibvirt).then(() => tier("package", [])),
-    tier("engine", [...onLibvirt, "--invert"], "held").then(() => tier("addons", [], "held")),
-  ]);
-  await tier("rehearsal", []);
+  // All that installs or builds comes first, since apt and the cores serve one at a time.
+  await labHost(...Object.values(MORE_PROGRAMS).flat());
+  await toolchain;
+  await sandbox();
+  await obtain(standInGuest, say);
+  const withGuests = async () => {
+    for (const name of ["sandbox", "rehearsal"]) await tier(name, []);
+  };
+  const withoutGuests = async () => {
+    for (const name of ["engine", "package", "addons"]) await tier(name, [], "held");
+  };
+  await allEnded([withGuests(), withoutGuests()]);
 }
 
 main(process.argv.slice(2)).then(
