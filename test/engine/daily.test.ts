@@ -26,7 +26,8 @@ describe("daily use on a real libvirtd", () => {
   before(async () => {
     lab = await blankLab(["123.158", "123.159", "123.160", "142.159"].map((end) => `192.168.${end}`));
     project = lab.project;
-    project.configure({ nodes: NODES, machine: SMALL });
+    // The first test takes the memory down to SMALL's, which all the others expect.
+    project.configure({ nodes: NODES, machine: { ...SMALL, memory: "300MiB" } });
     await project.up();
   });
   after(() => lab.end());
@@ -123,8 +124,8 @@ describe("daily use on a real libvirtd", () => {
     });
   });
 
-  it("restarts the worker before the master for more memory", async () => {
-    project.configure({ machine: { ...SMALL, memory: "300MiB" } });
+  it("restarts the worker before the master for a change of memory", async () => {
+    project.configure({ machine: SMALL });
     const up = project.attempt("pulumi", ["up", "--yes", "--skip-preview"]);
     let said = "";
     up.all?.on("data", (chunk) => (said += chunk));
