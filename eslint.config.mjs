@@ -19,7 +19,7 @@ export default ts.config(
   ts.configs.strict,
   {
     files: ["**/*.{js,cjs}"],
-    languageOptions: { sourceType: "commonjs", globals: { process: "readonly" } },
+    languageOptions: { sourceType: "commonjs", globals: { process: "readonly", console: "readonly" } },
     rules: { "@typescript-eslint/no-require-imports": "off" },
   },
   {
