@@ -113,8 +113,8 @@ const TIERS: Record<string, (scratch: string) => Promise<unknown>> = {
   faults: (scratch) => TIERS.rehearsal(scratch).then(() => sandbox()),
 };
 
-/** Output that is held shows when the tier has ended, and so does not mix with another tier's. */
-async function tier(name: string, flags: string[], output: "live" | "held" = "live") {
+/** Labelled output has the tier's name on each line, for a tier that runs beside another. */
+async function tier(name: string, flags: string[], output: "plain" | "labelled" = "plain") {
   say(`\n== ${name}`);
   if (name !== "unit" && !isRoot()) throw new LabError(`The ${name} tier makes namespaces, and so needs root.`);
   const elapsed = stopwatch();
@@ -126,9 +126,10 @@ async function tier(name: string, flags: string[], output: "live" | "held" = "li
     );
     const mocha = ["mocha", "--reporter", "test/support/reporter.cjs", ...flags, ...files];
     const [program, ...args] = name === "unit" ? mocha : ["test/support/isolated.sh", ...mocha];
-    const options = { interactive: output === "live", env: { RESULT: result, TMPDIR: scratch } };
-    const { status, stdout, stderr } = await tryRun(program, args, options);
-    process.stdout.write(stdout + stderr);
+    const shown =
+      output === "plain" ? { interactive: true } : { onLine: (line: string) => console.log(`[${name}] ${line}`) };
+    const { status, stderr } = await tryRun(program, args, { ...shown, env: { RESULT: result, TMPDIR: scratch } });
+    process.stderr.write(stderr);
     const stats = existsSync(result) ? JSON.parse(readFileSync(result, "utf8")) : { passes: 0, pending: 0, failed: [] };
     totals.passed += stats.passes;
     totals.skipped += stats.pending;
@@ -157,7 +158,7 @@ async function main([first, ...flags]: string[]) {
     for (const name of ["sandbox", "rehearsal"]) await tier(name, []);
   };
   const withoutGuests = async () => {
-    for (const name of ["engine", "package", "addons"]) await tier(name, [], "held");
+    for (const name of ["engine", "package", "addons"]) await tier(name, [], "labelled");
   };
   await allEnded([withGuests(), withoutGuests()]);
 }
