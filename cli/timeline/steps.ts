@@ -38,6 +38,7 @@ type Ran = Pick<Step, "start" | "end" | "failed">;
 /** The steps that changed something, by URN. */
 export function ranIn(log: string): Map<string, Ran> {
   const ran = new Map<string, Ran>();
+  const replaced = new Set<string>();
   const events = log
     .split("\n")
     .filter((line) => /"res\w+Event".*\}$/.test(line))
@@ -52,6 +53,9 @@ export function ranIn(log: string): Map<string, Ran> {
       urn.includes("pulumi:providers:")
     )
       continue;
+    if (op === "create-replacement") replaced.add(urn);
+    // Pulumi deletes most originals at the very end of the run, long after their replacements were made.
+    if (op === "delete-replaced" && replaced.has(urn) && !failed) continue;
     ran.set(urn, { start: ran.get(urn)?.start ?? timestamp, end: timestamp, failed: !done });
   }
   return ran;

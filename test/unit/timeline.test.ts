@@ -57,6 +57,17 @@ describe("the timeline", () => {
     ]);
   });
 
+  it("ends a replacement when it is made, whether its original is deleted before or at the end of the run", () => {
+    const rebuild = [
+      step("lab-a-disk", 0, 1, { op: "create-replacement" }),
+      step("lab-a", 1, 2, { op: "delete-replaced" }),
+      step("lab-a", 2, 50, { op: "create-replacement" }),
+      step("lab-a-disk", 200, 201, { op: "delete-replaced" }),
+    ];
+    const lines = rebuild.flat().map((event) => JSON.stringify(event));
+    assert.equal(slowest(timelineOf(lines.join("\n"), 100_000, [], ["a"])), "a boot 49s, a disk 1s");
+  });
+
   it("is drawn with that path and a failure marked, and names as text", () => {
     const svg = timelineSvg(timeline);
     assert.deepEqual(texts(svg, "svg/g/$font-weight").length, 4);
