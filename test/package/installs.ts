@@ -14,7 +14,9 @@ export async function installBothWays(scratch: string, say: (line: string) => vo
     const cwd = join(scratch, way);
     mkdirSync(cwd);
     await run("npm", ["install", "--prefix", ".", "--ignore-scripts", "--no-audit", "--prefer-offline", spec], { cwd });
-    await run(join(cwd, "node_modules/.bin/okd-lab"), ["init", join(scratch, `lab-from-${way}`)], { cwd });
+    // With addresses in the lock file, an offline `npm ci` needs none of npm's cached version lists, which may be stale.
+    const env = { npm_config_omit_lockfile_registry_resolved: "false" };
+    await run(join(cwd, "node_modules/.bin/okd-lab"), ["init", join(scratch, `lab-from-${way}`)], { cwd, env });
   };
   await Promise.all(Object.entries({ tarball, git: `git+file://${source}` }).map(install));
 }
