@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { killLibvirtd } from "../support/faults";
+import { assertNeverReset } from "../support/kubeadm";
 import { Project } from "../support/project";
 
 const NODES = { master01: { role: "master", cpus: 2, memory: "3GiB" }, node01: {}, node02: {} };
@@ -28,9 +29,10 @@ describe("living with a sandbox, with nothing standing in", function () {
   };
   let first: string[];
 
-  it("comes up", async () => {
+  it("comes up, with no reset", async () => {
     await lab("up", "--yes");
     await project.enter();
+    await assertNeverReset(project, Object.keys(NODES));
     first = await identity();
   });
 

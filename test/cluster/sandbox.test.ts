@@ -3,6 +3,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { eventually } from "../../host/wait";
 import { assertDiffAgrees } from "../support/agreement";
+import { assertNeverReset } from "../support/kubeadm";
 import { Project } from "../support/project";
 
 const WORKERS = ["node01", "node02"];
@@ -30,8 +31,9 @@ describe("the sandbox stack, with nothing standing in", function () {
   const kubectl = (...args: string[]) => project.run("kubectl", "--kubeconfig", kubeconfig, ...args);
   const ready = async () => (await kubectl("get", "nodes", "--no-headers")).match(/^\S+(?= +Ready )/gm);
 
-  it("comes up from nothing", async () => {
+  it("comes up from nothing, with no reset", async () => {
     assert.match(await project.watch("scripts/lab", "up", "--stack", "sandbox", "--yes"), /Kubernetes is up/);
+    await assertNeverReset(project, ["master01", ...WORKERS]);
   });
 
   it("has three Ready nodes, seen as the admin user", async () => {

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { assertNeverReset } from "../support/kubeadm";
 import { Project } from "../support/project";
 
 const NODES = { master01: { role: "master", cpus: 2, memory: "3GiB" }, node01: {} };
@@ -24,9 +25,7 @@ describe("the README's first command, and then a day with that lab (each step ne
     project.configure({ nodes: NODES });
     assert.match(await lab("up", "--yes"), /Uploading the prepared[^]*Kubernetes is up/);
     await project.enter();
-    const calls = await project.lab("ssh", "master01", "--", "sudo grep '^--- kubeadm' /var/log/okd-lab/kubeadm.log");
-    assert.match(calls, /kubeadm init/);
-    assert.doesNotMatch(calls, /kubeadm reset/);
+    await assertNeverReset(project, Object.keys(NODES));
   });
 
   it("passes lab verify", async () => assert.match(await lab("verify"), /^ok +DNS[^]*The lab works/m));
