@@ -36,7 +36,6 @@ async function check(program: string, ...args: string[]) {
 }
 
 async function lint() {
-  await ensurePrograms(["shellcheck", "git"], say);
   const files = (await run("git", ["ls-files", "--cached", "--others", "--exclude-standard"])).split("\n");
   const scripts = files.filter(
     (file) => existsSync(file) && /^#(!.*sh\b| shellcheck)/.test(readFileSync(file, "utf8")),
@@ -76,14 +75,17 @@ function setUpRelease() {
 }
 
 const MORE_PROGRAMS = {
+  lint: ["shellcheck", "git"],
+  unit: ["curl", "openssl", "ssh-keygen"],
   engine: ["sshd", "nc", "docker-registry", "git", "tinyproxy"],
   package: ["git", "jq", "curl"],
   rehearsal: ["docker-registry", "tinyproxy", "htpasswd", "mmdebstrap", "fakeroot", "sfdisk", "mke2fs"],
 };
 
 const TIERS: Record<string, (scratch: string) => Promise<unknown>> = {
-  unit: () => ensurePrograms(["curl", "openssl", "ssh-keygen"], say),
+  unit: () => ensurePrograms(MORE_PROGRAMS.unit, say),
   engine: () => labHost(...MORE_PROGRAMS.engine),
+  "engine-slow": () => labHost(...MORE_PROGRAMS.engine),
   async package(scratch) {
     await labHost(...MORE_PROGRAMS.package);
     await installBothWays(scratch, say);
@@ -146,8 +148,8 @@ async function main([first, ...flags]: string[]) {
   }
   // On a new machine Pulumi takes ten minutes to build, so it starts first. A failure shows when a tier needs it.
   const toolchain = first && isRoot() ? ensureToolchain(say).catch(() => undefined) : undefined;
-  await lint();
-  await tier("unit", []);
+  await ensurePrograms([...MORE_PROGRAMS.lint, ...MORE_PROGRAMS.unit], say);
+  await allEnded([lint(), tier("unit", [])]);
   if (!first) return;
   // All that installs or builds comes first, since apt and the cores serve one at a time.
   await labHost(...Object.values(MORE_PROGRAMS).flat());

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, mkdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { assertDestroyLeavesNothing, disturb, killLibvirtd, KILLS, seeded } from "../support/faults";
+import { assertDestroyLeavesNothing, disturb, KILLS } from "../support/faults";
 import { type BlankLab, blankLab } from "../support/machines";
 import { Project } from "../support/project";
 
@@ -79,28 +79,6 @@ describe("a lab's machines under faults", () => {
     // As a kill leaves it once in a while.
     writeFileSync(join(project.root, "home/state/.pulumi/stacks/okd-lab/dev.json.attrs"), "");
     await assertConverges();
-    await assertDestroyLeavesNothing(project, storagePath);
-  });
-
-  it("converges after a seeded kill at each step, and a dead libvirtd", async () => {
-    const random = seeded(5);
-    const stackFile = readFileSync(project.stackFile, "utf8");
-    assert.doesNotMatch(stackFile, /encryptionsalt/);
-    const faults = [...Object.values(KILLS), () => killLibvirtd(project)];
-    const struck = new Set<string>();
-    const fresh = (step: string) => !/preflight|credentials|claim/.test(step) && !struck.has(step) && struck.add(step);
-    for (let passed = false; !passed;) {
-      const result = await disturb(
-        project,
-        "up",
-        (step) => fresh(step) && { fault: faults[struck.size % 5], seconds: random() * 0.15 },
-      );
-      assert.ok(result.passed || result.hit, result.output);
-      assert.equal(readFileSync(project.stackFile, "utf8"), stackFile);
-      passed = result.passed;
-    }
-    assert.ok(struck.size >= 5, [...struck].join());
-    await project.run("pulumi", "preview", "--expect-no-changes");
     await assertDestroyLeavesNothing(project, storagePath);
   });
 

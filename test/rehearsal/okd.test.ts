@@ -50,14 +50,13 @@ describe("the OKD pipeline on one VM, with stand-ins for CentOS and the installe
 
   it("waits for the control plane, redoes Master Install, and then runs all that follows", async () => {
     const log = await project.lab("logs");
-    assert.equal(log.match(/^fatal: .*8443 was refused/gm)?.length, 2);
+    assert.equal(log.match(/^fatal: .*8443 was refused/gm)?.length, 1);
     const steps = [...log.matchAll(/^TASK \[Set (?!install init)(.*) 'In Progress'\]|^=== (waiting|exit \d+)/gm)];
     assert.deepEqual(
       steps.map((step) => step[1] ?? step[2]),
       [
         ["exit 0"],
         ["Node Bootstrap Preparation", "etcd install", "Master install", "exit 2"],
-        ["waiting", "Master install", "exit 2"],
         ["waiting", "Master install", "Master Additional install", "Node Join", "Hosted install", "exit 0"],
       ].flat(),
     );

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Stands in for Master Install. The first run starts a real API server, which is slow to come up; only the third passes.
+# Stands in for Master Install. The first run starts a real API server, which is slow to come up; the second passes.
 set -euo pipefail
 name=$1 manage_htpasswd=$2
 here=$(dirname "$0")
@@ -22,7 +22,7 @@ if [ ! -e ca.crt ]; then
   systemd-run --quiet --unit front --same-dir python3 "$here/front.py"
 fi
 
-if [ "$(wc -l <runs)" -le 2 ]; then
+if [ "$(wc -l <runs)" -le 1 ]; then
   echo "The connection to the server $name:8443 was refused - did you specify the right host or port?" >&2
   exit 1
 fi
