@@ -8,6 +8,8 @@ import { readYaml, type Yaml } from "./yaml";
 const TOP_LEVEL_KEYS = ["config", "encryptionsalt", "encryptedkey", "secretsprovider", "environment"];
 const STRUCTURED_KEYS = ["network", "machine", "nodes", "install", "extraImages", "sources", "proxy", "addons"];
 const FREE_TEXT_KEYS = ["adminUser", "adminPassword", "addons.registry.user", "addons.registry.password"];
+/** Other variables may be switches or maps, so `TRUE` and `{abc}` are not mistakes there. */
+const LOGIN_VARIABLE = /^install\.variables\.\w*(password|username|auth_user)$/i;
 
 /** Pulumi stores a map or a list as JSON text, and takes it in that form from a stack file too. */
 function decode(key: string, value: unknown): unknown {
@@ -90,7 +92,10 @@ interface StackFile extends Omit<Yaml, "content"> {
 
 /** A stack file's content, without Pulumi. An encrypted value comes out as `[secret HASH]`, after its encrypted form. */
 export function parseStackFile(text: string, file: string, project: string = NAMESPACE): StackFile {
-  const isText = (path: string[]): boolean => FREE_TEXT_KEYS.includes(settingAt(path, project) ?? "");
+  const isText = (path: string[]): boolean => {
+    const setting = settingAt(path, project) ?? "";
+    return FREE_TEXT_KEYS.includes(setting) || LOGIN_VARIABLE.test(setting);
+  };
   const { content, ...rest } = readYaml(text, file, isText);
   const top = content ?? {};
   const config = isMap(top) ? (top.config ?? {}) : undefined;

@@ -53,6 +53,8 @@ describe("a stack file's values", () => {
   const refused: [string, RegExp][] = [
     [file("okd-lab:adminPassword: 012345"), /^adminPassword on line 2 would be read as a number.*quote it/],
     [file("okd-lab:adminPassword: TRUE"), /^adminPassword .*switch.*quote it/],
+    [file("okd-lab:install: { variables: { oreg_auth_password: TRUE } }"), /oreg_auth_password .*switch.*quote it/],
+    [file("okd-lab:install: { variables: { oreg_auth_password: {hush} } }"), /oreg_auth_password .*bracket.*quote it/],
     [file("okd-lab:adminPassword: {hush}"), /^adminPassword .*bracket.*quote it/],
     [file("okd-lab:adminPassword: #hush"), /^adminPassword is "", but must be from 1 to 72 bytes/],
     [file("okd-lab:adminPassword: !hush"), /^adminPassword .*YAML tag/],
