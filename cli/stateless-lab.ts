@@ -94,8 +94,8 @@ export async function removeStatelessLab(invocation: Invocation, wanted: string,
 
   const count = parts.flatMap(({ machines }) => machines).length;
   const losses = [
-    lab ? `${name} loses its ${count} VMs, with their disks and snapshots.` : `No lab called ${name} was found.`,
-    ...unreadable.map(({ stack }) => `The stack ${stack} forgets all that its unreadable state holds.`),
+    lab ? `${name} loses its ${count} VMs, with their disks and snapshots.` : `${name} has no VMs on this hypervisor.`,
+    ...unreadable.map(({ stack }) => `The unreadable state of the stack ${stack} will be moved aside.`),
   ];
   await confirm(invocation, losses.join(" "));
   for (const part of parts) await removeLab(part).then(() => endUse(part));

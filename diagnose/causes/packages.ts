@@ -35,9 +35,7 @@ export const packages = {
     retry: false,
     meaning: "The repositories answer, but lack the package or the version.",
     seen: "`No package matching '…' found`",
-    remedy:
-      "Add the repository that has it (`sources.rpms`), or correct openshift_pkg_version and openshift_release in " +
-      "`install.variables`.",
+    remedy: "Add the repository that has it (`sources.rpms`), or correct openshift_pkg_version in `install.variables`.",
     signs: [
       ["no package matching|no match for argument|unable to find a match|unable to locate package"],
       ["no package ", /no package \S+ available/],
