@@ -1,0 +1,28 @@
+import assert from "node:assert/strict";
+import { Project } from "../support/project";
+import { layRecordedState, RELEASE, RELEASED_CONFIG, useKnownPassphrase } from "../support/released";
+
+/** The resources that run again in an upgrade. None of them restarts a VM or runs a playbook. */
+const MAY_RUN_AGAIN = /^update (Preflight|Upload|Command) /;
+
+describe(`the recorded state of a lab that ${RELEASE} has built`, () => {
+  it("keeps every VM, disk and playbook in a preview with today's code", async () => {
+    const project = new Project("sandbox");
+    useKnownPassphrase(project);
+    layRecordedState(project);
+    project.configure(RELEASED_CONFIG);
+
+    const { steps } = JSON.parse(await project.lab("preview", "--json", "--show-sames"));
+    const lines: string[] = steps.map(({ op, urn }) => {
+      const [, , type, name] = urn.split("::");
+      return `${op} ${type.split(":").at(-1)} ${name}`;
+    });
+    for (const kept of ["Domain lab-master01", "Volume lab-node01-disk", "Playbook lab-install"]) {
+      assert.ok(lines.includes(`same ${kept}`), lines.join("\n"));
+    }
+    assert.deepEqual(
+      lines.filter((line) => !line.startsWith("same ") && !MAY_RUN_AGAIN.test(line)),
+      [],
+    );
+  });
+});
