@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Project } from "../support/project";
+import { Project, stepLine } from "../support/project";
 import { layRecordedState, RELEASE, RELEASED_CONFIG, useKnownPassphrase } from "../support/released";
 
 /** The resources that run again in an upgrade. None of them restarts a VM or runs a playbook. */
@@ -13,10 +13,7 @@ describe(`the recorded state of a lab that ${RELEASE} has built`, () => {
     project.configure(RELEASED_CONFIG);
 
     const { steps } = JSON.parse(await project.lab("preview", "--json", "--show-sames"));
-    const lines: string[] = steps.map(({ op, urn }) => {
-      const [, , type, name] = urn.split("::");
-      return `${op} ${type.split(":").at(-1)} ${name}`;
-    });
+    const lines: string[] = steps.map(stepLine);
     for (const kept of ["Domain lab-master01", "Volume lab-node01-disk", "Playbook lab-install"]) {
       assert.ok(lines.includes(`same ${kept}`), lines.join("\n"));
     }

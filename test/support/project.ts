@@ -30,6 +30,12 @@ export async function commitAll(cwd: string) {
   }
 }
 
+/** A step of Pulumi's JSON preview, as `op Type name`. */
+export function stepLine({ op, urn }: { op: string; urn: string }) {
+  const [, , type, name] = urn.split("::");
+  return `${op} ${type.split(":").at(-1)} ${name}`;
+}
+
 /** A copy of the checkout with a home of its own, used as a person would use it. */
 export class Project {
   readonly root = scratchFolder();
@@ -149,7 +155,7 @@ export class Project {
     const { steps = [] } = JSON.parse(await this.run("pulumi", "preview", "--json", ...args));
     return (steps as { op: string; urn: string }[])
       .filter(({ op }) => ["create", "update", "replace", "delete"].includes(op))
-      .map(({ op, urn }) => `${op} ${urn.split("::")[2].split(":").at(-1)} ${urn.split("::")[3]}`)
+      .map(stepLine)
       .sort();
   }
 
