@@ -2,7 +2,7 @@
 import { dumpDomain, findDomain, removeDomain } from "./domain";
 import { rangesIn, setHosts } from "./entries";
 import { dumpNetwork, removeNetwork } from "./network";
-import { ownsPool, removePool } from "./storage";
+import { findVolume, ownsPool, ownVolumes, removePool } from "./storage";
 import { names, type Site, volumeNames } from "./virsh";
 import { ownerOf } from "./xml";
 
@@ -11,6 +11,23 @@ export interface FoundLab extends Site {
   machines: { name: string; running: boolean }[];
   /** Of its own network, if it has one. */
   cidr?: string;
+}
+
+/** Who may own the pool. Its UUID confirms its owner, and does not tell it. A stopped pool lists no volume. */
+async function marksIn(uri: string, pool: string): Promise<Set<string>> {
+  const volumes = await volumeNames({ uri, pool }).catch(() => []);
+  return new Set(volumes.flatMap((volume) => /\.([0-9a-f]{12})\.\w+$/.exec(volume)?.[1] ?? []));
+}
+
+/** The space that a lab's own files take in its pool. */
+export async function storedGiB(uri: string, pool: string): Promise<number> {
+  let total = 0;
+  for (const owner of await marksIn(uri, pool)) {
+    const ref = { uri, owner, pool };
+    if (!(await ownsPool(ref))) continue;
+    for (const name of await ownVolumes(ref)) total += (await findVolume(ref, name))?.usedGiB ?? 0;
+  }
+  return total;
 }
 
 export async function labsOn(uri: string): Promise<FoundLab[]> {
@@ -31,10 +48,7 @@ export async function labsOn(uri: string): Promise<FoundLab[]> {
     if (owner) labOf(owner, name.replace(/-[^-]*$/, "")).machines.push({ name, running: running.includes(name) });
   }
   for (const pool of await names(uri, "pool-list", "--all")) {
-    // A pool's UUID confirms its owner, and does not tell it. A stopped pool lists no volume.
-    const volumes = await volumeNames({ uri, pool }).catch(() => []);
-    const marks = volumes.flatMap((volume) => /\.([0-9a-f]{12})\.\w+$/.exec(volume)?.[1] ?? []);
-    for (const owner of new Set([...labs.keys(), ...marks])) {
+    for (const owner of new Set([...labs.keys(), ...(await marksIn(uri, pool))])) {
       if (await ownsPool({ uri, owner, pool })) labOf(owner, pool).name = pool;
     }
   }

@@ -17,6 +17,7 @@ export interface PoolRef extends Site {
 export interface VolumeInfo {
   path: string;
   sizeGiB: number;
+  usedGiB: number;
   backingPath?: string;
 }
 
@@ -92,6 +93,7 @@ export async function findVolume({ uri, pool }: PoolRef, name: string): Promise<
   return {
     path: texts(xml, "volume/target/path").join(),
     sizeGiB: Number(texts(xml, "volume/capacity")[0]) / 2 ** 30,
+    usedGiB: Number(texts(xml, "volume/allocation")[0]) / 2 ** 30,
     backingPath: texts(xml, "volume/backingStore/path")[0],
   };
 }

@@ -4,6 +4,7 @@ import { cpus } from "node:os";
 import { dirname } from "node:path";
 import type { Needs } from "../../plan/needs";
 import { privatePath } from "../hypervisor";
+import { storedGiB } from "../libvirt/labs";
 import { isLocal, names, virsh } from "../libvirt/virsh";
 import { texts } from "../libvirt/xml";
 import { fault, type Finding, ok } from "./findings";
@@ -13,6 +14,8 @@ export interface Capacity {
   freeMiB: number;
   /** Unknown on a remote hypervisor with no pool at or above the lab's folder. */
   freeGiB?: number;
+  /** What the lab's own files take there already. */
+  storedGiB: number;
 }
 
 /** Guests take their memory only as they touch it, so a small shortfall may never show. */
@@ -28,10 +31,12 @@ function freeGiBAt(path: string): number {
   return (bavail * bsize) / 2 ** 30;
 }
 
-export async function capacityOf({ uri, storagePath }: Needs): Promise<Capacity> {
+/** `awake` is false for the private libvirtd before its start. */
+export async function capacityOf({ name, uri, storagePath }: Needs, awake: boolean): Promise<Capacity> {
+  const stored = awake ? await storedGiB(uri, name) : 0;
   if (isLocal(uri)) {
     const freeMiB = figure(readFileSync("/proc/meminfo", "utf8"), "MemAvailable") / 1024;
-    return { cpus: cpus().length, freeMiB, freeGiB: freeGiBAt(privatePath(uri, storagePath)) };
+    return { cpus: cpus().length, freeMiB, freeGiB: freeGiBAt(privatePath(uri, storagePath)), storedGiB: stored };
   }
   const [node, memory] = await Promise.all([virsh(uri, "nodeinfo"), virsh(uri, "nodememstats")]);
   const pools = await Promise.all((await names(uri, "pool-list")).map((pool) => virsh(uri, "pool-dumpxml", pool)));
@@ -40,6 +45,7 @@ export async function capacityOf({ uri, storagePath }: Needs): Promise<Capacity>
     cpus: figure(node, "CPU\\(s\\)"),
     freeMiB: (figure(memory, "free") + figure(memory, "cached")) / 1024,
     freeGiB: above === undefined ? undefined : Number(texts(above, "pool/available")[0]) / 2 ** 30,
+    storedGiB: stored,
   };
 }
 
@@ -59,7 +65,9 @@ export function capacityFindings(needs: Needs, has: Capacity, made: Map<string, 
   const processors = `The nodes have ${vcpus} vCPUs, on ${has.cpus} processors.`;
   const crowded = vcpus > 2 * has.cpus || machines.some((machine) => machine.cpus > has.cpus);
 
-  const moreGiB = added.length * needs.filledGiB;
+  // The estimate includes the guest image, which an `up` that stopped before its first VM has stored already.
+  const doneGiB = made.size === 0 ? has.storedGiB : 0;
+  const moreGiB = Math.max(added.length * needs.filledGiB - doneGiB, 0);
   const free = has.freeGiB === undefined ? "an unknown amount" : gib(has.freeGiB);
   const disk = `The install writes about ${gib(moreGiB)} more to ${storagePath}, where ${free} is free.`;
 

@@ -90,7 +90,7 @@ async function hypervisorFindings(
     reached[0]?.status === "ok"
       ? [
           caught("acceleration", () => acceleration(uri, awake, rebuilt === "lab" ? [] : [...made.keys()])),
-          caught("memory", async () => capacityFindings(needs, await capacityOf(needs), made)),
+          caught("memory", async () => capacityFindings(needs, await capacityOf(needs, awake), made)),
           caught("subnet", () => subnetFindings(needs, awake)),
         ]
       : [[fault("capacity", SETUP, unchecked, false)]];

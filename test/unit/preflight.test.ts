@@ -14,7 +14,7 @@ const faults = (found: Finding[]) =>
   found.flatMap(({ status, check }) => (status === "ok" ? [] : `${status} ${check}`));
 
 describe("the preflight", () => {
-  const roomy = { cpus: 8, freeMiB: 32 * 1024, freeGiB: 200 };
+  const roomy = { cpus: 8, freeMiB: 32 * 1024, freeGiB: 200, storedGiB: 0 };
   const built = new Map(needs().machines.map(({ domain }) => [domain, 8192]));
   const cases: [string, RawConfig, object, Map<string, number>, string[]][] = [
     ["a roomy host", {}, {}, new Map(), []],
@@ -35,6 +35,9 @@ describe("the preflight", () => {
     ],
     ["a host that the lab itself has filled", {}, { freeMiB: 1, freeGiB: 1 }, built, []],
     ["growth on that host", { machine: { memory: "16G" } }, { freeMiB: 1024 }, built, ["failed memory"]],
+    ["a disk that had room until the guest image was stored", {}, { freeGiB: 26, storedGiB: 5 }, new Map(), []],
+    ["one that never had", {}, { freeGiB: 24, storedGiB: 5 }, new Map(), ["failed disk"]],
+    ["a new node beside full ones", {}, { freeGiB: 9, storedGiB: 20 }, new Map([...built].slice(1)), ["failed disk"]],
     ["a disk of unknown size", {}, { freeGiB: undefined }, new Map(), []],
   ];
   for (const [name, raw, has, made, expected] of cases) {
