@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { waitFor } from "../../host/wait";
+import { pause, waitFor } from "../../host/wait";
 import * as faults from "../support/faults";
 import { Project } from "../support/project";
 
@@ -31,18 +31,33 @@ describe(`the sandbox stack under faults, with the seed ${SEED}`, function () {
     return stalled;
   }
 
+  /** The run may outlive the fault and finish the lab, which would leave the next faults no step to strike. */
+  function thenKill(fault: faults.Fault, seconds = 15) {
+    return async (lab: number) => {
+      const hit = await fault(lab);
+      await pause(seconds);
+      KILLS["kill -9 Pulumi"](lab);
+      return hit;
+    };
+  }
+
+  function toDomain(command: string, node: string) {
+    return () => project.virsh(command, domain(node)).then(() => true);
+  }
+
   /** Each strikes once, at the first start of a step that fits, and ahead of any kill. */
   const others: [name: string, step: RegExp, seconds: number, faults.Fault][] = [
     ["libvirtd killed", /^(master01|node0\d)$/, 5, () => faults.killLibvirtd(project)],
-    ["SSH dropped", /-preload$/, 8, faults.killing(/^ssh /)],
-    ["A worker's reboot", /^node01-preload$/, 1, () => project.virsh("reboot", domain("node01")).then(() => true)],
-    ["A full disk", /^master01-preload$/, 1, fillDisk],
-    ["SSH dropped", /^install$/, 20, faults.killing(/^ssh /)],
-    ["The master's reset", /^install$/, 20, () => project.virsh("reset", domain("master01")).then(() => true)],
+    ["SSH dropped", /-prepare$/, 2, thenKill(faults.killing(/^ssh /), 3)],
+    ["A worker's reboot", /^prerequisites$/, 1, thenKill(toDomain("reboot", "node01"))],
+    ["A full disk", /^install$/, 5, fillDisk],
+    ["SSH dropped", /^install$/, 10, thenKill(faults.killing(/^ssh /))],
+    ["The master's reset", /^install$/, 10, thenKill(toDomain("reset", "master01"))],
   ];
 
   before(async () => {
     mkdirSync(home);
+    // Enough for the preflight's estimate, and less than that once the guest image is stored.
     await project.run("mount", "-t", "tmpfs", "-o", "size=7G", "tmpfs", home);
     project.configure({ storagePath });
     await project.enter();
@@ -59,14 +74,7 @@ describe(`the sandbox stack under faults, with the seed ${SEED}`, function () {
         if (index >= 0) {
           const [[title, , seconds, fault]] = others.splice(index, 1);
           name = title;
-          // The installer outlives these, and the run with it, which would leave the next ones no step to strike.
-          const thenKill = async (lab: number) => {
-            const hit = await fault(lab);
-            await new Promise((resolve) => setTimeout(resolve, 15_000));
-            KILLS["kill -9 Pulumi"](lab);
-            return hit;
-          };
-          return { seconds, fault: step === "install" ? thenKill : fault };
+          return { seconds, fault };
         }
         if (struck.has(step)) return undefined;
         struck.add(step);
