@@ -7,6 +7,7 @@ import { INSTALL_LOG, Job } from "../host/job";
 import { requireNoFailure } from "../host/preflight/findings";
 import { collectEvidence, nodeFindings } from "../host/preflight/nodes";
 import { sharing } from "../host/ssh";
+import { withTicks } from "../host/wait";
 import { LAB } from "../plan/command";
 import { digest } from "../plan/digest";
 import { LabError } from "../plan/errors";
@@ -60,9 +61,12 @@ async function attemptAll(name: string, run: PlaybookRun, context: Context, firs
   let { log, verdict } = await watch("attached to an earlier run");
   if (verdict) throw failure(run, log, verdict, 1);
   if (log.status !== 0) {
-    context.progress("Checking the nodes");
     const refusal = `${basename(playbook)} would fail, so it was not started:`;
-    const found = await nodeFindings(inspection, true);
+    const found = await withTicks(
+      context.progress,
+      () => "Checking the nodes",
+      () => nodeFindings(inspection, true),
+    );
     const mendable = found.filter(({ cause = "" }) => PLAYBOOKS_OWN.includes(cause));
     if (mendable.length && (await job.anyRan())) for (const finding of mendable) finding.status = "warning";
     requireNoFailure(found, refusal, context.warn);

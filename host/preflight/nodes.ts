@@ -5,6 +5,7 @@ import { asInput, ROOT_SHELL, type Variables, withVariables } from "../../plan/s
 import { describeSkew, MOST_SKEW_SECONDS, setClock } from "../machines";
 import { lastWords } from "../run";
 import { type Connection, runScript, ssh, sshWhenUp } from "../ssh";
+import { waitFor } from "../wait";
 import { fault, type Finding, ok, readFindings } from "./findings";
 
 /** The scripts that a distribution has for its nodes. Each node has its own variables for them, the master first. */
@@ -14,6 +15,9 @@ export interface Inspection {
   nodes: { name: string; connection: Connection; variables: Variables }[];
 }
 
+/** Three emulated guests that share one core take nearly this long. */
+const MOST_REBOOT_SECONDS = 360;
+
 async function clock(connection: Connection, skew: number, mend: boolean): Promise<Finding> {
   if (Math.abs(skew) <= MOST_SKEW_SECONDS) return ok("clock", "");
   const off = describeSkew(skew);
@@ -22,8 +26,21 @@ async function clock(connection: Connection, skew: number, mend: boolean): Promi
   return fault("clock", "clock-skew", `${off}, and has been set.`, false);
 }
 
-/** With `mend`, it waits for a node that is starting, and sets a wrong clock. Without, it changes nothing. */
+/** Ends without an error when time is up, since the checks then say what is wrong with the node. */
+async function awaitSettled(connection: Connection): Promise<void> {
+  const input = asInput("systemctl is-system-running");
+  const settled = async (): Promise<boolean> => {
+    const { connected, status, stdout } = await ssh(connection, [ROOT_SHELL], { input, limitSeconds: 60 });
+    const cutOff = !connected || status === 255;
+    return !cutOff && !/^(initializing|starting|stopping)$/m.test(stdout);
+  };
+  await waitFor(MOST_REBOOT_SECONDS, settled, 2);
+}
+
+/** With `mend`, it waits for nodes that are rebooting, and sets a wrong clock. Without, it changes nothing. */
 export async function nodeFindings({ checks, nodes }: Inspection, mend: boolean): Promise<Finding[]> {
+  // A node's checks probe its peers too, so none starts until all are there.
+  if (mend) await Promise.all(nodes.map(({ connection }) => awaitSettled(connection)));
   const ofNode = async ({ name, connection, variables }: Inspection["nodes"][number]): Promise<Finding[]> => {
     let [printed, skew] = ["", NaN];
     const onLine = (line: string): void => {
@@ -31,7 +48,7 @@ export async function nodeFindings({ checks, nodes }: Inspection, mend: boolean)
       printed += `${line}\n`;
     };
     const input = asInput(`${withVariables(variables, checks)}\nwait\ndate +%s`);
-    const result = await sshWhenUp(connection, ROOT_SHELL, () => ({ input, onLine }), mend ? 180 : 0);
+    const result = await sshWhenUp(connection, ROOT_SHELL, () => ({ input, onLine }), mend ? 30 : 0);
     if (Number.isNaN(skew)) throw new LabError(`Its checks were cut off: ${lastWords(result)}`);
     return [...readFindings(printed, name), { ...(await clock(connection, skew, mend)), node: name }];
   };

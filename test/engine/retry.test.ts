@@ -54,6 +54,26 @@ describe("a playbook on a real sshd", () => {
   });
   afterEach(() => guest.stop());
 
+  it("checks no node until its peer has finished a reboot", async () => {
+    const worker = await startGuest(2203);
+    const states = join(worker.folder, "home/states");
+    // Each question takes one state. While the node is down, its connection breaks.
+    worker.write("home/states", "stopping\ndown\nstarting\ndegraded\n");
+    const systemctl = `#!/bin/sh
+      state=$(head -n 1 states); sed -i 1d states
+      if [ "$state" = down ]; then exit 255; fi
+      echo "$state"; exit 1`;
+    worker.write("bin/systemctl", systemctl, 0o755);
+    const checks = `if [ -s ${states} ]; then printf 'failed\\tports\\tports-blocked\\tNo peer\\n'; fi`;
+    const nodes = [...run.inspection.nodes, { name: "node01", connection: worker.connection, variables: {} }];
+    try {
+      await runPlaybook("install", { ...run, inspection: { ...run.inspection, checks, nodes } }, context);
+      assert.deepEqual(ran(), ["deploy_cluster.yml"]);
+    } finally {
+      await worker.stop();
+    }
+  });
+
   it("names task, host, message and log when attempts run out, and the next run carries on", async () => {
     failNext(2);
     await assert.rejects(runPlaybook("install", run, context), ({ message }: Error) => {
