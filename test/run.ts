@@ -155,14 +155,10 @@ async function main([first, ...flags]: string[]) {
   await labHost(...Object.values(MORE_PROGRAMS).flat());
   await toolchain;
   await sandbox();
-  await obtain(standInGuest, say);
-  const withGuests = async () => {
-    for (const name of ["sandbox", "rehearsal"]) await tier(name, []);
-  };
   const withoutGuests = async () => {
     for (const name of ["engine", "package", "addons"]) await tier(name, [], "labelled");
   };
-  await allEnded([withGuests(), withoutGuests()]);
+  await allEnded([tier("sandbox", []), withoutGuests()]);
 }
 
 main(process.argv.slice(2)).then(
