@@ -10,19 +10,18 @@ import { withScratch } from "../host/paths";
 import { findProgram, run, tryRun } from "../host/run";
 import { allEnded, stopwatch } from "../host/wait";
 import { LabError, UsageError } from "../plan/errors";
-import { ensureToolchain } from "../toolchain";
 import { ensurePrograms, isRoot } from "../toolchain/system";
 import { OLD_PROGRAMS } from "./addons/programs";
-import { ansible29 } from "./gate/ansible";
+import { setUpGate } from "./gate/setup";
 import { installBothWays } from "./package/installs";
 import { standInGuest } from "./rehearsal/guest";
 import { installCode } from "./support/released";
+import { setUpToolchain } from "./support/toolchain";
 
 const say = console.error;
 const totals = { passed: 0, skipped: 0 };
 /** Repeated at the very end, which is all that some CI systems keep of a long log. */
 const failures: { title: string; said?: string }[] = [];
-process.env.OKD_LAB_TOOLCHAIN = "build";
 // A developer's own backend must never get a test's stack.
 delete process.env.PULUMI_ACCESS_TOKEN;
 delete process.env.PULUMI_BACKEND_URL;
@@ -52,7 +51,7 @@ async function lint() {
 
 async function labHost(...more: string[]) {
   await ensurePrograms([...PROGRAMS, ...HYPERVISOR_PROGRAMS, ...more], say);
-  await ensureToolchain(say);
+  await setUpToolchain(say);
 }
 
 /** Sets up a stack with this config. */
@@ -94,13 +93,7 @@ const TIERS: Record<string, (scratch: string) => Promise<unknown>> = {
     await labHost(...MORE_PROGRAMS.rehearsal);
     await obtain(standInGuest, say);
   },
-  async gate() {
-    if (!existsSync(join(process.env.OPENSHIFT_ANSIBLE_DIR ?? "/nowhere", "playbooks/deploy_cluster.yml"))) {
-      throw new LabError("The gate tier needs a checkout of openshift-ansible: set OPENSHIFT_ANSIBLE_DIR.");
-    }
-    await ensurePrograms(["ip"], say);
-    await obtain(ansible29, say);
-  },
+  gate: () => setUpGate(say),
   async addons() {
     await labHost("openssl", "docker-registry");
     for (const programs of OLD_PROGRAMS) await obtain(programs, say);
@@ -147,7 +140,7 @@ async function main([first, ...flags]: string[]) {
     return tier(first, flags);
   }
   // On a new machine Pulumi takes ten minutes to build, so it starts first. A failure shows when a tier needs it.
-  const toolchain = first && isRoot() ? ensureToolchain(say).catch(() => undefined) : undefined;
+  const toolchain = first && isRoot() ? setUpToolchain(say).catch(() => undefined) : undefined;
   await ensurePrograms([...MORE_PROGRAMS.lint, ...MORE_PROGRAMS.unit], say);
   await allEnded([lint(), tier("unit", [])]);
   if (!first) return;

@@ -1,0 +1,15 @@
+/** What the gate tier needs before it loses the network. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { obtain } from "../../host/artefacts";
+import { LabError } from "../../plan/errors";
+import { ensurePrograms } from "../../toolchain/system";
+import { ansible29 } from "./ansible";
+
+export async function setUpGate(say: (message: string) => void) {
+  if (!existsSync(join(process.env.OPENSHIFT_ANSIBLE_DIR ?? "/nowhere", "playbooks/deploy_cluster.yml"))) {
+    throw new LabError("The gate tier needs a checkout of openshift-ansible: set OPENSHIFT_ANSIBLE_DIR.");
+  }
+  await ensurePrograms(["ip"], say);
+  await obtain(ansible29, say);
+}
