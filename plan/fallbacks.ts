@@ -21,3 +21,20 @@ export function addressesOf({ url, sha256 }: { url: string; sha256?: string }): 
   const known = FALLBACKS.filter(({ usual, official }) => url.startsWith(usual) && (sha256 || official));
   return [url, ...known.flatMap(({ usual, others }) => others.map((other) => other + url.slice(usual.length)))];
 }
+
+/**
+ * Other registries to which an image's own makers publish it. Nothing pins an image's content, so nobody else's copy
+ * belongs here.
+ */
+const IMAGE_FALLBACKS: { usual: RegExp; other: string }[] = [
+  // Docker Hub has lost the two that are left out. https://github.com/openshift/origin/issues/28339
+  { usual: /^quay\.io\/(openshift\/origin-(?!control-plane:|console:)[a-z0-9-]+:v3\.11)$/, other: "docker.io/$1" },
+  { usual: /^quay\.io\/coreos\/(etcd:v3\.[\d.]+)$/, other: "gcr.io/etcd-development/$1" },
+  { usual: /^docker\.io\/(library\/.+)$/, other: "public.ecr.aws/docker/$1" },
+];
+
+/** The references to try for an image in a registry, in order. */
+export function referencesOf(reference: string): string[] {
+  const known = IMAGE_FALLBACKS.filter(({ usual }) => usual.test(reference));
+  return [reference, ...known.map(({ usual, other }) => reference.replace(usual, other))];
+}

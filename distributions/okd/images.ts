@@ -52,6 +52,11 @@ const IMAGES: { on: Place; names: string[]; switches?: string[]; optional?: true
   { on: "all", names: [origin("recycler")], optional: true },
 ];
 
+/** The images of every component, whether it is on or not. */
+export function allImageNames(): string[] {
+  return IMAGES.flatMap(({ names }) => names);
+}
+
 export function images(plan: Plan, node: Node): Image[] {
   if (node.role === "lb") return [];
   const here: Record<Place, boolean> = { all: true, ...duties(plan, node) };

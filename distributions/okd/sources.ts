@@ -10,6 +10,23 @@ const RPMS_FOLDER = "/opt/okd-lab/rpms";
 const VAULTS = ["https://vault.centos.org/7.9.2009", "https://archive.kernel.org/centos-vault/7.9.2009"];
 const EPEL = ["https://archives.fedoraproject.org", "https://dl.fedoraproject.org"];
 
+const inVaults = (path: string): string[] => VAULTS.map((base) => `${base}/${path}/`);
+
+/** The addresses of each yum repository, in the order that yum tries them. */
+export const PUBLIC_REPOSITORIES = {
+  base: inVaults("os/x86_64"),
+  updates: inVaults("updates/x86_64"),
+  extras: inVaults("extras/x86_64"),
+  origin: inVaults("paas/x86_64/openshift-origin311"),
+  // For Ansible 2.9, which every node installs and extras has dropped.
+  epel: EPEL.map((host) => `${host}/pub/archive/epel/7/x86_64/`),
+};
+
+/** The file that shows whether one of those addresses has a repository. */
+export function indexOf(address: string): string {
+  return `${address}repodata/repomd.xml`;
+}
+
 export function guestImage({ sources }: Plan): Artefact {
   if (sources.guestImage) return fileFrom("guest image", sources.guestImage, sources.guestImageSha256);
   return fileFrom(
@@ -46,23 +63,13 @@ export function uploads(plan: Plan, node: Node): Upload[] {
 }
 
 export function mirrors({ sources: { rpms } }: Plan): string[] {
-  const bases = rpms ? [rpms].filter(isUrl) : VAULTS.map((base) => `${base}/paas/x86_64/openshift-origin311`);
-  return bases.map((base) => `${base}/repodata/repomd.xml`);
+  if (!rpms) return PUBLIC_REPOSITORIES.origin.map(indexOf);
+  return isUrl(rpms) ? [`${rpms}/repodata/repomd.xml`] : [];
 }
 
 /** The text of the one repository file that nodes use. Guest preparation imports the keys. */
 export function repositories({ sources: { rpms } }: Plan): string {
-  const vault = (path: string): string[] => VAULTS.map((base) => `${base}/${path}/`);
-  const all = rpms
-    ? { mirror: [isUrl(rpms) ? rpms : `file://${RPMS_FOLDER}`] }
-    : {
-        base: vault("os/x86_64"),
-        updates: vault("updates/x86_64"),
-        extras: vault("extras/x86_64"),
-        origin: vault("paas/x86_64/openshift-origin311"),
-        // For Ansible 2.9, which every node installs and extras has dropped.
-        epel: EPEL.map((host) => `${host}/pub/archive/epel/7/x86_64/`),
-      };
+  const all = rpms ? { mirror: [isUrl(rpms) ? rpms : `file://${RPMS_FOLDER}`] } : PUBLIC_REPOSITORIES;
   const section = ([name, urls]: [string, string[]]): string =>
     `[okd-lab-${name}]\nname=okd-lab ${name}\nbaseurl=${urls.join("\n  ")}\nfailovermethod=priority\nenabled=1\ngpgcheck=1\n${rpms ? "metadata_expire=0\n" : ""}`;
   return Object.entries(all).map(section).join("\n");
