@@ -4,7 +4,8 @@ import { findProgram } from "../host/run";
 import type { Progress } from "../host/wait";
 import { LabError } from "../plan/errors";
 import { builtPulumi, isBuilt } from "./built";
-import { installPlugins, RELEASE } from "./official";
+import { installCachedPlugins, installPlugins, RELEASE } from "./official";
+import { requireRecentPulumi } from "./version";
 
 export interface Toolchain {
   origin: "user" | "downloaded" | "built";
@@ -27,10 +28,14 @@ async function download(progress: Progress): Promise<string | undefined> {
 /** The user's own Pulumi, else the official download, else a build. `OKD_LAB_TOOLCHAIN=build` goes straight to that. */
 async function choose(progress: Progress, wantsOfficial: boolean): Promise<Toolchain> {
   // Type-checking the program would double the time of a preview.
-  const quick = { PULUMI_SKIP_UPDATE_CHECK: "true", PULUMI_NODEJS_TRANSPILE_ONLY: "true" };
+  const noTypeCheck = { PULUMI_NODEJS_TRANSPILE_ONLY: process.env.PULUMI_NODEJS_TRANSPILE_ONLY || "true" };
+  const quick = { PULUMI_SKIP_UPDATE_CHECK: "true", ...noTypeCheck };
   if (process.env.OKD_LAB_TOOLCHAIN !== "build") {
     const found = findProgram("pulumi");
-    if (found && !found.startsWith(cachePath())) return { origin: "user", env: {} };
+    if (found && !found.startsWith(cachePath())) {
+      await requireRecentPulumi(found, progress);
+      return { origin: "user", env: noTypeCheck };
+    }
     const bin = wantsOfficial || hasArtefact(RELEASE) || !isBuilt() ? await download(progress) : undefined;
     if (bin) return { origin: "downloaded", bin, env: quick };
   }
@@ -42,6 +47,7 @@ async function choose(progress: Progress, wantsOfficial: boolean): Promise<Toolc
 export async function ensureToolchain(progress: Progress, wantsOfficial = false): Promise<Toolchain> {
   const toolchain = await choose(progress, wantsOfficial);
   if (toolchain.bin) process.env.PATH = `${toolchain.bin}:${process.env.PATH}`;
-  if (toolchain.origin !== "built") await installPlugins(toolchain.origin, progress);
+  if (toolchain.origin === "downloaded") await installPlugins(progress);
+  if (toolchain.origin === "user") await installCachedPlugins(progress);
   return toolchain;
 }

@@ -9,7 +9,7 @@ import { fileSum } from "../host/artefacts/content";
 import { sha256Of } from "../host/artefacts/download";
 import { failedToday, rememberFailure } from "../host/artefacts/unreachable";
 import { cachePath, withScratch } from "../host/paths";
-import { run } from "../host/run";
+import { findProgram, run } from "../host/run";
 import { cancellation, type Progress } from "../host/wait";
 import type { Artefact, RemoteFile } from "../plan/artefact";
 import { LAB } from "../plan/command";
@@ -54,7 +54,7 @@ export function pluginAt(release: string, name: string, version: string): Plugin
   return { name, version, archive };
 }
 
-const PLUGINS = Object.entries({ kubernetes: "3.30.2", command: "1.2.1" }).map(([name, version]) =>
+export const PLUGINS = Object.entries({ kubernetes: "3.30.2", command: "1.2.1" }).map(([name, version]) =>
   pluginAt(`${GITHUB}/pulumi-${name}/releases/download/v${version}`, name, version),
 );
 
@@ -98,28 +98,42 @@ async function checkInstalled(plugin: Plugin, program: string, progress: Progres
   if (fileSum(program) === (await programSum(plugin, archive))) return;
   throw new LabError(
     `${program} is not the program that Pulumi has published as version ${plugin.version}, so it is not run.\n` +
-      `Delete the folder ${dirname(program)}, and the next command installs a checked copy.`,
+      `Delete the folder ${dirname(program)}, and install a checked copy with: ${LAB} setup`,
   );
 }
 
-/**
- * Pulumi would fetch a missing plugin itself, and check nothing. So the CLI that we downloaded gets its plugins from us.
- * The user's own gets only those that a bundle has brought.
- */
-export async function installPlugins(
-  origin: "user" | "downloaded",
-  progress: Progress,
-  plugins: Plugin[] = PLUGINS,
-): Promise<void> {
+async function install(plugin: Plugin, progress: Progress): Promise<void> {
+  const file = await obtain(plugin.archive, progress);
+  // Without --exact, Pulumi skips the install if it has a later version, and then fetches this one all the same.
+  const args = ["plugin", "install", "resource", plugin.name, `v${plugin.version}`, "--exact", "--file", file];
+  await run("pulumi", args, { env: { PULUMI_SKIP_UPDATE_CHECK: "true" } });
+}
+
+/** Installs the plugins that are missing, and checks the others. Pulumi would fetch one itself, and check nothing. */
+export async function installPlugins(progress: Progress, plugins: Plugin[] = PLUGINS): Promise<void> {
   for (const plugin of plugins) {
     const program = installedProgram(plugin);
-    if (program) {
-      if (origin === "downloaded") await checkInstalled(plugin, program, progress);
-    } else if (origin === "downloaded" || hasArtefact(plugin.archive)) {
-      const file = await obtain(plugin.archive, progress);
-      // Without --exact, Pulumi skips the install if it has a later version, and then fetches this one all the same.
-      const args = ["plugin", "install", "resource", plugin.name, `v${plugin.version}`, "--exact", "--file", file];
-      await run("pulumi", args, { env: { PULUMI_SKIP_UPDATE_CHECK: "true" } });
-    }
+    if (program) await checkInstalled(plugin, program, progress);
+    else await install(plugin, progress);
+  }
+}
+
+/** Installs only the missing plugins that the cache has, as after a bundle's import. It downloads no plugin. */
+export async function installCachedPlugins(progress: Progress, plugins: Plugin[] = PLUGINS): Promise<void> {
+  for (const plugin of plugins) {
+    if (!installedProgram(plugin) && hasArtefact(plugin.archive)) await install(plugin, progress);
+  }
+}
+
+/** Pulumi prefers a plugin on the PATH to an installed one, whatever its version. */
+export function warnOfPluginsOnPath(progress: Progress): void {
+  if (/^(1|true)$/i.test(process.env.PULUMI_IGNORE_AMBIENT_PLUGINS ?? "")) return;
+  for (const { name, version } of PLUGINS) {
+    const program = findProgram(`pulumi-resource-${name}`);
+    if (!program) continue;
+    progress(
+      `warning: Pulumi will run ${program} in place of its ${name} plugin ${version}, and that file is not checked. ` +
+        "Take it off the PATH, or set PULUMI_IGNORE_AMBIENT_PLUGINS=true.",
+    );
   }
 }

@@ -1,11 +1,14 @@
 import type { Blueprint } from "../../distributions";
+import { builtPluginsRefusal } from "../../distributions/built-plugins";
 import { needsOf } from "../../distributions/needs";
 import { obtain } from "../../host/artefacts";
 import { obtainImages } from "../../host/artefacts/images";
 import { forgetFailures } from "../../host/artefacts/unreachable";
 import { LAB } from "../../plan/command";
 import { digest } from "../../plan/digest";
+import { LabError } from "../../plan/errors";
 import { ensureToolchain } from "../../toolchain";
+import { installPlugins, warnOfPluginsOnPath } from "../../toolchain/official";
 import { readWithProxy } from "../config";
 import { installPrograms } from "../hypervisor";
 import { type Invocation, say } from "../invocation";
@@ -19,8 +22,19 @@ export async function fillCache(blueprint: Blueprint): Promise<void> {
   await obtainImages(images, say, (message) => say(`warning: ${message}`));
 }
 
+/** The Pulumi that `up` will choose for this lab, with both of its plugins. */
+async function setUpPulumi(blueprint: Blueprint): Promise<void> {
+  const { origin } = await ensureToolchain(say, blueprint.distribution.needsOfficialPulumi);
+  // Every other command leaves a Pulumi of the user's own to fetch its plugins.
+  if (origin === "user") await installPlugins(say);
+  warnOfPluginsOnPath(say);
+  const refusal = origin === "built" && builtPluginsRefusal(blueprint);
+  if (refusal) throw new LabError(refusal);
+}
+
 export default async function setup(invocation: Invocation): Promise<void> {
-  await fillCache(await readWithProxy(invocation));
-  await ensureToolchain(say);
+  const blueprint = await readWithProxy(invocation);
+  await fillCache(blueprint);
+  await setUpPulumi(blueprint);
   say(`All is there for: ${LAB} up --stack ${invocation.stack}`);
 }

@@ -9,7 +9,8 @@ import { entriesOf } from "../../host/artefacts/usage";
 import { cachePath } from "../../host/paths";
 import { digest } from "../../plan/digest";
 import { PULUMI_VERSION } from "../../toolchain/built";
-import { installPlugins, OFFICIAL_ARTEFACTS, pluginAt, RELEASE } from "../../toolchain/official";
+import { installCachedPlugins, installPlugins, OFFICIAL_ARTEFACTS, pluginAt, RELEASE } from "../../toolchain/official";
+import { downloadPulumi } from "../support/download-pulumi";
 import { archiveOf, cacheUnchecked, useFileServer, writeFiles } from "../support/file-server";
 import { scratchFolder } from "../support/project";
 
@@ -96,7 +97,7 @@ describe("the official Pulumi", () => {
     });
 
     it("is not installed with other bytes, without its line in the list, or without the list", async () => {
-      const install = () => installPlugins("downloaded", quiet, [plugin()]);
+      const install = () => installPlugins(quiet, [plugin()]);
       await assert.rejects(install(), /Could not download the checksum list/);
       publish(right, "<html>Sign in</html>");
       await assert.rejects(install(), /is not a list of checksums/);
@@ -109,24 +110,21 @@ describe("the official Pulumi", () => {
     it("that Pulumi has fetched by itself must be the published one", async () => {
       publish(right);
       installed("right");
-      await installPlugins("downloaded", quiet, [plugin()]);
+      await installPlugins(quiet, [plugin()]);
       installed("other");
-      await assert.rejects(
-        installPlugins("downloaded", quiet, [plugin()]),
-        /is not the program that Pulumi has published/,
-      );
+      await assert.rejects(installPlugins(quiet, [plugin()]), /is not the program that Pulumi has published/);
     });
 
     it("that is installed already serves a host that cannot reach the release, with a warning", async () => {
       installed("right");
       const said: string[] = [];
-      await installPlugins("downloaded", (line) => said.push(line), [plugin()]);
+      await installPlugins((line) => said.push(line), [plugin()]);
       assert.match(said.join("\n"), /warning: .* cannot be compared with its release/);
     });
 
     it("that could not be compared is tried again only after a day, or once a bundle has brought it", async () => {
       installed("other");
-      const check = () => installPlugins("downloaded", quiet, [plugin()]);
+      const check = () => installPlugins(quiet, [plugin()]);
       await check();
       await check();
       assert.equal(site.requests.length, 1);
@@ -141,8 +139,20 @@ describe("the official Pulumi", () => {
       await assert.rejects(check(), /is not the program that Pulumi has published/);
     });
 
-    it("is left to a Pulumi of the user's own", async () => {
-      await installPlugins("user", quiet, [plugin()]);
+    it("lands beside the CLI in the folder for OFFICIAL_PULUMI_DIR, unless it has other bytes", async () => {
+      const release = { ...RELEASE, url: `${site.url}/pulumi.tar.gz`, published: { sha256: sha256(right) } };
+      const folder = scratchFolder();
+      publish(right, `${sha256(other)}  ${basename(plugin().archive.url)}\n`);
+      await assert.rejects(downloadPulumi(folder, quiet, release, [plugin()]), /demo plugin .* wrong checksum/);
+      assert.deepEqual(readdirSync(folder), ["pulumi"]);
+      process.env.OKD_LAB_CACHE = scratchFolder();
+      publish(right);
+      await downloadPulumi(folder, quiet, release, [plugin()]);
+      assert.equal(readFileSync(join(folder, "pulumi-resource-demo"), "utf8"), "right");
+    });
+
+    it("is not downloaded by a command that only takes what the cache has", async () => {
+      await installCachedPlugins(quiet, [plugin()]);
       assert.equal(site.requests.length, 0);
     });
   });
