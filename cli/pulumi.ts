@@ -7,8 +7,9 @@ import { shortName } from "../plan/stack-name";
 import { ensureToolchain, type Toolchain } from "../toolchain";
 import { absoluteUrl, backendVariables, chooseBackend, login, pulumiHome } from "../toolchain/backend";
 import { stateFile } from "../toolchain/local-state";
+import { askPassphrase, typedPassphrase } from "./ask-passphrase";
 import { clearEmptyAttributes } from "./file-backend";
-import { type Invocation, requireStackFile, say } from "./invocation";
+import { type Invocation, readStackText, requireStackFile, say } from "./invocation";
 import { projectName, readProject, requireProject } from "./project";
 import { StackCopy } from "./stack-copy";
 import { claimStack, requireOwnStack, type StoredStack } from "./stack-owner";
@@ -125,7 +126,13 @@ export class Pulumi {
 
   /** The program is told of the user's own file, since Pulumi may have saved the copy anew. */
   private variables(more: Record<string, string>): Record<string, string | undefined> {
-    return { ...this.env, OKD_LAB_STACK_FILE: this.copy.exists ? this.copy.original : undefined, ...more };
+    const passphrase = typedPassphrase(this.invocation.stack);
+    return {
+      ...this.env,
+      ...(passphrase !== undefined && { PULUMI_CONFIG_PASSPHRASE: passphrase }),
+      OKD_LAB_STACK_FILE: this.copy.exists ? this.copy.original : undefined,
+      ...more,
+    };
   }
 
   /** Runs a verb on the user's terminal with the user's flags. False if it failed, which Pulumi has then explained. */
@@ -169,11 +176,21 @@ export class Pulumi {
     );
   }
 
+  /** A new stack takes any passphrase, unless its file has the salt of one. */
+  private choosesPassphrase([command, subcommand]: string[]): boolean {
+    if (command !== "stack" || subcommand !== "init") return false;
+    return !this.copy.exists || !/^encryptionsalt:/m.test(readStackText(this.copy.original));
+  }
+
   /** Runs a command that must succeed, and gives its output. */
   async quietly(args: string[], env: Record<string, string> = {}, input?: string): Promise<string> {
     let result = await this.attempt(args, env, input);
     if (result.status !== 0 && /: EOF$/m.test(result.stderr)) {
       clearEmptyAttributes(await this.backend());
+      result = await this.attempt(args, env, input);
+    }
+    if (result.status !== 0 && result.stderr.includes("passphrase must be set")) {
+      await askPassphrase(this.invocation.stack, this.choosesPassphrase(args));
       result = await this.attempt(args, env, input);
     }
     if (result.status === 0) return result.stdout;
@@ -184,6 +201,9 @@ export class Pulumi {
     if (this.stored.backend.local && stderr.includes("incorrect passphrase")) {
       if (subcommand === "export") return wrongPassphrase(this.stored);
       if (subcommand === "init" || command === "config") return wrongSalt(this.copy.original);
+    }
+    if (typedPassphrase(this.invocation.stack) !== undefined && stderr.includes("incorrect passphrase")) {
+      return new LabError(`That is not the passphrase of the stack ${this.invocation.stack}. Run the command again.`);
     }
     // Only a preview says what is wrong on standard output, where an export has its secrets.
     const said = command === "preview" ? stdout.replace(/^[^]*\nDiagnostics:\n|\nOutputs:[^]*/g, "") : "";
