@@ -1,14 +1,12 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { keyPair } from "../../provider/resources/credentials";
 import { Project } from "../support/project";
 import { type Guest, startGuest } from "../support/sshd";
+import { officialPulumi } from "../support/toolchain";
 
-/** The path of the official pulumi-resource-command, to hold it to the same contract. */
-const official = process.env.COMMAND_PLUGIN;
-
-describe(`the remote.Command contract, against ${official ? "the official plugin" : "our replacement"}`, () => {
+describe(`the remote.Command contract, against ${officialPulumi ? "the official plugin" : "our replacement"}`, () => {
   const project = new Project("dev");
   let guest: Guest;
   let args: Record<string, unknown>;
@@ -21,11 +19,6 @@ describe(`the remote.Command contract, against ${official ? "the official plugin
     guest = await startGuest(2201);
     project.useProgram("test/engine/programs/command.ts");
     await project.enter();
-    if (official) {
-      const link = join(project.env.PULUMI_HOME ?? "", "plugins/resource-command-v1.2.1/pulumi-resource-command");
-      rmSync(link);
-      symlinkSync(official, link);
-    }
     args = { connection: { ...guest.connection, user: undefined }, addPreviousOutputInEnv: false, triggers: ["a"] };
   });
   after(() => guest?.stop());

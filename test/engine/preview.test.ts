@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Project } from "../support/project";
+import { itWithBuiltPulumi } from "../support/toolchain";
 
 describe("with no hypervisor and no network", () => {
   const project = new Project("dev");
@@ -70,7 +71,7 @@ describe("with no hypervisor and no network", () => {
     assert.doesNotMatch(shown, /hush-/);
   });
 
-  it("plain pulumi up refuses OKD with the Pulumi that was built, before its first step", async () => {
+  itWithBuiltPulumi("plain pulumi up refuses OKD with the Pulumi that was built, before its first step", async () => {
     const said = await project.fails("pulumi", "up", "--yes", "--skip-preview");
     assert.match(said, /OKD needs Pulumi's official release/);
     assert.doesNotMatch(said, /lab-preflight|lab-credentials/);

@@ -5,6 +5,7 @@ import { basename, join } from "node:path";
 import execa from "execa";
 import { parse, stringify } from "yaml";
 import { PACKAGE_ROOT } from "../../host/paths";
+import { pulumiVariables } from "./toolchain";
 
 export function scratchFolder() {
   return mkdtempSync(join(tmpdir(), "t"));
@@ -39,7 +40,7 @@ export function stepLine({ op, urn }: { op: string; urn: string }) {
 /** A copy of the checkout with a home of its own, used as a person would use it. */
 export class Project {
   readonly root = scratchFolder();
-  env: NodeJS.ProcessEnv = { ...process.env, OKD_LAB_HOME: join(this.root, "home") };
+  env: NodeJS.ProcessEnv = { ...process.env, ...pulumiVariables(this.root), OKD_LAB_HOME: join(this.root, "home") };
 
   /** `folder` is a project that exists already, in place of the copy. */
   constructor(
