@@ -19,6 +19,8 @@ export interface Invocation {
   output?: string;
   yes?: boolean;
   force?: boolean;
+  /** For `doctor`: check every public source, and not this host. */
+  sources?: boolean;
   /** For `list`: the hypervisors, and the lab to remove. */
   uri?: string[];
   remove?: string;

@@ -40,7 +40,7 @@ const EXAMPLES: Record<string, string[]> = {
   ssh: ["ssh master01 -- sudo docker ps", "ssh node01"],
   kubeconfig: ["kubeconfig > kubeconfig"],
   logs: ["logs -f"],
-  doctor: ["doctor", "doctor --stack sandbox --json"],
+  doctor: ["doctor", "doctor --stack sandbox --json", "doctor --sources"],
   diagnose: ["diagnose", "diagnose install.log journal.txt.gz --json"],
   verify: ["verify", "verify --stack sandbox --json"],
   support: ["support", "support --output report.tar.gz"],
@@ -151,6 +151,7 @@ subcommand("ssh", "A shell on a node, or one command after --")
 subcommand("kubeconfig", "The admin user's kubeconfig");
 subcommand("logs", "The installer's log").option("-f, --follow", "keep printing as it grows");
 subcommand("doctor", "Check that this host, and any running nodes, can carry the lab")
+  .option("--sources", "instead, ask for every address and image that any stack can need")
   .option("--config <file>", "another stack file")
   .option("--json", "as JSON");
 subcommand("diagnose", "The cause of a failed install, from the lab or from any logs")

@@ -26,6 +26,8 @@ const registryUrl = value.matching(
   (text) => text.toLowerCase().replace(/\/$/, ""),
 );
 
+export const ETCD_OPERATOR_VERSIONS = ["0.9.3", "0.9.4"] as const;
+
 export const addons = section({
   etcd: addon("the etcd operator, with one cluster.", {
     size: value.wholeNumber(1, 7).prefault(3).describe("The number of members."),
@@ -35,7 +37,7 @@ export const addons = section({
       )
       .prefault("3.2.13")
       .describe("The members' version."),
-    operatorVersion: value.oneOf(["0.9.3", "0.9.4"]).prefault("0.9.4").describe("The operator's version."),
+    operatorVersion: value.oneOf(ETCD_OPERATOR_VERSIONS).prefault("0.9.4").describe("The operator's version."),
   }),
   nfs: addon("a default StorageClass over NFS.", {
     server: value

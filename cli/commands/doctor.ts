@@ -1,11 +1,32 @@
+import { existsSync } from "node:fs";
 import type { Finding } from "../../host/preflight/findings";
+import { surveySources } from "../../host/preflight/survey";
 import { LAB } from "../../plan/command";
+import { readStackFile } from "../../plan/stack-file";
 import { checkHost, checkNodes } from "../checks";
 import { checklist } from "../checklist";
 import { readWithProxy } from "../config";
-import type { Invocation } from "../invocation";
+import { type Invocation, readStackText, say, stackFile } from "../invocation";
+import { projectName } from "../project";
+import { publicSources } from "../public-sources";
+
+/** Puts the stack's proxy in force, if there is a stack file and it has one. The environment's is in force already. */
+async function useStackProxy(invocation: Invocation): Promise<void> {
+  const file = stackFile(invocation);
+  if (!invocation.config && !existsSync(file)) return;
+  const { raw } = readStackFile(readStackText(file), file, projectName());
+  if (raw.proxy !== undefined) await readWithProxy(invocation);
+}
+
+async function checkSources(invocation: Invocation): Promise<void> {
+  await useStackProxy(invocation);
+  const found = await surveySources(publicSources(), say);
+  const answered = found.filter(({ status }) => status === "ok").length;
+  checklist(found, invocation.json, `${answered} of ${found.length} addresses answer, and none is known to be gone.`);
+}
 
 export default async function doctor(invocation: Invocation): Promise<void> {
+  if (invocation.sources) return checkSources(invocation);
   const { stack, json } = invocation;
   const blueprint = await readWithProxy(invocation);
   const sizes = blueprint.warnings.map((message): Finding => ({ check: "sizes", status: "warning", message }));

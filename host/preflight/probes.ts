@@ -1,7 +1,8 @@
 /** Asks one source whether it has one thing, and downloads nothing. An empty list means that it has. */
 import { curl, failureLine, originOf } from "../artefacts/curl";
 import { registryArguments } from "../artefacts/images";
-import { type Result, tryRun } from "../run";
+import { withScratch } from "../paths";
+import { type Result, run, tryRun } from "../run";
 
 export interface Missing {
   name: string;
@@ -31,6 +32,16 @@ function missing(name: string, result: Result, causes: [RegExp, string][], other
 export async function askGit(name: string, url: string, limitSeconds: number): Promise<Missing[]> {
   const result = await tryRun("git", ["ls-remote", url, "HEAD"], { limitSeconds, env: { GIT_TERMINAL_PROMPT: "0" } });
   return missing(`${name} (${url})`, result, CAUSES.slice(0, 1), "source-unreachable");
+}
+
+/** No server lists its commits, so this fetches the one commit, without its files, into a repository that is thrown away. */
+export function askCommit(name: string, url: string, commit: string, limitSeconds: number): Promise<Missing[]> {
+  return withScratch(async (cwd) => {
+    await run("git", ["init", "--quiet", "--bare"], { cwd });
+    const args = ["fetch", "--quiet", "--depth=1", "--filter=tree:0", url, commit];
+    const result = await tryRun("git", args, { cwd, limitSeconds, env: { GIT_TERMINAL_PROMPT: "0" } });
+    return missing(name, result, CAUSES.slice(0, 1), "source-unreachable");
+  });
 }
 
 /** The HTTP status decides, whatever curl makes of the body. */
