@@ -1,7 +1,10 @@
 name: okd-lab
 description: An OKD 3.11 lab on libvirt
 main: index.ts
-runtime: nodejs
+runtime:
+  name: nodejs
+  options:
+    tsconfig: tsconfig.pulumi.json
 plugins:
   providers:
     - name: okd-lab

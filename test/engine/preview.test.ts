@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Project } from "../support/project";
-import { itWithBuiltPulumi } from "../support/toolchain";
+import { itWithBuiltPulumi, itWithOfficialPulumi } from "../support/toolchain";
 
 describe("with no hypervisor and no network", () => {
   const project = new Project("dev");
@@ -75,6 +75,13 @@ describe("with no hypervisor and no network", () => {
     const said = await project.fails("pulumi", "up", "--yes", "--skip-preview");
     assert.match(said, /OKD needs Pulumi's official release/);
     assert.doesNotMatch(said, /lab-preflight|lab-credentials/);
+  });
+
+  // The built language host reads no options from Pulumi.yaml. It is never run without the variable.
+  itWithOfficialPulumi("plain pulumi spends no time on a type check, also where lab env was not run", async () => {
+    delete project.env.PULUMI_NODEJS_TRANSPILE_ONLY;
+    project.edit("index.ts", (text) => `${text}const wrongType: number = "text";\n`);
+    assert.match(await project.run("pulumi", "preview"), /\d+ to create/);
   });
 
   it("plain pulumi reports all config problems at once", async () => {

@@ -57,3 +57,9 @@ export function itWithBuiltPulumi(title: string, test: () => Promise<void>) {
   if (officialPulumi) it.skip(`${title} (skipped: OFFICIAL_PULUMI_DIR is set, so Pulumi is not built)`, test);
   else it(title, test);
 }
+
+/** A test of what only the official programs do. */
+export function itWithOfficialPulumi(title: string, test: () => Promise<void>) {
+  if (officialPulumi) it(title, test);
+  else it.skip(`${title} (skipped: OFFICIAL_PULUMI_DIR is not set)`, test);
+}
