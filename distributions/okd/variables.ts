@@ -9,6 +9,7 @@ import { isTrue, variableProblem } from "../inventory";
 export const USER = "centos";
 export const DNSMASQ_FILE = "/opt/okd-lab/dnsmasq.conf";
 export const BROKER_IMAGE = "docker.io/ansibleplaybookbundle/origin-ansible-service-broker:v3.11";
+export const OAUTH_PROXY_IMAGE = "docker.io/openshift/oauth-proxy:v1.1.0";
 
 export function variables(plan: Plan): Record<string, unknown> {
   const { components } = plan.install;
@@ -59,8 +60,9 @@ export function disabledChecks(plan: Plan): string[] {
     // It wants the router and the registry on nodes that never run them.
     "docker_image_availability",
     "package_version",
-    // It wants packages that are never installed, which a trimmed mirror lacks.
-    ...(plan.sources.rpms ? ["package_availability"] : []),
+    // It wants packages that are never installed, which a trimmed mirror lacks. It also wants python-httplib2, which
+    // EPEL has replaced, so that no prepared image has it. The lab's own check of the repositories covers the rest.
+    "package_availability",
     ...(plan.allowUndersized ? ["memory_availability", "disk_availability"] : []),
     ...users.map((check) => check.trim()).filter(Boolean),
   ];
