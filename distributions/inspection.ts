@@ -1,4 +1,5 @@
 /** The scripts that check a node, gather its evidence and give it the proxy, with their variables. */
+import { isOptional } from "../plan/artefact";
 import { bridgeOf, joinersOf, masterOf, type Node, type Plan } from "../plan/plan";
 import { bypasses, labExemptions, nodeProxy } from "../plan/proxy";
 import { type Variables, withVariables } from "../plan/shell";
@@ -53,7 +54,7 @@ export function inspectionVariables({ plan, distribution }: Blueprint, node: Nod
     PEERS: peers.map(({ address, fqdn }) => `${address} ${fqdn}`),
     TCP_PORTS: tcp.map(String),
     UDP_PORTS: udp.map(String),
-    IMAGES: distribution.images(plan, node).flatMap(({ name, optional }) => (optional ? [] : name)),
+    IMAGES: distribution.images(plan, node).flatMap((image) => (isOptional(image) ? [] : image.name)),
   };
 }
 

@@ -27,7 +27,8 @@ export function layerOf({ plan, distribution }: Pick<Blueprint, "plan" | "distri
       .filter(({ path }) => path !== INSTALLER_FOLDER)
       .map(stamped),
     script: distribution.bake(plan),
-    images: distribution.images(alone, master).map(stampedImage),
+    // What a user is told of a missing image changes nothing on the disk, and so stays out of the key.
+    images: distribution.images(alone, master).map((image) => stampedImage({ ...image, ifMissing: undefined })),
     preload: preloadScript(runtime),
     seal: withVariables({ RUNTIME: runtime, ACCOUNT: distribution.user }, readText(__dirname, "guest/seal.sh")),
   };

@@ -63,6 +63,7 @@ export function needsOf(
     ]),
     layer: layerOf({ plan, distribution }),
     client: distribution.client(plan).programs,
+    verifyImage: distribution.tools(plan).busybox,
     mirrors: distribution.mirrors(plan),
     otherwise: distribution.otherwise ?? "",
     objections: addons.flatMap(({ objections = [] }) => objections),

@@ -39,6 +39,8 @@ export interface Image {
   name: string;
   /** The install works without it, so failing to get it is only a warning. */
   optional?: boolean;
+  /** Makes it optional too, for an image whose absence the user will notice: a sentence on what will not work. */
+  ifMissing?: string;
   /** The config key that names its source, where that is not under `sources`. */
   setting?: string;
   /** Changes with the content of a local source. */
@@ -49,6 +51,10 @@ export interface Image {
     /** A `docker save` file, which has it among others under its name. */
     | { kind: "saved"; path: string }
     | { kind: "archive"; build: Build; file: string };
+}
+
+export function isOptional({ optional, ifMissing }: Image): boolean {
+  return Boolean(optional || ifMissing);
 }
 
 /** A folder on a node, filled from an artefact. `stamp` changes with a local one's files. */

@@ -22,6 +22,26 @@ export function addressesOf({ url, sha256 }: { url: string; sha256?: string }): 
   return [url, ...known.flatMap(({ usual, others }) => others.map((other) => other + url.slice(usual.length)))];
 }
 
+/** Other hosts of a yum repository, by the last of its usual addresses. yum checks each package's signature all the same. */
+const REPOSITORY_FALLBACKS: Record<string, string[]> = {
+  "https://archive.kernel.org/centos-vault/7.9.2009/paas/x86_64/openshift-origin311/": [
+    "https://mirrors.aliyun.com/centos/7/paas/x86_64/openshift-origin311/",
+  ],
+};
+
+/** The addresses of one yum repository, followed by its fallbacks. */
+export function repositoryAddresses(usual: string[]): string[] {
+  return [...usual, ...usual.flatMap((address) => REPOSITORY_FALLBACKS[address] ?? [])];
+}
+
+/**
+ * Adds the fallbacks to a script that holds a yum repository file. A prepared image's recipe is without them, as a
+ * download's is, so that a new fallback leaves the images in caches and bundles valid.
+ */
+export function withRepositoryFallbacks(script: string): string {
+  return script.replace(/(?<=^ {2}|^baseurl=)https:\S+$/gm, (address) => repositoryAddresses([address]).join("\n  "));
+}
+
 /**
  * Other registries to which an image's own makers publish it. Nothing pins an image's content, so nobody else's copy
  * belongs here.

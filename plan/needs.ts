@@ -22,6 +22,8 @@ export interface Needs {
   layer?: LayerRecipe;
   /** An `up` can do without it. */
   client: Artefact;
+  /** The image of the pods that `lab verify` starts. An `up` does not ask for it. */
+  verifyImage: Image;
   /** Copies of a file that the nodes will fetch. One must answer. */
   mirrors: string[];
   /** What to say when a source cannot be had. */

@@ -9,6 +9,7 @@ import { runOnNodes } from "../host/preflight/nodes";
 import { runScript } from "../host/ssh";
 import { allEnded, withTicks } from "../host/wait";
 import { userData } from "../plan/cloud-init";
+import { withRepositoryFallbacks } from "../plan/fallbacks";
 import type { Context } from "./handler";
 import { cloudInitDisk } from "./resources/cloud-init-disk";
 import { keyPair } from "./resources/credentials";
@@ -56,16 +57,19 @@ async function bakeIn(inputs: Layer, base: string, file: string, context: Contex
       requireNoFailure(found, "Its builder has not passed a check:", warn);
     }
     for (const folder of recipe.folders) await upload.create({ ...folder, connection, volume }, context);
-    const script = scripts.before + recipe.script + scripts.after;
+    const script = scripts.before + withRepositoryFallbacks(recipe.script) + scripts.after;
     await withTicks(
       progress,
       () => "Preparing the image, once",
       () => runScript(connection, "prepare the image", script),
     );
   };
+  // Each node's own preload decides whether the lab can do without an image, and says so.
+  const images = recipe.images.map((image) => ({ ...image, optional: true }));
+  const unsaid = (): void => undefined;
   // The container images come into the cache while the builder boots and installs.
-  await allEnded<unknown>([prepare(), obtainImages(recipe.images, progress, () => undefined)]);
-  await pullImages(connection, recipe.images, recipe.preload, progress, warn);
+  await allEnded<unknown>([prepare(), obtainImages(images, progress, unsaid)]);
+  await pullImages(connection, images, recipe.preload, progress, unsaid);
   progress("Storing the image");
   await runScript(connection, "seal the image", recipe.seal, { limitSeconds: 300 });
   await pullPlug(uri, machine.name);

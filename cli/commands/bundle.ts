@@ -1,9 +1,11 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import type { Blueprint } from "../../distributions";
 import { needsOf } from "../../distributions/needs";
 import { obtain } from "../../host/artefacts";
 import { exportBundle, importBundle } from "../../host/artefacts/bundle";
 import { hasEntry } from "../../host/artefacts/cache";
+import { obtainImages } from "../../host/artefacts/images";
 import { findLayer, hasLayer, obtainBase } from "../../host/artefacts/layer";
 import { entriesOf } from "../../host/artefacts/usage";
 import { LAB } from "../../plan/command";
@@ -16,11 +18,10 @@ import { readWithProxy } from "../config";
 import { type Invocation, say } from "../invocation";
 import { fillCache } from "./setup";
 
-/** Fetches what is missing, and gives the entries that a host with no network needs. */
-export async function bundleEntries(invocation: Invocation): Promise<string[]> {
-  const blueprint = await readWithProxy(invocation);
+/** Fetches what is missing, and gives the entries that this lab needs on a host with no network, beside Pulumi. */
+export async function labEntries(blueprint: Blueprint, stack: string): Promise<string[]> {
   const needs = needsOf(blueprint, "");
-  const { layer, client } = needs;
+  const { layer, client, verifyImage } = needs;
   const warn = (message: string): void => say(`warning: ${message}`);
   // The other host would throw a damaged one away, and could make no other.
   const prepared =
@@ -30,21 +31,29 @@ export async function bundleEntries(invocation: Invocation): Promise<string[]> {
   if (needs.mirrors.length && !prepared) {
     throw new LabError(
       "The nodes' packages travel inside the prepared image, and the cache has none for this stack. " +
-        `Build the lab once, with preparedImages on: ${LAB} up --stack ${invocation.stack}\n` +
+        `Build the lab once, with preparedImages on: ${LAB} up --stack ${stack}\n` +
         "Only a new lab makes the image. If this one is built, build a copy of its stack file with another network.cidr.",
     );
   }
   await fillCache(blueprint);
-  const { origin } = await ensureToolchain(say, blueprint.distribution.needsOfficialPulumi);
-  const programs = origin === "built" ? builtArtefacts() : OFFICIAL_ARTEFACTS;
-  for (const each of programs) await obtain(each, say);
   await obtain(client, say, ["archive"]).catch((error: Error) => warn(`${error.message}\nThe bundle goes without it.`));
+  const ifMissing = `On a host with no internet, ${LAB} verify will fail.`;
+  await obtainImages([{ ...verifyImage, ifMissing }], say, warn);
   for (const each of needs.artefacts) {
     if (each.kind === "local")
       warn(`The ${each.name} comes from ${each.path}, which is not in the bundle. Copy that too.`);
   }
   // An optional image, the client and the prepared image may be missing.
-  return entriesOf({ ...needs, artefacts: [...needs.artefacts, ...programs] }).filter(hasEntry);
+  return entriesOf(needs).filter(hasEntry);
+}
+
+export async function bundleEntries(invocation: Invocation): Promise<string[]> {
+  const blueprint = await readWithProxy(invocation);
+  const own = await labEntries(blueprint, invocation.stack);
+  const { origin } = await ensureToolchain(say, blueprint.distribution.needsOfficialPulumi);
+  const programs = origin === "built" ? builtArtefacts() : OFFICIAL_ARTEFACTS;
+  for (const each of programs) await obtain(each, say);
+  return [...own, ...entriesOf({ artefacts: programs, images: [] }).filter(hasEntry)];
 }
 
 export default async function bundle(invocation: Invocation): Promise<void> {

@@ -1,6 +1,6 @@
 /** All that an OKD lab can take from the internet, whatever its shape, components and add-ons. */
 import type { Artefact } from "../../plan/artefact";
-import { referencesOf } from "../../plan/fallbacks";
+import { referencesOf, repositoryAddresses } from "../../plan/fallbacks";
 import { blueprint } from "..";
 import { needsOf } from "../needs";
 import { allImageNames } from "./images";
@@ -23,7 +23,7 @@ export function allOkdSources(): OkdSources {
   const names = new Set([...allImageNames(), ...needs.images.map(({ name }) => name)]);
   return {
     downloads: [...needs.artefacts, needs.client],
-    repositories: Object.values(PUBLIC_REPOSITORIES).flat().map(indexOf),
+    repositories: Object.values(PUBLIC_REPOSITORIES).flatMap(repositoryAddresses).map(indexOf),
     images: [...names].map((name) => ({ name, references: referencesOf(name) })),
   };
 }

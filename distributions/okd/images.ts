@@ -2,7 +2,7 @@ import type { Image } from "../../plan/artefact";
 import { publishedImage } from "../../plan/images";
 import type { Node, Plan } from "../../plan/plan";
 import { duties } from "./shape";
-import { BROKER_IMAGE, isOn } from "./variables";
+import { BROKER_IMAGE, isOn, OAUTH_PROXY_IMAGE } from "./variables";
 
 type Place = "all" | keyof ReturnType<typeof duties>;
 
@@ -11,7 +11,18 @@ const origin = (component: string): string => `quay.io/openshift/origin-${compon
 const MONITORING = "openshift_cluster_monitoring_operator_install";
 const CATALOG = "openshift_enable_service_catalog";
 
-const IMAGES: { on: Place; names: string[]; switches?: string[]; optional?: true }[] = [
+interface Row extends Pick<Image, "optional" | "ifMissing"> {
+  on: Place;
+  names: string[];
+  /** The inventory's variables that must all be on. */
+  switches?: string[];
+}
+
+function monitoring(on: Place, name: string, ifMissing: string): Row {
+  return { on, names: [name], switches: [MONITORING], ifMissing };
+}
+
+const IMAGES: Row[] = [
   { on: "all", names: ["pod", "node", "deployer"].map(origin) },
   { on: "master", names: [origin("control-plane"), "quay.io/coreos/etcd:v3.2.32"] },
   { on: "infra", names: [origin("haproxy-router")], switches: ["openshift_hosted_manage_router"] },
@@ -33,18 +44,20 @@ const IMAGES: { on: Place; names: string[]; switches?: string[]; optional?: true
       "quay.io/coreos/prometheus-config-reloader:v0.23.2",
       "quay.io/coreos/configmap-reload:v0.0.1",
       "quay.io/coreos/kube-state-metrics:v1.3.1",
-      "docker.io/openshift/prometheus:v2.3.2",
-      "docker.io/openshift/prometheus-alertmanager:v0.15.2",
-      "docker.io/openshift/oauth-proxy:v1.1.0",
-      "docker.io/grafana/grafana:5.2.1",
     ],
     switches: [MONITORING],
   },
-  {
-    on: "all",
-    names: ["quay.io/coreos/kube-rbac-proxy:v0.3.1", "docker.io/openshift/prometheus-node-exporter:v0.16.0"],
-    switches: [MONITORING],
-  },
+  // Other images of docker.io/openshift have gone, and the installer waits for none of these four.
+  monitoring("infra", "docker.io/openshift/prometheus:v2.3.2", "Monitoring will have no Prometheus."),
+  monitoring("infra", "docker.io/openshift/prometheus-alertmanager:v0.15.2", "Monitoring will have no Alertmanager."),
+  monitoring("infra", OAUTH_PROXY_IMAGE, "The pods of Prometheus, Alertmanager and Grafana will not become ready."),
+  { on: "infra", names: ["docker.io/grafana/grafana:5.2.1"], switches: [MONITORING] },
+  { on: "all", names: ["quay.io/coreos/kube-rbac-proxy:v0.3.1"], switches: [MONITORING] },
+  monitoring(
+    "all",
+    "docker.io/openshift/prometheus-node-exporter:v0.16.0",
+    "Monitoring will have no metrics of the nodes.",
+  ),
   { on: "master", names: [origin("service-catalog")], switches: [CATALOG] },
   { on: "master", names: [origin("template-service-broker")], switches: [CATALOG, "template_service_broker_install"] },
   { on: "infra", names: [BROKER_IMAGE], switches: [CATALOG, "ansible_service_broker_install"] },
@@ -61,8 +74,13 @@ export function images(plan: Plan, node: Node): Image[] {
   if (node.role === "lb") return [];
   const here: Record<Place, boolean> = { all: true, ...duties(plan, node) };
   const wanted = IMAGES.filter(({ on, switches = [] }) => here[on] && switches.every((name) => isOn(plan, name)));
-  const all = [...wanted, { names: plan.extraImages, optional: undefined }].flatMap(({ names, optional }) =>
-    names.map((name) => ({ ...publishedImage(name, plan.sources.images), ...(optional && { optional }) })),
+  const extra: Row = { on: "all", names: plan.extraImages };
+  const all = [...wanted, extra].flatMap(({ names, optional, ifMissing }) =>
+    names.map((name) => ({
+      ...publishedImage(name, plan.sources.images),
+      ...(optional && { optional }),
+      ...(ifMissing && { ifMissing }),
+    })),
   );
   return [...new Map(all.map((image) => [image.name, image])).values()];
 }

@@ -1,5 +1,6 @@
 /** The RPMs of a node, as the installer's roles and its package_availability check name them. */
 import { isUrl } from "../../plan/artefact";
+import { withRepositoryFallbacks } from "../../plan/fallbacks";
 import type { Node, Plan } from "../../plan/plan";
 import { withVariables } from "../../plan/shell";
 import { readText } from "../files";
@@ -30,7 +31,7 @@ function script(plan: Plan, more: string[]): string {
 }
 
 export function packagesScript(plan: Plan, { role }: Node): string {
-  return script(plan, role === "master" ? ON_MASTERS : []);
+  return withRepositoryFallbacks(script(plan, role === "master" ? ON_MASTERS : []));
 }
 
 export function bakeScript(plan: Plan): string {

@@ -1,5 +1,6 @@
 /** Where OKD's parts come from today, unless the stack's `sources` says otherwise. */
 import { type Artefact, fileFrom, isUrl } from "../../plan/artefact";
+import { repositoryAddresses } from "../../plan/fallbacks";
 import { masterOf, type Node, type Plan } from "../../plan/plan";
 import { INSTALLER_FOLDER, type Upload } from "../distribution";
 
@@ -12,7 +13,7 @@ const EPEL = ["https://archives.fedoraproject.org", "https://dl.fedoraproject.or
 
 const inVaults = (path: string): string[] => VAULTS.map((base) => `${base}/${path}/`);
 
-/** The addresses of each yum repository, in the order that yum tries them. */
+/** The usual addresses of each yum repository, in the order that yum tries them. plan/fallbacks.ts has more. */
 export const PUBLIC_REPOSITORIES = {
   base: inVaults("os/x86_64"),
   updates: inVaults("updates/x86_64"),
@@ -63,7 +64,7 @@ export function uploads(plan: Plan, node: Node): Upload[] {
 }
 
 export function mirrors({ sources: { rpms } }: Plan): string[] {
-  if (!rpms) return PUBLIC_REPOSITORIES.origin.map(indexOf);
+  if (!rpms) return repositoryAddresses(PUBLIC_REPOSITORIES.origin).map(indexOf);
   return isUrl(rpms) ? [`${rpms}/repodata/repomd.xml`] : [];
 }
 

@@ -1,12 +1,14 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type Image, userPath } from "../../plan/artefact";
+import { type Image, isOptional, userPath } from "../../plan/artefact";
 import { LabError, messageOf } from "../../plan/errors";
+import { referencesOf } from "../../plan/fallbacks";
 import { cachePath } from "../paths";
-import { lastWords, tryRun } from "../run";
+import { lastWords } from "../run";
 import { type Progress, withTicks } from "../wait";
 import { addingBlobs, blobPath, blobsOf, type Descriptor, type Manifest, noteOurBlobs } from "./blobs";
 import { cached, entryName, isCached } from "./cache";
+import { trySkopeo } from "./skopeo";
 import { cachedStamp, sourceStamp, STAMP_FILE } from "./stamps";
 import { obtain } from ".";
 
@@ -28,40 +30,47 @@ export function registryArguments(from: { reference: string; plainHttp: boolean 
   return [...(from.plainHttp ? [`--${side}tls-verify=false`] : []), `docker://${from.reference}`];
 }
 
-async function sourceArguments({ name, from }: Image, progress: Progress): Promise<string[]> {
+/** skopeo's arguments for each place that has the image, in the order to try them. */
+async function sourcesOf({ name, from }: Image, progress: Progress): Promise<string[][]> {
   switch (from.kind) {
     case "registry":
-      return registryArguments(from, "src-");
+      return referencesOf(from.reference).map((reference) => registryArguments({ ...from, reference }, "src-"));
     case "folder":
-      return [`dir:${userPath(from.path)}`];
+      return [[`dir:${userPath(from.path)}`]];
     case "saved":
-      return [UNCOMPRESSED, `docker-archive:${userPath(from.path)}:${name}`];
+      return [[UNCOMPRESSED, `docker-archive:${userPath(from.path)}:${name}`]];
     case "archive":
-      return [UNCOMPRESSED, `docker-archive:${await obtain(from.build, progress)}/${from.file}`];
+      return [[UNCOMPRESSED, `docker-archive:${await obtain(from.build, progress)}/${from.file}`]];
   }
 }
 
 async function copy(image: Image, folder: string, progress: Progress): Promise<void> {
-  const source = await sourceArguments(image, progress);
+  const sources = await sourcesOf(image, progress);
   const options = ["--quiet", "--retry-times=2", "--remove-signatures", `--dest-shared-blob-dir=${cachePath("blobs")}`];
-  const args = ["--override-os=linux", "--override-arch=amd64", "copy", ...options, ...source, "oci:.:image"];
   const stamp = sourceStamp(image);
-  const result = await addingBlobs(() =>
-    withTicks(
-      progress,
-      () => `Copying ${image.name} into the cache`,
-      () => tryRun("skopeo", args, { cwd: folder }),
-    ),
-  );
-  if (result.status !== 0) {
-    throw new LabError(
-      `Could not get the image ${image.name} from ${source.at(-1)}:\n${lastWords(result)}\n` +
-        (image.setting
-          ? `Check ${image.setting}, which must have it.`
-          : "Check the name and the connection, or point sources.images at a registry or folder that has it."),
+  const failures: string[] = [];
+  for (const source of sources) {
+    const args = ["--override-os=linux", "--override-arch=amd64", "copy", ...options, ...source, "oci:.:image"];
+    const origin = failures.length ? ` from its second source, ${source.at(-1)}` : "";
+    const result = await addingBlobs(() =>
+      withTicks(
+        progress,
+        () => `Copying ${image.name} into the cache${origin}`,
+        () => trySkopeo(args, { cwd: folder }),
+      ),
     );
+    if (result.status === 0) {
+      if (stamp) await writeFile(join(folder, STAMP_FILE), stamp);
+      return;
+    }
+    failures.push(`from ${source.at(-1)}:\n${lastWords(result)}\n`);
   }
-  if (stamp) await writeFile(join(folder, STAMP_FILE), stamp);
+  throw new LabError(
+    `Could not get the image ${image.name} ${failures.join("Nor ")}` +
+      (image.setting
+        ? `Check ${image.setting}, which must have it.`
+        : "Check the name and the connection, or point sources.images at a registry or folder that has it."),
+  );
 }
 
 /** The image's OCI layout in the cache, under the tag `image`. */
@@ -95,8 +104,8 @@ export async function obtainImages(
     try {
       found.set(image.name, await obtainImage(image, progress));
     } catch (error) {
-      if (!image.optional) throw error;
-      warn(`${messageOf(error)}\nThe install does not need it, and goes on.`);
+      if (!isOptional(image)) throw error;
+      warn(`${messageOf(error)}\nThe install does not need it, and goes on. ${image.ifMissing ?? ""}`.trimEnd());
     }
   }
   return found;

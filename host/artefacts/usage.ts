@@ -13,7 +13,7 @@ import { layerEntry } from "./layer";
 /** A lab, or Pulumi, with its entries. If those cannot be read it may need any, and `unreadable` says why. */
 export type User = { name: string; entries: string[] } | { name: string; unreadable: string };
 
-export type Used = Pick<Needs, "artefacts" | "images" | "layer"> & Partial<Pick<Needs, "client">>;
+export type Used = Pick<Needs, "artefacts" | "images" | "layer"> & Partial<Pick<Needs, "client" | "verifyImage">>;
 
 /** A program is of no use without the list that has its checksum. */
 function withChecksumList(artefact: Artefact): Artefact[] {
@@ -22,15 +22,16 @@ function withChecksumList(artefact: Artefact): Artefact[] {
 }
 
 /** What a lab reads once all has been built. */
-export function entriesOf({ artefacts, images, layer, client }: Used): string[] {
-  return [
+export function entriesOf({ artefacts, images, layer, client, verifyImage }: Used): string[] {
+  const entries = [
     ...[...artefacts, ...(client ? [client] : [])]
       .filter(({ kind }) => kind !== "local")
       .flatMap(withChecksumList)
       .map(artefactEntry),
-    ...images.map(({ name, from }) => entryName(name, from)),
+    ...[...images, ...(verifyImage ? [verifyImage] : [])].map(({ name, from }) => entryName(name, from)),
     ...(layer ? [layerEntry(digest(layer))] : []),
   ];
+  return [...new Set(entries)];
 }
 
 /** With what those are built from. */

@@ -1,6 +1,7 @@
 /** Asks one source whether it has one thing, and downloads nothing. An empty list means that it has. */
 import { curl, failureLine, originOf } from "../artefacts/curl";
 import { registryArguments } from "../artefacts/images";
+import { trySkopeo } from "../artefacts/skopeo";
 import { withScratch } from "../paths";
 import { type Result, run, tryRun } from "../run";
 
@@ -9,6 +10,7 @@ export interface Missing {
   cause: string;
   reason: string;
   optional?: boolean;
+  ifMissing?: string;
   setting?: string;
 }
 
@@ -65,6 +67,6 @@ export async function askRegistry(
   from: { reference: string; plainHttp: boolean },
   limitSeconds: number,
 ): Promise<Missing[]> {
-  const result = await tryRun("skopeo", ["inspect", "--raw", ...registryArguments(from, "")], { limitSeconds });
+  const result = await trySkopeo(["inspect", "--raw", ...registryArguments(from, "")], { limitSeconds });
   return missing(name, result, CAUSES, "registry-unreachable");
 }

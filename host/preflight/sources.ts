@@ -1,8 +1,9 @@
 /** Whether all that is not in the cache can be had. Every source is asked at once, and none for more than a header. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Artefact, type Image, userPath } from "../../plan/artefact";
-import { addressesOf } from "../../plan/fallbacks";
+import { setTimeout } from "node:timers/promises";
+import { type Artefact, type Image, isOptional, userPath } from "../../plan/artefact";
+import { addressesOf, referencesOf } from "../../plan/fallbacks";
 import { fullImageName } from "../../plan/images";
 import type { Needs } from "../../plan/needs";
 import { CONDA_ADVICE, findConda, hasArtefact } from "../artefacts";
@@ -62,13 +63,30 @@ async function askSaved(name: string, file: string, listings: Listings): Promise
     : [{ name, cause: "image-not-found", reason: `it is not in ${file}` }];
 }
 
+/** Docker Hub counts a question as a pull, so a second source is asked only if the first refuses or takes half the time. */
+async function askRegistries(
+  name: string,
+  from: { reference: string; plainHttp: boolean },
+  limit: number,
+): Promise<Missing[]> {
+  const usual = askRegistry(name, from, limit);
+  const early = await Promise.race([usual, setTimeout((limit / 2) * 1000, undefined, { ref: false })]);
+  if (early?.length === 0) return [];
+  const [, ...others] = referencesOf(from.reference);
+  const answers = await Promise.all([
+    usual,
+    ...others.map((reference) => askRegistry(name, { ...from, reference }, limit / 2)),
+  ]);
+  return answers.every(({ length }) => length) ? answers[0] : [];
+}
+
 async function askImage(image: Image, limit: number, listings: Listings): Promise<Missing[]> {
   const { name, from } = image;
   if (hasImage(image)) return [];
   if (from.kind === "archive") return askArtefact(from.build, limit);
   if (from.kind === "saved") return askSaved(name, userPath(from.path), listings);
   if (from.kind === "folder") return atPath(name, join(from.path, "manifest.json"), "image-not-found");
-  return askRegistry(name, from, limit);
+  return askRegistries(name, from, limit);
 }
 
 async function askMirrors(urls: string[], limit: number): Promise<Missing[]> {
@@ -84,7 +102,8 @@ export async function sourceFindings(needs: Needs, fatal: boolean, limit: number
     ...needs.images.map(async (image) =>
       (await askImage(image, limit, listings)).map((each) => ({
         ...each,
-        optional: image.optional,
+        optional: isOptional(image),
+        ifMissing: image.ifMissing,
         setting: image.setting,
       })),
     ),
@@ -100,10 +119,11 @@ export async function sourceFindings(needs: Needs, fatal: boolean, limit: number
   }
   const findings = [...groups.values()].flatMap((group) => {
     const names = [...new Set(group.map(({ name }) => name))].join(", ");
+    const effects = [...new Set(group.flatMap(({ ifMissing }) => ifMissing ?? []))];
     return group
       .slice(0, 1)
       .map(({ cause, reason, optional }) =>
-        fault("sources", cause, `Cannot get ${names}: ${reason}`, fatal && !optional),
+        fault("sources", cause, [`Cannot get ${names}: ${reason}`, ...effects].join("\n"), fatal && !optional),
       );
   });
   const last = findings.findLast(({ status }) => status === "failed");

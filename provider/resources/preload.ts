@@ -20,6 +20,7 @@ export async function pullImages(
   warn: Progress,
 ): Promise<void> {
   const found = await obtainImages(images, progress, warn);
+  if (!found.size) return;
   const served = new Map([...found.values()].map((manifest, index) => [`preload-${index}`, manifest]));
   // Below node ports and ephemeral ports. Random, since an interrupted run may still hold the last one.
   const guestSide = `127.0.0.1:${randomInt(20000, 30000)}`;

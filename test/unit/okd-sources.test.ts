@@ -3,9 +3,11 @@ import { readdirSync, readFileSync } from "node:fs";
 import { blueprint } from "../../distributions";
 import { needsOf } from "../../distributions/needs";
 import { allOkdSources } from "../../distributions/okd/all-sources";
-import { repositories } from "../../distributions/okd/sources";
-import { referencesOf } from "../../plan/fallbacks";
+import { entriesOf } from "../../host/artefacts/usage";
+import { referencesOf, withRepositoryFallbacks } from "../../plan/fallbacks";
 import { readStackFile } from "../../plan/stack-file";
+
+const yumAddresses = (script: string): string[] => script.match(/(?<=^baseurl=|^ +)https?:\S+/gm) ?? [];
 
 describe("the list of all OKD's sources", () => {
   const all = allOkdSources();
@@ -19,7 +21,7 @@ describe("the list of all OKD's sources", () => {
     for (const lab of labs) {
       const { artefacts, client, images } = needsOf(lab, "test");
       assert.deepEqual(all.downloads, [...artefacts, client]);
-      const addresses = repositories(lab.plan).match(/https:\S+/g) ?? [];
+      const addresses = yumAddresses(lab.distribution.prepare(lab.plan, lab.plan.nodes[0]));
       assert.deepEqual(
         all.repositories,
         addresses.map((address) => `${address}repodata/repomd.xml`),
@@ -54,5 +56,44 @@ describe("an image's second source", () => {
   for (const [usual, other] of cases) {
     it(`is ${other ?? "none"} for ${usual}`, () =>
       assert.deepEqual(referencesOf(usual), other ? [usual, other] : [usual]));
+  }
+});
+
+describe("the second source of Origin's RPMs", () => {
+  const OTHER = "https://mirrors.aliyun.com/centos/7/paas/x86_64/openshift-origin311/";
+  const { plan, distribution } = blueprint({}, "test");
+
+  it("comes after the vaults, for nodes and for the builder, with signatures checked", () => {
+    for (const script of [
+      distribution.prepare(plan, plan.nodes[1]),
+      withRepositoryFallbacks(distribution.bake(plan)),
+    ]) {
+      const [section] = /\[okd-lab-origin\][^[]*/.exec(script) ?? [""];
+      assert.deepEqual(yumAddresses(section).slice(2), [OTHER]);
+      assert.match(section, /^failovermethod=priority\nenabled=1\ngpgcheck=1$/m);
+    }
+    assert.equal(distribution.mirrors(plan).at(-1), `${OTHER}repodata/repomd.xml`);
+  });
+
+  it("is not added to the user's own mirror", () => {
+    const own = blueprint({ sources: { rpms: "https://mirror.test/7" } }, "test").plan;
+    assert.deepEqual(yumAddresses(distribution.prepare(own, own.nodes[0])), ["https://mirror.test/7"]);
+  });
+});
+
+describe("the cache's names for OKD", () => {
+  // As version 0.1.0 computes them. With others, its caches and bundles would be of no use.
+  const released: [string[], string[]][] = [
+    [[], ["prepared-image-889dbfa842f04876", "quay.io-coreos-etcd-v3.2.32-b5d5acf479ce7b85"]],
+    [
+      ["monitoring", "service-catalog", "metrics-server"],
+      ["prepared-image-c5e4e5566e7acd87", "docker.io-openshift-prometheus-v2.3.2-b6ae9a1de96c647c"],
+    ],
+  ];
+  for (const [components, entries] of released) {
+    it(`are those of the first release, with ${components.length} components`, () => {
+      const today = entriesOf(needsOf(blueprint({ install: { components } }, "test"), "lab"));
+      for (const entry of entries) assert.ok(today.includes(entry), entry);
+    });
   }
 });

@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { blueprint } from "../../distributions";
+import { inspectionVariables } from "../../distributions/inspection";
 import { repositories } from "../../distributions/okd/sources";
 import { hostsScript } from "../../distributions/scripts";
 import type { RawConfig } from "../../plan/schema";
@@ -41,6 +42,26 @@ describe("the okd distribution", () => {
     assert.deepEqual(
       byList.images(1).filter((name) => !DEFAULT_IMAGES.worker.includes(name)),
       ["docker.io/openshift/prometheus-node-exporter:v0.16.0", "quay.io/coreos/kube-rbac-proxy:v0.3.1"],
+    );
+  });
+
+  it("skips the installer's check of packages, which a prepared image cannot pass, without a new install", () => {
+    const { plan, distribution, group } = lab();
+    assert.ok(group().vars.openshift_disable_check.includes("package_availability"));
+    assert.doesNotMatch(JSON.stringify(distribution.variables(plan)), /package_availability/);
+  });
+
+  it("lets a node pass its checks without monitoring's images from docker.io/openshift, and with no other", () => {
+    const monitored = blueprint({ install: { components: ["monitoring"] } }, "test");
+    const demanded = inspectionVariables(monitored, monitored.plan.nodes[0]).IMAGES;
+    const spared = lab({ install: { components: ["monitoring"] } })
+      .images(0)
+      .filter((name) => !DEFAULT_IMAGES.master.includes(name) && !demanded.includes(name));
+    assert.deepEqual(
+      spared.map((name) => name.replace(/:.*/, "")),
+      ["oauth-proxy", "prometheus-alertmanager", "prometheus-node-exporter", "prometheus"].map(
+        (name) => `docker.io/openshift/${name}`,
+      ),
     );
   });
 
