@@ -34,7 +34,7 @@ async function ask(stack: string, isNew: boolean): Promise<string> {
   }
   const passphrase = await askHidden(`${isNew ? "A new passphrase" : "The passphrase"} for the stack ${stack}: `);
   if (isNew && passphrase !== (await askHidden("The same again: "))) {
-    throw new LabError(`The two passphrases differ, so the stack ${stack} was not made. Run the command again.`);
+    throw new LabError("The two passphrases differ, so neither was used. Run the command again.");
   }
   answers.set(stack, passphrase);
   return passphrase;

@@ -176,10 +176,14 @@ export class Pulumi {
     );
   }
 
-  /** A new stack takes any passphrase, unless its file has the salt of one. */
-  private choosesPassphrase([command, subcommand]: string[]): boolean {
-    if (command !== "stack" || subcommand !== "init") return false;
-    return !this.copy.exists || !/^encryptionsalt:/m.test(readStackText(this.copy.original));
+  /**
+   * With no salt in its file and no secret in its state, a stack takes any passphrase. A mistyped one would then encrypt
+   * the lab's keys.
+   */
+  private async takesAnyPassphrase(): Promise<boolean> {
+    if (this.copy.exists && /^encryptionsalt:/m.test(readStackText(this.copy.original))) return false;
+    const { stdout } = await this.attempt(["stack", "export"], {});
+    return !stdout.includes('"ciphertext"');
   }
 
   /** Runs a command that must succeed, and gives its output. */
@@ -190,7 +194,7 @@ export class Pulumi {
       result = await this.attempt(args, env, input);
     }
     if (result.status !== 0 && result.stderr.includes("passphrase must be set")) {
-      await askPassphrase(this.invocation.stack, this.choosesPassphrase(args));
+      await askPassphrase(this.invocation.stack, await this.takesAnyPassphrase());
       result = await this.attempt(args, env, input);
     }
     if (result.status === 0) return result.stdout;

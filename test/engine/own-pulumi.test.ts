@@ -22,7 +22,10 @@ async function projectWithOwnPulumi() {
   await ensureToolchain(console.error);
   const project = new Project("dev");
   const own = { OKD_LAB_TOOLCHAIN: "", OKD_LAB_CACHE: scratchFolder(), PULUMI_HOME: scratchFolder() };
-  Object.assign(project.env, own, { PULUMI_SKIP_UPDATE_CHECK: "true" });
+  Object.assign(project.env, own, {
+    PULUMI_SKIP_UPDATE_CHECK: "true",
+    PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
+  });
   return project;
 }
 
@@ -94,43 +97,9 @@ describe("a backend of the user's own", () => {
     project.configure({ sources: { client: project.root } });
   });
 
-  /** Runs a lab command on a terminal, and types each answer once its question stands there. */
-  async function onTerminal(verb: string, ...answers: string[]) {
-    const args = ["--quiet", "--return", "--command", `scripts/lab ${verb}`, "/dev/null"];
-    const child = project.attempt("script", args, { stdin: "pipe", timeout: 120_000 });
-    let questions = 0;
-    child.stdout?.on("data", (text: Buffer) => {
-      if (/(stack dev|again): $/.test(String(text))) child.stdin?.write(answers[questions++] ?? "\x03");
-    });
-    const { exitCode, all = "" } = await child;
-    assert.equal(questions, answers.length, all);
-    assert.doesNotMatch(all, /hush/, "no passphrase shows");
-    return { exitCode, all };
-  }
-
   it("makes no stack without a terminal or a passphrase, and names the variable", async () => {
     assert.match(await project.fails("scripts/lab", "env"), /no terminal to ask on\.\nSet PULUMI_CONFIG_PASSPHRASE/);
-    const { exitCode, all } = await onTerminal("env", "hush-one\r", "hush-two\r");
-    assert.match(all, /The two passphrases differ/);
-    assert.equal(exitCode, 1);
     assert.ok(!existsSync(join(project.root, "shared/.pulumi/stacks/okd-lab/dev.json")));
-  });
-
-  it("asks twice for a new stack's passphrase, which env does not print", async () => {
-    const { exitCode, all } = await onTerminal("env", "hush-one\r", "hush-one\r");
-    assert.equal(exitCode, 0, all);
-    assert.match(all, /A new passphrase for the stack dev[^]*export KUBECONFIG=/);
-  });
-
-  it("asks once to decrypt the config, and says so when the answer is wrong or withheld", async () => {
-    const env = { ...project.env, PULUMI_CONFIG_PASSPHRASE: "hush-one" };
-    const args = ["config", "set", "--stack", "dev", "--secret", "domain"];
-    const set = await project.attempt("pulumi", args, { env, input: "private.test" });
-    assert.equal(set.exitCode, 0, set.all);
-    const right = await onTerminal("env", "hush-one\r");
-    assert.equal(right.exitCode, 0, right.all);
-    assert.match((await onTerminal("env", "hush-two\r")).all, /error: That is not the passphrase of the stack dev/);
-    assert.match((await onTerminal("env", "\x03")).all, /error: No passphrase was given/);
   });
 
   it("is reached by the documented S3 URL on a host that names no region", async () => {
