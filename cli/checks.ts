@@ -6,8 +6,9 @@ import { names } from "../host/libvirt/virsh";
 import { hostFindings } from "../host/preflight";
 import type { Finding } from "../host/preflight/findings";
 import { nodeFindings } from "../host/preflight/nodes";
+import { findProgram } from "../host/programs";
 import { libvirtName } from "../plan/plan";
-import { isRoot } from "../toolchain/system";
+import { canInstall } from "../toolchain/system";
 import { chooseUris, labVariables, programsFor } from "./hypervisor";
 import type { Invocation } from "./invocation";
 import { inspectionOf } from "./lab-logs";
@@ -17,9 +18,12 @@ import { Pulumi } from "./pulumi";
 export async function checkHost(blueprint: Blueprint, stack: string, patient = false): Promise<Finding[]> {
   const needs = needsOf(blueprint, libvirtName(projectName(), stack), labVariables(blueprint.plan));
   const asleep = privateExists() ? undefined : privateUri();
-  const found = await hostFindings({ ...needs, programs: programsFor(blueprint) }, { asleep, patient });
+  const programs = programsFor(blueprint);
+  const found = await hostFindings({ ...needs, programs }, { asleep, patient });
   const installable = ({ status, message }: Finding): boolean =>
-    isRoot() && status === "failed" && /programs are missing| is not installed\./.test(message);
+    canInstall(programs.filter((program) => !findProgram(program))) &&
+    status === "failed" &&
+    /programs are missing| is not installed\./.test(message);
   return found.map((each) =>
     installable(each)
       ? { ...each, status: "warning", message: `${each.message}\nAs root, up does that itself.` }

@@ -3,7 +3,8 @@ import type { Blueprint } from "../distributions";
 import { needsOf, PROGRAMS } from "../distributions/needs";
 import { hasArtefact } from "../host/artefacts";
 import { hasImage } from "../host/artefacts/images";
-import { HYPERVISOR_PROGRAMS, privateExists, privateUri, startPrivate, systemLibvirtRuns } from "../host/hypervisor";
+import { HYPERVISOR_PROGRAMS, privateExists, privateUri, startPrivate } from "../host/hypervisor";
+import { SYSTEM_URI, systemDaemonPrograms, systemLibvirtRuns } from "../host/libvirt/system-daemon";
 import { virsh } from "../host/libvirt/virsh";
 import { openTunnelAsListed } from "../host/tunnel";
 import { hypervisorsOf, type Plan } from "../plan/plan";
@@ -15,7 +16,7 @@ import type { LabState } from "./state";
 /** The one that the user names, else the system's. Root gets the private one where that is in use or no other runs. */
 export function defaultUri({ libvirtUri }: Pick<Plan, "libvirtUri">): string {
   const usePrivate = isRoot() && (privateExists() || !systemLibvirtRuns());
-  return libvirtUri || process.env.LIBVIRT_DEFAULT_URI || (usePrivate ? privateUri() : "qemu:///system");
+  return libvirtUri || process.env.LIBVIRT_DEFAULT_URI || (usePrivate ? privateUri() : SYSTEM_URI);
 }
 
 /** Every hypervisor that has a node of this lab. */
@@ -27,10 +28,13 @@ export function programsFor(blueprint: Blueprint): string[] {
   const { plan, distribution } = blueprint;
   const { artefacts, images } = needsOf(blueprint, "");
   const allCached = artefacts.every((each) => each.kind === "local" || hasArtefact(each)) && images.every(hasImage);
-  const needsDaemon = chooseUris(plan).some(
-    (uri) => uri === privateUri() || (uri === "qemu:///system" && !systemLibvirtRuns()),
-  );
-  return [...PROGRAMS, ...(allCached ? [] : distribution.hostPrograms), ...(needsDaemon ? HYPERVISOR_PROGRAMS : [])];
+  const uris = chooseUris(plan);
+  return [
+    ...PROGRAMS,
+    ...(allCached ? [] : distribution.hostPrograms),
+    ...(uris.includes(privateUri()) ? HYPERVISOR_PROGRAMS : []),
+    ...(uris.includes(SYSTEM_URI) && !systemLibvirtRuns() ? systemDaemonPrograms() : []),
+  ];
 }
 
 export async function installPrograms(blueprint: Blueprint): Promise<void> {

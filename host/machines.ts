@@ -1,9 +1,11 @@
 /** Switching a lab's machine on, and what it says of itself when it runs. */
 import { X509Certificate } from "node:crypto";
-import { LabError } from "../plan/errors";
+import { stripVTControlCharacters } from "node:util";
+import { LabError, messageOf } from "../plan/errors";
 import { asInput, ROOT_SHELL, withVariables } from "../plan/shell";
+import { consoleLog } from "./libvirt/console-log";
 import { domainState, STALLED, startDomain } from "./libvirt/domain";
-import { serialLog } from "./libvirt/domain-xml";
+import { LOG_FOLDER } from "./libvirt/domain-xml";
 import { startNetwork } from "./libvirt/network";
 import { openPool, type PoolRef } from "./libvirt/storage";
 import { virsh } from "./libvirt/virsh";
@@ -60,12 +62,19 @@ async function diskReadMiB(uri: string, name: string): Promise<number> {
   return Math.floor(Number(/block\.0\.rd\.bytes=(\d+)/.exec(statistics)?.[1] ?? 0) / 2 ** 20);
 }
 
+async function consoleEnd(machine: Machine): Promise<string> {
+  try {
+    const printed = stripVTControlCharacters(await consoleLog(machine, machine.name));
+    const lines = printed.split(/[\r\n]+/).filter((line) => line.trim());
+    return lines.length ? `Its console ends with:\n${lines.slice(-20).join("\n")}` : "Its console has printed nothing.";
+  } catch (error) {
+    return `Its console, in ${LOG_FOLDER} on the hypervisor, could not be read: ${messageOf(error)}`;
+  }
+}
+
 /** A machine gets its `minutes` several times over, for as long as it has read from its disk in their last third. */
-export async function awaitBoot(
-  { uri, name, node, connection }: Machine,
-  progress: Progress,
-  minutes = 15,
-): Promise<void> {
+export async function awaitBoot(machine: Machine, progress: Progress, minutes = 15): Promise<void> {
+  const { uri, name, node, connection } = machine;
   let said = "";
   const booted = async (): Promise<boolean> => {
     const state = await domainState(uri, name);
@@ -90,7 +99,7 @@ export async function awaitBoot(
   };
   if (await withTicks(progress, line, wait)) return;
   throw new LabError(
-    `${node} is not up after ${Math.round((Date.now() - began) / 60_000)} minutes: ${said}\nFor its console, run on the hypervisor: sudo tail -n 40 ${serialLog(name)}`,
+    `${node} is not up after ${Math.round((Date.now() - began) / 60_000)} minutes: ${said}\n${await consoleEnd(machine)}`,
   );
 }
 

@@ -7,8 +7,10 @@ import { digest } from "../plan/digest";
 import { LabError } from "../plan/errors";
 import type { Proxy } from "../plan/proxy";
 import { cachePath } from "./paths";
+import { SYSTEMS } from "./systems";
 
-const SYSTEM_BUNDLES = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt"];
+/** Those of every distribution, since one that the table lacks mostly has one of these files too. */
+const SYSTEM_BUNDLES = [...SYSTEMS.values()].map(({ caBundle }) => caBundle);
 const CA_VARIABLES = ["CURL_CA_BUNDLE", "SSL_CERT_FILE", "GIT_SSL_CAINFO", "CONDA_SSL_VERIFY", "MAMBA_SSL_VERIFY"];
 
 /** Per piece of work, since one plugin serves every Lab of a program. */

@@ -1,12 +1,14 @@
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import execa from "execa";
-import which from "which";
 import { LabError } from "../plan/errors";
 import { quote } from "../plan/shell";
-import { installAdvice } from "./packages";
+import { installAdvice, installedName, searchPath } from "./programs";
 import { proxyScope } from "./proxy";
+import { HOST_SYSTEM } from "./systems";
 import { cancellation } from "./wait";
+
+export { findProgram } from "./programs";
 
 export interface RunOptions {
   input?: string | Readable;
@@ -27,20 +29,12 @@ export interface Result {
   stderr: string;
 }
 
-/** Debian leaves the sbin folders out of an ordinary user's path. */
-function searchPath(): string {
-  return `${process.env.PATH}:/usr/sbin:/sbin`;
-}
-
-export function findProgram(name: string): string | undefined {
-  return which.sync(name, { nothrow: true, path: searchPath() }) ?? undefined;
-}
-
 /** Runs a program and reports how it ended. Only a missing program or a cancelled run throws. */
 export async function tryRun(program: string, args: string[], options: RunOptions = {}): Promise<Result> {
   cancellation.signal.throwIfAborted();
-  if (!findProgram(program)) throw new LabError(`${program} is not installed. ${installAdvice([program])}`);
-  const child = execa(program, args, {
+  const name = installedName(program);
+  if (!name) throw new LabError(`${program} is not installed. ${installAdvice([program], HOST_SYSTEM)}`);
+  const child = execa(name, args, {
     cwd: options.cwd,
     env: { PATH: searchPath(), ...proxyScope.getStore(), ...options.env },
     reject: false,

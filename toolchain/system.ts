@@ -1,5 +1,6 @@
-import { installAdvice, installArguments, packageManager } from "../host/packages";
-import { findProgram, run, tryRun } from "../host/run";
+import { findProgram, missingPrograms, packagesFor } from "../host/programs";
+import { run, tryRun } from "../host/run";
+import { HOST_SYSTEM } from "../host/systems";
 import { type Progress, withTicks } from "../host/wait";
 import { LabError } from "../plan/errors";
 
@@ -7,14 +8,18 @@ export function isRoot(): boolean {
   return process.getuid?.() === 0;
 }
 
+/** Whether `ensurePrograms` can install all of these itself. */
+export function canInstall(programs: string[]): boolean {
+  const system = HOST_SYSTEM;
+  return isRoot() && system !== undefined && !programs.some((program) => system.unpackaged.includes(program));
+}
+
 /** As root, installs the packages of the missing programs. Anyone else is given the line to run. */
 export async function ensurePrograms(programs: string[], progress: Progress): Promise<void> {
   const missing = [...new Set(programs)].filter((program) => !findProgram(program));
   if (!missing.length) return;
-  const manager = packageManager();
-  if (!isRoot() || !findProgram(manager)) {
-    throw new LabError(`These programs are missing: ${missing.join(", ")}. ${installAdvice(missing, manager)}`);
-  }
+  if (!HOST_SYSTEM || !canInstall(missing)) throw new LabError(missingPrograms(missing));
+  const [manager = "", ...args] = [...HOST_SYSTEM.install, ...packagesFor(missing, HOST_SYSTEM)];
   const env = { DEBIAN_FRONTEND: "noninteractive" };
   await withTicks(
     progress,
@@ -22,7 +27,7 @@ export async function ensurePrograms(programs: string[], progress: Progress): Pr
     async () => {
       // One broken source among the host's own is no reason to stop.
       if (manager === "apt-get") await tryRun(manager, ["update"], { env });
-      await run(manager, installArguments(missing, manager), { env });
+      await run(manager, args, { env });
     },
   );
 }

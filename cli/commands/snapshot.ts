@@ -1,4 +1,4 @@
-import { SNAPSHOT_PREFIX } from "../../host/libvirt/snapshot";
+import { revertWarning, SNAPSHOT_PREFIX } from "../../host/libvirt/snapshot";
 import type { PoolRef } from "../../host/libvirt/storage";
 import { withTicks } from "../../host/wait";
 import { LAB } from "../../plan/command";
@@ -31,6 +31,13 @@ function pick(records: Snapshot[], stack: string, name?: string): Snapshot {
   throw new UsageError(`The stack ${stack} has no snapshot${name ? ` ${name}` : ""}. ${advice}`);
 }
 
+async function warnOfBrokenRevert(machines: { uri: string }[]): Promise<void> {
+  for (const uri of new Set(machines.map((machine) => machine.uri))) {
+    const warning = await revertWarning(uri);
+    if (warning) say(`warning: ${warning}`);
+  }
+}
+
 const save: Action = async ({ pulumi, machines, pool, records }, { stack }, given) => {
   const created = new Date().toISOString();
   const name = given ?? created.slice(0, 19).replace(/[-:]/g, "").replace("T", "-");
@@ -51,6 +58,7 @@ const save: Action = async ({ pulumi, machines, pool, records }, { stack }, give
     () => saveAll(machines, id, finish, undo),
   );
   await setClocks(machines.filter(({ power }) => power !== "off"));
+  await warnOfBrokenRevert(machines.filter(({ power }) => power !== "off"));
   console.log(`Saved ${name}. To go back to it: ${LAB} snapshot restore ${name} --stack ${stack}`);
 };
 
@@ -63,18 +71,19 @@ const restore: Action = async ({ pulumi, machines, records }, invocation, given)
     throw new LabError(`${name} cannot be restored: since it was saved, ${since.join(", and ")}. Nothing was changed.`);
   await confirm(invocation, `All that has happened in the lab since ${name} (${created.slice(0, 16)} UTC) is lost.`);
 
-  // First, as it takes Pulumi's own lock, and so fails with nothing changed if a run has started meanwhile.
-  await pulumi.quietly(["stack", "import"], {}, record.state);
-  const [state] = await Promise.all([
-    pulumi.state(),
-    withTicks(
+  try {
+    // The state follows the machines, so that it stays true to them when libvirt cannot revert them.
+    await withTicks(
       say,
       () => `Restoring ${listed(machines)}`,
       () => revertAll(machines, id),
-    ),
-  ]).catch((error: unknown) => {
+    );
+    await pulumi.quietly(["stack", "import"], {}, record.state);
+  } catch (error) {
+    await warnOfBrokenRevert(machines).catch(() => undefined);
     throw new LabError(`${messageOf(error)}\nThe lab is restored only in part. Mend that, and restore ${name} again.`);
-  });
+  }
+  const state = await pulumi.state();
   await saveKubeconfig(stack, state);
   const running = machines.filter(({ volume }) =>
     record.machines.some((each) => each.volume === volume && each.running),

@@ -2,13 +2,14 @@ import { existsSync } from "node:fs";
 import { chmod, copyFile, mkdir, readFile, writeFile } from "node:fs/promises";
 import { release } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { parseEnv } from "node:util";
 import { diagnose } from "../../diagnose";
-import { privatePath } from "../../host/hypervisor";
-import { serialLog } from "../../host/libvirt/domain-xml";
+import { consoleLog } from "../../host/libvirt/console-log";
 import { virsh } from "../../host/libvirt/virsh";
 import { PACKAGE_ROOT, withScratch } from "../../host/paths";
 import { collectEvidence } from "../../host/preflight/nodes";
 import { run } from "../../host/run";
+import { OS_RELEASE } from "../../host/systems";
 import { LabError, messageOf, UsageError } from "../../plan/errors";
 import { redact, rememberSecrets } from "../../plan/redact";
 import { checkHost, checkNodes } from "../checks";
@@ -28,7 +29,7 @@ async function versions(): Promise<object> {
     const [program = "", ...args] = line.split(" ");
     return [program, (await run(program, args).catch(messageOf)).split("\n")[0]];
   });
-  const system = /^PRETTY_NAME="?([^"\n]*)/m.exec(await readFile("/etc/os-release", "utf8").catch(() => ""))?.[1];
+  const { PRETTY_NAME: system } = parseEnv(OS_RELEASE) as Record<string, string | undefined>;
   const all = { "okd-lab": version, node: process.version, system, kernel: release() };
   return { ...all, ...Object.fromEntries(await Promise.all(programs)) };
 }
@@ -54,9 +55,9 @@ async function gather(invocation: Invocation, file: string, state?: LabState): P
     // The diagnosis cuts lines short, and the start of a secret would no longer be found.
     parts["diagnosis.json"] = async () => diagnose(redact(await log), ...(await evidence));
   }
-  for (const { node, name, uri } of state?.machines ?? []) {
+  for (const { node, name, uri, owner } of state?.machines ?? []) {
     parts[`${node}.xml`] = () => virsh(uri, "dumpxml", "--domain", name);
-    parts[`${node}-console.log`] = () => readFile(privatePath(uri, serialLog(name)), "utf8");
+    parts[`${node}-console.log`] = () => consoleLog({ uri, owner }, name);
   }
   const all = Object.entries(parts).map(async ([name, get]) => [name, await get().catch(notCollected)]);
   return Object.fromEntries(await Promise.all(all)) as Record<string, unknown>;

@@ -102,7 +102,7 @@ function problems(plan: Plan): Problem[] {
 export const kubernetes: Distribution = {
   title: "Kubernetes",
   user: USER,
-  hostPrograms: ["mmdebstrap", "fakeroot", "sfdisk", "mke2fs"],
+  hostPrograms: ["mmdebstrap", "newuidmap", "fakeroot", "sfdisk", "mke2fs"],
   needsOfficialPulumi: false,
   filledGiB: 2,
   runtime: (plan) => releaseOf(plan).runtime,

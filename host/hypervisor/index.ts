@@ -19,11 +19,7 @@ export function privateUri(): string {
 
 /** Where this host has a path of the hypervisor at that URI. */
 export function privatePath(uri: string, path: string): string {
-  return uri === privateUri() && /^\/var\/(lib|log)\/libvirt\//.test(path) ? join(folder(), path) : path;
-}
-
-export function systemLibvirtRuns(): boolean {
-  return ["libvirt-sock", "virtqemud-sock"].some((socket) => existsSync(join("/run/libvirt", socket)));
+  return uri === privateUri() && path.startsWith("/var/lib/libvirt/") ? join(folder(), path) : path;
 }
 
 /** Whether it has been started and not yet removed, running or not. */

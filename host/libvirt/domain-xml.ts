@@ -16,9 +16,8 @@ export interface DomainSpec {
   codeCacheMiB?: number;
 }
 
-export function serialLog(name: string): string {
-  return `/var/log/libvirt/qemu/${name}-serial.log`;
-}
+/** SELinux lets libvirt write logs only here. */
+export const LOG_FOLDER = "/var/log/libvirt/qemu";
 
 /** By path: with a disk given as pool and volume, AppArmor denies the guest its base image. */
 function disk(path: string, dev: string, driver: Element): Element {
@@ -62,7 +61,10 @@ export function domainXml(spec: DomainSpec): string {
           source: spec.bridge ? { $bridge: spec.bridge } : { $network: spec.network },
           model: { $type: "virtio" },
         },
-        serial: { $type: "pty", log: { $file: serialLog(spec.name), $append: "off" } },
+        serial: {
+          $type: "pty",
+          log: { $file: `${LOG_FOLDER}/${spec.name}.${spec.owner}.console.log`, $append: "off" },
+        },
         // CentOS 7's boot loader is set up for a screen as well as the serial port.
         video: { model: { $type: "vga" } },
         rng: { $model: "virtio", backend: { $model: "random", "#text": "/dev/urandom" } },

@@ -6,7 +6,7 @@ import { isOverSsh, loginArguments } from "../../plan/remote";
 import { tryRun } from "../run";
 import { waitFor } from "../wait";
 import { type DomainSpec, domainXml, isEmulated, withKvm, withSafeCaching } from "./domain-xml";
-import { define, isLocal, lookUp, names, notOurs, type Site, virsh, withXmlFile } from "./virsh";
+import { daemonVersion, define, isLocal, lookUp, names, notOurs, type Site, virsh, withXmlFile } from "./virsh";
 import { ownerOf, texts } from "./xml";
 
 export async function localKvmWorks(): Promise<boolean> {
@@ -53,8 +53,7 @@ export async function isRunning(uri: string, name: string): Promise<boolean> {
  * for a minute. libvirt has the setting from version 8 on.
  */
 async function codeCacheMiB(uri: string): Promise<number | undefined> {
-  const major = /daemon: (\d+)/.exec(await virsh(uri, "version", "--daemon"))?.[1];
-  return Number(major) >= 8 ? 2048 : undefined;
+  return (await daemonVersion(uri)).major >= 8 ? 2048 : undefined;
 }
 
 /** A leftover of ours on the same disk stays, since its first boot may be under way. Any other makes way. */
@@ -106,15 +105,18 @@ async function startUpToDate(uri: string, name: string): Promise<void> {
 }
 
 export async function startDomain(uri: string, name: string): Promise<void> {
-  const state = await domainState(uri, name);
-  if (state.startsWith("shut off")) {
-    await startUpToDate(uri, name).catch((error: Error) => {
-      const [, bridge] = /interface MTU on '(.*)': No such device/.exec(error.message) ?? [];
-      throw bridge ? new LabError(`${uri} has no bridge ${bridge}. Make it there, or correct network.bridge.`) : error;
+  if ((await domainState(uri, name)).startsWith("shut off")) {
+    await startUpToDate(uri, name).catch(async (error: Error) => {
+      const bridges = texts((await dumpDomain(uri, name)) ?? "", "domain/devices/interface/source/$bridge");
+      const named = bridges.find((bridge) => error.message.split(/[^\w.-]+/).includes(bridge));
+      if (!named) throw error;
+      throw new LabError(
+        `${error.message}\nIf ${uri} has no bridge ${named}, make it there, or correct network.bridge.`,
+      );
     });
   }
   // One that was paused when its host went down comes back paused.
-  if (state.startsWith("paused") || state === "shut off (saved)") await resumeDomain(uri, name);
+  await resumeDomain(uri, name);
 }
 
 export async function resumeDomain(uri: string, name: string): Promise<void> {

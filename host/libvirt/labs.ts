@@ -1,4 +1,5 @@
 /** Labs as the hypervisor alone knows them, by their marks. */
+import { removeConsoleLogs } from "./console-log";
 import { dumpDomain, findDomain, removeDomain } from "./domain";
 import { rangesIn, setHosts } from "./entries";
 import { dumpNetwork, removeNetwork } from "./network";
@@ -69,4 +70,6 @@ export async function removeLab(site: Site): Promise<void> {
     await removeNetwork(site, network);
     await setHosts(site, network, []);
   }
+  // A security policy may keep libvirt from this, which is no reason to fail a destroy.
+  await removeConsoleLogs(site).catch(() => undefined);
 }

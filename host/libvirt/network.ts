@@ -30,7 +30,13 @@ export function networkXml({ name, owner, cidr, domain, routeDomain, routerAddre
       // Without localOnly an unknown name goes to the host's resolver, which split DNS sends back.
       domain: { $name: domain, $localOnly: "yes" },
       ip: { $address: gatewayOf(cidr), $prefix: prefixOf(cidr) },
-      "dnsmasq:options": { "dnsmasq:option": { $value: `address=/${routeDomain}/${routerAddress}` } },
+      "dnsmasq:options": {
+        // Without `local`, dnsmasq 2.86 and later say that a route has no address at all when asked for an IPv6 one.
+        "dnsmasq:option": [
+          { $value: `address=/${routeDomain}/${routerAddress}` },
+          { $value: `local=/${routeDomain}/` },
+        ],
+      },
     },
   });
 }
@@ -62,9 +68,18 @@ export async function defineNetwork(spec: NetworkSpec): Promise<void> {
   await define(uri, "net-define", networkXml(spec));
 }
 
+/** Release 0.1.0 left `local` out. A network that runs gets it at its next start. */
+async function addLocalRoutes(uri: string, name: string): Promise<void> {
+  const stored = await virsh(uri, "net-dumpxml", "--inactive", "--network", name);
+  if (stored.includes("value='local=/")) return;
+  const wildcard = /<dnsmasq:option value='address=(\/[^/]+\/)[^']*'\/>/;
+  await define(uri, "net-define", stored.replace(wildcard, "$&<dnsmasq:option value='local=$1'/>"));
+}
+
 async function start(site: Site, name: string): Promise<void> {
   const { uri } = site;
   if (!(await ownsNetwork(site, name))) return;
+  await addLocalRoutes(uri, name);
   if (!(await networkIsActive(uri, name))) {
     await virsh(uri, "net-start", "--network", name);
     for (const domain of await names(uri, "list")) {

@@ -1,6 +1,7 @@
 /** One domain's snapshots, which live inside its disk. The user's own have other names, and are left alone. */
+import { HOST_SYSTEM } from "../systems";
 import { withSafeCaching } from "./domain-xml";
-import { names, virsh, withXmlFile } from "./virsh";
+import { daemonVersion, isLocal, names, virsh, withXmlFile } from "./virsh";
 
 export const SNAPSHOT_PREFIX = "okd-lab-";
 
@@ -11,6 +12,17 @@ interface Domain {
 
 export async function snapshotsOf({ uri, name }: Domain): Promise<string[]> {
   return (await names(uri, "snapshot-list", "--domain", name)).filter((id) => id.startsWith(SNAPSHOT_PREFIX));
+}
+
+/** For a libvirt that saves a snapshot with memory and then cannot go back to it. See its release notes for 11.4. */
+export async function revertWarning(uri: string): Promise<string | undefined> {
+  const { major, minor } = await daemonVersion(uri);
+  if (major !== 11 || (minor !== 2 && minor !== 3)) return undefined;
+  if (isLocal(uri) && HOST_SYSTEM?.name === "Debian") return undefined;
+  return (
+    `${uri} has libvirt 11.${minor}, which cannot restore a running lab's snapshot unless its distribution has ` +
+    "patched it, as Debian 13 has. Upgrade libvirt before a restore. The snapshot itself is sound."
+  );
 }
 
 /** With the memory, unless the domain is off. */

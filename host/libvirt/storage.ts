@@ -79,14 +79,16 @@ export async function removePool(ref: PoolRef): Promise<void> {
   await virsh(uri, "pool-undefine", "--pool", pool);
 }
 
-export async function findVolume({ uri, pool }: PoolRef, name: string): Promise<VolumeInfo | undefined> {
-  const xml = await lookUp(uri, "vol-dumpxml", "--pool", pool, "--vol", name).catch((error: unknown) => {
-    // The pool still lists a file that was removed behind its back.
-    if (
-      error instanceof LabError &&
-      /^virsh vol-dumpxml: [^]*(No such file or directory|no storage vol)/.test(error.message)
-    )
-      return undefined;
+/** A pool still lists a file that was removed behind its back, until it is refreshed. */
+async function hasVanished({ uri, pool }: PoolRef, name: string): Promise<boolean> {
+  await virsh(uri, "pool-refresh", "--pool", pool).catch(() => undefined);
+  // A refresh that does not find the folder stops the pool.
+  return !(await names(uri, "pool-list")).includes(pool) || !(await volumeNames({ uri, pool })).includes(name);
+}
+
+export async function findVolume(ref: PoolRef, name: string): Promise<VolumeInfo | undefined> {
+  const xml = await lookUp(ref.uri, "vol-dumpxml", "--pool", ref.pool, "--vol", name).catch(async (error: unknown) => {
+    if (error instanceof LabError && (await hasVanished(ref, name))) return undefined;
     throw error;
   });
   if (xml === undefined) return undefined;
@@ -182,7 +184,7 @@ export function readVolume({ uri, pool }: PoolRef, name: string, offset = 0): Pr
 }
 
 /** As of now: libvirt otherwise tells what it has counted when the pool started. */
-export async function freeBytes({ uri, pool }: PoolRef): Promise<number> {
+export async function freeBytes({ uri, pool }: Omit<PoolRef, "owner">): Promise<number> {
   await virsh(uri, "pool-refresh", "--pool", pool);
   return Number(texts(await virsh(uri, "pool-dumpxml", "--pool", pool), "pool/available")[0]);
 }

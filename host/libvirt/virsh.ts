@@ -6,6 +6,7 @@ import { isOverSsh } from "../../plan/remote";
 import { withScratch } from "../paths";
 import { lastWords, type Result, tryRun } from "../run";
 import { pause } from "../wait";
+import { accessAdvice, startAdvice, SYSTEM_URI } from "./system-daemon";
 
 /** A hypervisor, and the lab that acts on it. */
 export interface Site {
@@ -18,7 +19,18 @@ export function isLocal(uri: string): boolean {
   return uri.includes(":///");
 }
 
-/** Runs virsh in English, since its output is read. */
+async function connectionAdvice(uri: string): Promise<string> {
+  if (isOverSsh(uri)) return "That host must be up, let you in over SSH by key, and have you in its libvirt group.";
+  const forPrivate = `For a lab on the private libvirtd, first run: eval "$(${LAB} env)"`;
+  if (uri !== SYSTEM_URI) return `Start that libvirt, or correct libvirtUri. ${forPrivate}`;
+  // Only root can have a private one.
+  return process.getuid?.() === 0 ? `${await accessAdvice()}\n${forPrivate}` : accessAdvice();
+}
+
+/**
+ * Runs virsh in English, since its output is read. The daemon's own part of an error is in the hypervisor's language
+ * all the same, so no code may decide by those words.
+ */
 export async function virsh(uri: string, ...args: string[]): Promise<string> {
   // These answer at once, and every command starts with one. A silent host would take minutes to be given up.
   const limitSeconds = !isLocal(uri) && /^(uri|list|net-list|pool-list)$/.test(args[0] ?? "") ? 30 : 0;
@@ -32,13 +44,12 @@ export async function virsh(uri: string, ...args: string[]): Promise<string> {
   }
   if (result.status === 0) return result.stdout.trim();
   const said = lastWords(result).replace(/^error: /gm, "");
-  if (!/failed to connect to the hypervisor|^no answer within/.test(said))
-    throw new LabError(`virsh ${args[0]}: ${said}`);
-  const advice = isOverSsh(uri)
-    ? "That host must be up, let you in over SSH by key, and have you in its libvirt group."
-    : "Start it (sudo systemctl enable --now libvirtd) and join its group (sudo usermod -aG libvirt $USER, then " +
-      `log in again). For a lab on the private libvirtd, first run: eval "$(${LAB} env)"`;
-  throw new LabError(`Cannot reach libvirt at ${uri}: ${said.split("\n").at(-1)}\n${advice}`);
+  if (/failed to connect to the hypervisor|^no answer within/.test(said)) {
+    throw new LabError(`Cannot reach libvirt at ${uri}: ${said.split("\n").at(-1)}\n${await connectionAdvice(uri)}`);
+  }
+  // With modular daemons, networks and pools each have their own, which the error names by its socket.
+  const partlyStarted = uri === SYSTEM_URI && /\bvirt(network|storage)d-sock\b/.test(said);
+  throw new LabError(`virsh ${args[0]}: ${said}${partlyStarted ? `\n${startAdvice()}` : ""}`);
 }
 
 /** The objects of the kind that a command's flags name, and the name that it asks for. */
@@ -63,6 +74,12 @@ export async function lookUp(uri: string, ...args: string[]): Promise<string | u
     // It may have been made between the two calls.
     return all.includes(name) ? virsh(uri, ...args) : undefined;
   }
+}
+
+/** Such as 11.3. */
+export async function daemonVersion(uri: string): Promise<{ major: number; minor: number }> {
+  const [, major, minor] = /daemon: (\d+)\.(\d+)/.exec(await virsh(uri, "version", "--daemon")) ?? [];
+  return { major: Number(major), minor: Number(minor) };
 }
 
 export async function volumeNames({ uri, pool }: { uri: string; pool: string }): Promise<string[]> {

@@ -5,8 +5,9 @@ import { dirname } from "node:path";
 import type { Needs } from "../../plan/needs";
 import { privatePath } from "../hypervisor";
 import { storedGiB } from "../libvirt/labs";
-import { isLocal, names, virsh } from "../libvirt/virsh";
-import { texts } from "../libvirt/xml";
+import { nearestPool, poolFolders } from "../libvirt/pools";
+import { freeBytes } from "../libvirt/storage";
+import { isLocal, virsh } from "../libvirt/virsh";
 import { fault, type Finding, ok } from "./findings";
 
 export interface Capacity {
@@ -31,20 +32,24 @@ function freeGiBAt(path: string): number {
   return (bavail * bsize) / 2 ** 30;
 }
 
-/** `awake` is false for the private libvirtd before its start. */
-export async function capacityOf({ name, uri, storagePath }: Needs, awake: boolean): Promise<Capacity> {
-  const stored = awake ? await storedGiB(uri, name) : 0;
+/** A remote hypervisor tells its free disk only through a pool. */
+export async function freeGiBInPool(uri: string, path: string): Promise<number | undefined> {
+  const pool = nearestPool(await poolFolders(uri), path);
+  return pool && (await freeBytes({ uri, pool: pool.name })) / 2 ** 30;
+}
+
+/** `countStored` is for a hypervisor that runs, and has no VM of the lab yet. */
+export async function capacityOf({ name, uri, storagePath }: Needs, countStored: boolean): Promise<Capacity> {
+  const stored = countStored ? await storedGiB(uri, name) : 0;
   if (isLocal(uri)) {
     const freeMiB = figure(readFileSync("/proc/meminfo", "utf8"), "MemAvailable") / 1024;
     return { cpus: cpus().length, freeMiB, freeGiB: freeGiBAt(privatePath(uri, storagePath)), storedGiB: stored };
   }
   const [node, memory] = await Promise.all([virsh(uri, "nodeinfo"), virsh(uri, "nodememstats")]);
-  const pools = await Promise.all((await names(uri, "pool-list")).map((pool) => virsh(uri, "pool-dumpxml", pool)));
-  const above = pools.find((xml) => `${storagePath}/`.startsWith(`${texts(xml, "pool/target/path")[0]}/`));
   return {
     cpus: figure(node, "CPU\\(s\\)"),
     freeMiB: (figure(memory, "free") + figure(memory, "cached")) / 1024,
-    freeGiB: above === undefined ? undefined : Number(texts(above, "pool/available")[0]) / 2 ** 30,
+    freeGiB: await freeGiBInPool(uri, storagePath),
     storedGiB: stored,
   };
 }

@@ -6,12 +6,12 @@ import { dumpDomain, kvmWorks, localKvmWorks } from "../libvirt/domain";
 import { isEmulated, withSafeCaching } from "../libvirt/domain-xml";
 import { names, notOurs, virsh } from "../libvirt/virsh";
 import { ownerOf, texts } from "../libvirt/xml";
-import { installAdvice } from "../packages";
+import { findProgram, missingPrograms } from "../programs";
 import { withProxy } from "../proxy";
-import { findProgram } from "../run";
 import { capacityFindings, capacityOf } from "./capacity";
 import { fault, type Finding, ok } from "./findings";
 import { sourceFindings } from "./sources";
+import { storagePathFindings } from "./storage-path";
 import { subnetFindings } from "./subnet";
 
 export const REFUSED = "The lab cannot work on this host as it is, so no machine was made or changed:";
@@ -90,7 +90,8 @@ async function hypervisorFindings(
     reached[0]?.status === "ok"
       ? [
           caught("acceleration", () => acceleration(uri, awake, rebuilt === "lab" ? [] : [...made.keys()])),
-          caught("memory", async () => capacityFindings(needs, await capacityOf(needs, awake), made)),
+          caught("memory", async () => capacityFindings(needs, await capacityOf(needs, awake && !made.size), made)),
+          awake ? caught("storage", () => storagePathFindings(needs)) : [],
           caught("subnet", () => subnetFindings(needs, awake)),
         ]
       : [[fault("capacity", SETUP, unchecked, false)]];
@@ -129,9 +130,7 @@ export async function hostFindings(
     caught("sources", () => withProxy(needs.proxy, sources), "proxy-failed"),
   ]);
   return [
-    absent.length
-      ? fault("programs", SETUP, `These programs are missing: ${absent.join(", ")}. ${installAdvice(absent)}`)
-      : ok("programs", "All are installed."),
+    absent.length ? fault("programs", SETUP, missingPrograms(absent)) : ok("programs", "All are installed."),
     ...found.flat(),
     // A built lab may have been given what the settings lack, by hand.
     ...needs.objections.map((message) => fault("settings", "inventory-invalid", message, !built)),

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
-import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
+import { texts } from "../../host/libvirt/xml";
 import { tryLock } from "../../host/lock";
 import { waitFor } from "../../host/wait";
 import { killLibvirtd } from "../support/faults";
@@ -87,6 +88,13 @@ describe("daily use on a real libvirtd", () => {
       await project.lab("stop", "--force");
       project.configure({ machine: { cpus: 2, memory: "512MiB", disk: "3GiB" } });
       await project.up();
+      // Without its disk the master cannot be reverted, and the state must then still have the new size.
+      const [path] = texts(await project.virsh("dumpxml", MASTER), "domain/devices/disk/source/$file");
+      const disk = join(project.root, "home/hypervisor", path);
+      renameSync(disk, `${disk}.away`);
+      assert.match(await refuses("snapshot", "restore", "one", "--yes"), /restored only in part/);
+      renameSync(`${disk}.away`, disk);
+      assert.deepEqual(await project.changes(), []);
       await project.lab("start");
       await project.lab("snapshot", "restore", "one", "--yes");
       assert.deepEqual(await running(), [MASTER, WORKER]);

@@ -1,23 +1,28 @@
 import assert from "node:assert/strict";
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
+import { appendFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import execa from "execa";
 import { readRecords } from "../../cli/snapshots/records";
 import { blueprint } from "../../distributions";
 import { needsOf } from "../../distributions/needs";
 import { privateUri, removePrivateIfIdle, startPrivate } from "../../host/hypervisor";
+import { consoleLog, removeConsoleLogs } from "../../host/libvirt/console-log";
 import { defineDomain, domainState, pullPlug, shutDown, startDomain } from "../../host/libvirt/domain";
 import { domainXml, withKvm } from "../../host/libvirt/domain-xml";
 import { removeLab } from "../../host/libvirt/labs";
 import { defineNetwork, startNetwork } from "../../host/libvirt/network";
 import { createSnapshot, revertSnapshot, snapshotsOf } from "../../host/libvirt/snapshot";
-import { define, virsh } from "../../host/libvirt/virsh";
+import { define, names, virsh } from "../../host/libvirt/virsh";
 import { texts } from "../../host/libvirt/xml";
+import { awaitBoot, switchOn } from "../../host/machines";
 import { accelerationFindings, hostFindings } from "../../host/preflight";
+import { freeGiBInPool } from "../../host/preflight/capacity";
+import { storagePathFindings } from "../../host/preflight/storage-path";
 import type { Context } from "../../provider/handler";
 import { cloudInitDisk } from "../../provider/resources/cloud-init-disk";
 import { pool } from "../../provider/resources/pool";
 import { volume } from "../../provider/resources/volume";
+import { inGerman } from "../support/german";
 import { scratchFolder } from "../support/project";
 
 const name = "okd-lab-dev-node01";
@@ -69,7 +74,10 @@ describe("a node's disk and power on a real libvirtd", () => {
     process.env.OKD_LAB_HOME = join(root, "home");
     for (const folder of [path, elsewhere]) mkdirSync(folder);
     await mount();
-    await startPrivate(quiet);
+    await inGerman(
+      () => process.env,
+      () => startPrivate(quiet),
+    );
     uri = privateUri();
     lab = await build();
   });
@@ -87,6 +95,44 @@ describe("a node's disk and power on a real libvirtd", () => {
   const undefinePool = async () => {
     for (const command of ["pool-destroy", "pool-undefine"]) await virsh(uri, command, lab.site.pool);
   };
+
+  it("meets a daemon that speaks German", async () => {
+    await assert.rejects(virsh(uri, "pool-uuid", "none"), /Speicher-Pool nicht gefunden/);
+  });
+
+  it("is refused a storagePath that is another pool's folder, stopped or not", async () => {
+    const needs = { ...needsOf(blueprint({ libvirtUri: uri }, "The test"), "okd-lab-two"), storagePath: `${path}/` };
+    await virsh(uri, "pool-destroy", lab.site.pool);
+    const [refused] = await storagePathFindings(needs);
+    await virsh(uri, "pool-start", lab.site.pool);
+    assert.match(
+      `${refused.status} ${refused.message}`,
+      /^failed .* the pool okd-lab-dev.* such as .*disks.okd-lab-two/,
+    );
+    for (const allowed of [{ name: lab.site.pool }, { storagePath: join(path, "two") }])
+      assert.equal((await storagePathFindings({ ...needs, ...allowed }))[0].status, "ok");
+  });
+
+  it("has a remote hypervisor's free disk from the nearest pool, as of now", async () => {
+    const inner = join(root, "inner");
+    mkdirSync(inner);
+    await there("mount", "-t", "tmpfs", "-o", "size=64M", "tmpfs", inner);
+    for (const [pool, folder] of Object.entries({ a: root, b: inner }))
+      await virsh(uri, "pool-create-as", pool, "dir", "--target", folder);
+    await there("fallocate", "-l", "48M", join(inner, "filler"));
+    const freeGiB = await freeGiBInPool(uri, join(inner, "two"));
+    for (const pool of ["a", "b"]) await virsh(uri, "pool-destroy", pool);
+    assert.equal(freeGiB, 16 / 1024);
+  });
+
+  it("gives the network of release 0.1.0 the setting that answers for routes' IPv6 addresses", async () => {
+    const stored = () => virsh(uri, "net-dumpxml", "--inactive", lab.site.pool);
+    const today = await stored();
+    await define(uri, "net-define", today.replace(/<dnsmasq:option value='local=.*/, ""));
+    assert.notEqual(await stored(), today);
+    await startNetwork(lab.site, lab.site.pool);
+    assert.equal(await stored(), today);
+  });
 
   it("is not taken for deleted while the pool is undefined, which an update mends", async () => {
     await undefinePool();
@@ -128,6 +174,33 @@ describe("a node's disk and power on a real libvirtd", () => {
     assert.deepEqual([texts(xml, "domain/$type"), texts(xml, "domain/cpu/$mode")], [["kvm"], ["host-passthrough"]]);
     const [finding] = accelerationFindings(true, [name], []);
     assert.match(`${finding.status} ${finding.message}`, /^warning .* still emulated: okd-lab-dev-node01/);
+  });
+
+  it("runs again when it was saved while paused, and libvirt has forgotten why it is off", async () => {
+    await startDomain(uri, name);
+    for (const command of ["suspend", "managedsave"]) await virsh(uri, command, name);
+    await execa("bash", ["host/hypervisor/hypervisor.sh", "stop", join(root, "home/hypervisor")]);
+    await inGerman(
+      () => process.env,
+      () => startPrivate(quiet),
+    );
+    assert.equal(await domainState(uri, name), "shut off (unknown)");
+    await switchOn({ ...lab.spec, node: "node01" });
+    assert.match(await domainState(uri, name), /^running/);
+  });
+
+  it("has its console read through libvirt, and removed with the lab's mark alone", async () => {
+    const logs = join(root, "home/hypervisor/var/log/libvirt/qemu");
+    appendFileSync(join(logs, `${name}.${lab.site.owner}.console.log`), "Kernel panic\n");
+    writeFileSync(join(logs, `${name}.ba9876543210.console.log`), "");
+    await virsh(uri, "pool-create-as", "okd-lab-console-logs", "dir", "--target", "/var/log/libvirt/qemu");
+    assert.match(await consoleLog(lab.site, name), /Kernel panic/, "also after a killed run has left its pool");
+    const connection = { host: "127.0.0.1", port: 1, user: "nobody", privateKey: "", hostKey: "" };
+    const booted = awaitBoot({ ...lab.spec, node: "node01", connection }, quiet, 0.001);
+    await assert.rejects(booted, /Its console ends with:\nKernel panic/);
+    await removeConsoleLogs(lab.site);
+    assert.deepEqual(readdirSync(logs).sort(), [`${name}.ba9876543210.console.log`, `${name}.log`]);
+    assert.deepEqual(await names(uri, "pool-list", "--all"), [lab.site.pool]);
   });
 
   it("keeps its power when the guest does not shut down", async () => {

@@ -18,10 +18,10 @@ describe("the dev stack's machines on a real libvirtd", () => {
     return [Number(texts(xml, "domain/vcpu")[0]), Number(texts(xml, "domain/memory")[0]) / 2 ** 20];
   };
   const disk = async (domain: string) => texts(await dump(domain), "domain/devices/disk/source/$file")[0];
-  const resolve = async (name: string) => {
+  const resolve = async (name: string, type = "A") => {
     const ask =
-      'dns.setServers(["192.168.123.1"]); dns.resolve4(process.argv[1], (e, a) => console.log(e?.code ?? a.join()))';
-    return project.inside("node", "-e", ask, name);
+      'dns.setServers(["192.168.123.1"]); dns.resolve(process.argv[1], process.argv[2], (e, a) => console.log(e?.code ?? a.join()))';
+    return project.inside("node", "-e", ask, name, type);
   };
   const destroyByHand = async (domain: string) => {
     const path = await disk(domain);
@@ -56,6 +56,7 @@ describe("the dev stack's machines on a real libvirtd", () => {
   it("answers DNS for each node and for any route", async () => {
     assert.equal(await resolve("node02.okd.test"), "192.168.123.160");
     assert.equal(await resolve("a.b.apps.okd.test"), "192.168.123.159");
+    assert.equal(await resolve("a.b.apps.okd.test", "AAAA"), "ENODATA", "the name exists, with no IPv6 address");
     assert.equal(await resolve("node03.okd.test"), "ENOTFOUND");
   });
 

@@ -51,7 +51,7 @@ describe("with no hypervisor and no network", () => {
       libvirtUri: `qemu+unix:///system?socket=${project.root}/none`,
       sources: { client: project.root },
     });
-    assert.match(await project.fails("scripts/lab", "up", "--yes"), /Cannot reach libvirt at[^]*usermod/);
+    assert.match(await project.fails("scripts/lab", "up", "--yes"), /Cannot reach libvirt at[^]*correct libvirtUri/);
   });
 
   it("plain pulumi keeps secret config out of a preview", async () => {

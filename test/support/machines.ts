@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import execa from "execa";
 import { DEFAULT_IMAGES } from "../fixtures/images";
+import { inGerman } from "./german";
 import { Project } from "./project";
 import { startGuest } from "./sshd";
 
@@ -32,7 +33,10 @@ export async function blankLab(
   project.configure({ sources, allowUndersized: true, preparedImages: false });
   project.env.GUEST = guest.folder;
   await first?.(project);
-  await project.enter();
+  await inGerman(
+    () => project.env,
+    () => project.enter(),
+  );
   return {
     project,
     sources,

@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { mock } from "node:test";
 import execa from "execa";
 import showPlan from "../../cli/commands/plan";
-import { installAdvice } from "../../host/packages";
 import { scratchFolder } from "../support/project";
 
 describe("the lab command", () => {
@@ -124,11 +123,6 @@ describe("the lab command", () => {
       },
     );
     assert.deepEqual([stdout, exitCode], ["", 1]);
-  });
-
-  it("names the packages of missing programs, for apt and for dnf", () => {
-    assert.match(installAdvice(["virsh", "skopeo"], "apt-get"), /sudo apt-get install .* libvirt-clients skopeo$/);
-    assert.match(installAdvice(["virsh", "qemu-img"], "dnf"), /sudo dnf install -y libvirt-client qemu-img$/);
   });
 
   it("has no salt or secret in a stack file that git holds", async () => {

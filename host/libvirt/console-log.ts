@@ -1,0 +1,38 @@
+/**
+ * What a guest has written to its serial console. libvirt keeps that in a file of root's on the hypervisor, so the
+ * file is reached as a volume of a transient pool over libvirt's log folder.
+ */
+import { basename } from "node:path";
+import { LabError } from "../../plan/errors";
+import { withLock } from "../lock";
+import { homePath } from "../paths";
+import { LOG_FOLDER } from "./domain-xml";
+import { ownVolumes, type PoolRef, readVolume } from "./storage";
+import { define, names, type Site, virsh } from "./virsh";
+import { texts, toXml } from "./xml";
+
+/** The same for every lab, since libvirt allows one pool on a folder. So any lab removes one that a killed run left. */
+const POOL = "okd-lab-console-logs";
+
+function withLogPool<T>({ uri, owner }: Site, use: (pool: PoolRef) => Promise<T>): Promise<T> {
+  return withLock(homePath("locks/console-logs"), async () => {
+    const stop = (): Promise<string> => virsh(uri, "pool-destroy", "--pool", POOL);
+    if ((await names(uri, "pool-list", "--transient")).includes(POOL)) await stop();
+    await define(uri, "pool-create", toXml({ pool: { $type: "dir", name: POOL, target: { path: LOG_FOLDER } } }));
+    return use({ uri, owner, pool: POOL }).finally(stop);
+  });
+}
+
+/** Since the domain's last start. */
+export async function consoleLog(site: Site, name: string): Promise<string> {
+  const xml = await virsh(site.uri, "dumpxml", "--domain", name);
+  const [path] = texts(xml, "domain/devices/serial/log/$file");
+  if (!path) throw new LabError(`${name} keeps no log of its console.`);
+  return String(await withLogPool(site, (pool) => readVolume(pool, basename(path))));
+}
+
+export function removeConsoleLogs(site: Site): Promise<void> {
+  return withLogPool(site, async (pool) => {
+    for (const name of await ownVolumes(pool)) await virsh(pool.uri, "vol-delete", "--pool", POOL, "--vol", name);
+  });
+}
