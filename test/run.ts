@@ -10,11 +10,15 @@ import { withScratch } from "../host/paths";
 import { findProgram, run, tryRun } from "../host/run";
 import { allEnded, stopwatch } from "../host/wait";
 import { LabError, UsageError } from "../plan/errors";
+import { builtArtefacts } from "../toolchain/built";
 import { ensurePrograms, isRoot } from "../toolchain/system";
 import { OLD_PROGRAMS } from "./addons/programs";
 import { setUpGate } from "./gate/setup";
+import { smallGuest, stockHost } from "./host/images";
+import { setUpAsUser } from "./non-root/setup";
 import { installBothWays } from "./package/installs";
 import { standInGuest } from "./rehearsal/guest";
+import { setUpGerman } from "./support/german";
 import { installCode } from "./support/released";
 import { setUpToolchain } from "./support/toolchain";
 
@@ -73,18 +77,23 @@ function setUpRelease() {
   });
 }
 
+const IMAGE_PROGRAMS = ["mmdebstrap", "fakeroot", "sfdisk", "mke2fs", "qemu-img"];
+
 const MORE_PROGRAMS = {
   lint: ["shellcheck", "git"],
   unit: ["curl", "openssl", "ssh-keygen"],
   engine: ["sshd", "nc", "docker-registry", "git", "tinyproxy"],
   package: ["git", "jq", "curl"],
-  rehearsal: ["docker-registry", "tinyproxy", "htpasswd", "mmdebstrap", "fakeroot", "sfdisk", "mke2fs"],
+  rehearsal: ["docker-registry", "tinyproxy", "htpasswd", ...IMAGE_PROGRAMS],
 };
 
 const TIERS: Record<string, (scratch: string) => Promise<unknown>> = {
   unit: () => ensurePrograms(MORE_PROGRAMS.unit, say),
-  engine: () => labHost(...MORE_PROGRAMS.engine),
-  "engine-slow": () => labHost(...MORE_PROGRAMS.engine),
+  async engine(scratch) {
+    await labHost(...MORE_PROGRAMS.engine);
+    await setUpGerman(scratch, say);
+  },
+  "engine-slow": (scratch) => TIERS.engine(scratch),
   async package(scratch) {
     await labHost(...MORE_PROGRAMS.package);
     await installBothWays(scratch, say);
@@ -104,6 +113,14 @@ const TIERS: Record<string, (scratch: string) => Promise<unknown>> = {
       .then(() => sandbox({ addons: { registry: true } }))
       .then(() => sandbox({ kubernetesVersion: "1.17" }))
       .then(() => setUpRelease()),
+  async host() {
+    await ensurePrograms(["qemu-system-x86_64", "genisoimage", "ip", ...IMAGE_PROGRAMS], say);
+    for (const artefact of [...builtArtefacts(), stockHost, smallGuest]) await obtain(artefact, say);
+  },
+  async "non-root"(scratch) {
+    await labHost(...IMAGE_PROGRAMS, "newuidmap");
+    await setUpAsUser(scratch);
+  },
   sandbox: () => sandbox(),
   faults: (scratch) => TIERS.rehearsal(scratch).then(() => sandbox()),
 };

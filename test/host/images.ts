@@ -1,0 +1,37 @@
+/** The two disks of the host tier, built as the sandbox's is. */
+import { readFolder, readText } from "../../distributions/files";
+import { debianImage } from "../../distributions/kubernetes/artefacts";
+import { PROGRAMS } from "../../distributions/needs";
+import { packagesFor } from "../../host/programs";
+import { SYSTEMS } from "../../host/systems";
+
+const OVERLAY = "../../distributions/kubernetes/build/overlay";
+
+const BOOTING = `grub-pc-bin systemd-sysv udev dbus kmod procps e2fsprogs fdisk cloud-guest-utils ifupdown
+  iproute2 openssh-server sudo`.split(/\s+/);
+
+const WORKSTATION = `linux-image-amd64 apparmor firewalld libpam-systemd locales libc-l10n libvirt-l10n nodejs git acl
+  bind9-host docker.io ufw selinux-basics selinux-policy-default`.split(/\s+/);
+
+/** Exactly the packages that `lab` tells a Debian user to install, so the tier proves that advice. */
+const ADVISED = packagesFor([...PROGRAMS, "libvirtd", "qemu-system-x86_64", "dnsmasq"], SYSTEMS.get("debian")!);
+
+function image(name: string, packages: string[], variables: object, files: Record<string, string> = {}) {
+  const build = debianImage([], [], files);
+  return { ...build, name, variables: { ...build.variables, PACKAGES: packages, ...variables } };
+}
+
+export const stockHost = image(
+  "Debian 13 host image",
+  [...BOOTING, ...WORKSTATION, ...ADVISED],
+  { SUITE: "trixie", LEFT_OUT: ["/usr/share/doc/*", "/usr/share/man/*"] },
+  {
+    "usr/local/sbin/finish-image":
+      readText(__dirname, OVERLAY, "usr/local/sbin/finish-image") + readText(__dirname, "finish.sh"),
+    ...readFolder(__dirname, "files"),
+    // The security modules report what they deny through the audit system.
+    "boot/grub/grub.cfg": readText(__dirname, OVERLAY, "boot/grub/grub.cfg").replace(" audit=0", ""),
+  },
+);
+
+export const smallGuest = image("small guest image", [...BOOTING, "linux-image-cloud-amd64", "cloud-init", "curl"], {});
