@@ -11,7 +11,7 @@ async function onHost(id: string, files: Record<string, string>, code: string) {
   const cwd = scratchFolder();
   writeFiles(join(cwd, "root"), { "usr/sbin/none": "", "usr/libexec/none": "", "etc/os-release": id, ...files });
   mkdirSync(join(cwd, "bin"));
-  for (const name of ["id", "virsh", "sh"]) symlinkSync(findProgram(name)!, join(cwd, "bin", name));
+  for (const name of ["id", "virsh", "sh"]) symlinkSync(findProgram(name) ?? name, join(cwd, "bin", name));
   const script = `for path in etc usr/sbin usr/libexec; do mount --bind "$0/root/$path" "/$path"; done
     PATH=$0/bin OKD_LAB_CACHE=$0 exec "$@"`;
   const modules = ["programs", "run", "proxy", "libvirt/virsh", "libvirt/system-daemon"];

@@ -3,7 +3,7 @@ import { readFolder, readText } from "../../distributions/files";
 import { debianImage } from "../../distributions/kubernetes/artefacts";
 import { PROGRAMS } from "../../distributions/needs";
 import { packagesFor } from "../../host/programs";
-import { SYSTEMS } from "../../host/systems";
+import { type System, SYSTEMS } from "../../host/systems";
 
 const OVERLAY = "../../distributions/kubernetes/build/overlay";
 
@@ -14,7 +14,10 @@ const WORKSTATION = `linux-image-amd64 apparmor firewalld libpam-systemd locales
   bind9-host docker.io ufw selinux-basics selinux-policy-default`.split(/\s+/);
 
 /** Exactly the packages that `lab` tells a Debian user to install, so the tier proves that advice. */
-const ADVISED = packagesFor([...PROGRAMS, "libvirtd", "qemu-system-x86_64", "dnsmasq"], SYSTEMS.get("debian")!);
+const ADVISED = packagesFor(
+  [...PROGRAMS, "libvirtd", "qemu-system-x86_64", "dnsmasq"],
+  SYSTEMS.get("debian") as System,
+);
 
 function image(name: string, packages: string[], variables: object, files: Record<string, string> = {}) {
   const build = debianImage([], [], files);

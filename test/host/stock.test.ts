@@ -45,7 +45,7 @@ describe("a scenario: an ordinary user on a stock Debian 13 in German, with polk
   };
   const wayOut = async () => {
     const lab = blueprint(CONFIG, "The test");
-    const [finding] = readFindings(await inGuest(wayOutScript(lab, LAB, lab.plan.nodes[0])!), "master01");
+    const [finding] = readFindings(await inGuest(wayOutScript(lab, LAB, lab.plan.nodes[0]) ?? ""), "master01");
     return finding;
   };
 

@@ -16,7 +16,7 @@ export async function setUpAsUser(folder: string) {
   await copyBuiltPulumi(join(home, ".cache/okd-lab"));
   // Root may keep these where no one else can reach them.
   mkdirSync(join(folder, "bin"));
-  for (const name of ["node", "micromamba"]) copyFileSync(findProgram(name)!, join(folder, "bin", name));
+  for (const name of ["node", "micromamba"]) copyFileSync(findProgram(name) ?? name, join(folder, "bin", name));
   await run("chown", ["-R", "23456:23456", home]);
   chmodSync(home, 0o700);
   chmodSync(folder, 0o711);

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { mkdirSync, symlinkSync } from "node:fs";
+import { mkdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { nearestPool } from "../../host/libvirt/pools";
 import { revertWarning } from "../../host/libvirt/snapshot";
@@ -60,7 +60,7 @@ describe("storagePath", () => {
     const closed = await closedFolder(join(root, "link/new/disks"), qemu);
     assert.ok(closed && `${root}/`.startsWith(`${closed}/`), closed);
     assert.equal(await closedFolder("/usr/no/such/folder", qemu), undefined);
-    assert.equal(await closedFolder(join(root, "link/disks"), { uid: process.getuid!(), gids: [] }), undefined);
+    assert.equal(await closedFolder(join(root, "link/disks"), { uid: statSync(root).uid, gids: [] }), undefined);
   });
 
   it("is measured in the nearest pool above it", () => {
