@@ -82,6 +82,11 @@ export const cluster = {
       ["not find csr for nodes|node approval failed|timed out accepting certificate signing requests"],
       [FAILED_TASK, /approve (node certificates|bootstrap nodes)|report approval errors/],
     ],
+    // The task that approves also fails when it cannot ask the API, and then says nothing about any node's request.
+    cures: [
+      ["the connection to the server", /was refused/, not(/localhost:8080/)],
+      ["unable to connect to the server|etcdserver: request timed out"],
+    ],
     causedBy: KUBELET_CAUSES,
   },
   "sdn-not-ready": {

@@ -164,6 +164,27 @@ describe("diagnosis", () => {
     assert.equal(diagnose(log, `${journal}=== b: journal\n${ready}`).cause, "sdn-not-ready");
   });
 
+  it("retries the approval of certificates when the API was away, and not when a node sent no request", () => {
+    const title = "Approve node certificates when bootstrapping";
+    const refused = "The connection to the server m:8443 was refused - did you specify the right host or port?";
+    const summary = (message: string) =>
+      `Failure summary:\n\n  1. Hosts:    m\n     Play:     P\n     Task:     ${title}\n     Message:  ${message}\n`;
+    const forms = (message: string) => [
+      task(title, fatal(message)) + recap(1),
+      task(title, fatal(message)) + recap(1) + summary(message),
+      summary(message),
+    ];
+    for (const log of forms(refused)) {
+      const { cause, retry } = diagnose(log, SLOW_START);
+      assert.deepEqual([cause, retry], ["control-plane-not-ready", true], log);
+    }
+    for (const log of forms("Unable to connect to the server: EOF")) assert.equal(diagnose(log).retry, true, log);
+    for (const log of forms("Could not find csr for nodes: n")) {
+      const { cause, retry } = diagnose(log, `=== m: journal\n${refused}\n`);
+      assert.deepEqual([cause, retry], ["node-csr-missing", false], log);
+    }
+  });
+
   it("finds the cause anywhere in a very long line", () => {
     for (const before of [0, 65_480, 65_500, 300_000]) {
       const { cause, evidence } = diagnose(fatal(`${"x".repeat(before)} No space left on device ${"y ".repeat(1e5)}`));
