@@ -1,12 +1,15 @@
-/** From machines that run to a cluster that works: clocks, certificates, nodes, system pods and add-ons. */
+/** From machines that run to a cluster that works: clocks, certificates, nodes, system pods, core services and add-ons. */
 import { PROVERS } from "../addons/provers";
 import { distributionNamed } from "../distributions";
 import { type ClusterNode, nodeIsReady } from "../host/api";
+import { findOutages } from "../host/core-services";
 import { isReady, list, type Pod } from "../host/kube";
 import { describeSkew, MOST_SKEW_SECONDS, setClock, type Vitals, vitalsOf } from "../host/machines";
 import { runScript } from "../host/ssh";
 import { whileProgressing, withTicks } from "../host/wait";
+import { forStack, LAB } from "../plan/command";
 import { LabError, messageOf } from "../plan/errors";
+import { awaitCoreServices, diagnoseOutages } from "../provider/core-services";
 import { say } from "./invocation";
 import type { Cluster, LabMachine, LabState } from "./state";
 
@@ -126,13 +129,54 @@ export async function awaitHealthy(
   });
 }
 
-export interface AddonHealth {
+/** A warning for a cluster that has core services which its state does not name yet. */
+export function uncheckedServices({ distribution, services }: Cluster, stackFlag: string): string | undefined {
+  if (services || !distributionNamed(distribution).coreServices) return undefined;
+  return `The router, the registry and the consoles are not checked until you have run: ${LAB} up ${stackFlag}`;
+}
+
+/** Waits for the router, the registry and the consoles. */
+export async function awaitServices({ api, services = [] }: Cluster, stack: string): Promise<void> {
+  await awaitCoreServices(api, services, say).catch((error: unknown) => {
+    throw error instanceof LabError ? new LabError(forStack(error.message, stack)) : error;
+  });
+}
+
+/** What `start` does once the machines of a finished lab run. It fails unless each cluster becomes usable. */
+export async function awaitUsable(
+  state: Pick<LabState, "clusters" | "proofs">,
+  stack: string,
+  began: number,
+  vitals: Map<string, Vitals>,
+): Promise<void> {
+  for (const cluster of state.clusters) {
+    await awaitHealthy(cluster, began, 10, vitals);
+    await awaitServices(cluster, stack);
+    const unchecked = uncheckedServices(cluster, `--stack ${stack}`);
+    if (unchecked) say(`warning: ${unchecked}`);
+  }
+  for (const { name, healthy, message } of await checkAddons(state)) if (!healthy) say(`warning: ${name}: ${message}`);
+}
+
+/** Asks each core service once. The message of one that does not answer is its diagnosis. */
+export async function checkServices({ api, services = [] }: Cluster): Promise<PartHealth[]> {
+  const outages = await findOutages(api, services);
+  const diagnoses = await diagnoseOutages(api, outages);
+  return services.map((service) => {
+    const diagnosis = diagnoses[outages.findIndex((outage) => outage.service === service)];
+    const well = `The ${service.name} ${service.probe ? "answers" : "has a ready pod"}.`;
+    return { name: service.name, healthy: diagnosis === undefined, message: diagnosis ?? well };
+  });
+}
+
+/** How an add-on or a core service is doing. */
+export interface PartHealth {
   name: string;
   healthy: boolean;
   message: string;
 }
 
-export function checkAddons({ proofs }: Pick<LabState, "proofs">): Promise<AddonHealth[]> {
+export function checkAddons({ proofs }: Pick<LabState, "proofs">): Promise<PartHealth[]> {
   return Promise.all(
     proofs.map(({ addon: name, api, facts }) =>
       PROVERS[name].check(api, facts).then(

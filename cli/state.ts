@@ -2,6 +2,7 @@
 import type { Resource } from "../distributions/losses";
 import { type Named, pathOf } from "../host/kube";
 import { LAB } from "../plan/command";
+import type { CoreService } from "../plan/core-service";
 import { LabError, UsageError } from "../plan/errors";
 import { isMap } from "../plan/is-map";
 import { ADMIN_BINDING, type ApiAccess } from "../plan/kubeconfig";
@@ -18,6 +19,8 @@ export interface Cluster {
   api: ApiAccess;
   distribution: DistributionName;
   members: LabMachine[];
+  /** The router, the registry and the consoles. Undefined until an `up` has come as far as asking them. */
+  services?: CoreService[];
 }
 
 /** What one Lab of a stack has. Two Labs may use the same host names. */
@@ -115,7 +118,8 @@ export function readState(exported: string): LabState {
     const joined = all("Membership", lab).map(({ node }) => node);
     const members = machinesOf(lab).filter(({ role, fqdn }) => role === "master" || joined.includes(fqdn));
     const distribution = all("Volume", lab).find((disk) => disk.distribution)?.distribution as DistributionName;
-    return all("ControlPlane", lab).map(({ api }) => ({ api, distribution, members }));
+    const services = all("CoreServices", lab)[0]?.services;
+    return all("ControlPlane", lab).map(({ api }) => ({ api, distribution, members, services }));
   };
   const labs = [...new Set(ours.map(({ urn }) => labOf(urn)))];
   const existing = (deployment.resources ?? []).filter((each) => !each.delete && !each.pendingReplacement);

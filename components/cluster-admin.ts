@@ -26,6 +26,7 @@ const RBAC = "rbac.authorization.k8s.io";
 export class ClusterAdmin extends pulumi.ComponentResource {
   readonly api: pulumi.Output<ApiAccess>;
   readonly provider: Provider;
+  readonly login: pulumi.Resource;
 
   constructor(name: string, args: ClusterAdminArgs, opts: pulumi.ComponentResourceOptions) {
     super("okd-lab:index:ClusterAdmin", name, {}, opts);
@@ -64,7 +65,7 @@ export class ClusterAdmin extends pulumi.ComponentResource {
       { parent: this, provider, dependsOn: [admin], deletedWith: install, deleteBeforeReplace: true },
     );
 
-    new LabResource(
+    this.login = new LabResource(
       "Login",
       `${name}-login`,
       {
@@ -73,6 +74,7 @@ export class ClusterAdmin extends pulumi.ComponentResource {
         user,
         login: passwords && pulumi.output({ path: passwords.loginPath, password }),
         summary: summary(args, pulumi.getStack()),
+        servicesFollow: distribution.coreServices && true,
       },
       { parent: this, dependsOn: [binding, ...stored, ...installer.memberships] },
     );

@@ -9,6 +9,7 @@ import { Addon } from "./addon";
 import { checkArgs, checkPassword } from "./args";
 import { refuseBuiltPlugins } from "./built-plugins";
 import { ClusterAdmin } from "./cluster-admin";
+import { proveCoreServices } from "./core-services";
 import { Guest } from "./guest";
 import { Infrastructure } from "./infrastructure";
 import { Installer } from "./installer";
@@ -62,6 +63,8 @@ export class Lab extends pulumi.ComponentResource {
       { ...args, master, machines, tunnel, installer, password, salt: keys.salt },
       child,
     );
+    // After the login, so that the user has a kubeconfig with which to look into a failure.
+    proveCoreServices(name, { ...args, machines, installer, secretVariables }, { ...child, dependsOn: [admin.login] });
     const proofs = new Map<string, pulumi.Resource>();
     for (const { name: addon, after, component } of addons) {
       proofs.set(

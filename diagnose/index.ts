@@ -137,7 +137,17 @@ export function hopeless(evidence: string): Diagnosis | undefined {
 
 export function describeDiagnosis({ cause, phase, host, evidence, remedy }: Diagnosis): string {
   const { meaning } = cause === "unknown" ? UNKNOWN : CAUSES[cause];
-  const rows = { Cause: `${cause}. ${meaning}`, Phase: phase, Host: host, Proof: evidence.join("\n"), Remedy: remedy };
+  return labelled({
+    Cause: `${cause}. ${meaning}`,
+    Phase: phase,
+    Host: host,
+    Proof: evidence.join("\n"),
+    Remedy: remedy,
+  });
+}
+
+/** Sets each text beside its label, and leaves out the empty ones. */
+export function labelled(rows: Record<string, string | null>): string {
   return Object.entries(rows)
     .flatMap(([label, text]) => (text ? `  ${`${label}:`.padEnd(9)}${text.replaceAll("\n", "\n           ")}` : []))
     .join("\n");

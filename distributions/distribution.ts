@@ -1,5 +1,6 @@
 import type { Artefact, Folder, Image } from "../plan/artefact";
 import type { Rules } from "../plan/checks";
+import type { CoreService } from "../plan/core-service";
 import type { Routing } from "../plan/hosts";
 import type { Node, Plan } from "../plan/plan";
 import type { Phase } from "../diagnose/phases";
@@ -102,6 +103,8 @@ export interface Distribution extends Rules {
   /** Where the cluster has passwords: a script that stores a bcrypt hash, and the path that trades one for a token. */
   passwords(plan: Plan): { store(user: string, hash: string): string; loginPath: string } | undefined;
   endpoints(plan: Plan): Endpoints;
+  /** Where the cluster has a router, a registry and consoles: those that must answer before it counts as up. */
+  coreServices?(plan: Plan): CoreService[];
   /** A folder of programs for the workstation, and the one that stands in over SSH when they cannot be had. */
   client(plan: Plan): { programs: Artefact; name: string; masterKubeconfig: string };
   /** What to tell the user before an install on a host that lacks something. */

@@ -36,6 +36,11 @@ export function agentThrough(tunnel: Tunnel, server: string): Promise<SocksProxy
   return agent;
 }
 
+/** After a request has failed, since it may be the tunnel that has gone. The next request opens that again. */
+export function forgetAgent(tunnel: Tunnel, server: string): void {
+  agents.delete(agentKey(tunnel, server));
+}
+
 export async function call(
   caller: Caller,
   path: string,
@@ -57,8 +62,7 @@ export async function call(
     const [response] = (await once(sent, "response")) as [IncomingMessage];
     return { response, said: await text(response) };
   } catch (error) {
-    // It may be the tunnel that has gone.
-    if (caller.tunnel) agents.delete(agentKey(caller.tunnel, caller.server));
+    if (caller.tunnel) forgetAgent(caller.tunnel, caller.server);
     throw new ApiError(`${caller.server} does not answer: ${messageOf(error)}`);
   }
 }

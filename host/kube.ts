@@ -20,7 +20,7 @@ export interface Pod {
     phase?: string;
     podIP?: string;
     conditions?: { type: string; status: string; message?: string }[];
-    containerStatuses?: { state?: ContainerState }[];
+    containerStatuses?: { state?: ContainerState; lastState?: ContainerState }[];
     initContainerStatuses?: { state?: ContainerState }[];
   };
 }

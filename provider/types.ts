@@ -7,6 +7,7 @@ import type { Site } from "../host/libvirt/virsh";
 import type { Inspection } from "../host/preflight/nodes";
 import type { Connection } from "../host/ssh";
 import type { Artefact, Folder, Image, LayerRecipe } from "../plan/artefact";
+import type { CoreService } from "../plan/core-service";
 import type { HostEntry } from "../plan/hosts";
 import type { ApiAccess } from "../plan/kubeconfig";
 import type { Needs } from "../plan/needs";
@@ -140,7 +141,17 @@ export interface Inputs {
     user: string;
     /** For a cluster that takes passwords. */
     login?: { path: string; password: string };
-    /** Shown once the login has worked. */
+    /** Shown once the login has worked, unless a CoreServices step follows, which then shows it. */
+    summary: string;
+    servicesFollow?: boolean;
+  };
+  CoreServices: Pick<Inputs["Playbook"], "variables" | "idleVariables"> & {
+    install: string;
+    api: ApiAccess;
+    services: CoreService[];
+    /** A hash of the disks and sizes of the nodes that run the services, which restart when those change. */
+    machines: string;
+    /** Shown once all of them answer. */
     summary: string;
   };
 }

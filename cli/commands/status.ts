@@ -1,8 +1,8 @@
 import { distributionNamed } from "../../distributions";
 import { clusterNodes } from "../../host/api";
-import { LAB } from "../../plan/command";
+import { forStack, LAB } from "../../plan/command";
 import { messageOf } from "../../plan/errors";
-import { type AddonHealth, checkAddons, readVitals, warningsOf } from "../health";
+import { checkAddons, checkServices, type PartHealth, readVitals, uncheckedServices, warningsOf } from "../health";
 import { type Invocation, readBlueprint } from "../invocation";
 import { type Power, survey } from "../power";
 import { Pulumi } from "../pulumi";
@@ -12,7 +12,8 @@ import { table } from "../table";
 interface Report {
   nodes: { name: string; power: Power | "unknown"; ready: boolean }[];
   api: string;
-  addons?: AddonHealth[];
+  services?: PartHealth[];
+  addons?: PartHealth[];
   warnings?: string[];
   next?: string;
 }
@@ -45,7 +46,10 @@ async function lookAt(lab: OneLab, flag: string, nameOf: (machine: LabMachine) =
     const read = vitals.get(machine.fqdn);
     if (read) warnings.push(...warningsOf(read, start, renewal).map((text) => `${nameOf(machine)}: ${text}`));
   }
-  const addons = answers ? await checkAddons(lab) : [];
+  const asked = answers ? clusters : [];
+  const [addons, ...ofClusters] = await Promise.all([answers ? checkAddons(lab) : [], ...asked.map(checkServices)]);
+  const services = ofClusters.flat();
+  warnings.push(...asked.flatMap((each) => uncheckedServices(each, flag) ?? []));
   const unready = nodes.find(({ ready }) => !ready)?.name;
   const advice: [when: unknown, command: string][] = [
     [has("gone"), refresh],
@@ -59,10 +63,12 @@ async function lookAt(lab: OneLab, flag: string, nameOf: (machine: LabMachine) =
       refresh,
     ],
     [unready, `${LAB} ssh ${flag} ${unready}   # unless it has only just started`],
+    [services.some(({ healthy }) => !healthy), `${start}   # after the remedy above, or to wait for what is starting`],
     [addons.some(({ healthy }) => !healthy), refresh],
   ];
   return {
     nodes,
+    services,
     addons,
     warnings,
     api: answers ? `${login?.api.server} answers` : cluster,
@@ -76,6 +82,7 @@ export async function look({ labs }: LabState, flag: string): Promise<Report> {
   const reports = await Promise.all(labs.map((lab) => lookAt(lab, flag, nameOf)));
   return {
     nodes: reports.flatMap(({ nodes }) => nodes),
+    services: reports.flatMap(({ services = [] }) => services),
     addons: reports.flatMap(({ addons = [] }) => addons),
     warnings: [...new Set(reports.flatMap(({ warnings = [] }) => warnings))],
     api: reports.map(({ api }) => api).join("; "),
@@ -94,12 +101,17 @@ export default async function status(invocation: Invocation): Promise<void> {
         next: `${LAB} up ${flag}`,
       };
   const { api, next, addons = [], warnings = [] } = report;
+  const services = (report.services ?? []).map((each) => ({
+    ...each,
+    message: forStack(each.message, invocation.stack),
+  }));
   if (invocation.json) {
     const nodes = report.nodes.map(({ name, power, ready }) => ({ name, running: power === "running", ready }));
-    return console.log(JSON.stringify({ healthy: !next, nodes, addons, warnings }, null, 2));
+    return console.log(JSON.stringify({ healthy: !next, nodes, services, addons, warnings }, null, 2));
   }
   const rows = report.nodes.map(({ name, power, ready }) => [name, power, ready ? "Ready" : "not Ready"]);
   console.log(table([["NAME", "VM", "NODE"], ...rows]));
+  if (services.length) console.log(`\n${services.map(({ message }) => message).join("\n")}`);
   for (const { name, message } of addons) console.log(`\n${name}: ${message}`);
   for (const warning of warnings) console.log(`\nwarning: ${warning}`);
   console.log(`\nAPI:  ${api}\nNext: ${next ?? `eval "$(${LAB} env ${flag})"`}`);

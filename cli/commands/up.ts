@@ -12,7 +12,7 @@ import { isControlPlane } from "../../plan/plan";
 import { type Applied, lastApplied } from "../applied";
 import { checkHost } from "../checks";
 import { readWithProxy } from "../config";
-import { awaitHealthy } from "../health";
+import { awaitHealthy, awaitServices } from "../health";
 import { chooseUris, installPrograms, labVariables, openTunnels, reach, wake } from "../hypervisor";
 import { type Invocation, say } from "../invocation";
 import { saveKubeconfig } from "../kubeconfig-file";
@@ -40,6 +40,8 @@ async function showSummary(state: LabState | undefined, { stack, args }: Invocat
     .catch((error: unknown) => {
       throw new LabError(`The lab is built, but ${messageOf(error)}\nSee: ${LAB} status --stack ${stack}`);
     });
+  // Nor has such an `up` asked the router, the registry or the consoles.
+  for (const cluster of state.clusters) await awaitServices(cluster, stack);
   (args.includes("--json") || args.includes("-j") ? say : console.log)(`\n${summary}`);
 }
 

@@ -8,6 +8,7 @@ import type { Distribution, Endpoints } from "../distribution";
 import { readText } from "../files";
 import { ansibleYaml, group } from "../inventory";
 import { drainScript } from "../scripts";
+import { coreServices } from "./core-services";
 import { images } from "./images";
 import { inspection } from "./inspection";
 import { hostVariables } from "./node-groups";
@@ -155,6 +156,7 @@ export const okd: Distribution = {
   caFolder: MASTER_FOLDER,
   passwords,
   endpoints,
+  coreServices: (plan) => coreServices(plan, endpoints(plan)),
   client: (plan) => ({ programs: client(plan), name: "oc", masterKubeconfig: KUBECONFIG }),
   caveats: (plan, { uplink }) =>
     uplink || plan.sources.rpms

@@ -5,6 +5,7 @@ import { claim } from "./claim";
 import { cloudInitDisk } from "./cloud-init-disk";
 import { command } from "./command";
 import { controlPlane } from "./control-plane";
+import { coreServices } from "./core-services";
 import { credentials } from "./credentials";
 import { domain } from "./domain";
 import { layer } from "./layer";
@@ -25,6 +26,7 @@ export const handlers: { [Type in keyof Inputs as `okd-lab:index:${Type}`]: Hand
   "okd-lab:index:CloudInitDisk": cloudInitDisk,
   "okd-lab:index:Command": command,
   "okd-lab:index:ControlPlane": controlPlane,
+  "okd-lab:index:CoreServices": coreServices,
   "okd-lab:index:Credentials": credentials,
   "okd-lab:index:Domain": domain,
   "okd-lab:index:Layer": layer,

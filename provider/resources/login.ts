@@ -1,15 +1,20 @@
 import { logIn, requireClusterAdmin } from "../../host/api";
 import { whileProgressing, withTicks } from "../../host/wait";
-import type { Handler } from "../handler";
+import type { Context, Handler } from "../handler";
 import { randomId } from "../ids";
 import type { Inputs } from "../types";
+
+export function tellSummary(summary: string, context: Context): void {
+  // `lab up` ends with the summary itself, also when nothing has changed.
+  if (!process.env.OKD_LAB_OWN_SUMMARY) context.tell(summary);
+}
 
 /** The proof that the admin user gets in, in each way that the cluster offers, and is a cluster-admin. */
 export const login: Handler<Inputs["Login"]> = {
   replacedBy: ["install"],
   updatedBy: ["api", "user", "login"],
 
-  async create({ api, user, login, summary }, context) {
+  async create({ api, user, login, summary, servicesFollow }, context) {
     const prove = async (): Promise<void> => {
       await requireClusterAdmin(api);
       if (login) await requireClusterAdmin(await logIn(api, login.path, user, login.password));
@@ -19,8 +24,7 @@ export const login: Handler<Inputs["Login"]> = {
       () => `Logging in as ${user}`,
       () => whileProgressing(300, prove),
     );
-    // `lab up` ends with the summary itself, also when nothing has changed.
-    if (!process.env.OKD_LAB_OWN_SUMMARY) context.tell(summary);
+    if (!servicesFollow) tellSummary(summary, context);
     return { id: randomId() };
   },
 };

@@ -11,14 +11,19 @@ function counting(variables: Record<string, unknown>, idle: string[] = []): Reco
   return Object.fromEntries(Object.entries(variables).filter(([name]) => counts(name)));
 }
 
+type WithVariables = Pick<Inputs["Playbook"], "variables" | "idleVariables">;
+
+/** An update if a variable has changed that has an effect on what is installed. */
+export function compareVariables(olds: WithVariables, news: WithVariables): { updates: "variables"[] } {
+  const [before, after] = [olds, news].map(({ variables }) => digest(counting(variables, news.idleVariables)));
+  return { updates: before === after ? [] : ["variables"] };
+}
+
 /** A playbook that has passed on the whole cluster. Workers that come or go later do not run it again. */
 export const playbook: Handler<Inputs["Playbook"]> = {
   replacedBy: ["volume"],
   updatedBy: [],
-  compare(olds, news) {
-    const [before, after] = [olds, news].map(({ variables }) => digest(counting(variables, news.idleVariables)));
-    return { updates: before === after ? [] : ["variables"] };
-  },
+  compare: compareVariables,
   refusals(olds, news) {
     const changed = (field: "settled" | "core"): string[] =>
       Object.entries(olds[field] ?? {}).flatMap(([key, was]) => ((news[field]?.[key] ?? was) === was ? [] : key));

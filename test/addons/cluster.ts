@@ -22,17 +22,23 @@ export function serve(folder: string, program: string, flags: Record<string, str
   };
 }
 
-async function certificates(cwd: string): Promise<ApiAccess> {
-  const make = (name: string, subject: string, more = "") => {
-    const key = `-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout ${name}.key`;
-    return execa.command(`openssl req -x509 ${key} -out ${name}.crt -subj ${subject} ${more}`.trim(), { cwd });
-  };
-  const signed = "-CA ca.crt -CAkey ca.key -addext basicConstraints=CA:FALSE";
-  await make("ca", "/CN=ca");
-  await make("server", "/CN=server", `${signed} -addext subjectAltName=IP:127.0.0.1`);
-  await make("admin", "/O=system:masters/CN=admin", signed);
-  const [ca, certificate, key] = ["ca.crt", "admin.crt", "admin.key"].map((at) => readFileSync(join(cwd, at), "utf8"));
-  return { server: "https://127.0.0.1:6443", ca, certificate, key };
+/** Makes NAME.crt and NAME.key in the folder, and gives their texts. The one named `ca` signs all others. */
+export async function certify(cwd: string, name: string, subject: string, address?: string) {
+  const words = [
+    `openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout ${name}.key -out ${name}.crt`,
+    `-subj ${subject}`,
+    ...(name === "ca" ? [] : ["-CA ca.crt -CAkey ca.key -addext basicConstraints=CA:FALSE"]),
+    ...(address ? [`-addext subjectAltName=IP:${address}`] : []),
+  ];
+  await execa.command(words.join(" "), { cwd });
+  const [certificate, key] = ["crt", "key"].map((end) => readFileSync(join(cwd, `${name}.${end}`), "utf8"));
+  return { certificate, key };
+}
+
+async function certificates(folder: string): Promise<ApiAccess> {
+  const { certificate: ca } = await certify(folder, "ca", "/CN=ca");
+  await certify(folder, "server", "/CN=server", "127.0.0.1");
+  return { server: "https://127.0.0.1:6443", ca, ...(await certify(folder, "admin", "/O=system:masters/CN=admin")) };
 }
 
 /** A project for Kubernetes 1.17 that runs program.ts. */
@@ -47,7 +53,8 @@ async function projectFor(api: ApiAccess) {
   return project;
 }
 
-export async function startCluster() {
+/** `beside` is other work that need not wait for the servers. */
+export async function startControlPlane<T>(beside: (api: ApiAccess) => Promise<T>) {
   const folder = scratchFolder();
   const api = await certificates(folder);
   const [kubernetes, etcd] = await Promise.all([kubernetes117, etcd32].map((each) => obtain(each, console.error)));
@@ -103,6 +110,11 @@ export async function startCluster() {
     return status.allowed;
   }
 
-  const [project] = await Promise.all([projectFor(api), startControllers()]);
-  return { api, project, allowed, stop };
+  const [made] = await Promise.all([beside(api), startControllers()]);
+  return { api, folder, made, allowed, stop };
+}
+
+export async function startCluster() {
+  const { made: project, ...controlPlane } = await startControlPlane(projectFor);
+  return { ...controlPlane, project };
 }

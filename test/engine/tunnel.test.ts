@@ -8,6 +8,7 @@ import { blueprint } from "../../distributions";
 import { labDestinations } from "../../distributions/destinations";
 import { call } from "../../host/api";
 import { homePath } from "../../host/paths";
+import { probe } from "../../host/probe";
 import { runScript, sharing, ssh } from "../../host/ssh";
 import { closeTunnel, openTunnel, openTunnelAsListed } from "../../host/tunnel";
 import { eventually, pause } from "../../host/wait";
@@ -21,9 +22,10 @@ const [MASTER, NEIGHBOUR, PORT] = ["192.0.2.10", "192.0.2.77", 29999];
 const API = `https://${MASTER}:8443`;
 const LARGE = 8_000_000;
 
-/** Every plain server answers with the address and port that it was reached at. */
+/** Every plain server answers with the address and port that it was reached at, or with the names that it was asked by. */
 const SERVERS = `
-  const answer = ({ socket, url }, response) =>
+  const answer = ({ socket, url, headers }, response) =>
+    url === "/names" ? response.end(headers.host + " " + socket.servername) :
     response.end(url === "/large" ? Buffer.alloc(${LARGE}) : socket.localAddress + ":" + socket.localPort);
   for (const port of [80, 5000, 9090]) require("http").createServer(answer).listen(port, "0.0.0.0");
   const [key, cert] = process.argv.slice(2).map((file) => require("fs").readFileSync(file));
@@ -70,6 +72,13 @@ describe("the way to a remote lab", () => {
     servers.kill();
     sshd.stop();
     await far.stop();
+  });
+
+  it("carries a probe to a node's address, under a name that nothing resolves", async () => {
+    const ask = async (url: string) => (await probe(url, MASTER, listed())).body;
+    assert.equal(await ask("http://any.apps.okd.test/"), `${MASTER}:80`);
+    assert.equal(await ask("https://lb01.okd.test:8443/names"), "lb01.okd.test:8443 lb01.okd.test");
+    await assert.rejects(ask("https://console.apps.okd.test/health"));
   });
 
   it("leads to the API and the router, and to nothing else that the hypervisor reaches", async () => {

@@ -21,7 +21,7 @@ export async function setSecret(project: Project, key: string, input: string) {
 }
 
 /** Starts the servers that the lab needs, and points the project's stack at them. */
-export async function startRehearsal(project: Project, config: object, missingImages: string[] = []) {
+export async function startRehearsal(project: Project, config: Record<string, unknown>, missingImages: string[] = []) {
   const names = new Set(Object.values(DEFAULT_IMAGES).flat());
   for (const name of missingImages) names.delete(name);
   const far = await farCertificate();
@@ -32,11 +32,12 @@ export async function startRehearsal(project: Project, config: object, missingIm
   );
   const mirror = await startMirror(8080, { "/repodata/repomd.xml": "", "/packages": packages });
   const proxy = await startProxy(3128);
+  const { variables } = (config.install ?? {}) as { variables?: object };
   project.configure({
     allowUndersized: true,
     machine: { cpus: 1, memory: "1GiB", disk: "10GiB" },
     ...config,
-    install: { variables: { note: `{% raw %}${AWKWARD}{% endraw %}` } },
+    install: { variables: { ...variables, note: `{% raw %}${AWKWARD}{% endraw %}` } },
     sources: {
       guestImage: await obtain(standInGuest, console.error),
       installer: "test/rehearsal/installer",

@@ -2,11 +2,14 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { clusterNodes, logIn } from "../../host/api";
+import { faultsIn, type Recorded } from "../contract/judge";
 import { DEFAULT_IMAGES } from "../fixtures/images";
 import { Project } from "../support/project";
 import { assertNoSecretShows, AWKWARD, MASTER, type Rehearsal, setSecret, startRehearsal, upCommand } from "./lab";
 
 const LOGIN = "/oauth/authorize?client_id=openshift-challenging-client&response_type=token";
+const DEAD_ROUTER =
+  /The router does not answer: .*\n +State: +The DeploymentConfig default\/router has 0 of 1 pods ready\.\n +The pod router-1 is ImagePullBackOff.*\n +Cause: +image-not-found.*\n +Remedy: /;
 
 describe("the OKD pipeline on one VM, with stand-ins for CentOS and the installer (each step needs the one before)", function () {
   this.timeout(45 * 60_000);
@@ -14,17 +17,47 @@ describe("the OKD pipeline on one VM, with stand-ins for CentOS and the installe
   const project = new Project("dev");
   const on = (node: string, command: string) => project.lab("ssh", node, "--", command);
   const server = () => ({ server: outputs.apiUrl, ca: outputs.caCertificate });
+  const setRouter = (state: "running" | "unpullable") =>
+    on("master01", `sudo python3 /opt/okd-lab/installer/files/hosted.py apps.okd.test ${state}`);
+  const up = upCommand();
   let rehearsal: Rehearsal;
   let output: string;
   let outputs: Record<string, string>;
 
   before(async () => {
-    rehearsal = await startRehearsal(project, { nodes: { master01: MASTER }, preparedImages: false });
+    const install = { variables: { stand_in_router: "unpullable" } };
+    rehearsal = await startRehearsal(project, { nodes: { master01: MASTER }, preparedImages: false, install });
   });
   after(() => rehearsal?.stop());
 
-  it("builds the lab with plain pulumi up", async () => {
-    output = await project.watch(...upCommand());
+  it("fails plain pulumi up with a diagnosis when the installer has passed and the router has not rolled out", async () => {
+    const run = project.attempt(up[0], up.slice(1));
+    run.all?.pipe(process.stderr, { end: false });
+    const { exitCode, all = "" } = await run;
+    output = all;
+    assert.notEqual(exitCode, 0);
+    assert.match(output, /Waiting for the router, the registry and the cluster console/);
+    assert.match(output, DEAD_ROUTER);
+    assert.match(output, /The registry does not answer[^]*It is reached through the router/);
+    assert.doesNotMatch(output, /OKD is up|The web console does not answer|\n\s+at .*:\d+:\d+/);
+  });
+
+  it("tells the same in status, and fails start", async () => {
+    const { healthy, services } = JSON.parse(await project.lab("status", "--json"));
+    assert.equal(healthy, false);
+    assert.deepEqual(
+      services.map(({ name, healthy }: { name: string; healthy: boolean }) => `${name} ${healthy}`),
+      ["router false", "registry false", "web console true", "cluster console false"],
+    );
+    const said = await project.fails("scripts/lab", "start");
+    assert.match(said, DEAD_ROUTER);
+    assert.doesNotMatch(said, /The cluster is healthy/);
+  });
+
+  it("finishes the lab with plain pulumi up once the router runs", async () => {
+    await setRouter("running");
+    assert.deepEqual(await project.changes(), ["update CoreServices lab-core-services"]);
+    output += await project.watch(...up);
     outputs = await project.outputs();
     assert.match(output, /OKD is up\. admin has logged in as a cluster-admin/);
     assert.match(output, /https:\/\/master01\.okd\.test:8443\/console/);
@@ -95,6 +128,13 @@ describe("the OKD pipeline on one VM, with stand-ins for CentOS and the installe
     assert.equal(await project.run("oc", "get", "a b", "$(id)"), "get\na b\n$(id)");
   });
 
+  it("ends start when all four answer, and has a refresh notice a router that has died", async () => {
+    assert.match(await project.lab("start"), /The cluster is healthy/);
+    await setRouter("unpullable");
+    assert.deepEqual(await project.changes("--refresh"), ["update CoreServices lab-core-services"]);
+    await setRouter("running");
+  });
+
   it("changes only the admin for a new password, and keeps users added by hand", async () => {
     const password = `new ${AWKWARD}`;
     await setSecret(project, "adminPassword", password);
@@ -104,6 +144,25 @@ describe("the OKD pipeline on one VM, with stand-ins for CentOS and the installe
     assert.equal((await clusterNodes(await logIn(server(), LOGIN, "admin", password))).size, 1);
     await assert.rejects(logIn(server(), LOGIN, "admin", outputs.adminPassword), /refuses the password/);
     await logIn(server(), LOGIN, "guest", "visitor");
+  });
+
+  it("has sent only what OKD 3.11's API takes", async () => {
+    const lines = (await on("master01", "sudo cat /etc/origin/master/requests.jsonl")).split("\n");
+    const all: (Recorded & { client: string })[] = lines.map((line) => JSON.parse(line));
+    const isOurs = ({ client }: (typeof all)[0]) => client === "" || client.startsWith("curl/");
+    // Of what Pulumi's Kubernetes plugin sends, only the objects are ours. Its discovery and its parameters are its own.
+    const objects = all
+      .filter((request) => !isOurs(request) && request.method === "POST")
+      .map((request) => ({ ...request, url: request.url.split("?")[0] }));
+    const judged = [...all.filter(isOurs), ...objects];
+    for (const part of ["/oauth/", "/nodes", "/deploymentconfigs/", "/events", "/console/"]) {
+      assert.ok(
+        judged.some(({ url }) => url.includes(part)),
+        part,
+      );
+    }
+    assert.ok(objects.some(({ url }) => url.endsWith("/clusterrolebindings")));
+    assert.deepEqual(faultsIn(judged), []);
   });
 
   it("leaves nothing after plain pulumi destroy", async () => {

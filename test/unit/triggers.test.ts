@@ -43,13 +43,13 @@ describe("what triggers what", () => {
     ["nothing", {}, []],
     ["allowing small machines", { allowUndersized: true }, []],
     ["more attempts", { install: { attempts: 5 } }, []],
-    ["more memory", { machine: { memory: "16G" } }, perNode("update", "")],
+    ["more memory", { machine: { memory: "16G" } }, [...perNode("update", ""), "update core-services"]],
     ["a larger disk", { nodes: { ...NODES, node01: { disk: "80G" } } }, each("update", "node01 node01-disk")],
     ["route mode", { network: { mode: "route" } }, [...perNode("update", "-way-out"), "update network"]],
     ["a password", { adminPassword: "new" }, each("update", "admin login")],
     ["an admin name", { adminUser: "root" }, each("update", "admin cluster-admin login")],
     ["an extra image", { extraImages: ["nginx"] }, perNode("update", "-preload")],
-    ["a variable", { install: { variables: { a: 1 } } }, each("update", "install prerequisites")],
+    ["a variable", { install: { variables: { a: 1 } } }, each("update", "core-services install prerequisites")],
     [
       "a proxy",
       { proxy: { url: "proxy.test:3128" } },
@@ -78,13 +78,14 @@ describe("what triggers what", () => {
         ...[...STEPS, "-installer"].map((step) => `replace master01${step}`),
         ...each("replace", "install prerequisites"),
         "update master01-way-out",
+        "update core-services",
       ],
       { "lab-master01-disk": "new" },
     ],
     [
       "a new install",
       {},
-      each("replace", "admin api kubeconfig login node01-membership node02-membership"),
+      each("replace", "admin api core-services kubeconfig login node01-membership node02-membership"),
       { "lab-install": "new" },
     ],
   ];
@@ -135,6 +136,17 @@ describe("what triggers what", () => {
       assert.match(waitsFor(`lab-node01-${step}`).join(" "), /^(lab-node01\S* ?)+$/);
     }
     for (const node of Object.keys(NODES)) assert.ok(waitsFor("lab-prerequisites").includes(`lab-${node}-preload`));
+  });
+
+  it("asks OKD's router, registry and consoles after the login, and only then says that the lab is up", async () => {
+    const { found, nameOf } = await register({});
+    assert.deepEqual((found.get("lab-core-services")?.options.dependsOn as unknown[]).map(nameOf), ["lab-login"]);
+    assert.equal(found.get("lab-login")?.inputs.servicesFollow, true);
+    const plain = (await register({ distribution: "kubernetes" })).found;
+    assert.deepEqual(
+      [plain.has("lab-core-services"), plain.get("lab-login")?.inputs.servicesFollow],
+      [false, undefined],
+    );
   });
 
   it("uploads a local source again when its files have changed", async () => {

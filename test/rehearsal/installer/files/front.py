@@ -1,7 +1,12 @@
-"""Port 8443: OKD's login endpoint, and for all else the real API server, called as the client's own user."""
+"""
+Port 8443: OKD's login endpoint, the pages that hosted.py has left, and for all else the real API server, called as the
+client's own user. It records every request in requests.jsonl, with no credentials.
+"""
 import base64
 import http.client
 import http.server
+import json
+import os
 import secrets
 import ssl
 import subprocess
@@ -27,7 +32,20 @@ class Front(http.server.BaseHTTPRequestHandler):
         tokens["Bearer " + token] = user
         self.answer(302, ("Location", "/oauth/token/implicit#access_token=%s&token_type=Bearer" % token))
 
+    def record(self, body):
+        request = {"method": self.command, "url": self.path, "body": body.decode(errors="replace")}
+        headers = {"contentType": self.headers["Content-Type"] or "", "client": self.headers["User-Agent"] or ""}
+        with open("requests.jsonl", "a") as file:
+            file.write(json.dumps({**request, **headers}) + "\n")
+
     def forward(self):
+        body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+        self.record(body)
+        page = "pages" + self.path + ("index" if self.path.endswith("/") else "")
+        if ".." not in page and os.path.isfile(page):
+            self.answer(200)
+            with open(page, "rb") as file:
+                return self.wfile.write(file.read())
         if self.path.startswith("/oauth/authorize?client_id=openshift-challenging-client"):
             return self.log_in()
         subject = dict(part[0] for part in (self.connection.getpeercert() or {}).get("subject", []))
@@ -36,7 +54,6 @@ class Front(http.server.BaseHTTPRequestHandler):
         headers["Impersonate-User"] = tokens.get(self.headers["Authorization"]) or subject.get("commonName", "system:anonymous")
         if "organizationName" in subject:
             headers["Impersonate-Group"] = subject["organizationName"]
-        body = self.rfile.read(int(self.headers["Content-Length"] or 0))
         api = http.client.HTTPSConnection("127.0.0.1", 6443, context=ssl._create_unverified_context())
         api.request(self.command, "/readyz" if self.path == "/healthz/ready" else self.path, body, headers)
         response = api.getresponse()
