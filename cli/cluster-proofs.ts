@@ -1,9 +1,7 @@
 /** The proofs of the cluster itself, for `lab verify`. Each gives a sentence, or throws. */
-import { once } from "node:events";
-import { get, type IncomingMessage } from "node:http";
-import { text } from "node:stream/consumers";
-import { agentThrough, clusterNodes } from "../host/api";
+import { clusterNodes } from "../host/api";
 import { awaitPod, create, runPod, startPod } from "../host/kube";
+import { probe } from "../host/probe";
 import { eventually } from "../host/wait";
 import { LabError, messageOf } from "../plan/errors";
 import type { ApiAccess } from "../plan/kubeconfig";
@@ -52,17 +50,17 @@ export async function askServers(api: ApiAccess, nodes: Node[], image: string, a
 /** Through the router on this node, to that node's server. */
 export async function route(api: ApiAccess, router: Node, routeDomain: string): Promise<string> {
   const host = `${SCRATCH}.${routeDomain}`;
-  const spec = { host, to: { kind: "Service", name: web(router) } };
+  // OKD's schema calls the weight and the status required.
+  const spec = { host, to: { kind: "Service", name: web(router), weight: 100 } };
   await create(api, {
     apiVersion: "route.openshift.io/v1",
     kind: "Route",
     metadata: { name: "web", namespace: SCRATCH },
     spec,
+    status: { ingress: [] },
   });
   await eventually(120, async () => {
-    const agent = api.tunnel ? await agentThrough(api.tunnel, `http://${router.address}`) : false;
-    const request = get({ host: router.address, headers: { host }, agent, signal: AbortSignal.timeout(10_000) });
-    const said = await once(request, "response").then(([response]) => text(response as IncomingMessage), messageOf);
+    const said = await probe(`http://${host}/`, router.address, api.tunnel).then(({ body }) => body, messageOf);
     if (said.trim() !== router.name) throw new LabError(`http://${host} does not reach its pod: ${said.slice(0, 100)}`);
   });
   return `http://${host} reaches its pod.`;

@@ -55,7 +55,7 @@ async function proveCluster(
   for (const { connection } of lacking) await runScript(connection, "remove the test image", unload);
 }
 
-async function proveAll(
+export async function proveAll(
   blueprint: Blueprint,
   state: LabState,
   { api, user, login }: NonNullable<LabState["login"]>,

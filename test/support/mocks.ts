@@ -11,15 +11,21 @@ export interface Registered {
   options: pulumi.CustomResourceOptions;
 }
 
-/** The custom resources of a lab, by name. Each one's id is its name, unless `ids` has another. */
+/**
+ * The custom resources of a lab, by name. Each one's id is its name, unless `ids` has another.
+ * `all` also has those that share a name with one of another type.
+ */
 export async function register(raw: RawConfig, ids: Record<string, string> = {}) {
   const found = new Map<string, Registered>();
+  const all: (Registered & { name: string })[] = [];
   const options = new Map<string, pulumi.CustomResourceOptions>();
   const names = new Map<pulumi.Resource, string>();
   await pulumi.runtime.setMocks({
     call: () => ({}),
     newResource({ type, name, inputs, custom }) {
-      if (custom) found.set(name, { type, inputs, options: options.get(`${type} ${name}`) ?? {} });
+      const registered = { type, inputs, options: options.get(`${type} ${name}`) ?? {} };
+      if (custom) found.set(name, registered);
+      if (custom) all.push({ name, ...registered });
       return {
         id: ids[name] ?? name,
         state: { ...inputs, ...KEYS, salt: `$2b$04$${"a".repeat(21)}e`, stdout: PEM.repeat(3) },
@@ -34,5 +40,5 @@ export async function register(raw: RawConfig, ids: Record<string, string> = {})
   new Lab("lab", raw, { transformations: [record] });
   await Promise.all([...names.keys()].map(({ urn }) => new Promise((resolve) => urn.apply(resolve))));
   const nameOf = (resource: unknown) => names.get(resource as pulumi.Resource);
-  return { found, nameOf };
+  return { found, all, nameOf };
 }

@@ -1,0 +1,190 @@
+/**
+ * Runs the product's own code for a lab with every add-on that OKD can have, records what it sends, and has that judged.
+ * The inputs and the objects are those that the Lab component registers, so nothing here lists a request.
+ */
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { KubeObject } from "../../addons/addon";
+import { recreate } from "../../addons/etcd/cluster";
+import { look } from "../../cli/commands/status";
+import { proveAll } from "../../cli/commands/verify";
+import { awaitUsable, setClocks } from "../../cli/health";
+import { type LabState, readState } from "../../cli/state";
+import { blueprint } from "../../distributions";
+import { obtain } from "../../host/artefacts";
+import { create, pathOf, remove, removeStray } from "../../host/kube";
+import { eventually } from "../../host/wait";
+import { masterOf } from "../../plan/plan";
+import type { Context, Handler } from "../../provider/handler";
+import { handlers } from "../../provider/resources";
+import { type Properties, reveal } from "../../provider/wire";
+import { faultsIn, silentAreas } from "../contract/judge";
+import { register } from "../support/mocks";
+import { startRegistry } from "../support/registry";
+import { certify } from "./cluster";
+import { StandIn } from "./etcd-operator";
+import { BOOT_ID, type Okd, startOkd } from "./okd-stand-in";
+import { etcd32 } from "./programs";
+
+const ADDONS = {
+  nfs: { provisioner: "pool", volumes: 2, registry: true },
+  registry: true,
+  etcd: { version: "3.2.21" },
+};
+const CONFIG = { addons: ADDONS, sources: { images: "http://127.0.0.1:5020" } };
+const AREAS = ["health", "binding", "login", "scaling", "core services", "status", "start", "verify", "refresh"];
+const STEPS: Record<string, string> = {
+  ControlPlane: "health",
+  Membership: "scaling",
+  Login: "login",
+  CoreServices: "core services",
+};
+
+/** There are no machines. Each answers over SSH that it has long been up, and has nothing to say to any other script. */
+const PROGRAMS = {
+  ssh: `touch connected; if grep -q boot_id; then echo "now $(date +%s) 1000 ${BOOT_ID}"; fi`,
+  virsh: "echo 'There is no hypervisor.' >&2; exit 1",
+};
+
+interface Resource {
+  name: string;
+  type: string;
+  inputs: Properties;
+}
+
+describe("all that a lab sends to OKD (each step needs the one before)", function () {
+  this.bail(true);
+  const lab = blueprint(CONFIG, "test");
+  const context: Context = { name: "", progress() {}, tell() {}, warn() {}, exists() {} };
+  const saved = { ...process.env };
+  const stops: (() => unknown)[] = [];
+  let okd: Okd;
+  let etcd: StandIn;
+  let resources: Resource[];
+  let state: LabState;
+
+  const handlerOf = ({ type }: Resource) => handlers[type as keyof typeof handlers] as Handler<Properties>;
+  const steps = () => resources.filter(({ inputs }) => inputs.api);
+  const inArea = <T>(area: string, work: () => Promise<T>) => {
+    okd.front.area = area;
+    return work();
+  };
+  const objectsIn = (all: Resource[], prefix: string) =>
+    all.filter(({ name, type }) => type.startsWith("kubernetes:") && name.startsWith(prefix));
+  /** In Pulumi's place. A custom object has to wait for its definition. */
+  const send = async (objects: Resource[]) => {
+    for (const { inputs } of objects) await eventually(30, () => create(okd.api, inputs as KubeObject));
+  };
+
+  async function registered(config: object): Promise<Resource[]> {
+    const admin = { ...okd.api, ...(await certify(okd.folder, "user", `/CN=${lab.plan.adminUser}`)) };
+    return (await register(config)).all.map(({ name, type, inputs }) => {
+      const api = type.endsWith(":Login") ? admin : okd.api;
+      return { name, type, inputs: { ...reveal(inputs), ...("api" in inputs && { api }) } };
+    });
+  }
+
+  before(async () => {
+    okd = await startOkd(lab.plan);
+    etcd = new StandIn(okd.real, join(await obtain(etcd32, console.error), "bin/etcd"));
+    stops.push(() => etcd.stop().then(okd.stop));
+    const own = {
+      host: masterOf(lab.plan).address,
+      certificate: `${okd.folder}/master.crt`,
+      key: `${okd.folder}/master.key`,
+    };
+    const { busybox } = lab.distribution.tools(lab.plan);
+    const registries = await Promise.all([startRegistry(5020, [busybox.name]), startRegistry(5000, [], own)]);
+    stops.push(...registries.map(({ stop }) => stop));
+    await etcd.start();
+    for (const [name, script] of Object.entries(PROGRAMS))
+      writeFileSync(join(okd.folder, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+    const folders = { OKD_LAB_HOME: join(okd.folder, "home"), OKD_LAB_CACHE: join(okd.folder, "cache") };
+    Object.assign(process.env, folders, { PATH: `${okd.folder}:${saved.PATH}` });
+
+    resources = await registered(CONFIG);
+    const stored = resources.map(({ name, type, inputs }) => ({ urn: name, type, inputs, parent: "lab" }));
+    state = readState(
+      JSON.stringify({ deployment: { resources: [{ urn: "lab", type: "okd-lab:index:Lab" }, ...stored] } }),
+    );
+    okd.front.passwords.set(lab.plan.adminUser, String(state.login?.login?.password));
+  });
+  after(async () => {
+    for (const name of Object.keys(process.env)) if (!(name in saved)) Reflect.deleteProperty(process.env, name);
+    Object.assign(process.env, saved);
+    await Promise.all(stops.map((stop) => stop()));
+  });
+
+  it("comes from every step of an up that is given the API", async () => {
+    await inArea("binding", () => send(objectsIn(resources, "lab-cluster-admin")));
+    for (const addon of Object.keys(ADDONS))
+      await inArea(`${addon}: objects`, () => send(objectsIn(resources, `lab-addon-${addon}-`)));
+    const sent = new Set(okd.front.record.map(({ body }) => body));
+    assert.equal(sent.size, objectsIn(resources, "").length, "Every object of the Lab has been sent.");
+
+    for (const step of steps()) {
+      const area = STEPS[String(step.type.split(":").at(-1))] ?? `${step.inputs.addon}: proof`;
+      await inArea(area, () => handlerOf(step).create(step.inputs, context));
+    }
+  });
+
+  it("from a refresh", async () => {
+    for (const step of steps().filter((each) => handlerOf(each).read)) {
+      assert.deepEqual(await inArea("refresh", async () => handlerOf(step).read?.("id", step.inputs)), {}, step.name);
+    }
+  });
+
+  it("from status and start", async () => {
+    const { services = [], addons = [] } = await inArea("status", () => look(state, ""));
+    assert.deepEqual(
+      [...services, ...addons].map(({ healthy }) => healthy),
+      Array(7).fill(true),
+    );
+    await inArea("start", async () => awaitUsable(state, "dev", Date.now(), await setClocks(state.machines)));
+  });
+
+  it("from verify", async () => {
+    const { login } = state;
+    assert.ok(login);
+    const found = await inArea("verify", () => proveAll(lab, { ...state, checks: [] }, login));
+    assert.deepEqual(
+      found.filter(({ status }) => status !== "ok"),
+      [],
+    );
+    assert.ok(found.some(({ check }) => check === "route"));
+  });
+
+  it("from mending an add-on, from turning it off, and from the other NFS provisioner", async () => {
+    await inArea("etcd: proof", () => recreate(okd.api));
+    const [binding] = objectsIn(resources, "lab-cluster-admin");
+    await inArea("binding", () => removeStray(okd.api, pathOf(binding.inputs as KubeObject)));
+    for (const step of steps().filter(({ inputs }) => inputs.addon)) {
+      await inArea(`${step.inputs.addon}: proof`, async () => handlerOf(step).delete?.("id", step.inputs, context));
+    }
+
+    const dynamic = await registered({ addons: { nfs: { provisioner: "dynamic" } } });
+    await remove(okd.real, "/apis/storage.k8s.io/v1/storageclasses/nfs");
+    await inArea("nfs: objects", () => send(objectsIn(dynamic, "lab-addon-nfs-")));
+    const proof = dynamic.find(({ inputs }) => inputs.addon) as Resource;
+    const read = async () => assert.deepEqual(await handlerOf(proof).read?.("id", proof.inputs), {});
+    await inArea("nfs: proof", () => eventually(30, read));
+  });
+
+  it("has requests of every area", () => {
+    const ofAddons = Object.keys(ADDONS).flatMap((addon) => [`${addon}: objects`, `${addon}: proof`]);
+    assert.deepEqual(silentAreas(okd.front.record, [...AREAS, ...ofAddons]), []);
+  });
+
+  it("is valid under OKD 3.11's API", () => {
+    assert.deepEqual(faultsIn(okd.front.record), []);
+  });
+
+  it("would not be with one field that Kubernetes 1.11 lacks, although the newer server takes it", async () => {
+    const spec = { enableServiceLinks: false, containers: [{ name: "main", image: "any" }] };
+    await create(okd.api, { apiVersion: "v1", kind: "Pod", metadata: { name: "newer", namespace: "default" }, spec });
+    assert.deepEqual(faultsIn(okd.front.record), [
+      "POST /api/v1/namespaces/default/pods: the field /spec/enableServiceLinks is unknown",
+    ]);
+  });
+});
