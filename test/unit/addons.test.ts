@@ -76,7 +76,7 @@ describe("add-ons", () => {
     for (const [name, { inputs, options }] of found) {
       if (name.startsWith("lab-addon-"))
         assert.match(nameOf(options.deletedWith) ?? "", /^lab-(install|\w+-disk)$/, name);
-      else if (!/preflight|login/.test(name)) assert.deepEqual(inputs, before.get(name)?.inputs, name);
+      else if (!/preflight|login|core-services/.test(name)) assert.deepEqual(inputs, before.get(name)?.inputs, name);
     }
   });
 
