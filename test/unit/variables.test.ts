@@ -181,7 +181,7 @@ describe("a user's inventory variables", () => {
   for (const own of ["docker_storage, package_version", ["docker_storage", "package_version"]]) {
     it(`adds the checks ${JSON.stringify(own)} to those that the lab turns off, and installs nothing again`, () => {
       const made = lab({ openshift_disable_check: own });
-      const all = ["docker_image_availability", "package_version", "docker_storage"];
+      const all = ["docker_image_availability", "package_version", "package_availability", "docker_storage"];
       assert.deepEqual(inventory(made).vars.openshift_disable_check, all);
       assert.deepEqual(made.distribution.variables(made.plan).openshift_disable_check, own);
     });
