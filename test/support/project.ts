@@ -93,9 +93,9 @@ export class Project {
     writeFileSync(this.stackFile, stringify(file));
   }
 
-  /** Runs another program than index.ts. */
+  /** Runs another program than index.ts. Pulumi would look for the project's tsconfig in that program's folder. */
   useProgram(path: string) {
-    this.edit("Pulumi.yaml", (text) => text.replace("main: index.ts", `main: ${path}`));
+    this.edit("Pulumi.yaml", (text) => stringify({ ...parse(text), main: path, runtime: "nodejs" }));
   }
 
   attempt(program: string, args: string[], options: execa.Options = {}) {
