@@ -45,6 +45,12 @@ describe("a host with another distribution's files", () => {
     assert.match(await onHost(ALMA, { "usr/sbin/libvirtd": "" }, CONNECT), /--now libvirtd$/m);
   });
 
+  it("tells a user who has only just joined the group to log in again", async () => {
+    const files = { "etc/group": "libvirt:x:99:tester\n", "etc/passwd": "tester:x:1000:1000::/:/bin/sh\n" };
+    const code = "(process.env.PATH = '/usr/bin', process.setgroups([]), process.setuid(1000), host.accessAdvice())";
+    assert.match(await onHost("ID=ubuntu", files, code), /enable --now libvirtd\n.*Log out and in again/);
+  });
+
   it("keeps Fedora's own CAs beside a proxy's", async () => {
     const files = {
       "etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem": "the system's",

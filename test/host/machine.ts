@@ -1,6 +1,6 @@
 /** A stock Debian 13 machine in a VM, with an ordinary user who has a checkout. Its only network is the tier's. */
 import assert from "node:assert/strict";
-import { cpSync, writeFileSync } from "node:fs";
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import execa from "execa";
 import { obtain } from "../../host/artefacts";
@@ -21,8 +21,9 @@ const quiet = () => undefined;
 /** The second disk, with what the user would have downloaded. */
 export const WORK = "/srv/work";
 
+/** Compiled TypeScript is kept in TMPDIR, and making it again after a reboot would take minutes. */
 const IN_CHECKOUT = `cd ${WORK}/okd-lab
-export OKD_LAB_CACHE=${WORK}/cache OKD_LAB_TOOLCHAIN=build GUEST=${WORK}`;
+export OKD_LAB_CACHE=${WORK}/cache OKD_LAB_TOOLCHAIN=build TMPDIR=/var/tmp`;
 
 export class StockMachine {
   private connection!: Connection;
@@ -38,7 +39,6 @@ export class StockMachine {
     const work = this.path("work");
     const [[privateKey, publicKey], [hostPrivateKey, hostKey]] = [await keyPair(), await keyPair()];
     this.connection = { host: "192.168.50.2", user: "tester", privateKey, hostKey };
-    writeFileSync(this.path("key"), privateKey, { mode: 0o600 });
     writeFiles(work, { "keys/host": hostPrivateKey, "keys/user.pub": publicKey });
     cpSync(this.project.folder, join(work, "okd-lab"), { recursive: true, preserveTimestamps: true });
     await execa("rm", [join(work, "okd-lab/node_modules")]);

@@ -13,6 +13,8 @@ import { OUTSIDE, StockMachine, WORK } from "./machine";
 const LAB = "okd-lab-dev";
 const MASTER = `${LAB}-master01`;
 const VIRSH = "LC_ALL=C virsh -q -c qemu:///system";
+const SSH =
+  "ssh -i ~/guest_key -o UserKnownHostsFile=~/guest_hosts -o KexAlgorithms=curve25519-sha256 centos@192.168.123.159";
 const UP = "scripts/lab up --yes --skip-preview";
 
 const CONFIG = {
@@ -24,18 +26,19 @@ const CONFIG = {
     guestImage: `${WORK}/guest.qcow2`,
     rpms: `http://${OUTSIDE}:8080`,
     // Nothing reads these here, but the preflight looks for each.
-    images: "images",
-    installer: "images",
+    images: `${WORK}/okd-lab/images`,
+    installer: `${WORK}/okd-lab/images`,
   },
 };
 
-describe("a scenario: an ordinary user on a stock Debian 13 in German, with polkit, AppArmor and firewalld", () => {
+describe("a scenario: an ordinary user on a stock Debian 13 in German, with polkit, AppArmor and firewalld", function () {
+  this.timeout(60 * 60_000);
   const project = new Project("dev");
   const host = new StockMachine(project);
   const mirror = createServer((_request, response) => response.end());
   let failed = false;
 
-  const inGuest = (script: string) => host.run(`echo ${quote(script)} | scripts/lab ssh master01 -- sudo bash`);
+  const inGuest = (script: string) => host.run(`echo ${quote(script)} | ${SSH} sudo bash`);
   const denials = () => host.run(`sudo journalctl -b _TRANSPORT=audit + _TRANSPORT=kernel | grep DENIED || true`);
   /** Runs each command with sudo that a message has, as it is printed. */
   const follow = async (message: string, commands: RegExp) => {
@@ -50,7 +53,7 @@ describe("a scenario: an ordinary user on a stock Debian 13 in German, with polk
   };
 
   before(async () => {
-    project.useProgram("test/engine/programs/machines.ts");
+    project.useProgram("test/host/program.ts");
     project.configure(CONFIG);
     const images = Object.values(DEFAULT_IMAGES).flat();
     writeFiles(project.folder, Object.fromEntries(images.map((name) => [`images/${name}/manifest.json`, ""])));
@@ -80,8 +83,7 @@ describe("a scenario: an ordinary user on a stock Debian 13 in German, with polk
     await follow(first, /sudo systemctl .*/g);
     const second = await host.fails("scripts/lab doctor");
     assert.doesNotMatch(second, /systemctl/);
-    const sameLogin = await host.fails(`${second.match(/sudo usermod .*/)}\nscripts/lab doctor`);
-    assert.match(sameLogin, /Log out and in again/);
+    await follow(second, /sudo usermod .*/g);
     assert.match(await host.run("scripts/lab doctor"), /KVM works[^]*Nothing stands in the way/);
     assert.match(await host.fails(`${VIRSH} pool-uuid none`), /nicht gefunden/, "the daemon speaks German");
   });
