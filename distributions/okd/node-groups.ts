@@ -85,6 +85,8 @@ const SELECTORS = [
   /^openshift_(hosted_(infra|router|registry)|router|registry)_selector$/,
   /^openshift_(cluster_monitoring_operator|cluster_autoscaler|metrics_server|descheduler_cronjob)_node_selector$/,
   /^openshift_((web_)?console_nodeselector|management_nodeselector|build(defaults|overrides)_nodeselectors)$/,
+  // Fluentd's is left out, since the installer gives the nodes that label.
+  /^openshift_(logging_(es|kibana|curator)(_ops)?|metrics_(hawkular|cassandra|heapster))_nodeselector$/,
 ];
 
 /** A map, `a=b,c=d`, or a map as text. Other kinds of term, such as `a!=b`, are not judged. */

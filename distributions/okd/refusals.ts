@@ -1,5 +1,6 @@
 /** The user's variables that the installer would ignore, or fail on once the machines are built. */
 import type { Problem } from "../../plan/errors";
+import { isMap } from "../../plan/is-map";
 import { type Plan, withRole } from "../../plan/plan";
 import { isTrue, variableProblem } from "../inventory";
 import { missingFiles, providerProblems } from "./named-files";
@@ -109,12 +110,27 @@ const LAB_OWNED: Refusal[] = [
   },
 ];
 
+/** The installer's first phase refuses these: see playbooks/init/validate_cert_params.yml. */
+const INCOMPLETE: Refusal[] = [
+  {
+    names: /^openshift_master_named_certificates$/,
+    when: (value, plan) =>
+      Array.isArray(value) &&
+      value.length > 0 &&
+      !value.some((certificate) => isMap(certificate) && certificate.cafile) &&
+      !isTrue(plan.install.variables.openshift_named_certificate_omit_cafile),
+    message:
+      "has no cafile, without which the installer stops. Name the certificate's CA there, or for a public CA set " +
+      "openshift_named_certificate_omit_cafile: true.",
+  },
+];
+
 const lacksCompanion = (plan: Plan, name: string, companion: string): boolean =>
   !isFilled(plan.install.variables[name.replace(/kind$/, companion)]);
 
 const NFS_ADVICE = "Remove it, and use addons.nfs for volumes and addons.nfs.registry for the registry";
 
-/** A device, an inventory group, a cloud or a program that the lab does not have. */
+/** A device, an inventory group or a cloud that the lab does not have. */
 const LACKING: Refusal[] = [
   {
     names: /^(container_runtime_(docker_storage_setup_device|extra_storage)|glusterfs_devices)$/,
@@ -168,22 +184,10 @@ const LACKING: Refusal[] = [
     when: isTrue,
     message: "needs a contrail_masters group, which the lab's inventory lacks. Remove it.",
   },
-  {
-    names: /^openshift_metrics_install_metrics$/,
-    when: isTrue,
-    message:
-      "needs Java on the master and the Hawkular images, which the lab does not provide. " +
-      "Remove it, and add metrics-server or monitoring to install.components.",
-  },
-  {
-    names: /^openshift_logging_install_logging$/,
-    when: isTrue,
-    message: "needs Java and patch on the master and the logging images, which the lab does not provide. Remove it.",
-  },
 ];
 
 function refused(plan: Plan): Problem[] {
-  const refusals = [...REMOVED, ...LAB_OWNED, ...LACKING];
+  const refusals = [...REMOVED, ...LAB_OWNED, ...INCOMPLETE, ...LACKING];
   return Object.entries(plan.install.variables).flatMap(([name, value]) => {
     const refusal = refusals.find((each) => each.names.test(name) && (each.when?.(value, plan, name) ?? true));
     return refusal ? [{ ...variableProblem(name, refusal.message), anyValue: !refusal.when }] : [];

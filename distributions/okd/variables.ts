@@ -11,6 +11,18 @@ export const DNSMASQ_FILE = "/opt/okd-lab/dnsmasq.conf";
 export const BROKER_IMAGE = "docker.io/ansibleplaybookbundle/origin-ansible-service-broker:v3.11";
 export const OAUTH_PROXY_IMAGE = "docker.io/openshift/oauth-proxy:v1.1.0";
 
+export const METRICS = "openshift_metrics_install_metrics";
+export const LOGGING = "openshift_logging_install_logging";
+
+const FOR_LOGGING = {
+  // The installer would look for this image on quay.io, where it was never published.
+  // https://github.com/openshift/openshift-ansible/issues/12290
+  openshift_logging_elasticsearch_proxy_image: OAUTH_PROXY_IMAGE,
+  openshift_logging_kibana_proxy_image: OAUTH_PROXY_IMAGE,
+  // The installer has no default for it, and says so only when the cluster is built.
+  openshift_logging_es_nodeselector: { "node-role.kubernetes.io/infra": "true" },
+};
+
 export function variables(plan: Plan): Record<string, unknown> {
   const { components } = plan.install;
   const [balancer] = withRole(plan, "lb");
@@ -48,6 +60,7 @@ export function variables(plan: Plan): Record<string, unknown> {
       openshift_master_cluster_hostname: balancer.fqdn,
       openshift_master_cluster_public_hostname: balancer.fqdn,
     }),
+    ...(isTrue(plan.install.variables[LOGGING]) && FOR_LOGGING),
     ...plan.install.variables,
   };
 }

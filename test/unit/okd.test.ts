@@ -65,6 +65,30 @@ describe("the okd distribution", () => {
     );
   });
 
+  const controlPackages: [object, string][] = [
+    [{}, ""],
+    [{ openshift_master_named_certificates: [{ cafile: "/etc/origin/master/ca.crt" }] }, " pyOpenSSL"],
+    [{ openshift_metrics_install_metrics: true }, " java-1.8.0-openjdk-headless python-passlib"],
+    [{ openshift_logging_install_logging: "yes" }, " java-1.8.0-openjdk-headless patch"],
+  ];
+  for (const [variables, more] of controlPackages) {
+    it(`gives a master and the prepared image what the installer uses for ${JSON.stringify(variables)}`, () => {
+      const { plan, distribution } = lab({ install: { variables } });
+      const [master, worker] = plan.nodes.map((node) => distribution.prepare(plan, node));
+      const wanted = `\nPACKAGES=(NetworkManager docker 'ansible-2.9*' openssl${more})\n`;
+      for (const script of [master, distribution.bake(plan)]) assert.ok(script.includes(wanted));
+      assert.ok(worker.includes("\nPACKAGES=(NetworkManager docker)\n"));
+    });
+  }
+
+  it("points logging at the proxy image that it preloads, and sets nothing for a lab without logging", () => {
+    const { group, images } = lab({ install: { variables: { openshift_logging_install_logging: true } } });
+    for (const part of ["elasticsearch", "kibana"]) {
+      assert.ok(images(1).includes(group().vars[`openshift_logging_${part}_proxy_image`]));
+    }
+    assert.doesNotMatch(JSON.stringify(lab().group().vars), /logging/);
+  });
+
   it("preloads extra images everywhere, once, under their full names", () => {
     const { images } = lab({ extraImages: ["nginx", "docker.io/library/nginx:latest"] });
     assert.deepEqual(images(2), ["docker.io/library/nginx:latest", ...DEFAULT_IMAGES.worker]);

@@ -64,8 +64,10 @@ describe("a user's inventory variables", () => {
       [/_device names a disk.*machine\.disk/],
     ],
     ["container_runtime_extra_storage: [{device: /dev/vdc}]", [/names a disk/]],
-    ["openshift_metrics_install_metrics: true", [/needs Java.*metrics-server/]],
-    ["openshift_logging_install_logging: yes", [/needs Java/]],
+    [
+      "openshift_logging_install_logging: yes, openshift_logging_es_nodeselector: {tier: logs}",
+      [/labels that no node has/],
+    ],
     ["openshift_master_htpasswd_users: {dev1: $apr1$hush}", [/would be skipped.*sudo htpasswd/]],
     ["openshift_master_htpasswd_file: /hush", [/would be skipped/]],
     [
@@ -84,7 +86,11 @@ describe("a user's inventory variables", () => {
     ],
     [
       "openshift_master_named_certificates: [{certfile: /hush.crt, keyfile: /hush.key, names: [a.test]}]",
-      [/\.0\.certfile names a file.*sources\.installer/, /\.0\.keyfile names a file/],
+      [
+        /^openshift_master_named_certificates has no cafile/,
+        /\.0\.certfile names a file.*sources\.installer/,
+        /\.0\.keyfile names a file/,
+      ],
     ],
     ["openshift_hosted_routers: [{certificate: {cafile: /hush}}]", [/\.0\.certificate\.cafile names a file/]],
     ["openshift_master_audit_config: {policyFile: /hush}", [/\.policyFile names a file/]],
@@ -140,6 +146,8 @@ describe("a user's inventory variables", () => {
     ["ansible_ssh_user: centos, ansible_become: yes, ansible_ssh_common_args: -o ServerAliveInterval=9"],
     ["ansible_user: debian, master_address: 192.168.123.159, service_range: 10.112.0.0/12", kubernetes],
     ["kubernetes_version: v1.2.3", { ...kubernetes, sources: { installer: "mine" } }],
+    ["openshift_metrics_install_metrics: true, openshift_logging_install_logging: yes"],
+    ["openshift_master_named_certificates: [{names: [a.test]}], openshift_named_certificate_omit_cafile: true"],
     ["openshift_use_crio: false, openshift_metrics_install_metrics: no, container_runtime_extra_storage: []"],
     ["openshift_master_cluster_hostname: lb01.okd.test", three],
     ["openshift_hosted_registry_storage_kind: nfs, openshift_hosted_registry_storage_host: files.test"],
