@@ -1,6 +1,6 @@
 # Three masters behind a load balancer, an infra node and a worker: 41 GiB of memory.
 #   cp examples/Pulumi.three-masters.yaml . && scripts/lab up --stack three-masters
-# The installer's own checks accept its inventory. It has never been installed: see docs/shapes.md.
+# The installer has run for this shape only on stand-ins. It has never been installed: see docs/shapes.md.
 config:
   okd-lab:domain: three.test
   okd-lab:network:

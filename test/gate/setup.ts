@@ -4,12 +4,12 @@ import { join } from "node:path";
 import { obtain } from "../../host/artefacts";
 import { LabError } from "../../plan/errors";
 import { ensurePrograms } from "../../toolchain/system";
-import { ansible29 } from "./ansible";
+import { ansible29, java8 } from "./ansible";
 
 export async function setUpGate(say: (message: string) => void) {
   if (!existsSync(join(process.env.OPENSHIFT_ANSIBLE_DIR ?? "/nowhere", "playbooks/deploy_cluster.yml"))) {
     throw new LabError("The gate tier needs a checkout of openshift-ansible: set OPENSHIFT_ANSIBLE_DIR.");
   }
-  await ensurePrograms(["ip"], say);
-  await obtain(ansible29, say);
+  await ensurePrograms(["ip", "openssl", "patch"], say);
+  for (const tool of [ansible29, java8]) await obtain(tool, say);
 }
