@@ -113,6 +113,7 @@ describe("the OKD rehearsal on three VMs, with broken hosts and nodes (each step
       "state",
       "delete",
       "--yes",
+      "--target-dependents",
       /urn:\S+::lab-login/.exec(await project.run("pulumi", "stack", "-u"))?.[0] ?? "",
     );
     assert.match(await project.lab("snapshot", "restore", "clean", "--yes"), /The cluster is healthy/);
