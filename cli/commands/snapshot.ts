@@ -6,7 +6,7 @@ import { LabError, messageOf, UsageError } from "../../plan/errors";
 import { randomId } from "../../provider/ids";
 import { type Built, changingLab, openLab } from "../built";
 import { confirm } from "../confirm";
-import { awaitHealthy, setClocks } from "../health";
+import { awaitHealthy, awaitServices, setClocks } from "../health";
 import { type Invocation, say } from "../invocation";
 import { saveKubeconfig } from "../kubeconfig-file";
 import { listed, requireAll } from "../power";
@@ -93,9 +93,11 @@ const restore: Action = async ({ pulumi, machines, records }, invocation, given)
     return console.log(`Restored ${name}, in which nodes were off. Run: ${LAB} start --stack ${stack}`);
   // No machine has booted, so no container is too old.
   for (const cluster of state?.login ? state.clusters : []) {
-    await awaitHealthy(cluster, Infinity, 5, vitals).catch((error: unknown) => {
-      throw new LabError(`Restored ${name}. ${messageOf(error)}`);
-    });
+    await awaitHealthy(cluster, Infinity, 5, vitals)
+      .then(() => awaitServices(cluster, stack))
+      .catch((error: unknown) => {
+        throw new LabError(`Restored ${name}. ${messageOf(error)}`);
+      });
   }
   console.log(`Restored ${name}.${state?.login ? " The cluster is healthy." : ""}`);
 };
