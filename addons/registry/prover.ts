@@ -2,11 +2,13 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { clusterNodes, json } from "../../host/api";
 import { imageFolder } from "../../host/artefacts/images";
+import { trySkopeo } from "../../host/artefacts/skopeo";
 import { awaitPod, find, runPod } from "../../host/kube";
 import { cachePath, withScratch } from "../../host/paths";
-import { run } from "../../host/run";
+import { lastWords } from "../../host/run";
 import { eventually, type Progress } from "../../host/wait";
 import type { Image } from "../../plan/artefact";
+import { LabError } from "../../plan/errors";
 import type { ApiAccess } from "../../plan/kubeconfig";
 import { throughTunnel } from "../../plan/remote";
 import type { Prover } from "../addon";
@@ -38,10 +40,11 @@ async function push({ ca, tunnel }: ApiAccess, host: string, { image, as }: Copy
       `--src-shared-blob-dir=${cachePath("blobs")}`,
       `--dest-cert-dir=${trusted}`,
     ];
-    await run("skopeo", ["copy", ...options, "oci:.:image", `docker://${host}/${as}`], {
+    const result = await trySkopeo(["copy", ...options, "oci:.:image", `docker://${host}/${as}`], {
       cwd,
       env: tunnel && throughTunnel(tunnel),
     });
+    if (result.status !== 0) throw new LabError(`Could not push ${as} to ${host}:\n${lastWords(result)}`);
   });
 }
 
