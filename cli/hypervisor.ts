@@ -6,7 +6,9 @@ import { hasImage } from "../host/artefacts/images";
 import { HYPERVISOR_PROGRAMS, privateExists, privateUri, startPrivate } from "../host/hypervisor";
 import { SYSTEM_URI, systemDaemonPrograms, systemLibvirtRuns } from "../host/libvirt/system-daemon";
 import { virsh } from "../host/libvirt/virsh";
+import { idRangeProblem } from "../host/preflight/user-ids";
 import { openTunnelAsListed } from "../host/tunnel";
+import { LabError } from "../plan/errors";
 import { hypervisorsOf, type Plan } from "../plan/plan";
 import { noProxy } from "../plan/proxy";
 import { ensurePrograms, isRoot } from "../toolchain/system";
@@ -38,7 +40,10 @@ export function programsFor(blueprint: Blueprint): string[] {
 }
 
 export async function installPrograms(blueprint: Blueprint): Promise<void> {
-  await ensurePrograms(programsFor(blueprint), say);
+  const programs = programsFor(blueprint);
+  await ensurePrograms(programs, say);
+  const problem = idRangeProblem(programs);
+  if (problem) throw new LabError(problem);
 }
 
 /** Starts the private libvirtd, if it is one of these. */

@@ -1,5 +1,6 @@
 /** Finding a program on this host, and what to say when it is missing. */
 import which from "which";
+import { LAB } from "../plan/command";
 import { HOST_SYSTEM, type System } from "./systems";
 
 /** Debian leaves the sbin folders out of an ordinary user's path. */
@@ -22,17 +23,19 @@ export function findProgram(program: string): string | undefined {
 }
 
 export function packagesFor(programs: string[], system: System): string[] {
-  const packaged = programs.filter((program) => !system.unpackaged.includes(program));
-  return [...new Set(packaged.flatMap((program) => system.packages[program] ?? program))];
+  return [...new Set(programs.flatMap((program) => system.packages[program] ?? program))];
 }
 
 export function installAdvice(programs: string[], system: System | undefined): string {
   if (!system) return "Install with your distribution's package manager.";
-  const packages = packagesFor(programs, system);
   const unpackaged = programs.filter((program) => system.unpackaged.includes(program));
-  const lines = packages.length ? [`Run:\n  sudo ${[...system.install, ...packages].join(" ")}`] : [];
-  if (unpackaged.length) lines.push(`${system.name} does not package ${unpackaged.join(" or ")}. See docs/hosts.md.`);
-  return lines.join("\n");
+  if (!unpackaged.length) return `Run:\n  sudo ${[...system.install, ...packagesFor(programs, system)].join(" ")}`;
+  const lack = `${system.name} does not package ${unpackaged.join(" or ")}`;
+  if (!unpackaged.includes("mmdebstrap")) return `${lack}.`;
+  return (
+    `${lack}, so this lab's images cannot be built here.\n` +
+    `Run ${LAB} bundle export on Debian or Ubuntu, and then ${LAB} bundle import on this host.`
+  );
 }
 
 export function missingPrograms(programs: string[]): string {

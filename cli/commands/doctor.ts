@@ -23,6 +23,7 @@ async function checkSources(invocation: Invocation): Promise<void> {
   const found = await surveySources(publicSources(), say);
   const answered = found.filter(({ status }) => status === "ok").length;
   checklist(found, invocation.json, `${answered} of ${found.length} addresses answer, and none is known to be gone.`);
+  if (!answered) say("No address has answered, so none need be gone. Check this host's connection, or HTTPS_PROXY.");
 }
 
 export default async function doctor(invocation: Invocation): Promise<void> {

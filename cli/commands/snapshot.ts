@@ -6,6 +6,7 @@ import { LabError, messageOf, UsageError } from "../../plan/errors";
 import { randomId } from "../../provider/ids";
 import { type Built, changingLab, openLab } from "../built";
 import { confirm } from "../confirm";
+import { clearDeadLocks } from "../file-backend";
 import { awaitHealthy, awaitServices, setClocks } from "../health";
 import { type Invocation, say } from "../invocation";
 import { saveKubeconfig } from "../kubeconfig-file";
@@ -70,6 +71,9 @@ const restore: Action = async ({ pulumi, machines, records }, invocation, given)
   if (since.length)
     throw new LabError(`${name} cannot be restored: since it was saved, ${since.join(", and ")}. Nothing was changed.`);
   await confirm(invocation, `All that has happened in the lab since ${name} (${created.slice(0, 16)} UTC) is lost.`);
+
+  // A plain `pulumi` may have started while the question waited.
+  await clearDeadLocks(await pulumi.backend(), stack);
 
   try {
     // The state follows the machines, so that it stays true to them when libvirt cannot revert them.

@@ -10,7 +10,7 @@ export const machines = {
     meaning: "The hypervisor is not ready: a disk may not be opened, a tool or pool is missing, or a network clashes.",
     seen: "`Could not open '…': Permission denied`, `Network is already in use`, `Cannot reach libvirt`",
     remedy:
-      `Run \`${LAB} doctor\`. Start libvirtd and join its group, install the program that is named, choose a free ` +
+      `Run \`${LAB} doctor\`. Start libvirt and join its group, install the program that is named, choose a free ` +
       "`network.cidr`, or keep `storagePath` under /var/lib/libvirt/images, where AppArmor and SELinux expect disks.",
     signs: [
       ["permission denied|operation not permitted", LIBVIRT, not(/publickey|ssh/)],

@@ -31,13 +31,7 @@ export function debianImage(packages: string[], names: string[], files: Record<s
     name: "Debian guest image",
     takes: "2 minutes",
     script: readText(__dirname, "build/guest-image.sh"),
-    variables: {
-      PACKAGES: [...SYSTEM_PACKAGES.split(/\s+/), ...packages],
-      PROGRAMS: names,
-      MIRROR_SCRIPT,
-      SUITE: "bookworm",
-      LEFT_OUT: ["/usr/share/doc/*", "/usr/share/man/*", "/usr/share/locale/*"],
-    },
+    variables: { PACKAGES: [...SYSTEM_PACKAGES.split(/\s+/), ...packages], PROGRAMS: names, MIRROR_SCRIPT },
     needs: {
       CONDA: programs(RELEASES[DEFAULT_VERSION]),
       OVERLAY: { kind: "files", name: "guest files", files: { ...readFolder(__dirname, "build/overlay"), ...files } },

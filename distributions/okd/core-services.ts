@@ -3,6 +3,7 @@ import type { CoreService, Probe } from "../../plan/core-service";
 import { isMap } from "../../plan/is-map";
 import type { Plan } from "../../plan/plan";
 import type { Endpoints } from "../distribution";
+import { isTrue } from "../inventory";
 import { frontOf } from "./shape";
 import { isOn, variables } from "./variables";
 
@@ -62,11 +63,12 @@ export function coreServices(plan: Plan, { router, apiPort }: Endpoints): CoreSe
   const hasRegistry =
     isOn(plan, "openshift_hosted_manage_registry") && !isZero(given.openshift_hosted_registry_replicas);
   if (hasRegistry && registryName) {
+    // The installer's Route leads to the usual name only, and a registry without TLS gets none.
+    const hasRoute = registryName === "docker-registry" && !isTrue(given.openshift_docker_hosted_registry_insecure);
     services.push({
       name: "registry",
       workload: { kind: "DeploymentConfig", namespace: "default", name: registryName },
-      // The installer's Route leads to the usual name only.
-      probe: registryName === "docker-registry" ? atRouter({ target: { routePath: "/healthz" } }) : undefined,
+      probe: hasRoute ? atRouter({ target: { routePath: "/healthz" } }) : undefined,
     });
   }
   if (isOn(plan, "openshift_web_console_install")) {

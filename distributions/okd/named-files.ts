@@ -80,7 +80,13 @@ function masterHas(plan: Plan, path: string): boolean {
 export function missingFiles(plan: Plan): Problem[] {
   return namedFiles(plan)
     .filter(([, path]) => !masterHas(plan, path))
-    .map(([key]) => {
+    .map(([key, path]) => {
+      if (path.startsWith(`${INSTALLER_FOLDER}/`)) {
+        return variableProblem(
+          key,
+          "names a file in your own copy of the installer. Name that folder in sources.installer.",
+        );
+      }
       const inline = INLINE.exec(key)?.[1];
       const advice = inline
         ? `Put the file's text in ${inline} instead.`

@@ -64,7 +64,8 @@ export function uploads(plan: Plan, node: Node): Upload[] {
 }
 
 export function mirrors({ sources: { rpms } }: Plan): string[] {
-  if (!rpms) return repositoryAddresses(PUBLIC_REPOSITORIES.origin).map(indexOf);
+  // Not Origin's repository, whose fallback has nothing else: no node can do without CentOS's own.
+  if (!rpms) return repositoryAddresses(PUBLIC_REPOSITORIES.base).map(indexOf);
   return isUrl(rpms) ? [`${rpms}/repodata/repomd.xml`] : [];
 }
 

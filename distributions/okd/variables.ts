@@ -21,6 +21,8 @@ const FOR_LOGGING = {
   openshift_logging_kibana_proxy_image: OAUTH_PROXY_IMAGE,
   // The installer has no default for it, and says so only when the cluster is built.
   openshift_logging_es_nodeselector: { "node-role.kubernetes.io/infra": "true" },
+  // The installer's default is more than a whole node of the lab has, so the pod would stay pending.
+  openshift_logging_es_memory_limit: "2Gi",
 };
 
 export function variables(plan: Plan): Record<string, unknown> {

@@ -24,7 +24,7 @@ async function checkOut(url: string, commit: string, folder: string): Promise<vo
 
 export const CONDA_ADVICE =
   "come from conda-forge, which needs micromamba, mamba or conda on the PATH.\n" +
-  "On Fedora: sudo dnf install micromamba. Elsewhere: https://mamba.readthedocs.io, under Installation.";
+  "To get micromamba, see https://mamba.readthedocs.io, under Installation.";
 
 export function findConda(): string | undefined {
   return ["micromamba", "mamba", "conda"].find(findProgram);

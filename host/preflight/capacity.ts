@@ -35,7 +35,12 @@ function freeGiBAt(path: string): number {
 /** A remote hypervisor tells its free disk only through a pool. */
 export async function freeGiBInPool(uri: string, path: string): Promise<number | undefined> {
   const pool = nearestPool(await poolFolders(uri), path);
-  return pool && (await freeBytes({ uri, pool: pool.name })) / 2 ** 30;
+  if (!pool) return undefined;
+  // libvirt refuses a refresh while someone makes a volume there, which is no reason to refuse the lab.
+  return freeBytes({ uri, pool: pool.name }).then(
+    (bytes) => bytes / 2 ** 30,
+    () => undefined,
+  );
 }
 
 /** `countStored` is for a hypervisor that runs, and has no VM of the lab yet. */

@@ -13,6 +13,7 @@ import { fault, type Finding, ok } from "./findings";
 import { sourceFindings } from "./sources";
 import { storagePathFindings } from "./storage-path";
 import { subnetFindings } from "./subnet";
+import { idRangeProblem } from "./user-ids";
 
 export const REFUSED = "The lab cannot work on this host as it is, so no machine was made or changed:";
 
@@ -107,6 +108,7 @@ export async function hostFindings(
   { asleep, patient, rebuilt }: { asleep?: string; patient: boolean; rebuilt?: Rebuilt },
 ): Promise<Finding[]> {
   const absent = needs.programs.filter((program) => !findProgram(program));
+  const idProblem = idRangeProblem(needs.programs);
   const uris = [...new Set(needs.machines.map(({ uri = needs.uri }) => uri))];
   const hypervisors = await Promise.all(
     uris.map(async (uri) => {
@@ -127,10 +129,11 @@ export async function hostFindings(
   };
   const found = await Promise.all([
     ...hypervisors.map((each) => each.found),
-    caught("sources", () => withProxy(needs.proxy, sources), "proxy-failed"),
+    caught("sources", () => withProxy(needs.proxy, sources), absent.length ? SETUP : "proxy-failed"),
   ]);
   return [
     absent.length ? fault("programs", SETUP, missingPrograms(absent)) : ok("programs", "All are installed."),
+    ...(idProblem ? [fault("account", SETUP, idProblem)] : []),
     ...found.flat(),
     // A built lab may have been given what the settings lack, by hand.
     ...needs.objections.map((message) => fault("settings", "inventory-invalid", message, !built)),

@@ -114,7 +114,7 @@ export async function sourceFindings(needs: Needs, fatal: boolean, limit: number
   for (const each of answers.flat()) {
     if (proxy && each.reason.includes(`connect to ${proxy.hostname} port`)) each.cause = "proxy-failed";
     // A registry that is out of reach is so for every image.
-    const key = `${each.optional} ${each.cause} ${each.cause === "image-not-found" ? each.name : each.reason}`;
+    const key = `${Boolean(each.optional)} ${each.cause} ${each.cause === "image-not-found" ? each.name : each.reason}`;
     groups.set(key, [...(groups.get(key) ?? []), each]);
   }
   const findings = [...groups.values()].flatMap((group) => {
@@ -126,7 +126,7 @@ export async function sourceFindings(needs: Needs, fatal: boolean, limit: number
         fault("sources", cause, [`Cannot get ${names}: ${reason}`, ...effects].join("\n"), fatal && !optional),
       );
   });
-  const last = findings.findLast(({ status }) => status === "failed");
+  const last = findings.findLast(({ status, cause }) => status === "failed" && cause !== "libvirt-host-setup");
   const settings = new Set(answers.flat().flatMap(({ optional, setting = "sources" }) => (optional ? [] : setting)));
   const advice =
     proxy && findings.some(({ cause }) => cause === "proxy-failed")

@@ -80,7 +80,7 @@ export async function surveySources(
   const survey = async (host: string): Promise<SourceFinding[]> => {
     const own = sources.filter((source) => hostOf(source) === host);
     const found = await surveyHost(own, patience, () => asked++);
-    progress(`${host} has ${found.filter(({ status }) => status === "ok").length} of ${found.length}`);
+    progress(`${host}: ${found.filter(({ status }) => status === "ok").length} of ${found.length} addresses answer`);
     return found;
   };
   const line = (): string => `Asking ${hosts.length} hosts for ${sources.length} addresses (${asked} asked so far)`;

@@ -14,7 +14,7 @@ async function onHost(id: string, files: Record<string, string>, code: string) {
   for (const name of ["id", "virsh", "sh"]) symlinkSync(findProgram(name) ?? name, join(cwd, "bin", name));
   const script = `for path in etc usr/sbin usr/libexec; do mount --bind "$0/root/$path" "/$path"; done
     PATH=$0/bin OKD_LAB_CACHE=$0 exec "$@"`;
-  const modules = ["programs", "run", "proxy", "libvirt/virsh", "libvirt/system-daemon"];
+  const modules = ["programs", "run", "proxy", "libvirt/virsh", "libvirt/system-daemon", "preflight/user-ids"];
   const program = `const host = Object.assign({}, ...${JSON.stringify(modules)}.map((name) => require("./host/" + name)));
     Promise.resolve(${code}).then(console.log, (error) => console.log(error.message))`;
   const node = [process.execPath, "--require", "tsx/cjs", "-e", program];
@@ -49,6 +49,12 @@ describe("a host with another distribution's files", () => {
     const files = { "etc/group": "libvirt:x:99:tester\n", "etc/passwd": "tester:x:1000:1000::/:/bin/sh\n" };
     const code = "(process.env.PATH = '/usr/bin', process.setgroups([]), process.setuid(1000), host.accessAdvice())";
     assert.match(await onHost("ID=ubuntu", files, code), /enable --now libvirtd\n.*Log out and in again/);
+  });
+
+  it("tells a user who must build images which range of ids they lack", async () => {
+    const files = { "etc/passwd": "tester:x:1000:1000::/:/bin/sh\n", "etc/subuid": "tester:100000:65536\n" };
+    const code = "(process.setuid(1000), [['newuidmap'], ['git']].map(host.idRangeProblem).join('|'))";
+    assert.match(await onHost("ID=debian", files, code), /account in \/etc\/subgid\. .*tester:900000:65536\|$/);
   });
 
   it("keeps Fedora's own CAs beside a proxy's", async () => {

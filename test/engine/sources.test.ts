@@ -36,7 +36,7 @@ describe("the survey of sources", () => {
     assert.deepEqual(verdicts(found), ["failed source-unreachable", "ok", "ok"]);
     assert.equal(found[0].message, `Cannot get ${site.url}/gone (a file): the server answers 404`);
     assert.equal(site.requests.map(({ url }) => url).join(" "), "/gone /moody /there /gone /moody");
-    assert.match(said.join("\n"), /for 3 addresses.*\n.* has 2 of 3/);
+    assert.match(said.join("\n"), /for 3 addresses.*\n.*: 2 of 3 addresses answer/);
   });
 
   it("gives up on a silent host, and still names each of its addresses", async () => {
@@ -148,6 +148,6 @@ describe("lab doctor --sources", () => {
     const addresses = (all: { address: string }[]) => all.map(({ address }) => address).sort();
     assert.deepEqual(addresses(checks), addresses(publicSources()));
     for (const host of ["registry-1.docker.io", "quay.io", "github.com"]) assert.ok(tunnels.includes(`${host}:443`));
-    assert.match(stderr, /^quay\.io has 0 of \d+$/m);
+    assert.match(stderr, /^quay\.io: 0 of \d+ addresses answer$[^]*No address has answered/m);
   });
 });

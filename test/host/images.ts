@@ -1,4 +1,5 @@
 /** The two disks of the host tier, built as the sandbox's is. */
+import assert from "node:assert/strict";
 import { readFolder, readText } from "../../distributions/files";
 import { debianImage } from "../../distributions/kubernetes/artefacts";
 import { PROGRAMS } from "../../distributions/needs";
@@ -19,15 +20,25 @@ const ADVISED = packagesFor(
   SYSTEMS.get("debian") as System,
 );
 
-function image(name: string, packages: string[], variables: object, files: Record<string, string> = {}) {
-  const build = debianImage([], [], files);
-  return { ...build, name, variables: { ...build.variables, PACKAGES: packages, ...variables } };
+function image(name: string, packages: string[], changes: [string, string][], files: Record<string, string> = {}) {
+  // The script wants at least one program from conda-forge.
+  const build = debianImage([], ["coredns"], files);
+  // Its text names the sandbox's image in users' caches and bundles, so it has no settings for this tier.
+  let { script } = build;
+  for (const [from, to] of changes) {
+    assert.ok(script.includes(from), `The guest image's script no longer has: ${from}`);
+    script = script.replace(from, to);
+  }
+  return { ...build, name, script, variables: { ...build.variables, PACKAGES: packages } };
 }
 
 export const stockHost = image(
   "Debian 13 host image",
   [...BOOTING, ...WORKSTATION, ...ADVISED],
-  { SUITE: "trixie", LEFT_OUT: ["/usr/share/doc/*", "/usr/share/man/*"] },
+  [
+    ["bookworm", "trixie"],
+    ["--dpkgopt='path-exclude=/usr/share/locale/*'", ""],
+  ],
   {
     "usr/local/sbin/finish-image":
       readText(__dirname, OVERLAY, "usr/local/sbin/finish-image") + readText(__dirname, "finish.sh"),
@@ -37,4 +48,4 @@ export const stockHost = image(
   },
 );
 
-export const smallGuest = image("small guest image", [...BOOTING, "linux-image-cloud-amd64", "cloud-init", "curl"], {});
+export const smallGuest = image("small guest image", [...BOOTING, "linux-image-cloud-amd64", "cloud-init", "curl"], []);

@@ -72,7 +72,7 @@ describe("the second source of Origin's RPMs", () => {
       assert.deepEqual(yumAddresses(section).slice(2), [OTHER]);
       assert.match(section, /^failovermethod=priority\nenabled=1\ngpgcheck=1$/m);
     }
-    assert.equal(distribution.mirrors(plan).at(-1), `${OTHER}repodata/repomd.xml`);
+    assert.ok(!distribution.mirrors(plan).join().includes(OTHER), "it must not hide that the vaults are out of reach");
   });
 
   it("is not added to the user's own mirror", () => {
@@ -81,7 +81,12 @@ describe("the second source of Origin's RPMs", () => {
   });
 });
 
-describe("the cache's names for OKD", () => {
+describe("the cache's names", () => {
+  it("are those of the first release for the sandbox's guest image", () => {
+    const today = entriesOf(needsOf(blueprint({ distribution: "kubernetes" }, "test"), "lab"));
+    assert.ok(today.includes("debian-guest-image-be538b0863fd2220"), today.join());
+  });
+
   // As version 0.1.0 computes them. With others, its caches and bundles would be of no use.
   const released: [string[], string[]][] = [
     [[], ["prepared-image-889dbfa842f04876", "quay.io-coreos-etcd-v3.2.32-b5d5acf479ce7b85"]],
@@ -91,7 +96,7 @@ describe("the cache's names for OKD", () => {
     ],
   ];
   for (const [components, entries] of released) {
-    it(`are those of the first release, with ${components.length} components`, () => {
+    it(`are those of the first release for OKD, with ${components.length} components`, () => {
       const today = entriesOf(needsOf(blueprint({ install: { components } }, "test"), "lab"));
       for (const entry of entries) assert.ok(today.includes(entry), entry);
     });

@@ -29,9 +29,14 @@ describe("the host's distribution", () => {
   });
 
   it("decides the packages to install, and none is named that it lacks", () => {
-    const advice = (release: string) => installAdvice(["virsh", "genisoimage", "mmdebstrap"], systemIn(release));
-    assert.match(advice(RELEASES.mint), /sudo apt-get install .* libvirt-clients genisoimage mmdebstrap \S+$/);
-    assert.match(advice(RELEASES.alma), /sudo dnf install -y libvirt-client xorriso\n.* does not package mmdebstrap/);
+    const advice = (release: string, ...more: string[]) =>
+      installAdvice(["virsh", "genisoimage", ...more], systemIn(release));
+    assert.match(
+      advice(RELEASES.mint, "mmdebstrap"),
+      /sudo apt-get install .* libvirt-clients genisoimage mmdebstrap \S+$/,
+    );
+    assert.match(advice(RELEASES.alma), /sudo dnf install -y libvirt-client xorriso$/);
+    assert.match(advice(RELEASES.fedora, "mmdebstrap"), /^Fedora does not package mmdebstrap[^]*bundle export/);
     assert.doesNotMatch(advice(RELEASES.arch), /sudo/);
   });
 });

@@ -1,16 +1,9 @@
 #!/bin/bash
 # Builds a self-booting Debian disk, with no mounts and no need for root.
-# PACKAGES of the release SUITE go into it, without the paths in LEFT_OUT.
-# OVERLAY is copied over it, and PROGRAMS come from the conda prefix CONDA.
+# PACKAGES go into it, OVERLAY is copied over it, and PROGRAMS come from the conda prefix CONDA.
 set -euo pipefail
-: "${OUT:?}" "${OVERLAY:?}" "${CONDA:?}" "${PACKAGES:?}" "${PROGRAMS[@]:-}" "${MIRROR_SCRIPT:?}" "${SUITE:?}" "${LEFT_OUT:?}"
+: "${OUT:?}" "${OVERLAY:?}" "${CONDA:?}" "${PACKAGES:?}" "${PROGRAMS:?}" "${MIRROR_SCRIPT:?}"
 umask 022
-
-# Without root, mmdebstrap needs a range of user ids. Accounts from a directory service have none.
-if [ "$EUID" != 0 ] && ! grep -qsE "^($(id -un)|$EUID):" /etc/subuid; then
-  echo "Your account has no range in /etc/subuid. Add the line $(id -un):900000:65536 there and to /etc/subgid." >&2
-  exit 1
-fi
 
 mkdir -p extra/usr/local/bin
 cp -r "$OVERLAY/." extra/
@@ -20,13 +13,14 @@ tar -C extra --owner=0 --group=0 -cf extra.tar .
 
 mapfile -t mirror < <(bash -c "$MIRROR_SCRIPT")
 # shellcheck disable=SC2016 # mmdebstrap expands $1
-mmdebstrap --variant=apt --architectures=amd64 --include="${PACKAGES[*]}" \
-  "${LEFT_OUT[@]/#/--dpkgopt=path-exclude=}" \
+mmdebstrap --quiet --variant=apt --architectures=amd64 --include="${PACKAGES[*]}" \
+  --dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-exclude=/usr/share/man/*' \
+  --dpkgopt='path-exclude=/usr/share/locale/*' \
   --essential-hook='mkdir -p "$1/etc/initramfs-tools/conf.d"' \
   --essential-hook='echo MODULES=list >"$1/etc/initramfs-tools/conf.d/lab"' \
   --customize-hook='tar-in extra.tar /' \
   --customize-hook='chroot "$1" bash /usr/local/sbin/finish-image' \
-  "$SUITE" root.tar "${mirror[@]}"
+  bookworm root.tar "${mirror[@]}"
 
 truncate -s 4G disk.raw
 echo 'start=2048,type=83,bootable' | sfdisk --quiet disk.raw
