@@ -5,7 +5,7 @@ import type { Progress } from "../host/wait";
 import { LabError } from "../plan/errors";
 import { builtPulumi, isBuilt } from "./built";
 import { installCachedPlugins, installPlugins, RELEASE } from "./official";
-import { requireRecentPulumi } from "./version";
+import { warnOfOldPulumi } from "./version";
 
 export interface Toolchain {
   origin: "user" | "downloaded" | "built";
@@ -33,7 +33,7 @@ async function choose(progress: Progress, wantsOfficial: boolean): Promise<Toolc
   if (process.env.OKD_LAB_TOOLCHAIN !== "build") {
     const found = findProgram("pulumi");
     if (found && !found.startsWith(cachePath())) {
-      await requireRecentPulumi(found, progress);
+      await warnOfOldPulumi(found, progress);
       return { origin: "user", env: noTypeCheck };
     }
     const bin = wantsOfficial || hasArtefact(RELEASE) || !isBuilt() ? await download(progress) : undefined;

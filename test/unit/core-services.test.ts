@@ -39,6 +39,10 @@ describe("the services that must answer", () => {
       { openshift_web_console_install: false, openshift_hosted_registry_replicas: 0 },
       "router@master01, cluster console@master01",
     ],
+    [
+      { openshift_docker_hosted_registry_insecure: true },
+      "router@master01, registry, web console@master01, cluster console@master01",
+    ],
     [{ openshift_hosted_manage_router: false }, "registry, web console@master01, cluster console"],
     [{ openshift_hosted_router_replicas: 0 }, "registry, web console@master01, cluster console"],
     [

@@ -22,10 +22,11 @@ describe("a Pulumi of the user's own", () => {
       process.env[name] = "";
   });
 
-  it("is refused when it is too old, with both versions and the way out", async () => {
+  it("is used with a warning when it is too old, with both versions and the way out", async () => {
     for (const version of ["3.157.9", "3.99.0", "2.200.0"]) {
-      const message = new RegExp(`/pulumi is Pulumi ${version}, and the lab needs ${OLDEST_PULUMI} .*\nUpgrade it`);
-      await assert.rejects(withVersion(`v${version}`), { message });
+      const message = new RegExp(`/pulumi is Pulumi ${version}, and .* rebuild needs ${OLDEST_PULUMI} .*\nUpgrade it`);
+      assert.equal((await withVersion(`v${version}`)).origin, "user");
+      assert.match(said.join(), message);
     }
   });
 
