@@ -18,7 +18,7 @@ import { smallGuest, stockHost } from "./host/images";
 import { setUpAsUser } from "./non-root/setup";
 import { installBothWays } from "./package/installs";
 import { standInGuest } from "./rehearsal/guest";
-import { setUpGerman } from "./support/german";
+import { ensureGermanPackages, setUpGerman } from "./support/german";
 import { installCode } from "./support/released";
 import { setUpToolchain } from "./support/toolchain";
 
@@ -162,7 +162,8 @@ async function main([first, ...flags]: string[]) {
   await allEnded([lint(), tier("unit", [])]);
   if (!first) return;
   // All that installs or builds comes first, since apt and the cores serve one at a time.
-  await labHost(...Object.values(MORE_PROGRAMS).flat());
+  await labHost(...MORE_PROGRAMS.engine, ...MORE_PROGRAMS.package);
+  await ensureGermanPackages(say);
   await toolchain;
   await sandbox();
   const withoutGuests = async () => {

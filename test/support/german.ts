@@ -9,10 +9,14 @@ const NEEDED = {
   "libvirt-l10n": "/usr/share/locale/de/LC_MESSAGES/libvirt.mo",
 };
 
-/** The tier finds the locale in its scratch folder. */
-export async function setUpGerman(scratch: string, say: (message: string) => void) {
+export async function ensureGermanPackages(say: (message: string) => void) {
   const packages = Object.entries(NEEDED).flatMap(([name, file]) => (existsSync(file) ? [] : name));
   await ensurePrograms(packages, say);
+}
+
+/** The tier finds the locale in its scratch folder. */
+export async function setUpGerman(scratch: string, say: (message: string) => void) {
+  await ensureGermanPackages(say);
   await run("localedef", ["-i", "de_DE", "-f", "UTF-8", join(scratch, "de_DE.UTF-8")]);
 }
 
