@@ -14,7 +14,7 @@ import { builtArtefacts } from "../toolchain/built";
 import { ensurePrograms, isRoot } from "../toolchain/system";
 import { OLD_PROGRAMS } from "./addons/programs";
 import { setUpGate } from "./gate/setup";
-import { smallGuest, stockHost } from "./host/images";
+import { stockHost, tinyGuest } from "./host/images";
 import { setUpAsUser } from "./non-root/setup";
 import { installBothWays } from "./package/installs";
 import { standInGuest } from "./rehearsal/guest";
@@ -115,7 +115,7 @@ const TIERS: Record<string, (scratch: string) => Promise<unknown>> = {
       .then(() => setUpRelease()),
   async host() {
     await ensurePrograms(["qemu-system-x86_64", "genisoimage", "ip", ...IMAGE_PROGRAMS], say);
-    for (const artefact of [...builtArtefacts(), stockHost, smallGuest]) await obtain(artefact, say);
+    for (const artefact of [...builtArtefacts(), stockHost, tinyGuest]) await obtain(artefact, say);
   },
   async "non-root"(scratch) {
     await labHost(...IMAGE_PROGRAMS, "newuidmap");

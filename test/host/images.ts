@@ -41,11 +41,17 @@ export const stockHost = image(
   ],
   {
     "usr/local/sbin/finish-image":
-      readText(__dirname, OVERLAY, "usr/local/sbin/finish-image") + readText(__dirname, "finish.sh"),
-    ...readFolder(__dirname, "files"),
+      readText(__dirname, OVERLAY, "usr/local/sbin/finish-image") + readText(__dirname, "finish-workstation.sh"),
+    ...readFolder(__dirname, "workstation"),
     // The security modules report what they deny through the audit system.
     "boot/grub/grub.cfg": readText(__dirname, OVERLAY, "boot/grub/grub.cfg").replace(" audit=0", ""),
   },
 );
 
-export const smallGuest = image("small guest image", [...BOOTING, "linux-image-cloud-amd64", "cloud-init", "curl"], []);
+/** A real kernel, SSH server, bash and curl, and little else. */
+export const tinyGuest = image(
+  "tiny guest image",
+  ["linux-image-cloud-amd64", "grub-pc-bin", "busybox-static", "dropbear-bin", "curl"],
+  [],
+  readFolder(__dirname, "guest"),
+);

@@ -11,7 +11,7 @@ import { keyPair } from "../../provider/resources/credentials";
 import { copyBuiltPulumi } from "../support/built-pulumi";
 import { writeFiles } from "../support/file-server";
 import type { Project } from "../support/project";
-import { smallGuest, stockHost } from "./images";
+import { stockHost, tinyGuest } from "./images";
 
 /** The tier's own end of the machine's network, which stands in for the internet. */
 export const OUTSIDE = "192.168.50.1";
@@ -43,7 +43,7 @@ export class StockMachine {
     cpSync(this.project.folder, join(work, "okd-lab"), { recursive: true, preserveTimestamps: true });
     await execa("rm", [join(work, "okd-lab/node_modules")]);
     await execa("cp", ["-rH", join(PACKAGE_ROOT, "node_modules"), join(work, "okd-lab")]);
-    await execa("cp", [await obtain(smallGuest, quiet), join(work, "guest.qcow2")]);
+    await execa("cp", [await obtain(tinyGuest, quiet), join(work, "guest.qcow2")]);
     await copyBuiltPulumi(join(work, "cache"));
     await execa("chown", ["-R", "1000:1000", work]);
     const format = ["-q", "-t", "ext4", "-L", "work", "-E", "root_owner=1000:1000", "-d", work];
@@ -61,8 +61,8 @@ export class StockMachine {
     this.qemu = execa(
       "qemu-system-x86_64",
       [
-        // The emulated processor has AMD's virtualisation, so the machine has a KVM of its own for the lab's guests.
-        ..."-accel tcg,tb-size=2048 -cpu qemu64,+svm,+npt,+ssse3,+sse4.1,+sse4.2,+popcnt -smp 2 -m 6G".split(" "),
+        // Not with AMD's virtualisation: on QEMU 7.2 the machine's own disk hung while a guest ran under its KVM.
+        ..."-accel tcg,tb-size=2048 -cpu Nehalem -smp 2 -m 6G".split(" "),
         ..."-nodefaults -display none -device virtio-rng-pci".split(" "),
         ...["-serial", `file:${this.path("console.log")}`],
         ...["-nic", `tap,ifname=uplink,script=no,downscript=no,model=virtio`],

@@ -1,6 +1,6 @@
 /**
  * `remote.Command` for hosts that cannot download the official plugin. It serves what this program uses:
- * key logins to a pinned host. test/engine/command.test.ts holds both plugins to one contract.
+ * key logins to a pinned host. test/engine-slow/command.test.ts holds both plugins to one contract.
  */
 import { lastWords, type Result } from "../../host/run";
 import { type Connection, ssh } from "../../host/ssh";
