@@ -42,6 +42,6 @@ async function groupAdvice(): Promise<string | undefined> {
 /** Only the steps that are still to do. */
 export async function accessAdvice(): Promise<string> {
   const group = await groupAdvice();
-  if (!group) return startAdvice();
-  return systemLibvirtRuns() ? group : `${startAdvice()}\n${group}`;
+  if (systemLibvirtRuns()) return group ?? `See what libvirt says: systemctl status ${systemDaemon().program}`;
+  return group ? `${startAdvice()}\n${group}` : startAdvice();
 }

@@ -6,12 +6,14 @@ folder=$1
 shift
 id=23456
 
-cp /etc/passwd /etc/group "$folder"
-echo "tester:x:$id:$id::$folder/home:/bin/bash" >>"$folder/passwd"
-sed -i -E '/^libvirt:/ s/[^:]*$/tester/' "$folder/group"
-echo "tester:x:$id:" >>"$folder/group"
-# adduser gives every new user such a range.
-echo tester:900000:65536 | tee "$folder/subuid" >"$folder/subgid"
+if [ ! -e "$folder/passwd" ]; then
+  cp /etc/passwd /etc/group "$folder"
+  echo "tester:x:$id:$id::$folder/home:/bin/bash" >>"$folder/passwd"
+  sed -i -E '/^libvirt:/ s/[^:]*$/tester/' "$folder/group"
+  echo "tester:x:$id:" >>"$folder/group"
+  # adduser gives every new user such a range.
+  echo tester:900000:65536 | tee "$folder/subuid" >"$folder/subgid"
+fi
 
 # shellcheck disable=SC2016 # for the inner shell
 exec unshare --mount bash -euc '

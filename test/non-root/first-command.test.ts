@@ -12,7 +12,7 @@ describe("the README's first command, by an ordinary member of the libvirt group
     return (await child).stdout;
   };
 
-  before(() => execa(join(__dirname, "system-libvirt.sh"), [join(tmpdir(), "libvirt")], { stdio: "inherit" }));
+  before(() => execa(join(__dirname, "system-libvirt.sh"), [tmpdir()], { stdio: "inherit" }));
 
   it("builds the sandbox on the system's libvirtd, and leaves nothing of it", async function () {
     this.timeout(90 * 60_000);
