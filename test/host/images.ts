@@ -51,7 +51,7 @@ export const stockHost = image(
 /** A real kernel, SSH server, bash and curl, and little else. */
 export const tinyGuest = image(
   "tiny guest image",
-  ["linux-image-cloud-amd64", "grub-pc-bin", "busybox-static", "dropbear-bin", "curl"],
+  ["linux-image-cloud-amd64", "grub-pc-bin", "busybox-static", "dropbear-bin", "mount", "curl"],
   [],
   readFolder(__dirname, "guest"),
 );
