@@ -76,6 +76,16 @@ export function domainState(uri: string, name: string): Promise<string> {
 /** QEMU's answer to a full disk on the host. */
 export const STALLED = "paused (I/O error)";
 
+/** Saved memory has a definition of its own. */
+async function giveSavedMemorySafeCaching(uri: string, name: string): Promise<void> {
+  // A host that went down while it was saving leaves a file that cannot be read. libvirt drops that at the next start.
+  const saved = await virsh(uri, "managedsave-dumpxml", "--security-info", "--domain", name).catch(() => undefined);
+  if (saved === undefined || withSafeCaching(saved) === saved) return;
+  await withXmlFile(withSafeCaching(saved), (file) =>
+    virsh(uri, "managedsave-define", "--domain", name, "--xml", file),
+  );
+}
+
 /** Starts a domain that is off, with safe caching, and with KVM if that has come to work since it was defined. */
 async function startUpToDate(uri: string, name: string): Promise<void> {
   const start = (): Promise<string> => virsh(uri, "start", "--domain", name);
@@ -83,15 +93,8 @@ async function startUpToDate(uri: string, name: string): Promise<void> {
   const safe = withSafeCaching(stored);
   if (safe !== stored) await define(uri, "define", safe);
   const isSaved = (await names(uri, "list", "--all", "--with-managed-save")).includes(name);
-  if (isSaved) {
-    // Saved memory has a definition of its own, and fits only the kind of processor that it was saved on.
-    const saved = await virsh(uri, "managedsave-dumpxml", "--security-info", "--domain", name);
-    if (withSafeCaching(saved) !== saved) {
-      await withXmlFile(withSafeCaching(saved), (file) =>
-        virsh(uri, "managedsave-define", "--domain", name, "--xml", file),
-      );
-    }
-  }
+  if (isSaved) await giveSavedMemorySafeCaching(uri, name);
+  // Saved memory fits only the kind of processor that it was saved on.
   if (isSaved || !isEmulated(safe) || !(await kvmWorks(uri))) return void (await start());
   // Each snapshot has its own definition too, so one from before this is restored as it was saved, emulated.
   try {

@@ -189,6 +189,15 @@ describe("a node's disk and power on a real libvirtd", () => {
     assert.match(await domainState(uri, name), /^running/);
   });
 
+  it("boots from its disk when its host went down in the middle of saving it", async () => {
+    await virsh(uri, "managedsave", name);
+    // libvirt starts the file with these bytes, and replaces them last.
+    const saved = join(root, `home/hypervisor/var/lib/libvirt/qemu/save/${name}.save`);
+    writeFileSync(saved, "LibvirtQemudPart", { flag: "r+" });
+    await startDomain(uri, name);
+    assert.equal(await domainState(uri, name), "running (booted)");
+  });
+
   it("has its console read through libvirt, and removed with the lab's mark alone", async () => {
     const logs = join(root, "home/hypervisor/var/log/libvirt/qemu");
     appendFileSync(join(logs, `${name}.${lab.site.owner}.console.log`), "Kernel panic\n");
