@@ -20,10 +20,9 @@ export async function checkHost(blueprint: Blueprint, stack: string, patient = f
   const asleep = privateExists() ? undefined : privateUri();
   const programs = programsFor(blueprint);
   const found = await hostFindings({ ...needs, programs }, { asleep, patient });
+  if (!canInstall(programs.filter((program) => !findProgram(program)))) return found;
   const installable = ({ status, message }: Finding): boolean =>
-    canInstall(programs.filter((program) => !findProgram(program))) &&
-    status === "failed" &&
-    /programs are missing| is not installed\./.test(message);
+    status === "failed" && /programs are missing| is not installed\./.test(message);
   return found.map((each) =>
     installable(each)
       ? { ...each, status: "warning", message: `${each.message}\nAs root, up does that itself.` }

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { homePath } from "../host/paths";
-import { findProgram, type Result, run, tryRun } from "../host/run";
+import { findProgram } from "../host/programs";
+import { type Result, run, tryRun } from "../host/run";
 import { LabError } from "../plan/errors";
 import { shortName } from "../plan/stack-name";
 import { ensureToolchain, type Toolchain } from "../toolchain";

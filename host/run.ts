@@ -8,8 +8,6 @@ import { proxyScope } from "./proxy";
 import { HOST_SYSTEM } from "./systems";
 import { cancellation } from "./wait";
 
-export { findProgram } from "./programs";
-
 export interface RunOptions {
   input?: string | Readable;
   cwd?: string;

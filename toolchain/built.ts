@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { readFolder, readText } from "../distributions/files";
 import { hasArtefact, obtain } from "../host/artefacts";
 import { homePath } from "../host/paths";
-import { findProgram } from "../host/run";
+import { findProgram } from "../host/programs";
 import type { Progress } from "../host/wait";
 import type { Build } from "../plan/artefact";
 

@@ -1,6 +1,6 @@
 import { hasArtefact, obtainFolder } from "../host/artefacts";
 import { cachePath } from "../host/paths";
-import { findProgram } from "../host/run";
+import { findProgram } from "../host/programs";
 import type { Progress } from "../host/wait";
 import { LabError } from "../plan/errors";
 import { builtPulumi, isBuilt } from "./built";

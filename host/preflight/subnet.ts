@@ -6,7 +6,8 @@ import { rangesIn, requireRange } from "../libvirt/entries";
 import { dumpNetwork } from "../libvirt/network";
 import { isLocal, names } from "../libvirt/virsh";
 import { ownerOf, texts } from "../libvirt/xml";
-import { findProgram, run } from "../run";
+import { findProgram } from "../programs";
+import { run } from "../run";
 import { fault, type Finding, ok } from "./findings";
 
 export interface Taken {

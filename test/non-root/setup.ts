@@ -2,7 +2,8 @@
 import { chmodSync, copyFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { PACKAGE_ROOT } from "../../host/paths";
-import { findProgram, run } from "../../host/run";
+import { findProgram } from "../../host/programs";
+import { run } from "../../host/run";
 import { copyBuiltPulumi } from "../support/built-pulumi";
 import { copyCheckout } from "../support/project";
 

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import execa from "execa";
 import { PACKAGE_ROOT } from "../../host/paths";
-import { findProgram } from "../../host/run";
+import { findProgram } from "../../host/programs";
 import { eventually } from "../../host/wait";
 import { keyPair } from "../../provider/resources/credentials";
 import { scratchFolder } from "./project";

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import execa from "execa";
-import { findProgram } from "../../host/run";
+import { findProgram } from "../../host/programs";
 import { type Connection, ssh } from "../../host/ssh";
 import { waitFor } from "../../host/wait";
 import { keyPair } from "../../provider/resources/credentials";

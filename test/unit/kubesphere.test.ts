@@ -14,7 +14,7 @@ import { needsOf } from "../../distributions/needs";
 import { blobPath } from "../../host/artefacts/blobs";
 import { obtainImages } from "../../host/artefacts/images";
 import { sourceFindings } from "../../host/preflight/sources";
-import { findProgram } from "../../host/run";
+import { findProgram } from "../../host/programs";
 import type { RawConfig } from "../../plan/schema";
 import { BANNER, BEGUN, FINISHED, monitoringFailedWith, STALE } from "../addons/kubesphere-logs";
 import { scratchFolder } from "../support/project";

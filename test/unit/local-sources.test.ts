@@ -9,7 +9,7 @@ import { obtainFolder } from "../../host/artefacts";
 import { blobPath } from "../../host/artefacts/blobs";
 import { hasImage, imageFolder, obtainImages } from "../../host/artefacts/images";
 import { STAMP_FILE, stampedImage, stampOf } from "../../host/artefacts/stamps";
-import { findProgram } from "../../host/run";
+import { findProgram } from "../../host/programs";
 import { pause } from "../../host/wait";
 import { fileFrom, type Image } from "../../plan/artefact";
 import { digest } from "../../plan/digest";
