@@ -43,8 +43,13 @@ export const stockHost = image(
     "usr/local/sbin/finish-image":
       readText(__dirname, OVERLAY, "usr/local/sbin/finish-image") + readText(__dirname, "finish-workstation.sh"),
     ...readFolder(__dirname, "workstation"),
-    // The security modules report what they deny through the audit system.
-    "boot/grub/grub.cfg": readText(__dirname, OVERLAY, "boot/grub/grub.cfg").replace(" audit=0", ""),
+    // The security modules report what they deny through the audit system. For cpusets the kernel patches its
+    // page allocator at each start and stop of a guest, and an emulator with two processors can panic it then:
+    // https://bugzilla.redhat.com/show_bug.cgi?id=2216496
+    "boot/grub/grub.cfg": readText(__dirname, OVERLAY, "boot/grub/grub.cfg").replace(
+      "audit=0",
+      "cgroup_disable=cpuset",
+    ),
   },
 );
 

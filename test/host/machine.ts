@@ -83,7 +83,7 @@ export class StockMachine {
 
   private async awaitBoot(earlier = "") {
     const booted = await waitFor(1200, async () => ![earlier, ""].includes(await this.bootId()), 5);
-    assert.ok(booted, `The machine did not boot:\n${(await execa("tail", [this.path("console.log")])).stdout}`);
+    if (!booted) assert.fail(`The machine did not boot:\n${(await execa("tail", [this.path("console.log")])).stdout}`);
   }
 
   async reboot() {
@@ -97,7 +97,7 @@ export class StockMachine {
     console.error(`      $ ${script.split("\n")[0].slice(0, 110)}`);
     const input = `set -e\n{\n${IN_CHECKOUT}\n${script}\n} </dev/null 2>&1`;
     const { status, stdout, stderr } = await ssh(this.connection, ["bash"], { input });
-    return { status, said: (stdout + stderr).trim() };
+    return { status, said: (stdout + stderr).replace(/\n+$/, "") };
   }
 
   async run(script: string) {

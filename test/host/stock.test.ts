@@ -19,7 +19,7 @@ const UP = "scripts/lab up --yes --skip-preview";
 
 const CONFIG = {
   nodes: { master01: { role: "master", address: "192.168.123.159" } },
-  machine: { cpus: 1, memory: "192MiB", disk: "5GiB" },
+  machine: { cpus: 1, memory: "256MiB", disk: "5GiB" },
   allowUndersized: true,
   preparedImages: false,
   sources: {
@@ -50,6 +50,24 @@ describe("a scenario: an ordinary user on a stock Debian 13 in German, with polk
     const lab = blueprint(CONFIG, "The test");
     const [finding] = readFindings(await inGuest(wayOutScript(lab, LAB, lab.plan.nodes[0]) ?? ""), "master01");
     return finding;
+  };
+  const assertWayOut = async () => {
+    const { status, message } = await wayOut();
+    assert.equal(status, "ok", message);
+  };
+  const assertConsoleCollected = async () => {
+    assert.match(await host.fails("LC_ALL=C cat /var/log/libvirt/qemu/*.console.log"), /Permission denied/);
+    await host.run("rm -f support.tgz; scripts/lab support --output support.tgz");
+    assert.match(await host.run("tar -xOf support.tgz --wildcards '*/master01-console.log'"), /The tiny guest is up/);
+  };
+  const destroyLeavingNothing = async () => {
+    await host.run("scripts/lab destroy --yes --skip-preview");
+    const left = await host.run(`for list in list net-list pool-list; do ${VIRSH} $list --all --name; done
+      ip -o link show type bridge; sudo nft list table ip libvirt_network | grep okd- || true
+      sudo find /etc/libvirt /etc/apparmor.d/libvirt /var/lib/libvirt /var/log/libvirt -name '*okd-lab*' -o -name 'libvirt-*.files'`);
+    // libvirt keeps QEMU's own log and the fixed part of the AppArmor profile of every VM. The `.files` part names disks.
+    const ours = left.split("\n").filter((line) => /okd-|libvirt-/.test(line) && !line.endsWith(`/${MASTER}.log`));
+    assert.deepEqual(ours, []);
   };
 
   before(async () => {
@@ -114,7 +132,7 @@ describe("a scenario: an ordinary user on a stock Debian 13 in German, with polk
     assert.doesNotMatch(said, /NXDOMAIN/);
   });
 
-  it("has a way out through firewalld", async () => assert.equal((await wayOut()).status, "ok"));
+  it("has a way out through firewalld", assertWayOut);
 
   it("gets the guest's memory back from a snapshot", async () => {
     await inGuest("echo before >/run/mark");
@@ -125,21 +143,17 @@ describe("a scenario: an ordinary user on a stock Debian 13 in German, with polk
   });
 
   it("resizes the guest", async () => {
-    await host.run(`sed -i 's/192MiB/320MiB/; s/5GiB/6GiB/' Pulumi.dev.yaml; ${UP}`);
+    await host.run(`sed -i 's/256MiB/384MiB/; s/5GiB/6GiB/' Pulumi.dev.yaml; ${UP}`);
     const [memoryKiB, diskBytes] = (
       await inGuest("read -r _ memory _ </proc/meminfo; echo $memory $(($(</sys/block/vda/size) * 512))")
     )
       .split(/\s+/)
       .map(Number);
-    assert.ok(memoryKiB > 192 * 1024, `${memoryKiB} KiB`);
+    assert.ok(memoryKiB > 256 * 1024, `${memoryKiB} KiB`);
     assert.equal(diskBytes, 6 * 2 ** 30);
   });
 
-  it("collects the guest's console, whose file is root's", async () => {
-    await host.fails("cat /var/log/libvirt/qemu/*.console.log");
-    await host.run("scripts/lab support --output support.tgz");
-    assert.match(await host.run("tar -xOf support.tgz --wildcards '*/master01-console.log'"), /The tiny guest is up/);
-  });
+  it("collects the guest's console, whose file is root's", assertConsoleCollected);
 
   it("starts the lab after a reboot of the host, which has saved the guest while it was paused", async () => {
     await host.run(`${VIRSH} suspend ${MASTER}; ${VIRSH} managedsave ${MASTER}`);
@@ -154,7 +168,7 @@ describe("a scenario: an ordinary user on a stock Debian 13 in German, with polk
       if (failed) this.skip();
       await host.run(`echo 'firewall_backend = "nftables"' | sudo tee -a /etc/libvirt/network.conf
         sudo systemctl disable --now firewalld; sudo systemctl restart libvirtd`);
-      assert.equal((await wayOut()).status, "ok");
+      await assertWayOut();
     });
 
     it("lets the guest out past Docker's firewall by the printed cure", async () => {
@@ -163,7 +177,7 @@ describe("a scenario: an ordinary user on a stock Debian 13 in German, with polk
       const { status, cause, message } = await wayOut();
       assert.deepEqual([status, cause], ["failed", "host-firewall"]);
       await follow(message, /sudo iptables [^;(]+/g);
-      assert.equal((await wayOut()).status, "ok");
+      await assertWayOut();
       await host.run(
         "sudo systemctl stop docker.socket docker; sudo iptables -F DOCKER-USER; sudo iptables -P FORWARD ACCEPT",
       );
@@ -174,18 +188,31 @@ describe("a scenario: an ordinary user on a stock Debian 13 in German, with polk
       const { status, cause, message } = await wayOut();
       assert.deepEqual([status, cause], ["failed", "host-firewall"]);
       await follow(message, /sudo ufw [^;.]+/g);
-      assert.equal((await wayOut()).status, "ok");
+      await assertWayOut();
       assert.match(await inGuest("getent -s dns hosts x.apps.okd.test"), /^192.168.123.159/);
     });
   });
 
-  it("leaves nothing after destroy", async () => {
-    await host.run("scripts/lab destroy --yes --skip-preview");
-    const left = await host.run(`for list in list net-list pool-list; do ${VIRSH} $list --all --name; done
-      ip -o link show type bridge; sudo nft list table ip libvirt_network | grep okd- || true
-      sudo find /etc/libvirt /etc/apparmor.d/libvirt /var/lib/libvirt /var/log/libvirt -name '*okd-lab*' -o -name 'libvirt-*'`);
-    // QEMU's own log is libvirt's, which rotates it.
-    const ours = left.split("\n").filter((line) => /okd-|libvirt-/.test(line) && !line.endsWith(`/${MASTER}.log`));
-    assert.deepEqual(ours, []);
+  // Mocha runs a suite's own tests before its inner suites, so what follows one must be in one too.
+  describe("when the lab is destroyed", () => {
+    it("leaves nothing", destroyLeavingNothing);
+  });
+
+  describe("with SELinux enforcing in place of AppArmor", () => {
+    before(async function () {
+      if (failed) this.skip();
+      await host.run(`sudo sed -i 's/^linux .*/& security=selinux/' /boot/grub/grub.cfg; sudo touch /.autorelabel`);
+      await host.reboot();
+      assert.equal(await host.run("sudo setenforce 1; sudo getenforce"), "Enforcing");
+    });
+
+    it("gets a confined guest", async () => {
+      await host.run(UP);
+      assert.match(await host.run(`${VIRSH} dominfo ${MASTER}`), /Security label: \S+:svirt_\w+:\S+ \(enforcing\)/);
+    });
+
+    it("collects the confined guest's console", assertConsoleCollected);
+
+    it("leaves nothing of the confined guest", destroyLeavingNothing);
   });
 });
