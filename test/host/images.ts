@@ -12,7 +12,7 @@ const BOOTING = `grub-pc-bin systemd-sysv udev dbus kmod procps e2fsprogs fdisk 
   iproute2 openssh-server sudo`.split(/\s+/);
 
 const WORKSTATION = `linux-image-amd64 apparmor firewalld libpam-systemd locales libc-l10n libvirt-l10n nodejs git acl
-  bind9-host docker.io ufw selinux-basics selinux-policy-default`.split(/\s+/);
+  bind9-host docker.io ufw nftables selinux-basics selinux-policy-default`.split(/\s+/);
 
 /** Exactly the packages that `lab` tells a Debian user to install, so the tier proves that advice. */
 const ADVISED = packagesFor(

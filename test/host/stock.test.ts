@@ -63,7 +63,7 @@ describe("a scenario: an ordinary user on a stock Debian 13 in German, with polk
   const destroyLeavingNothing = async () => {
     await host.run("scripts/lab destroy --yes --skip-preview");
     const left = await host.run(`for list in list net-list pool-list; do ${VIRSH} $list --all --name; done
-      ip -o link show type bridge; sudo nft list table ip libvirt_network | grep okd- || true
+      ip -o link show type bridge; sudo nft list ruleset
       sudo find /etc/libvirt /etc/apparmor.d/libvirt /var/lib/libvirt /var/log/libvirt -name '*okd-lab*' -o -name 'libvirt-*.files'`);
     // libvirt keeps QEMU's own log and the fixed part of the AppArmor profile of every VM. The `.files` part names disks.
     const ours = left.split("\n").filter((line) => /okd-|libvirt-/.test(line) && !line.endsWith(`/${MASTER}.log`));
@@ -168,6 +168,7 @@ describe("a scenario: an ordinary user on a stock Debian 13 in German, with polk
       if (failed) this.skip();
       await host.run(`echo 'firewall_backend = "nftables"' | sudo tee -a /etc/libvirt/network.conf
         sudo systemctl disable --now firewalld; sudo systemctl restart libvirtd`);
+      assert.match(await host.run(`${VIRSH} net-list; sudo nft list table ip libvirt_network`), /iif(name)? "okd-/);
       await assertWayOut();
     });
 
@@ -190,6 +191,7 @@ describe("a scenario: an ordinary user on a stock Debian 13 in German, with polk
       await follow(message, /sudo ufw [^;.]+/g);
       await assertWayOut();
       assert.match(await inGuest("getent -s dns hosts x.apps.okd.test"), /^192.168.123.159/);
+      await host.run("sudo ufw --force reset");
     });
   });
 
