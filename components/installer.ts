@@ -92,7 +92,8 @@ export class Installer extends pulumi.ComponentResource {
       `${name}-kubeconfig`,
       { on: master, trigger: install.id, script, secret: true },
       // An update would make its output unknown in the preview, which replaces the Kubernetes provider and all it made.
-      { parent: this, ignoreChanges: ["create", "stdin"] },
+      // The official plugin would also update a connection that the built one has stored, as it marks the key in it secret.
+      { parent: this, ignoreChanges: ["create", "stdin", "connection"] },
     );
     const api = certificate.stdout.apply((printed) => apiAccess(apiUrl(args), printed, args.tunnel));
 

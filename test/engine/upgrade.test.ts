@@ -1,9 +1,15 @@
 import assert from "node:assert/strict";
 import { Project, stepLine } from "../support/project";
 import { layRecordedState, RELEASE, RELEASED_CONFIG, useKnownPassphrase } from "../support/released";
+import { officialPulumi } from "../support/toolchain";
 
-/** The resources that run again in an upgrade. None of them restarts a VM or runs a playbook. */
-const MAY_RUN_AGAIN = /^update (Preflight|Upload|Command) /;
+/**
+ * The resources that run again in an upgrade. None of them restarts a VM or runs a playbook. The state is the built
+ * plugin's, so the official one also runs the admin's step again, and the login follows that.
+ */
+const MAY_RUN_AGAIN = officialPulumi
+  ? /^update (Preflight|Upload|Command|Login) /
+  : /^update (Preflight|Upload|Command) /;
 
 describe(`the recorded state of a lab that ${RELEASE} has built`, () => {
   it("keeps every VM, disk and playbook in a preview with today's code", async () => {
