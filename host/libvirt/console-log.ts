@@ -4,6 +4,7 @@
  */
 import { basename } from "node:path";
 import { LabError } from "../../plan/errors";
+import { quote } from "../../plan/shell";
 import { withLock } from "../lock";
 import { homePath } from "../paths";
 import { LOG_FOLDER } from "./domain-xml";
@@ -31,8 +32,14 @@ export async function consoleLog(site: Site, name: string): Promise<string> {
   return String(await withLogPool(site, (pool) => readVolume(pool, basename(path))));
 }
 
-export function removeConsoleLogs(site: Site): Promise<void> {
+/** A security policy may let libvirt read a log and not delete it, as Debian's for SELinux does. */
+export function removeConsoleLogs(site: Site, warn: (message: string) => void): Promise<void> {
   return withLogPool(site, async (pool) => {
-    for (const name of await ownVolumes(pool)) await virsh(pool.uri, "vol-delete", "--pool", POOL, "--vol", name);
+    for (const name of await ownVolumes(pool)) {
+      await virsh(pool.uri, "vol-delete", "--pool", POOL, "--vol", name).catch(() => {
+        const remove = `sudo rm ${quote(`${LOG_FOLDER}/${name}`)}`;
+        warn(`libvirt at ${site.uri} could not delete a console log. Delete it on that machine with: ${remove}`);
+      });
+    }
   });
 }

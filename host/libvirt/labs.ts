@@ -62,7 +62,7 @@ export async function hasMachines(site: Site): Promise<boolean> {
 }
 
 /** Removes all that has the lab's mark. */
-export async function removeLab(site: Site): Promise<void> {
+export async function removeLab(site: Site, warn: (message: string) => void): Promise<void> {
   const { uri } = site;
   for (const domain of await names(uri, "list", "--all")) await removeDomain(site, domain);
   for (const pool of await names(uri, "pool-list", "--all")) await removePool({ ...site, pool });
@@ -70,6 +70,6 @@ export async function removeLab(site: Site): Promise<void> {
     await removeNetwork(site, network);
     await setHosts(site, network, []);
   }
-  // A security policy may keep libvirt from this, which is no reason to fail a destroy.
-  await removeConsoleLogs(site).catch(() => undefined);
+  // A log folder that libvirt cannot open is no reason to fail a destroy.
+  await removeConsoleLogs(site, warn).catch(() => undefined);
 }

@@ -21,5 +21,5 @@ export const claim: Handler<Inputs["Claim"]> = {
     }
     return { id: owner };
   },
-  delete: (_id, site) => removeLab(site),
+  delete: (_id, site, context) => removeLab(site, context.warn),
 };

@@ -82,7 +82,7 @@ describe("a node's disk and power on a real libvirtd", () => {
     lab = await build();
   });
   after(async () => {
-    await removeLab(lab.site);
+    await removeLab(lab.site, assert.fail);
     await removePrivateIfIdle();
     await execa("umount", [path]);
     if (home === undefined) delete process.env.OKD_LAB_HOME;
@@ -207,9 +207,23 @@ describe("a node's disk and power on a real libvirtd", () => {
     const connection = { host: "127.0.0.1", port: 1, user: "nobody", privateKey: "", hostKey: "" };
     const booted = awaitBoot({ ...lab.spec, node: "node01", connection }, quiet, 0.001);
     await assert.rejects(booted, /Its console ends with:\nKernel panic/);
-    await removeConsoleLogs(lab.site);
+    await removeConsoleLogs(lab.site, assert.fail);
     assert.deepEqual(readdirSync(logs).sort(), [`${name}.ba9876543210.console.log`, `${name}.log`]);
     assert.deepEqual(await names(uri, "pool-list", "--all"), [lab.site.pool]);
+  });
+
+  it("names a console log that libvirt cannot delete, and still removes the others", async () => {
+    const logs = join(root, "home/hypervisor/var/log/libvirt/qemu");
+    const [stuck, ...others] = ["b", "a", "c"].map((node) => `${node}.${lab.site.owner}.console.log`);
+    mkdirSync(join(logs, stuck, "content"), { recursive: true });
+    for (const other of others) writeFileSync(join(logs, other), "");
+    const warnings: string[] = [];
+    await removeConsoleLogs(lab.site, (message) => warnings.push(message));
+    const left = readdirSync(logs).filter((file) => file.includes(lab.site.owner));
+    rmSync(join(logs, stuck), { recursive: true });
+    assert.deepEqual(left, [stuck]);
+    assert.equal(warnings.length, 1);
+    assert.match(warnings[0], new RegExp(`sudo rm '?/var/log/libvirt/qemu/${stuck}`));
   });
 
   it("keeps its power when the guest does not shut down", async () => {

@@ -16,6 +16,7 @@ const VIRSH = "LC_ALL=C virsh -q -c qemu:///system";
 const SSH =
   "ssh -i ~/guest_key -o UserKnownHostsFile=~/guest_hosts -o KexAlgorithms=curve25519-sha256 centos@192.168.123.159";
 const UP = "scripts/lab up --yes --skip-preview";
+const DESTROY = "scripts/lab destroy --yes --skip-preview";
 
 const CONFIG = {
   nodes: { master01: { role: "master", address: "192.168.123.159" } },
@@ -60,8 +61,7 @@ describe("a scenario: an ordinary user on a stock Debian 13 in German, with polk
     await host.run("rm -f support.tgz; scripts/lab support --output support.tgz");
     assert.match(await host.run("tar -xOf support.tgz --wildcards '*/master01-console.log'"), /The tiny guest is up/);
   };
-  const destroyLeavingNothing = async () => {
-    await host.run("scripts/lab destroy --yes --skip-preview");
+  const assertNothingLeft = async () => {
     const left = await host.run(`for list in list net-list pool-list; do ${VIRSH} $list --all --name; done
       ip -o link show type bridge; sudo nft list ruleset
       sudo find /etc/libvirt /etc/apparmor.d/libvirt /var/lib/libvirt /var/log/libvirt -name '*okd-lab*' -o -name 'libvirt-*.files'`);
@@ -197,14 +197,21 @@ describe("a scenario: an ordinary user on a stock Debian 13 in German, with polk
 
   // Mocha runs a suite's own tests before its inner suites, so what follows one must be in one too.
   describe("when the lab is destroyed", () => {
-    it("leaves nothing", destroyLeavingNothing);
+    it("leaves nothing", async () => {
+      await host.run(DESTROY);
+      await assertNothingLeft();
+    });
   });
 
   describe("with SELinux enforcing in place of AppArmor", () => {
     before(async function () {
       if (failed) this.skip();
       await host.run(`sudo sed -i 's/^linux .*/& security=selinux/' /boot/grub/grub.cfg; sudo touch /.autorelabel`);
+      // Debian's policy needs these for any VM and any Node.js program: it denies libvirtd the unmounts that give QEMU a
+      // namespace, and everyone the memory that compiled JavaScript and emulated processors run in.
+      await host.run(`echo 'namespaces = []' | sudo tee -a /etc/libvirt/qemu.conf`);
       await host.reboot();
+      await host.run("sudo setsebool allow_execmem=on virt_use_execmem=on");
       assert.equal(await host.run("sudo setenforce 1; sudo getenforce"), "Enforcing");
     });
 
@@ -215,6 +222,9 @@ describe("a scenario: an ordinary user on a stock Debian 13 in German, with polk
 
     it("collects the confined guest's console", assertConsoleCollected);
 
-    it("leaves nothing of the confined guest", destroyLeavingNothing);
+    it("names the console log, which Debian's policy keeps libvirt from deleting, and leaves nothing else", async () => {
+      await follow(await host.run(DESTROY), /sudo rm \S+/g);
+      await assertNothingLeft();
+    });
   });
 });
