@@ -41,9 +41,9 @@ describe("a scenario: an ordinary user on a stock Debian 13 in German, with polk
 
   const inGuest = (script: string) => host.run(`echo ${quote(script)} | ${SSH} sudo bash`);
   const denials = () => host.run(`sudo journalctl -b _TRANSPORT=audit + _TRANSPORT=kernel | grep DENIED || true`);
-  /** Runs each command with sudo that a message has, as it is printed. */
+  /** Runs each command with sudo that a message has, as it is printed, and once even if it is printed again. */
   const follow = async (message: string, commands: RegExp) => {
-    const found = message.match(commands) ?? [];
+    const found = [...new Set(message.match(commands))];
     assert.ok(found.length, `no advice in: ${message}`);
     await host.run(found.join("\n"));
   };
