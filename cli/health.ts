@@ -10,7 +10,7 @@ import { whileProgressing, withTicks } from "../host/wait";
 import { forStack, LAB } from "../plan/command";
 import { LabError, messageOf } from "../plan/errors";
 import { awaitCoreServices, diagnoseOutages } from "../provider/core-services";
-import { say } from "./invocation";
+import { say, warn } from "./invocation";
 import type { Cluster, LabMachine, LabState } from "./state";
 
 /** Those of one Lab, by full name. A machine that does not answer has no entry. */
@@ -153,9 +153,9 @@ export async function awaitUsable(
     await awaitHealthy(cluster, began, 10, vitals);
     await awaitServices(cluster, stack);
     const unchecked = uncheckedServices(cluster, `--stack ${stack}`);
-    if (unchecked) say(`warning: ${unchecked}`);
+    if (unchecked) warn(unchecked);
   }
-  for (const { name, healthy, message } of await checkAddons(state)) if (!healthy) say(`warning: ${name}: ${message}`);
+  for (const { name, healthy, message } of await checkAddons(state)) if (!healthy) warn(`${name}: ${message}`);
 }
 
 /** Asks each core service once. The message of one that does not answer is its diagnosis. */

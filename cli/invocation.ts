@@ -33,6 +33,10 @@ export function say(message: string): void {
   console.error(hideSecrets(message));
 }
 
+export function warn(message: string): void {
+  say(`warning: ${message}`);
+}
+
 export function stackFile({ stack, config }: Invocation): string {
   if (!/^(\w[\w.-]{0,99}\/){0,2}\w[\w.-]{0,99}$/.test(stack)) {
     throw new UsageError(`${JSON.stringify(stack)} is not a stack name. Use letters, digits and . _ -`);

@@ -1,6 +1,6 @@
 /** What the commands say before they destroy or stop something. */
 import { lossesOf, messagesOf, type Resource, VM } from "../distributions/losses";
-import { say } from "./invocation";
+import { warn } from "./invocation";
 import type { LabState } from "./state";
 
 type Recorded = LabState["recorded"][number];
@@ -29,7 +29,7 @@ export function lostAtStop(state: LabState): string[] {
 }
 
 export function warnOfLosses(losses: string[]): void {
-  for (const loss of losses) say(`warning: Data is lost: ${loss}.`);
+  for (const loss of losses) warn(`Data is lost: ${loss}.`);
 }
 
 export function warnOfDestroy(state: LabState): void {

@@ -8,7 +8,7 @@ import { LabError } from "../plan/errors";
 import { clearDeadLocks } from "./file-backend";
 import { awaitHealthy, setClocks } from "./health";
 import { wake } from "./hypervisor";
-import { say } from "./invocation";
+import { say, warn } from "./invocation";
 import { startMachines, survey } from "./power";
 import type { Pulumi } from "./pulumi";
 import type { LabMachine, LabState } from "./state";
@@ -37,7 +37,7 @@ export type Spared = (machine: LabMachine) => boolean;
 
 function warnOf(error: unknown): void {
   if (!(error instanceof LabError)) throw error;
-  say(`warning: ${error.message}`);
+  warn(error.message);
 }
 
 /**

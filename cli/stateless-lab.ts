@@ -17,7 +17,7 @@ import {
 } from "../toolchain/local-state";
 import { stacksWithoutPassphrase } from "../toolchain/passphrase";
 import { confirm } from "./confirm";
-import { type Invocation, say } from "./invocation";
+import { type Invocation, warn } from "./invocation";
 import { projectName, stacksIn } from "./project";
 import { Pulumi } from "./pulumi";
 import { exclusively } from "./stack-lock";
@@ -98,7 +98,7 @@ export async function removeStatelessLab(invocation: Invocation, wanted: string,
     ...unreadable.map(({ stack }) => `The unreadable state of the stack ${stack} will be moved aside.`),
   ];
   await confirm(invocation, losses.join(" "));
-  for (const part of parts) await removeLab(part, (message) => say(`warning: ${message}`)).then(() => endUse(part));
+  for (const part of parts) await removeLab(part, warn).then(() => endUse(part));
   await removePrivateIfIdle();
   if (lab) console.log(`Removed ${name}.`);
 

@@ -15,14 +15,13 @@ import { ensureToolchain } from "../../toolchain";
 import { builtArtefacts } from "../../toolchain/built";
 import { OFFICIAL_ARTEFACTS } from "../../toolchain/official";
 import { readWithProxy } from "../config";
-import { type Invocation, say } from "../invocation";
+import { type Invocation, say, warn } from "../invocation";
 import { fillCache } from "./setup";
 
 /** Fetches what is missing, and gives the entries that this lab needs on a host with no network, beside Pulumi. */
 export async function labEntries(blueprint: Blueprint, stack: string): Promise<string[]> {
   const needs = needsOf(blueprint, "");
   const { layer, client, verifyImage } = needs;
-  const warn = (message: string): void => say(`warning: ${message}`);
   // The other host would throw a damaged one away, and could make no other.
   const prepared =
     layer &&

@@ -8,7 +8,7 @@ import { builtArtefacts } from "../../toolchain/built";
 import { OFFICIAL_ARTEFACTS } from "../../toolchain/official";
 import { readDecrypted } from "../config";
 import { confirm } from "../confirm";
-import { type Invocation, say } from "../invocation";
+import { type Invocation, warn } from "../invocation";
 import { projectName, stackFileIn, stacksIn } from "../project";
 import { table } from "../table";
 
@@ -46,7 +46,7 @@ export default async function cache(invocation: Invocation): Promise<void> {
   if (doubts.length) {
     const message = ["There is no telling which entries are unused, so prune removes none.", ...doubts].join("\n");
     if (args[0] !== "list") throw new LabError(message);
-    say(`warning: ${message}`);
+    warn(message);
   }
   const entries = await listEntries(users);
   if (json) return console.log(JSON.stringify({ folder: cachePath(), entries }, null, 2));

@@ -13,7 +13,7 @@ import { quote } from "../../plan/shell";
 import { shortName } from "../../plan/stack-name";
 import { readWithProxy } from "../config";
 import { chooseUris, installPrograms, labVariables, wake } from "../hypervisor";
-import { type Invocation, requireStackFile, say } from "../invocation";
+import { type Invocation, requireStackFile, say, warn } from "../invocation";
 import { kubeconfigPath, saveKubeconfig } from "../kubeconfig-file";
 import { projectName } from "../project";
 import { Pulumi } from "../pulumi";
@@ -44,7 +44,7 @@ async function clientFolder({ plan, distribution }: Blueprint, stack: string, tu
     );
   } catch (error) {
     if (!(error instanceof LabError)) throw error;
-    say(`warning: ${error.message}\nUntil then ${name} runs on the master, where it cannot read your files.`);
+    warn(`${error.message}\nUntil then ${name} runs on the master, where it cannot read your files.`);
   }
   const ssh = [join(PACKAGE_ROOT, "package/okd-lab"), "ssh", "--stack", stack, masterOf(plan).name, "--"];
   const remote = `sudo env KUBECONFIG=${masterKubeconfig} ${name}`;
@@ -60,7 +60,7 @@ async function readIfValid(invocation: Invocation): Promise<Blueprint | undefine
     return await readWithProxy(invocation);
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;
-    say(`warning: ${error.message}\nPlain pulumi works with these lines. Run env again once the file is correct.`);
+    warn(`${error.message}\nPlain pulumi works with these lines. Run env again once the file is correct.`);
     return undefined;
   }
 }
@@ -73,7 +73,7 @@ async function openForClients(blueprint: Blueprint, stack: string, state: LabSta
   if (tunnel) {
     const listed = { destinations: labDestinations(blueprint), ...tunnel };
     // A preview works without it.
-    await openTunnel(listed, state?.api?.server).catch((error: Error) => say(`warning: ${error.message}`));
+    await openTunnel(listed, state?.api?.server).catch((error: Error) => warn(error.message));
   }
   return clientFolder(blueprint, stack, tunnel);
 }

@@ -2,12 +2,12 @@ import { addonsOf } from "../../addons";
 import { libvirtUriOf } from "../../plan/plan";
 import { redact } from "../../plan/redact";
 import { formatMiB } from "../../plan/size";
-import { type Invocation, readBlueprint, say } from "../invocation";
+import { type Invocation, readBlueprint, say, warn } from "../invocation";
 import { table } from "../table";
 
 export default function showPlan(invocation: Invocation): void {
   const { plan, distribution, warnings } = readBlueprint(invocation);
-  for (const warning of warnings) say(`warning: ${warning}`);
+  for (const warning of warnings) warn(warning);
   const addons = addonsOf({ plan, distribution });
   const nodes = plan.nodes.map((node) => ({
     ...node,

@@ -11,7 +11,7 @@ import { ensureToolchain } from "../../toolchain";
 import { installPlugins, warnOfPluginsOnPath } from "../../toolchain/official";
 import { readWithProxy } from "../config";
 import { installPrograms } from "../hypervisor";
-import { type Invocation, say } from "../invocation";
+import { type Invocation, say, warn } from "../invocation";
 
 export async function fillCache(blueprint: Blueprint): Promise<void> {
   const { artefacts, images } = needsOf(blueprint, "");
@@ -19,7 +19,7 @@ export async function fillCache(blueprint: Blueprint): Promise<void> {
   await installPrograms(blueprint);
   const guestImage = digest(blueprint.distribution.guestImage(blueprint.plan));
   for (const artefact of artefacts) await obtain(artefact, say, [digest(artefact) === guestImage ? "disk" : "archive"]);
-  await obtainImages(images, say, (message) => say(`warning: ${message}`));
+  await obtainImages(images, say, warn);
 }
 
 /** The Pulumi that `up` will choose for this lab, with both of its plugins. */

@@ -8,7 +8,7 @@ import { type Built, changingLab, openLab } from "../built";
 import { confirm } from "../confirm";
 import { clearDeadLocks } from "../file-backend";
 import { awaitHealthy, awaitServices, setClocks } from "../health";
-import { type Invocation, say } from "../invocation";
+import { type Invocation, say, warn } from "../invocation";
 import { saveKubeconfig } from "../kubeconfig-file";
 import { listed, requireAll } from "../power";
 import { keepOnly, obstacles, requireRoom, revertAll, saveAll } from "../snapshots/machines";
@@ -35,7 +35,7 @@ function pick(records: Snapshot[], stack: string, name?: string): Snapshot {
 async function warnOfBrokenRevert(machines: { uri: string }[]): Promise<void> {
   for (const uri of new Set(machines.map((machine) => machine.uri))) {
     const warning = await revertWarning(uri);
-    if (warning) say(`warning: ${warning}`);
+    if (warning) warn(warning);
   }
 }
 

@@ -14,7 +14,7 @@ import { LabError, messageOf, UsageError } from "../../plan/errors";
 import { redact, rememberSecrets } from "../../plan/redact";
 import { checkHost, checkNodes } from "../checks";
 import { readWithProxy } from "../config";
-import { type Invocation, readBlueprint, requireStackFile, say } from "../invocation";
+import { type Invocation, readBlueprint, requireStackFile, say, warn } from "../invocation";
 import { inspectionOf, installLog } from "../lab-logs";
 import { privateValues } from "../private-values";
 import { Pulumi } from "../pulumi";
@@ -86,7 +86,7 @@ export default async function support(invocation: Invocation): Promise<void> {
   // Logs are safe to pass on only where every secret is known.
   const { state, secrets } = await open().catch(async (error: unknown) => {
     if (!(error instanceof LabError)) throw error;
-    say(`warning: the archive will hold nothing from the nodes: ${error.message}`);
+    warn(`the archive will hold nothing from the nodes: ${error.message}`);
     return { state: undefined, secrets: await privateValues(invocation) };
   });
   rememberSecrets(secrets);

@@ -14,7 +14,7 @@ import { checkHost } from "../checks";
 import { readWithProxy } from "../config";
 import { awaitHealthy, awaitServices } from "../health";
 import { chooseUris, installPrograms, labVariables, openTunnels, reach, wake } from "../hypervisor";
-import { type Invocation, say } from "../invocation";
+import { type Invocation, say, warn } from "../invocation";
 import { saveKubeconfig } from "../kubeconfig-file";
 import { Pulumi } from "../pulumi";
 import { isRefresh, mendMachines, recover, revive, type Spared } from "../recovery";
@@ -96,7 +96,7 @@ export async function bringUp(invocation: Invocation, blueprint: Blueprint, repl
   const pulumi = await Pulumi.for(invocation, distribution.needsOfficialPulumi);
   requireAblePulumi(pulumi, blueprint);
   const host = { uplink: !isPrivate };
-  for (const caveat of distribution.caveats(plan, host)) say(`warning: ${caveat}`);
+  for (const caveat of distribution.caveats(plan, host)) warn(caveat);
 
   const plain = ["--yes", "-y"].includes(args.join(" "));
   const unchanged = plain && applied.same;

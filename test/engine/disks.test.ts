@@ -30,6 +30,7 @@ const name = "okd-lab-dev-node01";
 describe("a node's disk and power on a real libvirtd", () => {
   const root = scratchFolder();
   const [path, elsewhere] = [join(root, "disks"), join(root, "elsewhere")];
+  const logs = join(root, "home/hypervisor/var/log/libvirt/qemu");
   const home = process.env.OKD_LAB_HOME;
   const warnings: string[] = [];
   const quiet = () => undefined;
@@ -199,7 +200,6 @@ describe("a node's disk and power on a real libvirtd", () => {
   });
 
   it("has its console read through libvirt, and removed with the lab's mark alone", async () => {
-    const logs = join(root, "home/hypervisor/var/log/libvirt/qemu");
     appendFileSync(join(logs, `${name}.${lab.site.owner}.console.log`), "Kernel panic\n");
     writeFileSync(join(logs, `${name}.ba9876543210.console.log`), "");
     await virsh(uri, "pool-create-as", "okd-lab-console-logs", "dir", "--target", "/var/log/libvirt/qemu");
@@ -213,7 +213,6 @@ describe("a node's disk and power on a real libvirtd", () => {
   });
 
   it("names a console log that libvirt cannot delete, and still removes the others", async () => {
-    const logs = join(root, "home/hypervisor/var/log/libvirt/qemu");
     const [stuck, ...others] = ["b", "a", "c"].map((node) => `${node}.${lab.site.owner}.console.log`);
     mkdirSync(join(logs, stuck, "content"), { recursive: true });
     for (const other of others) writeFileSync(join(logs, other), "");
