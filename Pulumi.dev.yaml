@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=package/stack.schema.json
-# OKD 3.11 on three CentOS 7 machines. Every key is optional: see docs/configuration.md.
+# OKD 3.11 on three CentOS 7 machines. Every key is optional: see docs/reference/configuration.md.
 config:
   okd-lab:distribution: okd
   okd-lab:domain: okd.test

@@ -1,7 +1,7 @@
 import js from "@eslint/js";
 import ts from "typescript-eslint";
 
-/** The layers that each folder must not import: see docs/architecture.md. */
+/** The layers that each folder must not import: see docs/internals/architecture.md. */
 const forbidden = {
   plan: ["addons", "components", "distributions", "provider", "host", "diagnose", "cli", "toolchain"],
   addons: ["components", "provider", "cli", "toolchain"],

@@ -77,7 +77,7 @@ function withPart(path: string, part: string): string {
 
 /** Each generated file's text, by path. */
 export async function generated(): Promise<[string, string][]> {
-  const reference = "docs/configuration.md";
+  const reference = "docs/reference/configuration.md";
   const page = "docs/troubleshooting.md";
   const table = ["| Key | Default | Meaning |", "| --- | --- | --- |", ...rows(settings, [])].join("\n");
   const files = {
