@@ -1,6 +1,6 @@
-# The etcd operator with a three-member cluster, on OKD 3.11. It also fits kubernetesVersion "1.17".
+# The etcd operator with a three-member cluster, on OKD 3.11. The add-on also works with kubernetesVersion "1.17".
 #   cp examples/Pulumi.etcd.yaml . && scripts/lab up --stack etcd
-# Its objects have met a real 1.17 API server, but the operator's image has never run: see docs/addons/etcd.md.
+# See docs/guides/addons/etcd.md. The real operator has never been run with this program.
 config:
   okd-lab:distribution: okd
   okd-lab:domain: etcd.test

@@ -1,4 +1,4 @@
-# Kubernetes 1.17 with Docker, which the etcd and KubeSphere add-ons need. KubeSphere wants more memory than this.
+# Kubernetes 1.17 with Docker, which the etcd and KubeSphere add-ons need. KubeSphere needs more memory than this.
 #   cp examples/Pulumi.kubernetes-1.17.yaml . && scripts/lab up --stack kubernetes-1.17
 config:
   okd-lab:distribution: kubernetes

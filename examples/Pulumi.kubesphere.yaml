@@ -1,5 +1,6 @@
-# KubeSphere 2.1.1, from your own copy of its images. Untried on real images: see docs/addons/kubesphere.md.
+# KubeSphere 2.1.1, from your own copy of its images. It has never run on real images.
 #   cp examples/Pulumi.kubesphere.yaml . && scripts/lab up --stack kubesphere
+# See docs/guides/addons/kubesphere.md.
 config:
   okd-lab:distribution: kubernetes
   okd-lab:kubernetesVersion: "1.17"
@@ -17,5 +18,5 @@ config:
   okd-lab:addons:
     kubesphere:
       archive: ~/kubesphere-2.1.1.tar
-      # Or, in its place:
+      # Or name a registry that has the images:
       # registry: http://registry.example.com:5000

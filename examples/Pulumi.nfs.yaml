@@ -1,6 +1,5 @@
-# A small cluster with a default StorageClass: see docs/addons/nfs.md.
+# A small cluster with a default StorageClass: see docs/guides/addons/nfs.md.
 #   cp examples/Pulumi.nfs.yaml . && scripts/lab up --stack nfs
-# The pool has run on a real sandbox. The dynamic provisioner has met only an API server, and OKD nothing.
 config:
   okd-lab:distribution: kubernetes
   okd-lab:domain: nfs.test

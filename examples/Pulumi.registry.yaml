@@ -1,6 +1,5 @@
-# A small cluster with a registry to push to: see docs/addons/registry.md.
+# A small cluster with a registry to push to: see docs/guides/addons/registry.md.
 #   cp examples/Pulumi.registry.yaml . && scripts/lab up --stack registry
-# It has run on a real sandbox, and not on OKD.
 config:
   okd-lab:distribution: kubernetes
   okd-lab:domain: registry.test

@@ -1,6 +1,6 @@
-# Three masters behind a load balancer, an infra node and a worker: 41 GiB of memory.
+# Three masters behind a load balancer, an infra node and a worker. It needs 41 GiB of memory.
 #   cp examples/Pulumi.three-masters.yaml . && scripts/lab up --stack three-masters
-# The installer has run for this shape only on stand-ins. It has never been installed: see docs/shapes.md.
+# See docs/guides/shapes.md. This shape has never been installed on real VMs.
 config:
   okd-lab:domain: three.test
   okd-lab:network:
