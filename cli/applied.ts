@@ -1,12 +1,12 @@
 /** What the last successful `up` of a stack was given. Losing it costs only a preview. */
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { stampOf } from "../distributions/files";
-import { homePath } from "../host/paths";
-import { digest } from "../plan/digest";
-import type { Plan } from "../plan/plan";
-import { redact } from "../plan/redact";
-import { shortName } from "../plan/stack-name";
+import { digest } from "../common/digest";
+import { homePath } from "../common/paths";
+import { redact } from "../common/redact";
+import { shortName } from "../common/stack-name";
+import { stampOf } from "../common/stamps";
+import type { Plan } from "../components/config/plan";
 import { projectName } from "./project";
 
 export interface Applied {

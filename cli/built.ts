@@ -1,11 +1,11 @@
-import { LAB } from "../plan/command";
-import { LabError } from "../plan/errors";
-import { clearDeadLocks } from "./file-backend";
-import { wake } from "./hypervisor";
+import { LAB } from "../common/command";
+import { LabError } from "../common/errors";
+import { type Powered, readPower } from "../provider/health/power";
 import { type Invocation, requireStackFile } from "./invocation";
-import { type Powered, survey } from "./power";
 import { Pulumi } from "./pulumi";
-import { exclusively } from "./stack-lock";
+import { clearDeadLocks } from "./setup/file-backend";
+import { startPrivateIfUsed } from "./setup/hypervisor";
+import { withStackLock } from "./stack-lock";
 import type { LabState } from "./state";
 
 export interface Built {
@@ -22,13 +22,13 @@ export async function openLab(invocation: Invocation): Promise<Built> {
   if (!state) requireStackFile(invocation);
   if (!pulumi || !state?.machines.length)
     throw new LabError(`The stack ${stack} has no machines. Run: ${LAB} up --stack ${stack}`);
-  await wake(state.uris);
-  return { pulumi, state, machines: await survey(state.machines) };
+  await startPrivateIfUsed(state.uris);
+  return { pulumi, state, machines: await readPower(state.machines) };
 }
 
 /** Runs the work while neither another `lab` nor a plain `pulumi` changes the stack. */
 export function changingLab(invocation: Invocation, work: (lab: Built) => Promise<void>): Promise<void> {
-  return exclusively(invocation, async () => {
+  return withStackLock(invocation, async () => {
     const lab = await openLab(invocation);
     await clearDeadLocks(await lab.pulumi.backend(), invocation.stack);
     await work(lab);

@@ -1,8 +1,8 @@
-import { type Finding, findingLine } from "../host/preflight/findings";
-import { hideSecrets } from "../plan/redact";
+import { hideSecrets } from "../common/redact";
+import { type CheckResult, resultLine } from "../provider/preflight/results";
 
 /** Prints findings, with one line for all that a node has passed. A failure sets the exit status. */
-export function checklist(found: Finding[], json: boolean | undefined, allWell: string): void {
+export function checklist(found: CheckResult[], json: boolean | undefined, allWell: string): void {
   const checks = found.map((finding) => ({ ...finding, message: hideSecrets(finding.message) }));
   const failures = checks.filter(({ status }) => status === "failed").length;
   process.exitCode = failures ? 1 : 0;
@@ -13,8 +13,8 @@ export function checklist(found: Finding[], json: boolean | undefined, allWell: 
   const lines = [
     ...passed.flatMap(({ node, check, message }) => (node ? [] : `ok      ${check}: ${message}`)),
     ...nodes.map((node) => `ok      ${node}: ${passedOn(node).join(", ")}`),
-    ...checks.flatMap((each) => (each.status === "warning" ? `warning ${findingLine(each)}` : [])),
-    ...checks.flatMap((each) => (each.status === "failed" ? findingLine(each) : [])),
+    ...checks.flatMap((each) => (each.status === "warning" ? `warning ${resultLine(each)}` : [])),
+    ...checks.flatMap((each) => (each.status === "failed" ? resultLine(each) : [])),
   ];
   console.log(`${lines.join("\n")}\n\n${failures ? `${failures} of ${checks.length} checks failed.` : allWell}`);
 }

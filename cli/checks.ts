@@ -1,27 +1,27 @@
 /** The preflight checks, as the commands run them. */
-import type { Blueprint } from "../distributions";
-import { needsOf } from "../distributions/needs";
-import { privateExists, privateUri } from "../host/hypervisor";
-import { names } from "../host/libvirt/virsh";
-import { hostFindings } from "../host/preflight";
-import type { Finding } from "../host/preflight/findings";
-import { nodeFindings } from "../host/preflight/nodes";
-import { findProgram } from "../host/programs";
-import { libvirtName } from "../plan/plan";
-import { canInstall } from "../toolchain/system";
-import { chooseUris, labVariables, programsFor } from "./hypervisor";
+import { libvirtName } from "../common/node";
+import type { Blueprint } from "../components/distributions/distribution";
+import { requirementsOf } from "../components/distributions/requirements";
+import { findProgram } from "../provider/host/programs";
+import { privateExists, privateUri } from "../provider/libvirt/private-daemon";
+import { listNames } from "../provider/libvirt/virsh";
+import { runHostChecks } from "../provider/preflight";
+import { runNodeChecks } from "../provider/preflight/nodes";
+import type { CheckResult } from "../provider/preflight/results";
 import type { Invocation } from "./invocation";
 import { inspectionOf } from "./lab-logs";
 import { projectName } from "./project";
 import { Pulumi } from "./pulumi";
+import { chooseUris, labVariables, programsFor } from "./setup/hypervisor";
+import { canInstall } from "./setup/system";
 
-export async function checkHost(blueprint: Blueprint, stack: string, patient = false): Promise<Finding[]> {
-  const needs = needsOf(blueprint, libvirtName(projectName(), stack), labVariables(blueprint.plan));
+export async function checkHost(blueprint: Blueprint, stack: string, patient = false): Promise<CheckResult[]> {
+  const needs = requirementsOf(blueprint, libvirtName(projectName(), stack), labVariables(blueprint.plan));
   const asleep = privateExists() ? undefined : privateUri();
   const programs = programsFor(blueprint);
-  const found = await hostFindings({ ...needs, programs }, { asleep, patient });
+  const found = await runHostChecks({ ...needs, programs }, { asleep, patient });
   if (!canInstall(programs.filter((program) => !findProgram(program)))) return found;
-  const installable = ({ status, message }: Finding): boolean =>
+  const installable = ({ status, message }: CheckResult): boolean =>
     status === "failed" && /programs are missing| is not installed\./.test(message);
   return found.map((each) =>
     installable(each)
@@ -31,13 +31,13 @@ export async function checkHost(blueprint: Blueprint, stack: string, patient = f
 }
 
 /** The checks of the nodes that are prepared. Pulumi is not started unless one runs. */
-export async function checkNodes(blueprint: Blueprint, invocation: Invocation): Promise<Finding[]> {
+export async function checkNodes(blueprint: Blueprint, invocation: Invocation): Promise<CheckResult[]> {
   const running = (
-    await Promise.all(chooseUris(blueprint.plan).map((uri) => names(uri, "list").catch(() => [])))
+    await Promise.all(chooseUris(blueprint.plan).map((uri) => listNames(uri, "list").catch(() => [])))
   ).flat();
   if (!running.some((name) => name.startsWith(`${libvirtName(projectName(), invocation.stack)}-`))) return [];
   const state = await (await Pulumi.for(invocation)).state();
   if (!state) return [];
   const machines = state.machines.filter(({ volume }) => state.preloaded.includes(volume));
-  return nodeFindings(inspectionOf(blueprint, { ...state, machines }), false);
+  return runNodeChecks(inspectionOf(blueprint, { ...state, machines }), false);
 }

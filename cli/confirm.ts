@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline/promises";
-import { LabError, UsageError } from "../plan/errors";
+import { LabError, UsageError } from "../common/errors";
 import { type Invocation, warn } from "./invocation";
 
 /** Returns only if the user agrees to the loss, which is named with --yes too. */

@@ -1,8 +1,9 @@
 import { closeSync, existsSync, openSync, readSync } from "node:fs";
-import { type Blueprint, blueprint } from "../distributions";
-import { messageOf, UsageError } from "../plan/errors";
-import { hideSecrets } from "../plan/redact";
-import { MOST_BYTES, projectProblems, readStackFile, stackFileText } from "../plan/stack-file";
+import { messageOf, UsageError } from "../common/errors";
+import { hideSecrets } from "../common/redact";
+import { MOST_BYTES, projectProblems, readStackFile, stackFileText } from "../components/config/stack-file";
+import { blueprint } from "../components/distributions";
+import type { Blueprint } from "../components/distributions/distribution";
 import { projectName, readProject, requireProject, stackFileIn, stacksIn } from "./project";
 
 /** What the user typed. */

@@ -1,8 +1,8 @@
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { homePath } from "../host/paths";
-import { kubeconfig } from "../plan/kubeconfig";
-import { shortName } from "../plan/stack-name";
+import { kubeconfig } from "../common/kubeconfig";
+import { homePath } from "../common/paths";
+import { shortName } from "../common/stack-name";
 import { projectName } from "./project";
 import type { LabState } from "./state";
 

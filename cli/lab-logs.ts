@@ -1,13 +1,14 @@
 /** The install log and the evidence of a lab that is built, or half built. */
-import type { Blueprint } from "../distributions";
-import { inspectionScripts, inspectionVariables } from "../distributions/inspection";
-import { INSTALL_LOG } from "../host/job";
-import { collectEvidence, type Inspection } from "../host/preflight/nodes";
-import { lastWords } from "../host/run";
-import { ssh } from "../host/ssh";
-import { LAB } from "../plan/command";
-import { LabError } from "../plan/errors";
-import { redact, rememberSecrets } from "../plan/redact";
+import { LAB } from "../common/command";
+import { LabError } from "../common/errors";
+import type { Inspection } from "../common/playbook";
+import { redact, rememberSecrets } from "../common/redact";
+import type { Blueprint } from "../components/distributions/distribution";
+import { inspectionScripts, inspectionVariables } from "../components/distributions/inspection";
+import { endOfOutput } from "../provider/host/run";
+import { INSTALL_LOG } from "../provider/playbook/job";
+import { collectEvidence } from "../provider/preflight/nodes";
+import { ssh } from "../provider/ssh";
 import { readDecrypted } from "./config";
 import { type Invocation, say } from "./invocation";
 import { privateValues } from "./private-values";
@@ -33,7 +34,7 @@ export async function installLog(state: LabState | undefined, stack: string): Pr
   const { connection, node } = machineIn(state, stack);
   const result = await ssh(connection, [`sudo tail -c 32M ${INSTALL_LOG}`], { limitSeconds: 300 });
   if (result.connected) return result.stdout;
-  throw new LabError(`${node} does not answer: ${lastWords(result)}\nSee: ${LAB} status --stack ${stack}`);
+  throw new LabError(`${node} does not answer: ${endOfOutput(result)}\nSee: ${LAB} status --stack ${stack}`);
 }
 
 /** When the log's last attempt began. What nodes logged before it belongs to another failure. */

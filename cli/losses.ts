@@ -1,5 +1,5 @@
 /** What the commands say before they destroy or stop something. */
-import { lossesOf, messagesOf, type Resource, VM } from "../distributions/losses";
+import { lossesOf, messagesOf, type Resource, VM } from "../components/losses";
 import { warn } from "./invocation";
 import type { LabState } from "./state";
 

@@ -2,11 +2,11 @@
 import { resolve } from "node:path";
 import { inspect } from "node:util";
 import { Argument, Command, CommanderError, Option } from "commander";
-import { PACKAGE_ROOT } from "../host/paths";
-import { LAB } from "../plan/command";
-import { LabError } from "../plan/errors";
-import { hideSecrets } from "../plan/redact";
-import { shortName } from "../plan/stack-name";
+import { LAB, useStack } from "../common/command";
+import { LabError } from "../common/errors";
+import { PACKAGE_ROOT } from "../common/paths";
+import { hideSecrets } from "../common/redact";
+import { shortName } from "../common/stack-name";
 import type { Invocation } from "./invocation";
 
 const program = new Command(LAB)
@@ -70,6 +70,7 @@ function subcommand(name: string, description: string): Command {
       // A diff has a backend of its own, which knows no organizations.
       const stack = name === "diff" ? shortName(options.stack) : options.stack;
       const invocation = { ...options, stack, args: this.args, config: given && resolve(given), from: process.cwd() };
+      useStack(stack);
       // Relative paths in a stack file start at the project.
       process.chdir(project);
       // eslint-disable-next-line @typescript-eslint/no-require-imports -- import() would need an ES module loader

@@ -1,16 +1,16 @@
-/** The values that must not reach other people: all of a stack's that plan/harmless.ts does not allow, and all encrypted ones. */
+/** The values that must not reach other people: all of a stack's that components/config/harmless.ts does not allow, and all encrypted ones. */
 import { isDeepStrictEqual } from "node:util";
-import { blueprint } from "../distributions";
-import { needsOf } from "../distributions/needs";
-import { isPlaceholder, placeholdersIn } from "../plan/encrypted";
-import { LabError } from "../plan/errors";
-import { isHarmless, privateTexts } from "../plan/harmless";
-import { isMap } from "../plan/is-map";
-import { textsOf, valueAt } from "../plan/leaves";
-import { proxyUrl } from "../plan/proxy";
-import { DISTRIBUTIONS } from "../plan/schema";
-import { splitConfig } from "../plan/split-config";
-import { parseStackFile } from "../plan/stack-file";
+import { LabError } from "../common/errors";
+import { isMap } from "../common/is-map";
+import { textsOf, valueAt } from "../common/leaves";
+import { DISTRIBUTIONS } from "../common/node";
+import { isPlaceholder, placeholdersIn } from "../components/config/encrypted";
+import { isHarmless, privateTexts } from "../components/config/harmless";
+import { proxyUrl } from "../components/config/proxy";
+import { splitConfig } from "../components/config/split-config";
+import { parseStackFile } from "../components/config/stack-file";
+import { blueprint } from "../components/distributions";
+import { requirementsOf } from "../components/distributions/requirements";
 import { type Invocation, readStackText, stackFile } from "./invocation";
 import { projectName } from "./project";
 import type { Pulumi } from "./pulumi";
@@ -21,8 +21,8 @@ let defaults: { variables: Record<string, unknown>[]; texts: Set<string> } | und
 function ours(): NonNullable<typeof defaults> {
   if (defaults) return defaults;
   const labs = DISTRIBUTIONS.map((distribution) => blueprint({ distribution }, "The default lab"));
-  const sources = labs.map((lab) => needsOf(lab, "")).map(({ artefacts, mirrors }) => [artefacts, mirrors]);
-  const variables = labs.map(({ plan, distribution }) => distribution.variables(plan));
+  const sources = labs.map((lab) => requirementsOf(lab, "")).map(({ artefacts, mirrors }) => [artefacts, mirrors]);
+  const variables = labs.map(({ plan, distribution }) => distribution.installer.variables(plan));
   defaults = { variables, texts: new Set(textsOf(sources)) };
   return defaults;
 }

@@ -2,10 +2,10 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
-import { LAB } from "../plan/command";
-import { messageOf, UsageError } from "../plan/errors";
-import { NAMESPACE } from "../plan/schema";
-import { shortName } from "../plan/stack-name";
+import { LAB } from "../common/command";
+import { messageOf, UsageError } from "../common/errors";
+import { shortName } from "../common/stack-name";
+import { NAMESPACE } from "../components/config/schema";
 
 export interface ProjectFile {
   name?: string;

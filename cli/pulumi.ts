@@ -1,21 +1,21 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { homePath } from "../host/paths";
-import { findProgram } from "../host/programs";
-import { type Result, run, tryRun } from "../host/run";
-import { LabError } from "../plan/errors";
-import { shortName } from "../plan/stack-name";
-import { ensureToolchain, type Toolchain } from "../toolchain";
-import { absoluteUrl, backendVariables, chooseBackend, login, pulumiHome } from "../toolchain/backend";
-import { stateFile } from "../toolchain/local-state";
-import { askPassphrase, typedPassphrase } from "./ask-passphrase";
-import { clearEmptyAttributes } from "./file-backend";
+import { LabError } from "../common/errors";
+import { homePath } from "../common/paths";
+import { shortName } from "../common/stack-name";
+import { findProgram } from "../provider/host/programs";
+import { type Result, run, tryRun } from "../provider/host/run";
 import { type Invocation, readStackText, requireStackFile, say } from "./invocation";
 import { projectName, readProject, requireProject } from "./project";
-import { StackCopy } from "./stack-copy";
-import { claimStack, requireOwnStack, type StoredStack } from "./stack-owner";
+import { ensureToolchain, type Toolchain } from "./setup";
+import { askPassphrase, typedPassphrase } from "./setup/ask-passphrase";
+import { absoluteUrl, backendVariables, chooseBackend, login, pulumiHome } from "./setup/backend";
+import { clearEmptyAttributes } from "./setup/file-backend";
+import { stateFile } from "./setup/local-state";
+import { StackCopy } from "./setup/stack-copy";
+import { claimStack, requireOwnStack, type StoredStack } from "./setup/stack-owner";
+import { damagedState, wrongPassphrase, wrongSalt } from "./setup/unreadable-state";
 import { type LabState, readState } from "./state";
-import { damagedState, wrongPassphrase, wrongSalt } from "./unreadable-state";
 
 /** The official command plugin fails on an SSH agent that is gone, although it has its key. */
 function withoutDeadAgent(): Record<string, string> {
@@ -81,7 +81,7 @@ export class Pulumi {
   private async selectExisting(): Promise<boolean> {
     if (this.stored.backend.local && !existsSync(stateFile(this.stored))) return false;
     try {
-      await this.quietly(["stack", "select"]);
+      await this.capture(["stack", "select"]);
       return true;
     } catch (error) {
       if (saysThat(error, "no stack named")) return false;
@@ -91,12 +91,12 @@ export class Pulumi {
 
   private async create(): Promise<void> {
     try {
-      await this.quietly(["stack", "init", "--no-select"]);
+      await this.capture(["stack", "init", "--no-select"]);
     } catch (error) {
       // Another command may have been quicker.
       if (!saysThat(error, "already exists")) throw error;
     }
-    await this.quietly(["stack", "select"]);
+    await this.capture(["stack", "select"]);
   }
 
   async backend(): Promise<string> {
@@ -109,7 +109,7 @@ export class Pulumi {
 
   /** With the secrets in plain text. */
   async config(): Promise<Record<string, unknown>> {
-    const shown = await this.quietly(["config", "--show-secrets", "--json"]);
+    const shown = await this.capture(["config", "--show-secrets", "--json"]);
     const all = JSON.parse(shown) as Record<string, { value: string; objectValue?: unknown }>;
     return Object.fromEntries(Object.entries(all).map(([key, { value, objectValue }]) => [key, objectValue ?? value]));
   }
@@ -117,7 +117,7 @@ export class Pulumi {
   /** Undefined for a stack that has a file and was never made. */
   async state(): Promise<LabState | undefined> {
     try {
-      return readState(await this.quietly(["stack", "export", "--show-secrets"]));
+      return readState(await this.capture(["stack", "export", "--show-secrets"]));
     } catch (error) {
       if (!saysThat(error, "no stack named")) throw error;
       requireStackFile(this.invocation);
@@ -137,7 +137,11 @@ export class Pulumi {
   }
 
   /** Runs a verb on the user's terminal with the user's flags. False if it failed, which Pulumi has then explained. */
-  async verb(verb: string, env: Record<string, string> = {}, args: string[] = this.invocation.args): Promise<boolean> {
+  async runOnTerminal(
+    verb: string,
+    env: Record<string, string> = {},
+    args: string[] = this.invocation.args,
+  ): Promise<boolean> {
     // Ctrl-C reaches Pulumi too, which needs time to finish its steps.
     const stay = (): void => undefined;
     process.on("SIGINT", stay);
@@ -188,7 +192,7 @@ export class Pulumi {
   }
 
   /** Runs a command that must succeed, and gives its output. */
-  async quietly(args: string[], env: Record<string, string> = {}, input?: string): Promise<string> {
+  async capture(args: string[], env: Record<string, string> = {}, input?: string): Promise<string> {
     let result = await this.attempt(args, env, input);
     if (result.status !== 0 && /: EOF$/m.test(result.stderr)) {
       clearEmptyAttributes(await this.backend());

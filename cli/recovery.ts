@@ -1,16 +1,16 @@
 /** Clears what an interrupted run has left, so that the next one needs no help. */
-import { clusterNodes } from "../host/api";
-import { removeStray } from "../host/kube";
-import { definePool } from "../host/libvirt/storage";
-import { sweepScratch } from "../host/paths";
-import { eventually, withTicks } from "../host/wait";
-import { LabError } from "../plan/errors";
-import { clearDeadLocks } from "./file-backend";
-import { awaitHealthy, setClocks } from "./health";
-import { wake } from "./hypervisor";
+import { LabError } from "../common/errors";
+import { sweepScratch } from "../common/paths";
+import { awaitHealthy, setClocks } from "../provider/health/cluster";
+import { readPower, startMachines } from "../provider/health/power";
+import { eventually, withProgress } from "../provider/host/wait";
+import { clusterNodes } from "../provider/kube/api";
+import { removeStray } from "../provider/kube/objects";
+import { definePool } from "../provider/libvirt/storage";
 import { say, warn } from "./invocation";
-import { startMachines, survey } from "./power";
 import type { Pulumi } from "./pulumi";
+import { clearDeadLocks } from "./setup/file-backend";
+import { startPrivateIfUsed } from "./setup/hypervisor";
 import type { LabMachine, LabState } from "./state";
 
 /** Gives the state as the dead run left it. Each of our steps can be done twice, so none needs a decision. */
@@ -23,13 +23,13 @@ export async function recover(pulumi: Pulumi, stack: string): Promise<LabState |
   say(`Taking over ${state.pending.length} unfinished steps from a run that has died`);
   const halfDeleted = state.pending.filter(({ type, urn }) => type === "deleting" && /\$okd-lab:\w+:\w+::/.test(urn));
   if (halfDeleted.length) {
-    await wake(state.uris);
+    await startPrivateIfUsed(state.uris);
     const targets = halfDeleted.flatMap(({ urn }) => ["--target", urn]);
     // What cannot be looked at stays in the state, and must not stand in the way of a destroy.
-    await pulumi.quietly(["refresh", "--yes", "--skip-preview", ...targets]).catch(warnOf);
+    await pulumi.capture(["refresh", "--yes", "--skip-preview", ...targets]).catch(warnOf);
   }
   // An import drops them. It takes the lock, and so fails if a run has started meanwhile.
-  await pulumi.quietly(["stack", "import"], {}, await pulumi.quietly(["stack", "export"]));
+  await pulumi.capture(["stack", "import"], {}, await pulumi.capture(["stack", "export"]));
   return state;
 }
 
@@ -57,7 +57,9 @@ export async function revive(state: LabState, spared: Spared, unchanged = false)
   const finished = login && !pending.length;
   const began = Date.now();
   const start = async (): Promise<void> => {
-    const machines = (await survey(state.machines)).filter((machine) => machine.power !== "gone" && !spared(machine));
+    const machines = (await readPower(state.machines)).filter(
+      (machine) => machine.power !== "gone" && !spared(machine),
+    );
     // The steps of an unfinished lab wait for their machines themselves.
     await startMachines(machines, finished ? 6 : 0);
     if (!finished) return;
@@ -97,12 +99,12 @@ export async function mendMachines(
 ): Promise<boolean> {
   if (!api || (await clusterNodes(api).catch(() => undefined))) return true;
   say("The API does not answer, so the network and the machines are refreshed first");
-  await pulumi.quietly(["refresh", "--yes", "--skip-preview", "--target", "**:Infrastructure$**"], env);
+  await pulumi.capture(["refresh", "--yes", "--skip-preview", "--target", "**:Infrastructure$**"], env);
   const unrefreshed = flags.filter((flag) => !isRefresh(flag));
-  if (!(await pulumi.verb("up", env, unrefreshed))) return false;
+  if (!(await pulumi.runOnTerminal("up", env, unrefreshed))) return false;
   const mended = await pulumi.state();
   if (mended) await revive(mended, spared);
-  await withTicks(
+  await withProgress(
     say,
     () => "Waiting for the API",
     () => eventually(360, () => clusterNodes(api)),

@@ -1,7 +1,7 @@
-import { tryLock } from "../host/lock";
-import { homePath } from "../host/paths";
-import { LabError } from "../plan/errors";
-import { shortName } from "../plan/stack-name";
+import { LabError } from "../common/errors";
+import { homePath } from "../common/paths";
+import { shortName } from "../common/stack-name";
+import { tryLock } from "../provider/host/lock";
 import { type Invocation, stackFile } from "./invocation";
 import { projectName } from "./project";
 
@@ -10,7 +10,7 @@ export function busy(stack: string, who: string, advice = ""): LabError {
 }
 
 /** Runs the work while no other `lab` on this host changes the stack. */
-export async function exclusively<T>(invocation: Invocation, work: () => Promise<T>, project?: string): Promise<T> {
+export async function withStackLock<T>(invocation: Invocation, work: () => Promise<T>, project?: string): Promise<T> {
   stackFile(invocation);
   const release = tryLock(homePath("locks/stacks", project ?? projectName(), shortName(invocation.stack)));
   if (!release) throw busy(invocation.stack, "Another run");

@@ -1,16 +1,16 @@
 /** What the commands need from a stack's state. Resources are read, not stack outputs: a failed `up` leaves none of those. */
-import type { Resource } from "../distributions/losses";
-import { type Named, pathOf } from "../host/kube";
-import { LAB } from "../plan/command";
-import type { CoreService } from "../plan/core-service";
-import { LabError, UsageError } from "../plan/errors";
-import { isMap } from "../plan/is-map";
-import { ADMIN_BINDING, type ApiAccess } from "../plan/kubeconfig";
-import { proxyInScripts } from "../plan/node-proxy";
-import type { Plan } from "../plan/plan";
-import { type DistributionName, type Role, ROLES } from "../plan/schema";
+import { LAB } from "../common/command";
+import type { CoreService } from "../common/core-service";
+import { LabError, UsageError } from "../common/errors";
+import { isMap } from "../common/is-map";
+import { type Named, pathOf } from "../common/kube-object";
+import { ADMIN_BINDING, type ApiAccess } from "../common/kubeconfig";
+import { type DistributionName, type Role, ROLES } from "../common/node";
+import type { Inputs } from "../common/resources";
+import { proxyInScripts } from "../components/config/node-proxy";
+import type { Plan } from "../components/config/plan";
+import type { Resource } from "../components/losses";
 import { identify } from "../provider/provider";
-import type { Inputs } from "../provider/types";
 
 export type LabMachine = Inputs["Domain"] & { role: Role };
 

@@ -1,10 +1,14 @@
 /** Removes a lab whose state is lost or cannot be read, by its marks on the hypervisor. */
-import { endUse } from "../host/artefacts/usage";
-import { removePrivateIfIdle } from "../host/hypervisor";
-import { type FoundLab, removeLab } from "../host/libvirt/labs";
-import { LAB } from "../plan/command";
-import { LabError, UsageError } from "../plan/errors";
-import { libvirtName } from "../plan/plan";
+import { LAB } from "../common/command";
+import { LabError, UsageError } from "../common/errors";
+import { libvirtName } from "../common/node";
+import { endUse } from "../provider/cache/usage";
+import { type FoundLab, removeLab } from "../provider/libvirt/labs";
+import { removePrivateIfIdle } from "../provider/libvirt/private-daemon";
+import { confirm } from "./confirm";
+import { type Invocation, warn } from "./invocation";
+import { projectName, stacksIn } from "./project";
+import { Pulumi } from "./pulumi";
 import {
   contentOf,
   hypervisorsIn,
@@ -14,14 +18,10 @@ import {
   stateFile,
   stateMentions,
   UnreadableState,
-} from "../toolchain/local-state";
-import { stacksWithoutPassphrase } from "../toolchain/passphrase";
-import { confirm } from "./confirm";
-import { type Invocation, warn } from "./invocation";
-import { projectName, stacksIn } from "./project";
-import { Pulumi } from "./pulumi";
-import { exclusively } from "./stack-lock";
-import { otherOwner, releaseStack } from "./stack-owner";
+} from "./setup/local-state";
+import { stacksWithoutPassphrase } from "./setup/passphrase";
+import { otherOwner, releaseStack } from "./setup/stack-owner";
+import { withStackLock } from "./stack-lock";
 
 const LOCAL = { backend: { local: true } };
 
@@ -57,7 +57,7 @@ async function askPulumi(invocation: Invocation, name: string, id?: string): Pro
     const stack = invocation.stack.endsWith(`/${short}`) ? invocation.stack : short;
     const its = { ...invocation, stack };
     try {
-      const state = await exclusively(its, async () => (await Pulumi.for(its)).state());
+      const state = await withStackLock(its, async () => (await Pulumi.for(its)).state());
       if (id && [state?.pool, ...(state?.machines ?? [])].some((each) => each?.owner === id)) {
         throw new LabError(`${name} has its state here. Run: ${LAB} destroy --stack ${stack}`);
       }
@@ -104,7 +104,7 @@ export async function removeStatelessLab(invocation: Invocation, wanted: string,
 
   for (const each of unreadable) {
     const others = labs.filter(({ owner }) => owner !== lab?.owner && stateMentions(each, owner));
-    const folder = await exclusively({ ...invocation, stack: each.stack }, async () => setAside(each), each.project);
+    const folder = await withStackLock({ ...invocation, stack: each.stack }, async () => setAside(each), each.project);
     releaseStack({ ...each, ...LOCAL });
     console.log(`The stack ${each.stack} can be built anew. Its unreadable state is now in ${folder}.`);
     for (const other of others) console.log(`It also had ${other.name}. Run: ${LAB} list --remove ${other.owner}`);

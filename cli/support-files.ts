@@ -1,10 +1,10 @@
 /** The text of a support archive's files. */
-import { isName, SET, shareable } from "../plan/harmless";
-import { mapLeaves, textsOf } from "../plan/leaves";
-import type { Filter } from "../plan/redact";
-import { NAMESPACE } from "../plan/schema";
-import { splitConfig } from "../plan/split-config";
-import { parseStackFile } from "../plan/stack-file";
+import { mapLeaves, textsOf } from "../common/leaves";
+import type { Filter } from "../common/redact";
+import { isName, SET, shareable } from "../components/config/harmless";
+import { NAMESPACE } from "../components/config/schema";
+import { splitConfig } from "../components/config/split-config";
+import { parseStackFile } from "../components/config/stack-file";
 import { readStackText } from "./invocation";
 import { projectName } from "./project";
 

@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { Chosen } from "../addons";
-import { digest } from "../plan/digest";
-import type { Inputs } from "../provider/types";
+import { digest } from "../common/digest";
+import type { Inputs } from "../common/resources";
+import type { EnabledAddon } from "./addons";
 import { type Args, LabResource } from "./resources";
 
 /** The provider would wait minutes for these and then say little. The proof waits instead. */
@@ -12,7 +12,7 @@ class KubernetesObject extends pulumi.CustomResource {}
 /** An add-on's objects, stage by stage, and then its proof, which is returned. */
 export function addonObjects(
   name: string,
-  { name: addon, objects, facts }: Chosen,
+  { name: addon, objects, facts }: EnabledAddon,
   cluster: Args<Pick<Inputs["Proof"], "api" | "machines" | "proxy">> & { provider: pulumi.ProviderResource },
   opts: pulumi.CustomResourceOptions & { dependsOn: pulumi.Resource[] },
 ): pulumi.Resource {

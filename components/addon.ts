@@ -1,19 +1,19 @@
 import * as pulumi from "@pulumi/pulumi";
-import { addonsOf, type Chosen } from "../addons";
-import type { NodeStep } from "../addons/addon";
-import type { Blueprint } from "../distributions";
-import { stampedImage } from "../distributions/files";
-import { preloadScript, unloadScript } from "../distributions/scripts";
-import { digest } from "../plan/digest";
-import { withVariables } from "../plan/shell";
+import { digest } from "../common/digest";
+import { withVariables } from "../common/shell";
+import { stampedImage } from "../common/stamps";
 import { addonObjects } from "./addon-objects";
+import { addonsOf, type EnabledAddon } from "./addons";
+import type { NodeStep } from "./addons/addon";
+import type { Blueprint } from "./distributions/distribution";
+import { preloadScript, unloadScript } from "./distributions/scripts";
 import type { Installer } from "./installer";
 import type { Machine } from "./machine";
 import { withNodeProxy } from "./node-proxy";
 import { LabResource, proxyInput } from "./resources";
 
 export interface AddonArgs extends Blueprint {
-  addon: Chosen;
+  addon: EnabledAddon;
   /** The master first. */
   machines: Machine[];
   guestsReady: pulumi.Resource[];
@@ -59,13 +59,13 @@ export class Addon extends pulumi.ComponentResource {
   private preloads(): pulumi.Resource[] {
     const { addon, machines, plan, distribution, guestsReady } = this.args;
     return machines.flatMap(({ node, connection, volume, disk }) => {
-      const own = distribution.images(plan, node).map(({ name }) => name);
+      const own = distribution.guest.images(plan, node).map(({ name }) => name);
       const images = addon.images(node).filter(({ name }) => !own.includes(name));
       if (!images.length) return [];
       // Several add-ons use BusyBox.
-      const alone = images.filter(({ name }) => name !== distribution.tools(plan).busybox.name);
-      const undo = alone.length ? unloadScript(distribution.runtime(plan), alone) : undefined;
-      const script = preloadScript(distribution.runtime(plan));
+      const alone = images.filter(({ name }) => name !== distribution.guest.tools(plan).busybox.name);
+      const undo = alone.length ? unloadScript(distribution.guest.runtime(plan), alone) : undefined;
+      const script = preloadScript(distribution.guest.runtime(plan));
       const inputs = { connection, volume, images: images.map(stampedImage), script, undo, proxy: proxyInput(plan) };
       const options = { parent: this, dependsOn: guestsReady, deletedWith: disk };
       return new LabResource("Preload", `${this.prefix}-${node.name}-preload`, inputs, options);

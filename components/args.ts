@@ -1,16 +1,17 @@
 /** From a Lab's arguments, or the stack's config, to a checked plan. */
 import * as pulumi from "@pulumi/pulumi";
-import { type Blueprint, blueprint } from "../distributions";
+import { overlap } from "../common/addresses";
+import { LAB } from "../common/command";
+import { LabError, type Problem } from "../common/errors";
+import { isMap } from "../common/is-map";
+import { hideSecrets, rememberSecrets } from "../common/redact";
 import type { LabArgs } from "../package";
-import { overlap } from "../plan/addresses";
-import { LAB } from "../plan/command";
-import { LabError, type Problem } from "../plan/errors";
-import { isMap } from "../plan/is-map";
-import { hypervisorsOf, masterOf, type Plan } from "../plan/plan";
-import { apiIsProxied } from "../plan/proxy";
-import { hideSecrets, rememberSecrets } from "../plan/redact";
-import type { RawConfig } from "../plan/schema";
-import { ownConfig } from "../plan/stack-file";
+import { apiIsProxied } from "./config/lab-proxy";
+import { hypervisorsOf, masterOf, type Plan } from "./config/plan";
+import type { RawConfig } from "./config/schema";
+import { ownConfig } from "./config/stack-file";
+import { blueprint } from "./distributions";
+import type { Blueprint } from "./distributions/distribution";
 import { isLater, type Secrets, secretsOfStack } from "./secrets";
 import { stackFileProblems } from "./stack-file";
 

@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { Blueprint } from "../distributions";
-import { builtPluginsRefusal } from "../distributions/built-plugins";
+import { builtPluginsRefusal } from "./distributions/built-plugins";
+import type { Blueprint } from "./distributions/distribution";
 
 /**
  * Stops an `up` that the plugins in use cannot finish, before it makes anything. A preview needs no cluster, and goes on,

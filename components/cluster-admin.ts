@@ -2,11 +2,11 @@ import { Provider } from "@pulumi/kubernetes/provider";
 import { ClusterRoleBinding } from "@pulumi/kubernetes/rbac/v1";
 import * as pulumi from "@pulumi/pulumi";
 import { hashSync } from "bcryptjs";
-import type { Blueprint } from "../distributions";
-import { certificateScript } from "../distributions/scripts";
-import { apiUrl, summary } from "../distributions/summary";
-import { ADMIN_BINDING, type ApiAccess, apiAccess, kubeconfig } from "../plan/kubeconfig";
-import type { Tunnel } from "../plan/remote";
+import { ADMIN_BINDING, type ApiAccess, apiAccess, kubeconfig } from "../common/kubeconfig";
+import type { Tunnel } from "../common/remote";
+import type { Blueprint } from "./distributions/distribution";
+import { certificateScript } from "./distributions/scripts";
+import { apiUrl, summary } from "./distributions/summary";
 import type { Installer } from "./installer";
 import type { Machine } from "./machine";
 import { LabResource, scriptStep } from "./resources";
@@ -33,7 +33,7 @@ export class ClusterAdmin extends pulumi.ComponentResource {
     const { plan, distribution, master, installer, password, salt } = args;
     const { install } = installer;
     const user = plan.adminUser;
-    const passwords = distribution.passwords(plan);
+    const passwords = distribution.access.passwords(plan);
 
     const store =
       passwords && pulumi.all([password, salt]).apply(([text, known]) => passwords.store(user, hashSync(text, known)));
@@ -42,7 +42,7 @@ export class ClusterAdmin extends pulumi.ComponentResource {
     const admin = step(
       `${name}-admin`,
       master,
-      pulumi.concat(store ?? "", certificateScript(distribution.caFolder, user)),
+      pulumi.concat(store ?? "", certificateScript(distribution.access.caFolder, user)),
     );
     // Each master reads a password file of its own.
     const others = args.machines.filter((machine) => machine !== master && machine.node.role === "master");
@@ -74,7 +74,7 @@ export class ClusterAdmin extends pulumi.ComponentResource {
         user,
         login: passwords && pulumi.output({ path: passwords.loginPath, password }),
         summary: summary(args, pulumi.getStack()),
-        servicesFollow: distribution.coreServices && true,
+        servicesFollow: distribution.cluster.coreServices && true,
       },
       { parent: this, dependsOn: [binding, ...stored, ...installer.memberships] },
     );

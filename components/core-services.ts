@@ -1,8 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { Blueprint } from "../distributions";
-import { idleVariables } from "../distributions/idle-variables";
-import { summary } from "../distributions/summary";
-import { digest } from "../plan/digest";
+import { digest } from "../common/digest";
+import type { Blueprint } from "./distributions/distribution";
+import { idleVariables } from "./distributions/idle-variables";
+import { summary } from "./distributions/summary";
 import type { Installer } from "./installer";
 import type { Machine } from "./machine";
 import { LabResource, secretIf } from "./resources";
@@ -17,7 +17,7 @@ export interface CoreServicesArgs extends Blueprint {
 /** Where the distribution has a router, a registry and consoles, adds the step that waits until they answer. */
 export function proveCoreServices(name: string, args: CoreServicesArgs, opts: pulumi.CustomResourceOptions): void {
   const { plan, distribution, installer } = args;
-  const services = distribution.coreServices?.(plan);
+  const services = distribution.cluster.coreServices?.(plan);
   if (!services) return;
   const hosts = args.machines.filter(({ node }) => node.role !== "worker");
   const machines = pulumi
@@ -28,7 +28,7 @@ export function proveCoreServices(name: string, args: CoreServicesArgs, opts: pu
     api: installer.api,
     services,
     machines,
-    variables: secretIf(args.secretVariables, distribution.variables(plan)),
+    variables: secretIf(args.secretVariables, distribution.installer.variables(plan)),
     idleVariables: idleVariables(plan),
     summary: summary(args, pulumi.getStack()),
   };

@@ -1,10 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { Blueprint } from "../distributions";
-import { stampedImage } from "../distributions/files";
-import { proxyScripts, wayOutScript } from "../distributions/inspection";
-import { stamped } from "../distributions/layer";
-import { hostsScript, preloadScript } from "../distributions/scripts";
-import { masterOf } from "../plan/plan";
+import { stampedImage } from "../common/stamps";
+import { masterOf } from "./config/plan";
+import type { Blueprint } from "./distributions/distribution";
+import { packageAccessScript, proxyScripts } from "./distributions/inspection";
+import { stamped } from "./distributions/prepared-image";
+import { hostsScript, preloadScript } from "./distributions/scripts";
 import type { Machine } from "./machine";
 import { nodeProxyOf, withNodeProxy } from "./node-proxy";
 import { LabResource, proxyInput, scriptStep } from "./resources";
@@ -39,7 +39,7 @@ export class Guest extends pulumi.ComponentResource {
       return new LabResource("Script", `${name}-${suffix}`, inputs, { ...after(booted), deletedWith: disk });
     };
 
-    const wayOut = (built: Blueprint): string => wayOutScript(built, args.libvirtName, node) ?? "";
+    const wayOut = (built: Blueprint): string => packageAccessScript(built, args.libvirtName, node) ?? "";
     const reached = wayOut(args) ? [step("way-out", "reach the packages", withNodeProxy(lab, args, wayOut))] : [];
     // Only the state says whether the nodes have a proxy. That is known in a preview too, which thus shows this step.
     const proxyScript = withNodeProxy(lab, args, (built) => proxyScripts(built)?.script ?? "");
@@ -47,7 +47,7 @@ export class Guest extends pulumi.ComponentResource {
       .unsecret(withNodeProxy(lab, args, proxyScripts))
       .apply((scripts) => (scripts ? step("proxy", "set the proxy", proxyScript, scripts.undo) : booted));
     const hosts = scriptStep(`${name}-hosts`, { ...target, script: hostsScript(plan) }, after(booted));
-    const uploads = distribution
+    const uploads = distribution.guest
       .uploads(plan, node)
       .map(
         (upload) =>
@@ -60,7 +60,7 @@ export class Guest extends pulumi.ComponentResource {
       );
     const prepare = scriptStep(
       `${name}-prepare`,
-      { ...target, script: distribution.prepare(plan, node) },
+      { ...target, script: distribution.guest.prepare(plan, node) },
       after(hosts, ...uploads, ...reached, proxied),
     );
     const preload = new LabResource(
@@ -69,8 +69,8 @@ export class Guest extends pulumi.ComponentResource {
       {
         connection,
         volume,
-        images: distribution.images(plan, node).map(stampedImage),
-        script: preloadScript(distribution.runtime(plan)),
+        images: distribution.guest.images(plan, node).map(stampedImage),
+        script: preloadScript(distribution.guest.runtime(plan)),
         proxy,
       },
       after(prepare),

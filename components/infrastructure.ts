@@ -1,14 +1,15 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { Blueprint } from "../distributions";
-import { guestImageStamp } from "../distributions/files";
-import { isVmOf, nodeOfVm } from "../distributions/losses";
-import { needsOf } from "../distributions/needs";
-import { digest } from "../plan/digest";
-import { hostEntries } from "../plan/hosts";
-import { hypervisorsOf, isControlPlane, libvirtName, libvirtUriOf, type Node } from "../plan/plan";
-import { isOverSsh, type Tunnel, tunnelFor } from "../plan/remote";
-import { layerResource } from "./layer";
+import { digest } from "../common/digest";
+import { isControlPlane, libvirtName, type Node } from "../common/node";
+import { isOverSsh, type Tunnel, tunnelFor } from "../common/remote";
+import { guestImageStamp } from "../common/stamps";
+import { hostEntries } from "./config/hosts";
+import { hypervisorsOf, libvirtUriOf } from "./config/plan";
+import type { Blueprint } from "./distributions/distribution";
+import { requirementsOf } from "./distributions/requirements";
+import { isVmOf, nodeOfVm } from "./losses";
 import { Machine, type MachineArgs } from "./machine";
+import { preparedImageResource } from "./prepared-image";
 import { comingLosses, readRecorded } from "./recorded";
 import { Credentials, LabResource, proxyInput } from "./resources";
 
@@ -30,12 +31,12 @@ export class Infrastructure extends pulumi.ComponentResource {
   constructor(name: string, blueprint: Blueprint, opts?: pulumi.ComponentResourceOptions) {
     super("okd-lab:index:Infrastructure", name, {}, opts);
     const { plan, distribution } = blueprint;
-    const endpoints = distribution.endpoints(plan);
+    const endpoints = distribution.access.endpoints(plan);
     const own = libvirtName(pulumi.getProject(), pulumi.getStack(), name);
     const child = { parent: this };
 
     const keys = new Credentials(`${name}-credentials`, child);
-    const needs = needsOf(blueprint, own);
+    const needs = requirementsOf(blueprint, own);
     const proxy = proxyInput(plan);
     const preflight = new LabResource("Preflight", `${name}-preflight`, { ...needs, proxy }, child);
     const pools: pulumi.Resource[] = [];
@@ -70,11 +71,11 @@ export class Infrastructure extends pulumi.ComponentResource {
       { ...child, dependsOn: [preflight, first.claim] },
     ).id;
 
-    const { layer } = needs;
+    const { preparedImage: layer } = needs;
     const baked = layer
-      ? [layerResource(name, { ...blueprint, ...first, layer, network, libvirtName: own }, child)]
+      ? [preparedImageResource(name, { ...blueprint, ...first, layer, network, libvirtName: own }, child)]
       : [];
-    const source = distribution.guestImage(plan);
+    const source = distribution.image.base(plan);
     const stamp = guestImageStamp(source);
     const places = sites.map(({ prefix, claim, storage, via }) => {
       const inputs = { ...storage, stem: "base", source, stamp, layer: layer && digest(layer), proxy };

@@ -1,15 +1,14 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { Blueprint } from "../distributions";
-import { labDestinations } from "../distributions/destinations";
-import { INSTALLER_FOLDER } from "../distributions/distribution";
-import { idleVariables } from "../distributions/idle-variables";
-import { inspectionScripts, inspectionVariables } from "../distributions/inspection";
-import { certificateScript } from "../distributions/scripts";
-import { apiUrl } from "../distributions/summary";
-import { type ApiAccess, apiAccess } from "../plan/kubeconfig";
-import { isControlPlane, type Node } from "../plan/plan";
-import type { Tunnel } from "../plan/remote";
-import type { Inspection } from "../host/preflight/nodes";
+import { type ApiAccess, apiAccess } from "../common/kubeconfig";
+import { isControlPlane, type Node } from "../common/node";
+import type { Inspection } from "../common/playbook";
+import type { Tunnel } from "../common/remote";
+import { labDestinations } from "./distributions/destinations";
+import { type Blueprint, INSTALLER_FOLDER } from "./distributions/distribution";
+import { idleVariables } from "./distributions/idle-variables";
+import { inspectionScripts, inspectionVariables } from "./distributions/inspection";
+import { certificateScript } from "./distributions/scripts";
+import { apiUrl } from "./distributions/summary";
 import type { Machine } from "./machine";
 import { withNodeProxy } from "./node-proxy";
 import { LabResource, scriptStep, secretIf } from "./resources";
@@ -39,10 +38,10 @@ export class Installer extends pulumi.ComponentResource {
     const { plan, distribution, master, machines, guestsReady } = args;
     const core = machines.filter(({ node }) => isControlPlane(node.role));
     const joiners = machines.filter((machine) => !core.includes(machine));
-    const runs = distribution.runs(plan);
+    const runs = distribution.installer.playbooks(plan);
     const lab = opts.parent;
     const inventory = (joining?: Node): pulumi.Output<string> => {
-      const text = withNodeProxy(lab, args, (built) => distribution.inventory(built.plan, joining));
+      const text = withNodeProxy(lab, args, (built) => distribution.installer.inventory(built.plan, joining));
       return args.secretVariables ? pulumi.secret(text) : text;
     };
     const scripts = withNodeProxy(lab, args, (built) => inspectionScripts(built, args.libvirtName));
@@ -61,7 +60,7 @@ export class Installer extends pulumi.ComponentResource {
       ...onMaster,
       volume: master.volume,
       machines: pulumi.all(machines.map(({ volume }) => volume)),
-      variables: secretIf(args.secretVariables, distribution.variables(plan)),
+      variables: secretIf(args.secretVariables, distribution.installer.variables(plan)),
       idleVariables: idleVariables(plan),
       inventory: inventory(),
       inspection: inspection(machines),
@@ -81,13 +80,16 @@ export class Installer extends pulumi.ComponentResource {
         ...runs.install,
         job: "install",
         core: pulumi.output(Object.fromEntries(core.slice(1).map(({ node, volume }) => [node.name, volume]))),
-        settled: { "The master": core.map(({ node }) => node.name).join(", "), ...distribution.settled(plan) },
+        settled: {
+          "The master": core.map(({ node }) => node.name).join(", "),
+          ...distribution.installer.fixedSettings(plan),
+        },
         after: { job: "prerequisites", playbook: runs.prerequisites.playbook },
       },
       { parent: this, dependsOn: [prerequisites] },
     );
 
-    const script = certificateScript(distribution.caFolder, "okd-lab", "system:masters");
+    const script = certificateScript(distribution.access.caFolder, "okd-lab", "system:masters");
     const certificate = scriptStep(
       `${name}-kubeconfig`,
       { on: master, trigger: install.id, script, secret: true },
@@ -118,8 +120,8 @@ export class Installer extends pulumi.ComponentResource {
           volume,
           install: install.id,
           api,
-          drain: distribution.drain(plan, node),
-          labels: distribution.labels?.(node),
+          drain: distribution.installer.drain(plan, node),
+          labels: distribution.installer.labels?.(node),
         },
         { parent: this, dependsOn: guestsReady, deletedWith: install },
       );

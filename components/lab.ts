@@ -1,15 +1,15 @@
 import type { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
-import { addonOutputs, addonsOf } from "../addons";
-import { apiUrl, hostsLines } from "../distributions/summary";
+import { kubeconfig } from "../common/kubeconfig";
+import type { Node } from "../common/node";
 import type { LabArgs } from "../package";
-import { kubeconfig } from "../plan/kubeconfig";
-import type { Node } from "../plan/plan";
 import { Addon } from "./addon";
+import { addonOutputs, addonsOf } from "./addons";
 import { checkArgs, checkPassword } from "./args";
 import { refuseBuiltPlugins } from "./built-plugins";
 import { ClusterAdmin } from "./cluster-admin";
 import { proveCoreServices } from "./core-services";
+import { apiUrl, hostsLines } from "./distributions/summary";
 import { Guest } from "./guest";
 import { Infrastructure } from "./infrastructure";
 import { Installer } from "./installer";
@@ -79,7 +79,7 @@ export class Lab extends pulumi.ComponentResource {
 
     this.addons = addonOutputs(args);
     this.apiUrl = apiUrl(args);
-    ({ consoleUrl: this.consoleUrl = "", registryUrl: this.registryUrl = "" } = distribution.endpoints(plan));
+    ({ consoleUrl: this.consoleUrl = "", registryUrl: this.registryUrl = "" } = distribution.access.endpoints(plan));
     this.nodes = plan.nodes;
     this.hostsEntries = hostsLines(args);
     this.adminUser = plan.adminUser;

@@ -1,9 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { Blueprint } from "../distributions";
-import type { PoolRef } from "../host/libvirt/storage";
-import type { Connection } from "../host/ssh";
-import { networkConfig, userData } from "../plan/cloud-init";
-import { isControlPlane, type Node } from "../plan/plan";
+import { networkConfig, userData } from "../common/cloud-init";
+import type { PoolRef } from "../common/libvirt";
+import { type Connection, isControlPlane, type Node } from "../common/node";
+import type { Blueprint } from "./distributions/distribution";
 import { type Args, type Credentials, LabResource } from "./resources";
 
 export interface MachineArgs extends Blueprint {
@@ -36,7 +35,7 @@ export class Machine extends pulumi.ComponentResource {
     const { plan, distribution, node, domain, storage, network, keys, via } = args;
     const { fqdn, address, role, cpus, memoryMiB, diskGiB, mac } = node;
     const { privateKey, publicKey, hostPrivateKey, hostPublicKey } = keys;
-    const user = distribution.user;
+    const user = distribution.guest.user;
     const child = { parent: this, dependsOn: [args.preflight] };
 
     this.disk = new LabResource(

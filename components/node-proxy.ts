@@ -1,9 +1,10 @@
 /** Gives the nodes the proxy that their lab was built with, whichever shell this run comes from. */
 import * as pulumi from "@pulumi/pulumi";
-import type { Blueprint } from "../distributions";
-import { freshProxy, keptProxy, type NodeProxy, proxyInScripts } from "../plan/node-proxy";
-import { masterOf, type Plan } from "../plan/plan";
-import { hasPassword, labExemptions } from "../plan/proxy";
+import { labExemptions } from "./config/lab-proxy";
+import { freshProxy, keptProxy, type NodeProxy, proxyInScripts } from "./config/node-proxy";
+import { masterOf, type Plan } from "./config/plan";
+import { hasPassword } from "./config/proxy";
+import type { Blueprint } from "./distributions/distribution";
 import { secretIf } from "./resources";
 import { nameIn, type Stored, storedResources } from "./stored";
 

@@ -1,10 +1,10 @@
 /** What the stack had before this run. Pulumi asks no provider about a delete in a preview, so the program looks. */
 import * as pulumi from "@pulumi/pulumi";
-import { addonsOf } from "../addons";
-import type { Blueprint } from "../distributions";
-import { holdingOf, isVmOf, lossesOf, messagesOf, nodeOfVm, type Resource } from "../distributions/losses";
-import { messageOf } from "../plan/errors";
-import type { Inputs } from "../provider/types";
+import { messageOf } from "../common/errors";
+import type { Inputs } from "../common/resources";
+import { addonsOf } from "./addons";
+import type { Blueprint } from "./distributions/distribution";
+import { holdingOf, isVmOf, lossesOf, messagesOf, nodeOfVm, type Resource } from "./losses";
 import { storedResources } from "./stored";
 
 /** Nothing, and a warning, if the state cannot be read. */

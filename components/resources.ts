@@ -1,12 +1,13 @@
 /** The two kinds of step: a resource of our provider, and a script on a node. */
 import { remote } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
-import { hostProxy } from "../distributions/needs";
-import type { Connection } from "../host/ssh";
-import type { Plan } from "../plan/plan";
-import { hasPassword, type Proxy } from "../plan/proxy";
-import { asInput, ROOT_SHELL } from "../plan/shell";
-import type { Inputs, Keys } from "../provider/types";
+import type { Connection } from "../common/node";
+import type { Proxy } from "../common/requirements";
+import type { Inputs, Keys } from "../common/resources";
+import { asInput, ROOT_SHELL } from "../common/shell";
+import type { Plan } from "./config/plan";
+import { hasPassword } from "./config/proxy";
+import { hostProxy } from "./distributions/requirements";
 
 export type Args<T> = { [Key in keyof T]: pulumi.Input<T[Key]> };
 

@@ -3,16 +3,16 @@
  * exist, and so Pulumi cannot follow them. We find them again in the inputs of each resource that the Lab makes.
  */
 import * as pulumi from "@pulumi/pulumi";
+import { isUrl } from "../common/artefact";
+import { isMap } from "../common/is-map";
+import { textsOf } from "../common/leaves";
+import { finder, isOrdinary } from "../common/spellings";
 import type { Lab, LabArgs } from "../package";
-import { isUrl } from "../plan/artefact";
-import { privateTexts } from "../plan/harmless";
-import { isMap } from "../plan/is-map";
-import { textsOf } from "../plan/leaves";
-import { parseConfig } from "../plan/parse";
-import { makePlan } from "../plan/plan";
-import type { RawConfig } from "../plan/schema";
-import { finder, isOrdinary } from "../plan/spellings";
-import { splitConfig } from "../plan/split-config";
+import { privateTexts } from "./config/harmless";
+import { parseConfig } from "./config/parse";
+import { makePlan } from "./config/plan";
+import type { RawConfig } from "./config/schema";
+import { splitConfig } from "./config/split-config";
 
 export interface Secrets {
   /** The secret values, and those that the plan derives from them, such as the addresses in a secret range. */

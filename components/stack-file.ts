@@ -4,9 +4,9 @@ import { basename, dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
 import { parse } from "yaml";
-import { LabError, type Problem } from "../plan/errors";
-import type { RawConfig } from "../plan/schema";
-import { projectProblems, type Read, readStackFile, stackFileText } from "../plan/stack-file";
+import { LabError, type Problem } from "../common/errors";
+import type { RawConfig } from "./config/schema";
+import { projectProblems, type Read, readStackFile, stackFileText } from "./config/stack-file";
 
 /** With `--config-file` Pulumi reads another file, and does not tell the program which. */
 function isSourceOf({ raw, problems }: Read, handed: RawConfig): boolean {

@@ -1,5 +1,5 @@
-import type { Progress } from "../host/wait";
-import { LAB } from "../plan/command";
+import { labCommand } from "../common/command";
+import type { Progress } from "./host/wait";
 
 export interface Context {
   /** The resource's name in the program. */
@@ -55,6 +55,6 @@ export const WHOLE_LAB = "the cluster and every disk";
 export function needsRebuild(what: string, from: unknown, to: unknown): Refusal {
   const reason =
     `${what} would change from ${from ?? "none"} to ${to ?? "none"}, which a built lab cannot follow. ` +
-    `Change it back, or lose ${WHOLE_LAB} with: ${LAB} rebuild`;
+    `Change it back, or lose ${WHOLE_LAB} with: ${labCommand("rebuild")}`;
   return { reason, loss: WHOLE_LAB };
 }

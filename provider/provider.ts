@@ -1,10 +1,10 @@
 /** Turns handlers into a Pulumi provider. */
 import type { Provider } from "@pulumi/pulumi/provider";
-import { cancellation } from "../host/wait";
-import { forStack } from "../plan/command";
-import { digest } from "../plan/digest";
-import { LabError } from "../plan/errors";
+import { useStack } from "../common/command";
+import { digest } from "../common/digest";
+import { LabError } from "../common/errors";
 import { type Context, type Handler, needsRebuild, type Refusal } from "./handler";
+import { cancellation } from "./host/wait";
 import { conceal, isUnknown, type Properties, reveal } from "./wire";
 
 export type Log = (urn: string, kind: "progress" | "tell" | "warn", message: string) => Promise<void>;
@@ -36,7 +36,7 @@ async function explained<T>(urn: string, work: () => Promise<T>): Promise<T> {
     return await work();
   } catch (error) {
     if (!(error instanceof LabError)) throw error;
-    throw Object.assign(new LabError(forStack(error.message, stackOf(urn))), { stack: "" });
+    throw Object.assign(new LabError(error.message), { stack: "" });
   }
 }
 
@@ -48,6 +48,7 @@ export function identify(urn: string): { type: string; name: string } {
 
 export function makeProvider(version: string, handlers: Handlers, log: Log): Provider {
   const handlerOf = (urn: string): Handler<Properties> => {
+    useStack(stackOf(urn));
     const { type } = identify(urn);
     if (!handlers[type]) throw new LabError(`This plugin has no resource of the type ${type}.`);
     return handlers[type] as Handler<Properties>;
@@ -82,7 +83,7 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
       return {
         inputs: { ...news, ...handlerOf(urn).remember?.(olds, news) },
         // The engine takes only the reason. The loss is for `lab diff`.
-        failures: refused.map(({ reason, loss }) => ({ property: "", reason: forStack(reason, stackOf(urn)), loss })),
+        failures: refused.map(({ reason, loss }) => ({ property: "", reason: reason, loss })),
       };
     },
 

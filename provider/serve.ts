@@ -2,9 +2,9 @@ import { credentials } from "@grpc/grpc-js";
 import { EngineClient } from "@pulumi/pulumi/proto/engine_grpc_pb";
 import { LogRequest, LogSeverity } from "@pulumi/pulumi/proto/engine_pb";
 import { main } from "@pulumi/pulumi/provider";
-import { cancellation } from "../host/wait";
-import { hideSecrets } from "../plan/redact";
-import { discreet } from "./discreet";
+import { hideSecrets } from "../common/redact";
+import { hidingSecrets } from "./hide-secrets";
+import { cancellation } from "./host/wait";
 import { type Handlers, type Log, makeProvider } from "./provider";
 
 /** `pulumi.log` does not reach the engine from a plugin's calls. */
@@ -30,5 +30,5 @@ export function serve(version: string, handlers: Handlers, make: typeof makeProv
     cancellation.abort();
     setTimeout(() => process.exit(1), 500);
   }, 1000).unref();
-  void main(discreet(make(version, handlers, engineLog(args.at(-1) ?? ""))), args);
+  void main(hidingSecrets(make(version, handlers, engineLog(args.at(-1) ?? ""))), args);
 }

@@ -1,5 +1,5 @@
 /** Values as the engine sends them, with secrets still wrapped. */
-import { isMap } from "../plan/is-map";
+import { isMap } from "../common/is-map";
 
 export type Properties = Record<string, unknown>;
 

@@ -1,13 +1,13 @@
 /**
- * Makes the config reference, the editors' JSON Schema and the package's types from plan/schema.ts, and the
- * troubleshooting page from diagnose/causes.
+ * Makes the config reference, the editors' JSON Schema and the package's types from components/config/schema.ts, and the
+ * troubleshooting page from provider/diagnose/causes.
  */
 import { readFileSync, writeFileSync } from "node:fs";
 import { format, resolveConfig } from "prettier";
 import { z } from "zod";
-import { THEMES } from "../diagnose/causes";
-import type { Rule } from "../diagnose/causes/rule";
-import { NAMESPACE, schema } from "../plan/schema";
+import { NAMESPACE, schema } from "../components/config/schema";
+import { THEMES } from "../provider/diagnose/causes";
+import type { Rule } from "../provider/diagnose/causes/rule";
 
 interface Shape {
   type?: string | string[];
@@ -78,7 +78,7 @@ function withPart(path: string, part: string): string {
 /** Each generated file's text, by path. */
 export async function generated(): Promise<[string, string][]> {
   const reference = "docs/reference/configuration.md";
-  const page = "docs/troubleshooting.md";
+  const page = "docs/reference/troubleshooting.md";
   const table = ["| Key | Default | Meaning |", "| --- | --- | --- |", ...rows(settings, [])].join("\n");
   const files = {
     [reference]: withPart(reference, table),

@@ -1,18 +1,18 @@
 /** Sets up what each tier needs, with the network, and then runs the tier without it. */
 import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { blueprint } from "../distributions";
-import { needsOf, PROGRAMS } from "../distributions/needs";
-import { obtain } from "../host/artefacts";
-import { obtainImages } from "../host/artefacts/images";
-import { HYPERVISOR_PROGRAMS } from "../host/hypervisor";
-import { withScratch } from "../host/paths";
-import { findProgram } from "../host/programs";
-import { run, tryRun } from "../host/run";
-import { allEnded, stopwatch } from "../host/wait";
-import { LabError, UsageError } from "../plan/errors";
-import { builtArtefacts } from "../toolchain/built";
-import { ensurePrograms, isRoot } from "../toolchain/system";
+import { builtArtefacts } from "../cli/setup/built";
+import { ensurePrograms, isRoot } from "../cli/setup/system";
+import { LabError, UsageError } from "../common/errors";
+import { withScratch } from "../common/paths";
+import { blueprint } from "../components/distributions";
+import { PROGRAMS, requirementsOf } from "../components/distributions/requirements";
+import { obtain } from "../provider/cache";
+import { obtainImages } from "../provider/cache/images";
+import { findProgram } from "../provider/host/programs";
+import { run, tryRun } from "../provider/host/run";
+import { stopwatch, waitForAll } from "../provider/host/wait";
+import { HYPERVISOR_PROGRAMS } from "../provider/libvirt/private-daemon";
 import { OLD_PROGRAMS } from "./addons/programs";
 import { setUpGate } from "./gate/setup";
 import { stockHost, tinyGuest } from "./host/images";
@@ -47,6 +47,7 @@ async function lint() {
   await check("prettier", "--check", "--log-level=warn", ".");
   await check("eslint", ".");
   await check("tsc");
+  await check("depcruise", "--output-type=err", "index.ts", "cli", "common", "components", "package", "provider");
   await check("shellcheck", ...scripts);
   const workflows = files.filter((file) => /workflows\/.*\.yml$/.test(file));
   if (!workflows.length) return say("actionlint: skipped, as there is no workflow");
@@ -63,9 +64,9 @@ async function labHost(...more: string[]) {
 async function sandbox(more: object = {}) {
   const config = { distribution: "kubernetes", ...more };
   const lab = blueprint(config, "The test");
-  await labHost(...lab.distribution.hostPrograms);
-  const { artefacts, images } = needsOf(lab, "test");
-  for (const artefact of [...artefacts, lab.distribution.client(lab.plan).programs]) await obtain(artefact, say);
+  await labHost(...lab.distribution.host.programs);
+  const { artefacts, images } = requirementsOf(lab, "test");
+  for (const artefact of [...artefacts, lab.distribution.access.client(lab.plan).programs]) await obtain(artefact, say);
   await obtainImages(images, say, say);
 }
 
@@ -160,7 +161,7 @@ async function main([first, ...flags]: string[]) {
   // On a new machine Pulumi takes ten minutes to build, so it starts first. A failure shows when a tier needs it.
   const toolchain = first && isRoot() ? setUpToolchain(say).catch(() => undefined) : undefined;
   await ensurePrograms([...MORE_PROGRAMS.lint, ...MORE_PROGRAMS.unit], say);
-  await allEnded([lint(), tier("unit", [])]);
+  await waitForAll([lint(), tier("unit", [])]);
   if (!first) return;
   // All that installs or builds comes first, since apt and the cores serve one at a time.
   await labHost(...MORE_PROGRAMS.engine, ...MORE_PROGRAMS.package);
@@ -170,7 +171,7 @@ async function main([first, ...flags]: string[]) {
   const withoutGuests = async () => {
     for (const name of ["engine", "package", "addons"]) await tier(name, [], "labelled");
   };
-  await allEnded([tier("sandbox", []), withoutGuests()]);
+  await waitForAll([tier("sandbox", []), withoutGuests()]);
 }
 
 main(process.argv.slice(2)).then(

@@ -1,18 +1,18 @@
-import { LAB } from "../../plan/command";
-import { ensureToolchain } from "../../toolchain";
-import { pulumiHome } from "../../toolchain/backend";
+import { LAB } from "../../common/command";
 import { confirm } from "../confirm";
 import { type Invocation, say } from "../invocation";
 import { requireProject } from "../project";
 import { storedStack } from "../pulumi";
-import { exclusively } from "../stack-lock";
-import { claimStack, rivalOf } from "../stack-owner";
+import { ensureToolchain } from "../setup";
+import { pulumiHome } from "../setup/backend";
+import { claimStack, rivalOf } from "../setup/stack-owner";
+import { withStackLock } from "../stack-lock";
 
 /** It changes neither the state nor the lab, only which folder may use them. */
 export default function adopt(invocation: Invocation): Promise<void> {
   const { stack } = invocation;
   requireProject();
-  return exclusively(invocation, async () => {
+  return withStackLock(invocation, async () => {
     const toolchain = await ensureToolchain(say);
     const stored = storedStack(toolchain, stack);
     const rival = rivalOf(stored, pulumiHome(toolchain));

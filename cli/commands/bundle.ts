@@ -1,32 +1,32 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Blueprint } from "../../distributions";
-import { needsOf } from "../../distributions/needs";
-import { obtain } from "../../host/artefacts";
-import { exportBundle, importBundle } from "../../host/artefacts/bundle";
-import { hasEntry } from "../../host/artefacts/cache";
-import { obtainImages } from "../../host/artefacts/images";
-import { findLayer, hasLayer, obtainBase } from "../../host/artefacts/layer";
-import { entriesOf } from "../../host/artefacts/usage";
-import { LAB } from "../../plan/command";
-import { digest } from "../../plan/digest";
-import { LabError } from "../../plan/errors";
-import { ensureToolchain } from "../../toolchain";
-import { builtArtefacts } from "../../toolchain/built";
-import { OFFICIAL_ARTEFACTS } from "../../toolchain/official";
+import { LAB } from "../../common/command";
+import { digest } from "../../common/digest";
+import { LabError } from "../../common/errors";
+import type { Blueprint } from "../../components/distributions/distribution";
+import { requirementsOf } from "../../components/distributions/requirements";
+import { obtain } from "../../provider/cache";
+import { exportBundle, importBundle } from "../../provider/cache/bundle";
+import { hasEntry } from "../../provider/cache/cache";
+import { obtainImages } from "../../provider/cache/images";
+import { findPreparedImage, hasPreparedImage, obtainBase } from "../../provider/cache/prepared-image";
+import { entriesOf } from "../../provider/cache/usage";
 import { readWithProxy } from "../config";
 import { type Invocation, say, warn } from "../invocation";
+import { ensureToolchain } from "../setup";
+import { builtArtefacts } from "../setup/built";
+import { OFFICIAL_ARTEFACTS } from "../setup/official";
 import { fillCache } from "./setup";
 
 /** Fetches what is missing, and gives the entries that this lab needs on a host with no network, beside Pulumi. */
 export async function labEntries(blueprint: Blueprint, stack: string): Promise<string[]> {
-  const needs = needsOf(blueprint, "");
-  const { layer, client, verifyImage } = needs;
+  const needs = requirementsOf(blueprint, "");
+  const { preparedImage: layer, client, verifyImage } = needs;
   // The other host would throw a damaged one away, and could make no other.
   const prepared =
     layer &&
-    hasLayer(digest(layer)) &&
-    (await findLayer(digest(layer), await obtainBase(layer.source, say, warn), warn));
+    hasPreparedImage(digest(layer)) &&
+    (await findPreparedImage(digest(layer), await obtainBase(layer.source, say, warn), warn));
   if (needs.mirrors.length && !prepared) {
     throw new LabError(
       "The nodes' packages travel inside the prepared image, and the cache has none for this stack. " +
@@ -49,7 +49,7 @@ export async function labEntries(blueprint: Blueprint, stack: string): Promise<s
 export async function bundleEntries(invocation: Invocation): Promise<string[]> {
   const blueprint = await readWithProxy(invocation);
   const own = await labEntries(blueprint, invocation.stack);
-  const { origin } = await ensureToolchain(say, blueprint.distribution.needsOfficialPulumi);
+  const { origin } = await ensureToolchain(say, blueprint.distribution.host.needsOfficialPulumi);
   const programs = origin === "built" ? builtArtefacts() : OFFICIAL_ARTEFACTS;
   for (const each of programs) await obtain(each, say);
   return [...own, ...entriesOf({ artefacts: programs, images: [] }).filter(hasEntry)];

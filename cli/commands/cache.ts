@@ -1,20 +1,20 @@
-import { needsOf } from "../../distributions/needs";
-import { type Entry, listEntries, removeEntries } from "../../host/artefacts/prune";
-import { allEntriesOf, builtLabs, type User } from "../../host/artefacts/usage";
-import { cachePath } from "../../host/paths";
-import { LabError, UsageError } from "../../plan/errors";
-import { libvirtName } from "../../plan/plan";
-import { builtArtefacts } from "../../toolchain/built";
-import { OFFICIAL_ARTEFACTS } from "../../toolchain/official";
+import { LabError, UsageError } from "../../common/errors";
+import { libvirtName } from "../../common/node";
+import { cachePath } from "../../common/paths";
+import { requirementsOf } from "../../components/distributions/requirements";
+import { type Entry, listEntries, removeEntries } from "../../provider/cache/prune";
+import { allEntriesOf, builtLabs, type User } from "../../provider/cache/usage";
 import { readDecrypted } from "../config";
 import { confirm } from "../confirm";
 import { type Invocation, warn } from "../invocation";
 import { projectName, stackFileIn, stacksIn } from "../project";
+import { builtArtefacts } from "../setup/built";
+import { OFFICIAL_ARTEFACTS } from "../setup/official";
 import { table } from "../table";
 
 async function stackUser(invocation: Invocation, stack: string): Promise<User> {
   try {
-    const needs = needsOf(await readDecrypted({ ...invocation, stack }), libvirtName(projectName(), stack));
+    const needs = requirementsOf(await readDecrypted({ ...invocation, stack }), libvirtName(projectName(), stack));
     return { name: needs.name, entries: allEntriesOf(needs) };
   } catch (error) {
     if (!(error instanceof LabError)) throw error;

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { isatty } from "node:tty";
-import { describeDiagnosis, Diagnoser } from "../../diagnose";
-import { checkLog, readLog } from "../../host/log-file";
+import { describeDiagnosis, Diagnoser } from "../../provider/diagnose";
+import { checkLog, readLog } from "../../provider/diagnose/log-file";
 import type { Invocation } from "../invocation";
 
 export default async function showDiagnosis(invocation: Invocation): Promise<void> {

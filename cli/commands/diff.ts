@@ -1,9 +1,8 @@
 import { join } from "node:path";
-import { withScratch } from "../../host/paths";
-import { LAB } from "../../plan/command";
-import { LabError, UsageError } from "../../plan/errors";
-import { type Filter, redact } from "../../plan/redact";
-import { ensureToolchain } from "../../toolchain";
+import { LAB } from "../../common/command";
+import { LabError, UsageError } from "../../common/errors";
+import { withScratch } from "../../common/paths";
+import { type Filter, redact } from "../../common/redact";
 import { Incomparable, inWorkingTree, previewAgainst } from "../diff/engine";
 import { filtered, filterFor } from "../diff/filter";
 import { markdown, type Report } from "../diff/markdown";
@@ -12,6 +11,7 @@ import { unreadKeys } from "../diff/stack-text";
 import { type Effect, effectOf } from "../diff/steps";
 import { type Invocation, readBlueprint, readStackText, say, stackFile } from "../invocation";
 import { projectName, requireProject, stackFileIn, stacksIn } from "../project";
+import { ensureToolchain } from "../setup";
 import { table } from "../table";
 
 const LONGEST_NOTE = 4000;

@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
-import type { Finding } from "../../host/preflight/findings";
-import { surveySources } from "../../host/preflight/survey";
-import { LAB } from "../../plan/command";
-import { readStackFile } from "../../plan/stack-file";
-import { checkHost, checkNodes } from "../checks";
+import { LAB } from "../../common/command";
+import { readStackFile } from "../../components/config/stack-file";
+import type { CheckResult } from "../../provider/preflight/results";
+import { surveySources } from "../../provider/preflight/survey";
 import { checklist } from "../checklist";
+import { checkHost, checkNodes } from "../checks";
 import { readWithProxy } from "../config";
 import { type Invocation, readStackText, say, stackFile } from "../invocation";
 import { projectName } from "../project";
-import { publicSources } from "../public-sources";
+import { publicSources } from "../setup/public-sources";
 
 /** Puts the stack's proxy in force, if there is a stack file and it has one. The environment's is in force already. */
 async function useStackProxy(invocation: Invocation): Promise<void> {
@@ -30,7 +30,7 @@ export default async function doctor(invocation: Invocation): Promise<void> {
   if (invocation.sources) return checkSources(invocation);
   const { stack, json } = invocation;
   const blueprint = await readWithProxy(invocation);
-  const sizes = blueprint.warnings.map((message): Finding => ({ check: "sizes", status: "warning", message }));
+  const sizes = blueprint.warnings.map((message): CheckResult => ({ check: "sizes", status: "warning", message }));
   const found = await Promise.all([checkHost(blueprint, stack), sizes, checkNodes(blueprint, invocation)]);
   checklist(
     found.flat(),

@@ -1,22 +1,23 @@
 import { existsSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Blueprint } from "../../distributions";
-import { labDestinations } from "../../distributions/destinations";
-import { obtainFolder } from "../../host/artefacts";
-import { homePath, PACKAGE_ROOT } from "../../host/paths";
-import { openTunnel } from "../../host/tunnel";
-import { ConfigError, LabError } from "../../plan/errors";
-import { libvirtName, masterOf } from "../../plan/plan";
-import { throughTunnel, type Tunnel, tunnelFor } from "../../plan/remote";
-import { quote } from "../../plan/shell";
-import { shortName } from "../../plan/stack-name";
+import { ConfigError, LabError } from "../../common/errors";
+import { libvirtName } from "../../common/node";
+import { homePath, PACKAGE_ROOT } from "../../common/paths";
+import { throughTunnel, type Tunnel, tunnelFor } from "../../common/remote";
+import { quote } from "../../common/shell";
+import { shortName } from "../../common/stack-name";
+import { masterOf } from "../../components/config/plan";
+import { labDestinations } from "../../components/distributions/destinations";
+import type { Blueprint } from "../../components/distributions/distribution";
+import { obtainFolder } from "../../provider/cache";
+import { openTunnel } from "../../provider/ssh/tunnel";
 import { readWithProxy } from "../config";
-import { chooseUris, installPrograms, labVariables, wake } from "../hypervisor";
 import { type Invocation, requireStackFile, say, warn } from "../invocation";
 import { kubeconfigPath, saveKubeconfig } from "../kubeconfig-file";
 import { projectName } from "../project";
 import { Pulumi } from "../pulumi";
+import { chooseUris, installPrograms, labVariables, startPrivateIfUsed } from "../setup/hypervisor";
 import type { LabState } from "../state";
 
 /** A folder with these scripts, by name. */
@@ -31,7 +32,7 @@ async function scriptFolder(stack: string, scripts: [name: string, line: string]
 
 /** A folder with the cluster's client, or with a script of that name that runs the master's. */
 async function clientFolder({ plan, distribution }: Blueprint, stack: string, tunnel?: Tunnel): Promise<string> {
-  const { programs, name, masterKubeconfig } = distribution.client(plan);
+  const { programs, name, masterKubeconfig } = distribution.access.client(plan);
   try {
     const folder = await obtainFolder(programs, say);
     if (!tunnel) return folder;
@@ -68,7 +69,7 @@ async function readIfValid(invocation: Invocation): Promise<Blueprint | undefine
 /** Opens the way to the lab, and gives the folder with its cluster's client. */
 async function openForClients(blueprint: Blueprint, stack: string, state: LabState | undefined): Promise<string> {
   const uris = chooseUris(blueprint.plan);
-  await wake(uris);
+  await startPrivateIfUsed(uris);
   const tunnel = state?.api ? state.api.tunnel : tunnelFor(uris[0] ?? "", libvirtName(projectName(), stack));
   if (tunnel) {
     const listed = { destinations: labDestinations(blueprint), ...tunnel };

@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { readText } from "../../distributions/files";
-import { PACKAGE_ROOT } from "../../host/paths";
-import { run } from "../../host/run";
-import { withTicks } from "../../host/wait";
-import { LabError, messageOf, UsageError } from "../../plan/errors";
-import { quote } from "../../plan/shell";
+import { LabError, messageOf, UsageError } from "../../common/errors";
+import { PACKAGE_ROOT } from "../../common/paths";
+import { quote } from "../../common/shell";
+import { readText } from "../../components/distributions/files";
+import { run } from "../../provider/host/run";
+import { withProgress } from "../../provider/host/wait";
 import { type Invocation, say } from "../invocation";
 
 const INSTALLED = "node_modules/okd-lab";
@@ -83,7 +83,7 @@ export default async function init({ args: [given = ""], from }: Invocation): Pr
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), text);
   }
-  await withTicks(
+  await withProgress(
     say,
     () => "Installing npm packages (usually 30 seconds)",
     () => run("npm", ["install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline"], { cwd: folder }),

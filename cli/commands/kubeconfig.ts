@@ -1,5 +1,5 @@
-import { LAB } from "../../plan/command";
-import { LabError } from "../../plan/errors";
+import { LAB } from "../../common/command";
+import { LabError } from "../../common/errors";
 import type { Invocation } from "../invocation";
 import { kubeconfigOf } from "../kubeconfig-file";
 import { Pulumi } from "../pulumi";

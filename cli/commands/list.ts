@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
-import { privateExists, privateUri } from "../../host/hypervisor";
-import { labsOn } from "../../host/libvirt/labs";
-import { UsageError } from "../../plan/errors";
-import { libvirtUri } from "../../plan/schema";
+import { UsageError } from "../../common/errors";
+import { libvirtUri } from "../../components/config/schema";
+import { labsOn } from "../../provider/libvirt/labs";
+import { privateExists, privateUri } from "../../provider/libvirt/private-daemon";
 import { readDecrypted } from "../config";
-import { chooseUris, defaultUri, wake } from "../hypervisor";
 import { type Invocation, stackFile } from "../invocation";
+import { chooseUris, defaultUri, startPrivateIfUsed } from "../setup/hypervisor";
 import { recordedHypervisors, removeStatelessLab } from "../stateless-lab";
 import { table } from "../table";
 
@@ -23,7 +23,7 @@ async function hypervisors(invocation: Invocation): Promise<string[]> {
   if (wrong) throw new UsageError(`--uri ${wrong.message}.`);
   const all = named ?? (await usualHypervisors(invocation));
   const uris = all.filter((uri) => uri !== privateUri() || privateExists());
-  await wake(uris);
+  await startPrivateIfUsed(uris);
   return uris;
 }
 

@@ -1,9 +1,9 @@
-import { INSTALL_LOG } from "../../host/job";
-import { lastWords } from "../../host/run";
-import { ssh } from "../../host/ssh";
-import { LAB } from "../../plan/command";
-import { LabError } from "../../plan/errors";
-import { redacting } from "../../plan/redact";
+import { LAB } from "../../common/command";
+import { LabError } from "../../common/errors";
+import { redacting } from "../../common/redact";
+import { endOfOutput } from "../../provider/host/run";
+import { INSTALL_LOG } from "../../provider/playbook/job";
+import { ssh } from "../../provider/ssh";
 import type { Invocation } from "../invocation";
 import { privateValues } from "../private-values";
 import { Pulumi } from "../pulumi";
@@ -23,5 +23,5 @@ export default async function logs(invocation: Invocation): Promise<void> {
     onLine: (line) => console.log(hide(line)),
   });
   if (!result.connected) throw new LabError(`${node} does not answer. See: ${LAB} status --stack ${stack}`);
-  if (result.status && !interrupted) throw new LabError(lastWords(result));
+  if (result.status && !interrupted) throw new LabError(endOfOutput(result));
 }

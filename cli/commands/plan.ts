@@ -1,7 +1,7 @@
-import { addonsOf } from "../../addons";
-import { libvirtUriOf } from "../../plan/plan";
-import { redact } from "../../plan/redact";
-import { formatMiB } from "../../plan/size";
+import { redact } from "../../common/redact";
+import { formatMiB } from "../../common/size";
+import { addonsOf } from "../../components/addons";
+import { libvirtUriOf } from "../../components/config/plan";
 import { type Invocation, readBlueprint, say, warn } from "../invocation";
 import { table } from "../table";
 
@@ -13,7 +13,9 @@ export default function showPlan(invocation: Invocation): void {
     ...node,
     images: [
       ...new Set(
-        [...distribution.images(plan, node), ...addons.flatMap(({ images }) => images(node))].map(({ name }) => name),
+        [...distribution.guest.images(plan, node), ...addons.flatMap(({ images }) => images(node))].map(
+          ({ name }) => name,
+        ),
       ),
     ],
   }));

@@ -1,7 +1,7 @@
 import { readWithProxy } from "../config";
-import { labVariables } from "../hypervisor";
 import type { Invocation } from "../invocation";
 import { Pulumi } from "../pulumi";
+import { labVariables } from "../setup/hypervisor";
 
 export default async function preview(invocation: Invocation): Promise<void> {
   const { plan } = await readWithProxy(invocation);
@@ -9,5 +9,5 @@ export default async function preview(invocation: Invocation): Promise<void> {
   await pulumi.select();
   // A preview asks nothing, and Pulumi would refuse the flag.
   const args = invocation.args.filter((flag) => flag !== "--yes" && flag !== "-y");
-  await pulumi.verb("preview", labVariables(plan), args);
+  await pulumi.runOnTerminal("preview", labVariables(plan), args);
 }

@@ -1,16 +1,16 @@
-import type { Rebuilt } from "../../host/preflight";
-import { LAB } from "../../plan/command";
-import { LabError, UsageError } from "../../plan/errors";
+import { LAB } from "../../common/command";
+import { LabError, UsageError } from "../../common/errors";
+import type { Rebuilt } from "../../provider/preflight";
 import { identify } from "../../provider/provider";
 import { REBUILD_VARIABLE } from "../../provider/rebuild-check";
 import { readWithProxy } from "../config";
 import { confirm } from "../confirm";
-import { chooseUris, installPrograms, labVariables, wake } from "../hypervisor";
 import { type Invocation, say } from "../invocation";
 import { lostWithDisks, lostWithLabs } from "../losses";
 import { Pulumi } from "../pulumi";
 import { recover } from "../recovery";
-import { exclusively } from "../stack-lock";
+import { chooseUris, installPrograms, labVariables, startPrivateIfUsed } from "../setup/hypervisor";
+import { withStackLock } from "../stack-lock";
 import { type LabState, survivors } from "../state";
 import { bringUp, requireAblePulumi } from "./up";
 
@@ -32,7 +32,7 @@ function sentences(losses: string[]): string {
 async function rebuildNodes(invocation: Invocation): Promise<void> {
   const { stack, args, yes } = invocation;
   const blueprint = await readWithProxy(invocation);
-  const pulumi = await Pulumi.for(invocation, blueprint.distribution.needsOfficialPulumi);
+  const pulumi = await Pulumi.for(invocation, blueprint.distribution.host.needsOfficialPulumi);
   const state = await recover(pulumi, stack);
   if (!state?.pool) throw new LabError(`The stack ${stack} is not built. Run: ${LAB} up --stack ${stack}`);
   requireAblePulumi(pulumi, blueprint);
@@ -44,8 +44,8 @@ async function rebuildNodes(invocation: Invocation): Promise<void> {
   const check = async (rebuilt: Rebuilt, flags: string[]): Promise<void> => {
     say("Checking the host and the sources, before anything is destroyed");
     await installPrograms(blueprint);
-    await wake([...state.uris, ...chooseUris(blueprint.plan)]);
-    await pulumi.quietly(["preview", ...flags], { ...labVariables(blueprint.plan), [REBUILD_VARIABLE]: rebuilt });
+    await startPrivateIfUsed([...state.uris, ...chooseUris(blueprint.plan)]);
+    await pulumi.capture(["preview", ...flags], { ...labVariables(blueprint.plan), [REBUILD_VARIABLE]: rebuilt });
   };
 
   if (disks.length && !disks.some(({ holdsCluster }) => holdsCluster)) {
@@ -67,11 +67,11 @@ async function rebuildNodes(invocation: Invocation): Promise<void> {
   // Whatever else the user's program has made stays, unless it lives in the cluster.
   // Not by --target, with which Pulumi 3.248 closes the Kubernetes provider and then calls it.
   const kept = each("--exclude", survivors(state, labs));
-  if (await pulumi.verb("destroy", {}, ["--yes", "--skip-preview", ...kept])) {
+  if (await pulumi.runOnTerminal("destroy", {}, ["--yes", "--skip-preview", ...kept])) {
     await bringUp({ ...invocation, args: consent }, blueprint);
   }
 }
 
 export default function rebuild(invocation: Invocation): Promise<void> {
-  return exclusively(invocation, () => rebuildNodes(invocation));
+  return withStackLock(invocation, () => rebuildNodes(invocation));
 }

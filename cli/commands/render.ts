@@ -1,11 +1,13 @@
-import { hostsLines } from "../../distributions/summary";
-import { redact } from "../../plan/redact";
+import { redact } from "../../common/redact";
+import { hostsLines } from "../../components/distributions/summary";
 import { type Invocation, readBlueprint } from "../invocation";
 
 export default function render(invocation: Invocation): void {
   const blueprint = readBlueprint(invocation);
   const { plan, distribution } = blueprint;
   console.log(
-    invocation.args[0] === "hosts" ? hostsLines(blueprint).join("\n") : redact(distribution.inventory(plan)).trimEnd(),
+    invocation.args[0] === "hosts"
+      ? hostsLines(blueprint).join("\n")
+      : redact(distribution.installer.inventory(plan)).trimEnd(),
   );
 }

@@ -1,30 +1,30 @@
-import type { Blueprint } from "../../distributions";
-import { builtPluginsRefusal } from "../../distributions/built-plugins";
-import { needsOf } from "../../distributions/needs";
-import { obtain } from "../../host/artefacts";
-import { obtainImages } from "../../host/artefacts/images";
-import { forgetFailures } from "../../host/artefacts/unreachable";
-import { LAB } from "../../plan/command";
-import { digest } from "../../plan/digest";
-import { LabError } from "../../plan/errors";
-import { ensureToolchain } from "../../toolchain";
-import { installPlugins, warnOfPluginsOnPath } from "../../toolchain/official";
+import { LAB } from "../../common/command";
+import { digest } from "../../common/digest";
+import { LabError } from "../../common/errors";
+import { builtPluginsRefusal } from "../../components/distributions/built-plugins";
+import type { Blueprint } from "../../components/distributions/distribution";
+import { requirementsOf } from "../../components/distributions/requirements";
+import { obtain } from "../../provider/cache";
+import { obtainImages } from "../../provider/cache/images";
+import { forgetFailures } from "../../provider/cache/unreachable";
 import { readWithProxy } from "../config";
-import { installPrograms } from "../hypervisor";
 import { type Invocation, say, warn } from "../invocation";
+import { ensureToolchain } from "../setup";
+import { installPrograms } from "../setup/hypervisor";
+import { installPlugins, warnOfPluginsOnPath } from "../setup/official";
 
 export async function fillCache(blueprint: Blueprint): Promise<void> {
-  const { artefacts, images } = needsOf(blueprint, "");
+  const { artefacts, images } = requirementsOf(blueprint, "");
   await forgetFailures();
   await installPrograms(blueprint);
-  const guestImage = digest(blueprint.distribution.guestImage(blueprint.plan));
+  const guestImage = digest(blueprint.distribution.image.base(blueprint.plan));
   for (const artefact of artefacts) await obtain(artefact, say, [digest(artefact) === guestImage ? "disk" : "archive"]);
   await obtainImages(images, say, warn);
 }
 
 /** The Pulumi that `up` will choose for this lab, with both of its plugins. */
 async function setUpPulumi(blueprint: Blueprint): Promise<void> {
-  const { origin } = await ensureToolchain(say, blueprint.distribution.needsOfficialPulumi);
+  const { origin } = await ensureToolchain(say, blueprint.distribution.host.needsOfficialPulumi);
   // Every other command leaves a Pulumi of the user's own to fetch its plugins.
   if (origin === "user") await installPlugins(say);
   warnOfPluginsOnPath(say);

@@ -1,18 +1,18 @@
-import { revertWarning, SNAPSHOT_PREFIX } from "../../host/libvirt/snapshot";
-import type { PoolRef } from "../../host/libvirt/storage";
-import { withTicks } from "../../host/wait";
-import { LAB } from "../../plan/command";
-import { LabError, messageOf, UsageError } from "../../plan/errors";
-import { randomId } from "../../provider/ids";
+import { LAB } from "../../common/command";
+import { LabError, messageOf, UsageError } from "../../common/errors";
+import { randomId } from "../../common/ids";
+import type { PoolRef } from "../../common/libvirt";
+import { awaitHealthy, awaitServices, setClocks } from "../../provider/health/cluster";
+import { listed, requireAll } from "../../provider/health/power";
+import { withProgress } from "../../provider/host/wait";
+import { revertWarning, SNAPSHOT_PREFIX } from "../../provider/libvirt/snapshot";
+import { keepOnly, requireRoom, revertAll, saveAll, whyNotRestorable } from "../../provider/snapshots/machines";
+import { readRecords, removeRecord, type Snapshot, writeRecord } from "../../provider/snapshots/records";
 import { type Built, changingLab, openLab } from "../built";
 import { confirm } from "../confirm";
-import { clearDeadLocks } from "../file-backend";
-import { awaitHealthy, awaitServices, setClocks } from "../health";
 import { type Invocation, say, warn } from "../invocation";
 import { saveKubeconfig } from "../kubeconfig-file";
-import { listed, requireAll } from "../power";
-import { keepOnly, obstacles, requireRoom, revertAll, saveAll } from "../snapshots/machines";
-import { readRecords, removeRecord, type Snapshot, writeRecord } from "../snapshots/records";
+import { clearDeadLocks } from "../setup/file-backend";
 import { machineIn } from "../state";
 import { table } from "../table";
 
@@ -47,13 +47,13 @@ const save: Action = async ({ pulumi, machines, pool, records }, { stack }, give
   }
   requireAll(machines, stack);
   await keepOnly(machines, records);
-  const [state] = await Promise.all([pulumi.quietly(["stack", "export"]), requireRoom(machines)]);
+  const [state] = await Promise.all([pulumi.capture(["stack", "export"]), requireRoom(machines)]);
   // The disk of a VM that was defined anew may still hold a snapshot of the plain name.
   const id = `${SNAPSHOT_PREFIX}${name}-${randomId()}`;
   const saved = machines.map(({ node, volume, power }) => ({ node, volume, running: power !== "off" }));
   const finish = (): Promise<void> => writeRecord(pool, { name, id, created, machines: saved, state });
   const undo = (): Promise<void> => keepOnly(machines, records).finally(() => removeRecord(pool, name));
-  await withTicks(
+  await withProgress(
     say,
     () => `Saving ${listed(machines)}`,
     () => saveAll(machines, id, finish, undo),
@@ -67,7 +67,7 @@ const restore: Action = async ({ pulumi, machines, records }, invocation, given)
   const { stack } = invocation;
   const record = pick(records, stack, given);
   const { name, id, created } = record;
-  const since = await obstacles(record, machines);
+  const since = await whyNotRestorable(record, machines);
   if (since.length)
     throw new LabError(`${name} cannot be restored: since it was saved, ${since.join(", and ")}. Nothing was changed.`);
   await confirm(invocation, `All that has happened in the lab since ${name} (${created.slice(0, 16)} UTC) is lost.`);
@@ -77,12 +77,12 @@ const restore: Action = async ({ pulumi, machines, records }, invocation, given)
 
   try {
     // The state follows the machines, so that it stays true to them when libvirt cannot revert them.
-    await withTicks(
+    await withProgress(
       say,
       () => `Restoring ${listed(machines)}`,
       () => revertAll(machines, id),
     );
-    await pulumi.quietly(["stack", "import"], {}, record.state);
+    await pulumi.capture(["stack", "import"], {}, record.state);
   } catch (error) {
     await warnOfBrokenRevert(machines).catch(() => undefined);
     throw new LabError(`${messageOf(error)}\nThe lab is restored only in part. Mend that, and restore ${name} again.`);
@@ -110,7 +110,7 @@ const remove: Action = async ({ machines, pool, records }, invocation, name) => 
   const record = pick(records, invocation.stack, name);
   await confirm(invocation, `The snapshot ${record.name} is lost.`);
   await removeRecord(pool, record.name);
-  await withTicks(
+  await withProgress(
     say,
     () => `Deleting ${record.name}`,
     () =>
@@ -130,7 +130,7 @@ const list: Action = async ({ machines, records }, { json, stack }) => {
       name,
       created,
       running: record.machines.some(({ running }) => running),
-      obstacles: await obstacles(record, machines),
+      obstacles: await whyNotRestorable(record, machines),
     });
   }
   if (json) return console.log(JSON.stringify({ snapshots }, null, 2));

@@ -1,6 +1,6 @@
-import { ssh } from "../../host/ssh";
-import { LAB } from "../../plan/command";
-import { LabError } from "../../plan/errors";
+import { LAB } from "../../common/command";
+import { LabError } from "../../common/errors";
+import { ssh } from "../../provider/ssh";
 import type { Invocation } from "../invocation";
 import { Pulumi } from "../pulumi";
 import { machineIn } from "../state";

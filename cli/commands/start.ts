@@ -1,8 +1,8 @@
-import { LAB } from "../../plan/command";
+import { LAB } from "../../common/command";
+import { awaitUsable, setClocks } from "../../provider/health/cluster";
+import { requireAll, startMachines } from "../../provider/health/power";
 import { changingLab } from "../built";
-import { awaitUsable, setClocks } from "../health";
 import type { Invocation } from "../invocation";
-import { requireAll, startMachines } from "../power";
 
 export default function start(invocation: Invocation): Promise<void> {
   const { stack } = invocation;

@@ -1,10 +1,17 @@
-import { distributionNamed } from "../../distributions";
-import { clusterNodes } from "../../host/api";
-import { forStack, LAB } from "../../plan/command";
-import { messageOf } from "../../plan/errors";
-import { checkAddons, checkServices, type PartHealth, readVitals, uncheckedServices, warningsOf } from "../health";
+import { LAB } from "../../common/command";
+import { messageOf } from "../../common/errors";
+import { distributionNamed } from "../../components/distributions";
+import {
+  checkAddons,
+  checkServices,
+  type PartHealth,
+  readVitals,
+  uncheckedServices,
+  warningsOf,
+} from "../../provider/health/cluster";
+import { type Power, readPower } from "../../provider/health/power";
+import { clusterNodes } from "../../provider/kube/api";
 import { type Invocation, readBlueprint } from "../invocation";
-import { type Power, survey } from "../power";
 import { Pulumi } from "../pulumi";
 import type { LabMachine, LabState, OneLab } from "../state";
 import { table } from "../table";
@@ -21,9 +28,11 @@ interface Report {
 async function lookAt(lab: OneLab, flag: string, nameOf: (machine: LabMachine) => string): Promise<Report> {
   const { login, clusters } = lab;
   const [start, refresh] = [`${LAB} start ${flag}`, `${LAB} up --refresh ${flag}`];
-  const { certificates = [], renewal = "" } = clusters[0] ? distributionNamed(clusters[0].distribution).upkeep : {};
+  const { certificates = [], renewal = "" } = clusters[0]
+    ? distributionNamed(clusters[0].distribution).cluster.upkeep
+    : {};
   const warnings: string[] = [];
-  const machines = await survey(lab.machines).catch((error: unknown) => {
+  const machines = await readPower(lab.machines).catch((error: unknown) => {
     warnings.push(messageOf(error).replace(/\n[^]*/, ""));
     return lab.machines.map((machine) => ({ ...machine, power: "unknown" as const }));
   });
@@ -103,7 +112,7 @@ export default async function status(invocation: Invocation): Promise<void> {
   const { api, next, addons = [], warnings = [] } = report;
   const services = (report.services ?? []).map((each) => ({
     ...each,
-    message: forStack(each.message, invocation.stack),
+    message: each.message,
   }));
   if (invocation.json) {
     const nodes = report.nodes.map(({ name, power, ready }) => ({ name, running: power === "running", ready }));

@@ -1,9 +1,9 @@
-import { LAB } from "../../plan/command";
+import { LAB } from "../../common/command";
+import { stopMachines } from "../../provider/health/power";
 import { changingLab } from "../built";
 import { confirm } from "../confirm";
 import type { Invocation } from "../invocation";
 import { lostAtStop, warnOfLosses } from "../losses";
-import { stopMachines } from "../power";
 
 const UNWRITTEN = "What the nodes have not yet written to disk is lost.";
 

@@ -1,24 +1,31 @@
-import type { Blueprint } from "../../distributions";
-import { builtPluginsRefusal } from "../../distributions/built-plugins";
-import { requireClusterAdmin } from "../../host/api";
-import { keepingPrivate, privateUri, removePrivateIfIdle } from "../../host/hypervisor";
-import { PACKAGE_ROOT } from "../../host/paths";
-import { REFUSED } from "../../host/preflight";
-import { requireNoFailure } from "../../host/preflight/findings";
-import { eventually } from "../../host/wait";
-import { LAB } from "../../plan/command";
-import { LabError, messageOf } from "../../plan/errors";
-import { isControlPlane } from "../../plan/plan";
+import { LAB } from "../../common/command";
+import { LabError, messageOf } from "../../common/errors";
+import { isControlPlane } from "../../common/node";
+import { PACKAGE_ROOT } from "../../common/paths";
+import { builtPluginsRefusal } from "../../components/distributions/built-plugins";
+import type { Blueprint } from "../../components/distributions/distribution";
+import { awaitHealthy, awaitServices } from "../../provider/health/cluster";
+import { eventually } from "../../provider/host/wait";
+import { requireClusterAdmin } from "../../provider/kube/api";
+import { keepingPrivate, privateUri, removePrivateIfIdle } from "../../provider/libvirt/private-daemon";
+import { REFUSED } from "../../provider/preflight";
+import { requireNoFailure } from "../../provider/preflight/results";
 import { type Applied, lastApplied } from "../applied";
 import { checkHost } from "../checks";
 import { readWithProxy } from "../config";
-import { awaitHealthy, awaitServices } from "../health";
-import { chooseUris, installPrograms, labVariables, openTunnels, reach, wake } from "../hypervisor";
 import { type Invocation, say, warn } from "../invocation";
 import { saveKubeconfig } from "../kubeconfig-file";
 import { Pulumi } from "../pulumi";
 import { isRefresh, mendMachines, recover, revive, type Spared } from "../recovery";
-import { exclusively } from "../stack-lock";
+import {
+  chooseUris,
+  installPrograms,
+  labVariables,
+  openTunnels,
+  requireHypervisors,
+  startPrivateIfUsed,
+} from "../setup/hypervisor";
+import { withStackLock } from "../stack-lock";
 import type { LabState } from "../state";
 import { recordTimeline, upWithEvents } from "../timeline/record";
 import { ranIn, slowest } from "../timeline/steps";
@@ -61,7 +68,7 @@ async function readyHost(stack: string, blueprint: Blueprint): Promise<{ uris: s
   await installPrograms(blueprint);
   // Only now: installing libvirt may have started the system's.
   const uris = chooseUris(blueprint.plan);
-  await reach(uris);
+  await requireHypervisors(uris);
   const applied = lastApplied(stack, blueprint.plan, uris.join());
   if (!applied.ever && isCheckout()) {
     requireNoFailure(await checkHost(blueprint, stack, true), REFUSED, () => undefined);
@@ -78,11 +85,11 @@ async function openStack(
 ): Promise<LabState | undefined> {
   const selected = pulumi.selectToBuild();
   const read = (exists ? Promise.resolve() : selected).then(() => recover(pulumi, stack));
-  const [state] = await Promise.all([read, selected, wake(uris)]);
+  const [state] = await Promise.all([read, selected, startPrivateIfUsed(uris)]);
   // Those whose last node is about to go.
   const others = state?.uris.filter((each) => !uris.includes(each)) ?? [];
-  await wake(others);
-  await reach(others);
+  await startPrivateIfUsed(others);
+  await requireHypervisors(others);
   await openTunnels(state);
   return state;
 }
@@ -93,10 +100,10 @@ export async function bringUp(invocation: Invocation, blueprint: Blueprint, repl
   const { plan, distribution } = blueprint;
   const { uris, applied } = await readyHost(stack, blueprint);
   const isPrivate = uris.includes(privateUri());
-  const pulumi = await Pulumi.for(invocation, distribution.needsOfficialPulumi);
+  const pulumi = await Pulumi.for(invocation, distribution.host.needsOfficialPulumi);
   requireAblePulumi(pulumi, blueprint);
   const host = { uplink: !isPrivate };
-  for (const caveat of distribution.caveats(plan, host)) warn(caveat);
+  for (const caveat of distribution.host.warnings(plan, host)) warn(caveat);
 
   const plain = ["--yes", "-y"].includes(args.join(" "));
   const unchanged = plain && applied.same;
@@ -125,5 +132,5 @@ export async function bringUp(invocation: Invocation, blueprint: Blueprint, repl
 
 export default async function up(invocation: Invocation): Promise<void> {
   const blueprint = await readWithProxy(invocation);
-  return exclusively(invocation, () => bringUp(invocation, blueprint));
+  return withStackLock(invocation, () => bringUp(invocation, blueprint));
 }

@@ -1,23 +1,23 @@
-import { PROVERS } from "../../addons/provers";
-import { withNamespace } from "../../addons/scratch";
-import type { Blueprint } from "../../distributions";
-import { preloadScript, unloadScript } from "../../distributions/scripts";
-import { logIn, requireClusterAdmin } from "../../host/api";
-import type { Finding } from "../../host/preflight/findings";
-import { runOnNodes } from "../../host/preflight/nodes";
-import { runScript } from "../../host/ssh";
-import { withTicks } from "../../host/wait";
-import { LAB } from "../../plan/command";
-import { LabError } from "../../plan/errors";
-import type { ApiAccess } from "../../plan/kubeconfig";
-import { membersOf } from "../../plan/plan";
+import { LAB } from "../../common/command";
+import { LabError } from "../../common/errors";
+import type { ApiAccess } from "../../common/kubeconfig";
+import { membersOf } from "../../components/config/plan";
+import type { Blueprint } from "../../components/distributions/distribution";
+import { preloadScript, unloadScript } from "../../components/distributions/scripts";
+import { PROVERS } from "../../provider/addons";
+import * as proofs from "../../provider/health/cluster-proofs";
+import { withProgress } from "../../provider/host/wait";
+import { logIn, requireClusterAdmin } from "../../provider/kube/api";
+import { withNamespace } from "../../provider/kube/scratch";
+import { runOnNodes } from "../../provider/preflight/nodes";
+import type { CheckResult } from "../../provider/preflight/results";
 import { pullImages } from "../../provider/resources/preload";
+import { runScript } from "../../provider/ssh";
 import { checklist } from "../checklist";
-import * as proofs from "../cluster-proofs";
 import { readWithProxy } from "../config";
 import { type Invocation, say } from "../invocation";
 import { Pulumi } from "../pulumi";
-import { exclusively } from "../stack-lock";
+import { withStackLock } from "../stack-lock";
 import { type LabState, unproved } from "../state";
 
 /** Runs one check, notes how it went, and says whether it passed. */
@@ -30,20 +30,20 @@ async function proveCluster(
   attempt: Try,
 ): Promise<void> {
   const nodes = membersOf(plan);
-  const { busybox } = distribution.tools(plan);
+  const { busybox } = distribution.guest.tools(plan);
   const lacking = state.machines.filter(
     ({ volume, role }) => role !== "lb" && !state.images(volume).includes(busybox.name),
   );
   let addresses: string[] = [];
   const pods = async (): Promise<string> => {
     for (const { connection } of lacking)
-      await pullImages(connection, [busybox], preloadScript(distribution.runtime(plan)), say, say);
+      await pullImages(connection, [busybox], preloadScript(distribution.guest.runtime(plan)), say, say);
     addresses = await proofs.startServers(api, nodes, busybox.name);
     return "One runs on every node.";
   };
   const asked = (by: string[] | undefined, sentence: string) => () =>
     proofs.askServers(api, nodes, busybox.name, by).then(() => sentence);
-  const { routes, routeDomain, router } = distribution.endpoints(plan);
+  const { routes, routeDomain, router } = distribution.access.endpoints(plan);
 
   await withNamespace(api, proofs.SCRATCH, async () => {
     if (!(await attempt("pods", pods))) return;
@@ -51,7 +51,7 @@ async function proveCluster(
     await attempt("DNS", asked(undefined, "Each node's pod reaches a Service by its name."));
     if (routes.length) await attempt("route", () => proofs.route(api, router, routeDomain));
   });
-  const unload = unloadScript(distribution.runtime(plan), [busybox]);
+  const unload = unloadScript(distribution.guest.runtime(plan), [busybox]);
   for (const { connection } of lacking) await runScript(connection, "remove the test image", unload);
 }
 
@@ -59,11 +59,11 @@ export async function proveAll(
   blueprint: Blueprint,
   state: LabState,
   { api, user, login }: NonNullable<LabState["login"]>,
-): Promise<Finding[]> {
-  const found: Finding[] = [];
+): Promise<CheckResult[]> {
+  const found: CheckResult[] = [];
   const attempt: Try = async (check, work) => {
     try {
-      found.push({ check, status: "ok", message: await withTicks(say, () => `Checking: ${check}`, work) });
+      found.push({ check, status: "ok", message: await withProgress(say, () => `Checking: ${check}`, work) });
     } catch (error) {
       if (!(error instanceof LabError)) throw error;
       found.push({ check, status: "failed", message: error.message });
@@ -96,5 +96,5 @@ export default async function verify(invocation: Invocation): Promise<void> {
   const login = state?.login;
   if (!login) throw new LabError(`The stack ${stack} has no cluster yet. Run: ${LAB} up --stack ${stack}`);
   // An `up` proves add-ons in the same namespaces.
-  checklist(await exclusively(invocation, () => proveAll(blueprint, state, login)), json, "The lab works.");
+  checklist(await withStackLock(invocation, () => proveAll(blueprint, state, login)), json, "The lab works.");
 }

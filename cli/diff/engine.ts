@@ -2,9 +2,9 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse, stringify } from "yaml";
-import { withScratch } from "../../host/paths";
-import { tryRun } from "../../host/run";
-import { LabError, UsageError } from "../../plan/errors";
+import { LabError, UsageError } from "../../common/errors";
+import { withScratch } from "../../common/paths";
+import { tryRun } from "../../provider/host/run";
 import { readStackText } from "../invocation";
 import { projectName, readProject, stackFileIn } from "../project";
 import type { Preview } from "./preview";

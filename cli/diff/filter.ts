@@ -1,8 +1,8 @@
 /** Takes the private values of both sides out of all that `lab diff` says, since that is posted for others to read. */
 import { join } from "node:path";
-import { textsOf } from "../../plan/leaves";
-import { type Filter, redacting } from "../../plan/redact";
-import { isOrdinary } from "../../plan/spellings";
+import { textsOf } from "../../common/leaves";
+import { type Filter, redacting } from "../../common/redact";
+import { isOrdinary } from "../../common/spellings";
 import { privateInFile, privateInInputs } from "../private-values";
 import { projectName, stackFileIn } from "../project";
 import type { Preview } from "./preview";

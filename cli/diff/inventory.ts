@@ -1,7 +1,7 @@
 /** Two inventories as a reviewer may see them. */
 import { isDeepStrictEqual } from "node:util";
 import { type Document, isNode, isPair, type Pair, parseDocument, visit } from "yaml";
-import { SET } from "../../plan/harmless";
+import { SET } from "../../components/config/harmless";
 import { isHarmlessVariable } from "../private-values";
 
 export const CHANGED = "[changed]";

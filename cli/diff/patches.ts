@@ -1,7 +1,7 @@
 /** The texts that a change rewrites, such as the inventory and the hosts file, as patches. */
 import { structuredPatch } from "diff";
-import type { Artefact, Image } from "../../plan/artefact";
-import { SET } from "../../plan/harmless";
+import type { Artefact, Image } from "../../common/artefact";
+import { SET } from "../../components/config/harmless";
 import { identify } from "../../provider/provider";
 import { CHANGED, shareableInventories } from "./inventory";
 import type { Step } from "./preview";

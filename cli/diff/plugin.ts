@@ -3,12 +3,12 @@
  * `create` with placeholders, so nothing is built. For other providers' resources the engine compares the inputs itself.
  */
 import type { Provider } from "@pulumi/pulumi/provider";
-import { randomId } from "../../provider/ids";
+import { randomId } from "../../common/ids";
+import type { Keys } from "../../common/resources";
 import { type Handlers, identify, type Log, makeProvider } from "../../provider/provider";
 import { handlers } from "../../provider/resources";
 import { serve } from "../../provider/serve";
-import type { Keys } from "../../provider/types";
-import { command } from "../../toolchain/command/command";
+import { command } from "../setup/command/command";
 import { REFUSAL } from "./steps";
 
 const keys: Keys = {

@@ -11,15 +11,15 @@ import {
   symlinkSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { above } from "../../host/paths";
-import { lastWords, run, tryRun } from "../../host/run";
-import type { Progress } from "../../host/wait";
-import { UsageError } from "../../plan/errors";
+import { UsageError } from "../../common/errors";
+import { findUp } from "../../common/paths";
+import { endOfOutput, run, tryRun } from "../../provider/host/run";
+import type { Progress } from "../../provider/host/wait";
 import { stackFileIn, stacksIn } from "../project";
 
 async function commitOf(ref: string): Promise<string> {
   const shallow = await tryRun("git", ["rev-parse", "--is-shallow-repository"]);
-  if (shallow.status !== 0) throw new UsageError(`diff needs the project to be in git: ${lastWords(shallow)}`);
+  if (shallow.status !== 0) throw new UsageError(`diff needs the project to be in git: ${endOfOutput(shallow)}`);
   const found = await tryRun("git", ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
   if (found.status === 0) return found.stdout.trim();
   throw new UsageError(
@@ -31,7 +31,7 @@ async function commitOf(ref: string): Promise<string> {
 
 /** The ref gets its own packages where they differ, since another release of this one is a change too. */
 async function providePackages(sides: { base: string; head: string }, progress: Progress): Promise<void> {
-  const installed = above(process.cwd(), "node_modules");
+  const installed = findUp(process.cwd(), "node_modules");
   if (!installed) throw new UsageError("The project's packages are not installed. Run: npm ci");
   const lock = (side: string): string | undefined =>
     existsSync(join(side, "package-lock.json")) ? readFileSync(join(side, "package-lock.json"), "utf8") : undefined;

@@ -1,10 +1,10 @@
 /** The stack file that `lab diff` hands to Pulumi, which has no passphrase there. */
 import { isScalar, parseDocument, Scalar, visit } from "yaml";
-import { withStandIns } from "../../plan/encrypted";
-import { LabError } from "../../plan/errors";
-import { readStackFile } from "../../plan/stack-file";
-import { readYaml } from "../../plan/yaml";
-import { readUnquoted } from "../../plan/yaml-scalar";
+import { LabError } from "../../common/errors";
+import { withStandIns } from "../../components/config/encrypted";
+import { readStackFile } from "../../components/config/stack-file";
+import { readYaml } from "../../components/config/yaml";
+import { readUnquoted } from "../../components/config/yaml-scalar";
 
 const ABOUT_SECRETS = ["encryptionsalt", "encryptedkey", "secretsprovider", "environment"];
 

@@ -1,5 +1,5 @@
 /** Reads `pulumi preview --json`. It only words the engine's verdicts, and makes none of its own. */
-import { lossesOf, messagesOf, type ResourceStep } from "../../distributions/losses";
+import { lossesOf, messagesOf, type ResourceStep } from "../../components/losses";
 import type { Refusal } from "../../provider/handler";
 import { identify } from "../../provider/provider";
 import { type Patch, patches } from "./patches";

@@ -2,10 +2,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { homePath, withScratch } from "../../host/paths";
-import { LAB } from "../../plan/command";
-import { LabError } from "../../plan/errors";
-import { shortName } from "../../plan/stack-name";
+import { LAB } from "../../common/command";
+import { LabError } from "../../common/errors";
+import { homePath, withScratch } from "../../common/paths";
+import { shortName } from "../../common/stack-name";
 import { projectName } from "../project";
 import type { Pulumi } from "../pulumi";
 import type { LabState } from "../state";
@@ -49,7 +49,11 @@ export function upWithEvents(
 ): Promise<{ done: boolean; events: string }> {
   return withScratch(async (folder) => {
     const file = join(folder, "events");
-    const done = await pulumi.verb("up", { ...env, PULUMI_DEBUG_COMMANDS: "true" }, ["--event-log", file, ...flags]);
+    const done = await pulumi.runOnTerminal("up", { ...env, PULUMI_DEBUG_COMMANDS: "true" }, [
+      "--event-log",
+      file,
+      ...flags,
+    ]);
     return { done, events: existsSync(file) ? await readFile(file, "utf8") : "" };
   });
 }

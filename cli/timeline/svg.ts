@@ -1,4 +1,4 @@
-import { toXml } from "../../host/libvirt/xml";
+import { toXml } from "../../provider/libvirt/xml";
 import { duration, label, type Step, type Timeline } from "./steps";
 
 const [LEFT, WIDTH, TOP, ROW] = [190, 640, 52, 18];

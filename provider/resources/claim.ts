@@ -1,8 +1,8 @@
-import { removeLab } from "../../host/libvirt/labs";
-import { ownsPool } from "../../host/libvirt/storage";
-import { LabError } from "../../plan/errors";
+import { LabError } from "../../common/errors";
+import type { Inputs } from "../../common/resources";
 import type { Handler } from "../handler";
-import type { Inputs } from "../types";
+import { removeLab } from "../libvirt/labs";
+import { ownsPool } from "../libvirt/storage";
 
 /**
  * All on a hypervisor that has the lab's mark. It is in the state before the first object is made, and goes after the

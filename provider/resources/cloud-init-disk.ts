@@ -1,10 +1,10 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { lookForVolume, openPool, removeVolume, tryOpenPool, uploadVolume } from "../../host/libvirt/storage";
-import { withScratch } from "../../host/paths";
-import { run } from "../../host/run";
+import { withScratch } from "../../common/paths";
+import type { Inputs } from "../../common/resources";
 import type { Handler } from "../handler";
-import type { Inputs } from "../types";
+import { run } from "../host/run";
+import { lookForVolume, openPool, removeVolume, tryOpenPool, uploadVolume } from "../libvirt/storage";
 
 /** A NoCloud seed. Its data counts at a disk's first boot only, so a change to it is no change to the lab. */
 export const cloudInitDisk: Handler<Inputs["CloudInitDisk"]> = {

@@ -1,11 +1,11 @@
-import { lastWords } from "../../host/run";
-import { sshWhenUp } from "../../host/ssh";
-import { LabError } from "../../plan/errors";
-import { redact } from "../../plan/redact";
-import { ROOT_SHELL } from "../../plan/shell";
+import { LabError } from "../../common/errors";
+import { randomId } from "../../common/ids";
+import { redact } from "../../common/redact";
+import type { Inputs } from "../../common/resources";
+import { ROOT_SHELL } from "../../common/shell";
 import type { Handler } from "../handler";
-import { randomId } from "../ids";
-import type { Inputs } from "../types";
+import { endOfOutput } from "../host/run";
+import { sshWhenUp } from "../ssh";
 
 /** What `remote.Command` does for the lab, on a node behind a remote hypervisor. */
 export const command: Handler<Inputs["Command"]> = {
@@ -15,7 +15,7 @@ export const command: Handler<Inputs["Command"]> = {
   async create({ connection, stdin }) {
     const result = await sshWhenUp(connection, ROOT_SHELL, () => ({ input: stdin }));
     if (result.status !== 0)
-      throw new LabError(`The script has failed on ${connection.host}:\n${redact(lastWords(result))}`);
+      throw new LabError(`The script has failed on ${connection.host}:\n${redact(endOfOutput(result))}`);
     return { id: randomId(), outputs: { stdout: result.stdout } };
   },
 };

@@ -1,8 +1,8 @@
-import { requireReady, requireSchema } from "../../host/api";
-import { whileProgressing, withTicks } from "../../host/wait";
+import { randomId } from "../../common/ids";
+import type { Inputs } from "../../common/resources";
 import type { Handler } from "../handler";
-import { randomId } from "../ids";
-import type { Inputs } from "../types";
+import { whileProgressing, withProgress } from "../host/wait";
+import { requireReady, requireSchema } from "../kube/api";
 
 /** A new cluster that is fit for the Kubernetes provider, which asks once and gives up after 32 seconds. */
 export const controlPlane: Handler<Inputs["ControlPlane"]> = {
@@ -16,7 +16,7 @@ export const controlPlane: Handler<Inputs["ControlPlane"]> = {
       await whileProgressing(600, () => requireSchema(api, 600));
       await whileProgressing(600, () => requireSchema(api, 15), 10);
     };
-    await withTicks(progress, () => "Waiting for the API", ready);
+    await withProgress(progress, () => "Waiting for the API", ready);
     return { id: randomId() };
   },
 };

@@ -1,9 +1,9 @@
-import { clusterNodes } from "../../host/api";
-import { findOutages } from "../../host/core-services";
-import { awaitCoreServices } from "../core-services";
+import { randomId } from "../../common/ids";
+import type { Inputs } from "../../common/resources";
 import type { Context, Handler } from "../handler";
-import { randomId } from "../ids";
-import type { Inputs } from "../types";
+import { awaitCoreServices } from "../health/core-services";
+import { clusterNodes } from "../kube/api";
+import { findOutages } from "../kube/core-services";
 import { tellSummary } from "./login";
 import { compareVariables } from "./playbook";
 

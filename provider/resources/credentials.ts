@@ -2,11 +2,11 @@ import { randomBytes } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { genSaltSync } from "bcryptjs";
-import { withScratch } from "../../host/paths";
-import { run } from "../../host/run";
+import { randomId } from "../../common/ids";
+import { withScratch } from "../../common/paths";
+import type { Inputs, Keys } from "../../common/resources";
 import type { Handler } from "../handler";
-import { randomId } from "../ids";
-import type { Inputs, Keys } from "../types";
+import { run } from "../host/run";
 
 /** ed25519: RSA signatures have tripped clients against CentOS 7's OpenSSH. */
 export function keyPair(): Promise<[privateKey: string, publicKey: string]> {

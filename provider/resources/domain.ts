@@ -1,11 +1,11 @@
-import * as libvirt from "../../host/libvirt/domain";
-import { openPool, requireVolume } from "../../host/libvirt/storage";
-import { awaitBoot, switchOn } from "../../host/machines";
-import { withTicks } from "../../host/wait";
-import { LAB } from "../../plan/command";
-import { LabError } from "../../plan/errors";
+import { labCommand } from "../../common/command";
+import { LabError } from "../../common/errors";
+import type { Inputs } from "../../common/resources";
 import type { Context, Handler } from "../handler";
-import type { Inputs } from "../types";
+import { awaitBoot, switchOn } from "../health/machines";
+import { withProgress } from "../host/wait";
+import * as libvirt from "../libvirt/domain";
+import { openPool, requireVolume } from "../libvirt/storage";
 
 /** `done` is an output, and so is missing after a create or an update that failed. */
 type Domain = Inputs["Domain"] & { done?: true };
@@ -38,7 +38,7 @@ export const domain: Handler<Domain> = {
   async update(name, olds, news, context) {
     const { uri, node, cpus, memoryMiB } = news;
     const found = await libvirt.findDomain(news, name);
-    if (!found) throw new LabError(`${name} is gone. Run: ${LAB} up --refresh`);
+    if (!found) throw new LabError(`${name} is gone. Run: ${labCommand("up --refresh")}`);
     await openPool(news);
     const running = await libvirt.isRunning(uri, name);
     // A resize that is cut off leaves the VM off, and the next update must then start it.
@@ -46,7 +46,7 @@ export const domain: Handler<Domain> = {
     if (running) context.exists(name, { cpus: olds.cpus, memoryMiB: olds.memoryMiB, diskGiB: olds.diskGiB });
     if (found.cpus !== cpus || found.memoryMiB !== memoryMiB || olds.diskGiB !== news.diskGiB) {
       const line = (): string => `Resizing ${node}${running ? ", with a restart" : ""}`;
-      await withTicks(context.progress, line, async () => running && libvirt.shutDown(uri, name));
+      await withProgress(context.progress, line, async () => running && libvirt.shutDown(uri, name));
       await libvirt.resizeDomain(uri, name, cpus, memoryMiB);
     }
     context.exists(name);

@@ -1,8 +1,8 @@
-import { logIn, requireClusterAdmin } from "../../host/api";
-import { whileProgressing, withTicks } from "../../host/wait";
+import { randomId } from "../../common/ids";
+import type { Inputs } from "../../common/resources";
 import type { Context, Handler } from "../handler";
-import { randomId } from "../ids";
-import type { Inputs } from "../types";
+import { whileProgressing, withProgress } from "../host/wait";
+import { logIn, requireClusterAdmin } from "../kube/api";
 
 export function tellSummary(summary: string, context: Context): void {
   // `lab up` ends with the summary itself, also when nothing has changed.
@@ -19,7 +19,7 @@ export const login: Handler<Inputs["Login"]> = {
       await requireClusterAdmin(api);
       if (login) await requireClusterAdmin(await logIn(api, login.path, user, login.password));
     };
-    await withTicks(
+    await withProgress(
       context.progress,
       () => `Logging in as ${user}`,
       () => whileProgressing(300, prove),

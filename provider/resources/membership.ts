@@ -1,11 +1,11 @@
-import { clusterNodes, requireReady } from "../../host/api";
-import { patch } from "../../host/kube";
-import { runScript } from "../../host/ssh";
-import { whileProgressing, withTicks } from "../../host/wait";
+import { randomId } from "../../common/ids";
+import type { Inputs } from "../../common/resources";
 import type { Handler } from "../handler";
-import { randomId } from "../ids";
-import { isPending, runPlaybook } from "../retry";
-import type { Inputs } from "../types";
+import { whileProgressing, withProgress } from "../host/wait";
+import { clusterNodes, requireReady } from "../kube/api";
+import { patch } from "../kube/objects";
+import { isPending, runPlaybook } from "../playbook/retry";
+import { runScript } from "../ssh";
 
 /** A worker's place in the cluster. */
 export const membership: Handler<Inputs["Membership"]> = {
@@ -19,7 +19,7 @@ export const membership: Handler<Inputs["Membership"]> = {
     const job = `join-${node}`;
     // The cluster has the node before its playbook ends.
     if (!nodes.has(node) || (await isPending(job, inputs))) await runPlaybook(job, inputs, context);
-    await withTicks(
+    await withProgress(
       context.progress,
       () => `Waiting for ${node} to be Ready`,
       () => whileProgressing(600, () => requireReady(api, node)),
@@ -32,7 +32,7 @@ export const membership: Handler<Inputs["Membership"]> = {
   read: async (_id, { api, node }) => ((await clusterNodes(api)).has(node) ? {} : undefined),
 
   async delete(_id, { master, node, drain }, { progress }) {
-    await withTicks(
+    await withProgress(
       progress,
       () => `Draining ${node}`,
       () => runScript(master, `take ${node} out of the cluster`, drain),

@@ -1,14 +1,7 @@
-import { presentHosts, requireJoinable, setHosts } from "../../host/libvirt/entries";
-import {
-  defineNetwork,
-  dumpNetwork,
-  isRouted,
-  ownsNetwork,
-  removeNetwork,
-  startNetwork,
-} from "../../host/libvirt/network";
+import type { Inputs } from "../../common/resources";
 import { type Handler, needsRebuild } from "../handler";
-import type { Inputs } from "../types";
+import { presentHosts, requireJoinable, setHosts } from "../libvirt/entries";
+import { defineNetwork, dumpNetwork, isRouted, ownsNetwork, removeNetwork, startNetwork } from "../libvirt/network";
 
 /** The lab's own network, or only its entries on one that exists. */
 export const network: Handler<Inputs["Network"]> = {

@@ -1,10 +1,10 @@
-import { Job } from "../../host/job";
-import { LAB } from "../../plan/command";
-import { digest } from "../../plan/digest";
+import { labCommand } from "../../common/command";
+import { digest } from "../../common/digest";
+import { randomId } from "../../common/ids";
+import type { Inputs } from "../../common/resources";
 import { type Handler, needsRebuild } from "../handler";
-import { randomId } from "../ids";
-import { runPlaybook } from "../retry";
-import type { Inputs } from "../types";
+import { Job } from "../playbook/job";
+import { runPlaybook } from "../playbook/retry";
 
 function counting(variables: Record<string, unknown>, idle: string[] = []): Record<string, unknown> {
   const counts = (name: string): boolean => !idle.some((pattern) => new RegExp(pattern).test(name));
@@ -30,7 +30,7 @@ export const playbook: Handler<Inputs["Playbook"]> = {
     return [
       ...changed("settled").map((key) => needsRebuild(key, olds.settled?.[key], news.settled?.[key])),
       ...(olds.volume === news.volume ? changed("core") : []).map(
-        (node) => `Only a new cluster can give ${node} a new disk. For that, run: ${LAB} rebuild`,
+        (node) => `Only a new cluster can give ${node} a new disk. For that, run: ${labCommand("rebuild")}`,
       ),
     ];
   },

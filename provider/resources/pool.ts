@@ -1,7 +1,7 @@
-import { definePool, openPool, ownsPool, removePool } from "../../host/libvirt/storage";
-import { LabError } from "../../plan/errors";
+import { LabError } from "../../common/errors";
+import type { Inputs } from "../../common/resources";
 import type { Handler } from "../handler";
-import type { Inputs } from "../types";
+import { definePool, openPool, ownsPool, removePool } from "../libvirt/storage";
 
 /** `notDefined` is set by a refresh. The pool stays in the state all the same, as only it knows where the disks are. */
 type Pool = Inputs["Pool"] & { notDefined?: true };

@@ -1,9 +1,9 @@
-import { endUse, noteUse } from "../../host/artefacts/usage";
-import { hostFindings, REFUSED } from "../../host/preflight";
-import { requireNoFailure } from "../../host/preflight/findings";
+import { randomId } from "../../common/ids";
+import type { Inputs } from "../../common/resources";
+import { endUse, noteUse } from "../cache/usage";
 import type { Handler } from "../handler";
-import { randomId } from "../ids";
-import type { Inputs } from "../types";
+import { REFUSED, runHostChecks } from "../preflight";
+import { requireNoFailure } from "../preflight/results";
 
 /** The host's checks. They run again when the lab asks for something new, which is then also noted in the cache. */
 export const preflight: Handler<Inputs["Preflight"]> = {
@@ -12,7 +12,7 @@ export const preflight: Handler<Inputs["Preflight"]> = {
 
   async create(needs, { progress, warn }) {
     progress("Checking the host and the sources");
-    requireNoFailure(await hostFindings(needs, { patient: true }), REFUSED, warn);
+    requireNoFailure(await runHostChecks(needs, { patient: true }), REFUSED, warn);
     await noteUse(needs);
     return { id: randomId() };
   },

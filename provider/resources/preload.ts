@@ -1,14 +1,15 @@
 import { randomInt } from "node:crypto";
-import { obtainImages } from "../../host/artefacts/images";
-import { servedDigest, withRegistry } from "../../host/artefacts/registry";
-import { withProxy } from "../../host/proxy";
-import { type Connection, runScript } from "../../host/ssh";
-import type { Progress } from "../../host/wait";
-import type { Image } from "../../plan/artefact";
-import { withVariables } from "../../plan/shell";
+import type { Image } from "../../common/artefact";
+import { randomId } from "../../common/ids";
+import type { Connection } from "../../common/node";
+import type { Inputs } from "../../common/resources";
+import { withVariables } from "../../common/shell";
+import { obtainImages } from "../cache/images";
+import { servedDigest, withRegistry } from "../cache/registry";
 import type { Handler } from "../handler";
-import { randomId } from "../ids";
-import type { Inputs } from "../types";
+import { withProxy } from "../host/proxy";
+import type { Progress } from "../host/wait";
+import { runScript } from "../ssh";
 import { undoOn } from "./script";
 
 /** A node pulls them from the cache through its SSH connection, so no port is opened. */

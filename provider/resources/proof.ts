@@ -1,11 +1,11 @@
-import { PROVERS } from "../../addons/provers";
-import { clusterNodes } from "../../host/api";
-import { withProxy } from "../../host/proxy";
-import { eventually, withTicks } from "../../host/wait";
-import { LabError } from "../../plan/errors";
+import { LabError } from "../../common/errors";
+import { randomId } from "../../common/ids";
+import type { Inputs } from "../../common/resources";
+import { PROVERS } from "../addons";
 import type { Context, Handler } from "../handler";
-import { randomId } from "../ids";
-import type { Inputs } from "../types";
+import { withProxy } from "../host/proxy";
+import { eventually, withProgress } from "../host/wait";
+import { clusterNodes } from "../kube/api";
 
 const API_SECONDS = 15 * 60;
 
@@ -21,10 +21,10 @@ async function settle({ addon, api, facts, proxy }: Proof, context: Context, ear
   const work = async (): Promise<string> => {
     // A master that has just restarted answers over SSH well before its API does.
     await eventually(API_SECONDS, () => clusterNodes(api));
-    return PROVERS[addon].settle(api, facts, (said) => context.progress((line = said)), earlier);
+    return PROVERS[addon].bringUp(api, facts, (said) => context.progress((line = said)), earlier);
   };
   context.tell(
-    await withTicks(
+    await withProgress(
       context.progress,
       () => line,
       () => withProxy(proxy, work),

@@ -1,10 +1,10 @@
-import { runOnNodes } from "../../host/preflight/nodes";
-import { requireNoFailure } from "../../host/preflight/findings";
-import { runScript, ssh } from "../../host/ssh";
-import { withTicks } from "../../host/wait";
+import { randomId } from "../../common/ids";
+import type { Inputs } from "../../common/resources";
 import type { Context, Handler } from "../handler";
-import { randomId } from "../ids";
-import type { Inputs } from "../types";
+import { withProgress } from "../host/wait";
+import { runOnNodes } from "../preflight/nodes";
+import { requireNoFailure } from "../preflight/results";
+import { runScript, ssh } from "../ssh";
 
 /** Runs a script that takes something back, unless the node is dead. */
 export async function undoOn(
@@ -27,7 +27,7 @@ export const script: Handler<Inputs["Script"]> = {
     const id = randomId();
     // What a failed script has done is then undone with the rest, and the next up runs it again.
     context.exists(id);
-    const found = await withTicks(
+    const found = await withProgress(
       context.progress,
       () => `Running: ${what}`,
       () => runOnNodes(targets, what, text),

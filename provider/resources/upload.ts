@@ -1,15 +1,15 @@
 import { createReadStream, existsSync } from "node:fs";
 import { join } from "node:path";
-import { obtainFolder } from "../../host/artefacts";
-import { cachePath, withScratch } from "../../host/paths";
-import { withProxy } from "../../host/proxy";
-import { lastWords, run } from "../../host/run";
-import { sshWhenUp } from "../../host/ssh";
-import { LabError } from "../../plan/errors";
-import { quote } from "../../plan/shell";
+import { LabError } from "../../common/errors";
+import { randomId } from "../../common/ids";
+import { cachePath, withScratch } from "../../common/paths";
+import type { Inputs } from "../../common/resources";
+import { quote } from "../../common/shell";
+import { obtainFolder } from "../cache";
 import type { Handler } from "../handler";
-import { randomId } from "../ids";
-import type { Inputs } from "../types";
+import { withProxy } from "../host/proxy";
+import { endOfOutput, run } from "../host/run";
+import { sshWhenUp } from "../ssh";
 
 const UNPACK = 'rm -rf "$0" && mkdir -p "$0" && tar -xm --no-same-owner -C "$0" && chmod -R go+rX,go-w "$0" && sync';
 
@@ -29,7 +29,7 @@ export const upload: Handler<Inputs["Upload"]> = {
       const command = `sudo sh -c ${quote(UNPACK)} ${quote(path)}`;
       const result = await sshWhenUp(connection, command, () => ({ input: createReadStream(archive) }));
       if (result.status !== 0)
-        throw new LabError(`Could not fill ${path} on ${connection.host}:\n${lastWords(result)}`);
+        throw new LabError(`Could not fill ${path} on ${connection.host}:\n${endOfOutput(result)}`);
     }, cachePath());
     return { id: randomId() };
   },

@@ -1,18 +1,18 @@
-import { findLayer, obtainBase, withMerged } from "../../host/artefacts/layer";
-import { findDomain, isRunning } from "../../host/libvirt/domain";
-import { hasMachines } from "../../host/libvirt/labs";
-import * as storage from "../../host/libvirt/storage";
-import { virsh } from "../../host/libvirt/virsh";
-import { withProxy } from "../../host/proxy";
-import { run } from "../../host/run";
-import { withTicks } from "../../host/wait";
-import type { Artefact } from "../../plan/artefact";
-import { digest } from "../../plan/digest";
-import { LabError } from "../../plan/errors";
-import { LAB } from "../../plan/command";
+import type { Artefact } from "../../common/artefact";
+import { labCommand } from "../../common/command";
+import { digest } from "../../common/digest";
+import { LabError } from "../../common/errors";
+import { randomId } from "../../common/ids";
+import type { Inputs } from "../../common/resources";
+import { findPreparedImage, obtainBase, withMerged } from "../cache/prepared-image";
 import { type Context, type Handler, WHOLE_LAB } from "../handler";
-import { randomId } from "../ids";
-import type { Inputs } from "../types";
+import { withProxy } from "../host/proxy";
+import { run } from "../host/run";
+import { withProgress } from "../host/wait";
+import { findDomain, isRunning } from "../libvirt/domain";
+import { hasMachines } from "../libvirt/labs";
+import * as storage from "../libvirt/storage";
+import { virsh } from "../libvirt/virsh";
 
 type Volume = Inputs["Volume"];
 
@@ -40,9 +40,9 @@ async function createBase(inputs: Volume, source: Artefact, { progress, warn }: 
   if (await storage.backsOthers(inputs, name)) return name;
   const file = await withProxy(inputs.proxy, () => obtainBase(source, progress, warn));
   await requireQcow2(file);
-  const layer = inputs.layer && (await findLayer(inputs.layer, file, warn));
+  const layer = inputs.layer && (await findPreparedImage(inputs.layer, file, warn));
   const send = (disk: string): Promise<void> => storage.uploadVolume(inputs, name, disk);
-  await withTicks(
+  await withProgress(
     progress,
     () => `Uploading the ${layer ? "prepared " : ""}${source.name}`,
     () => (layer ? withMerged(layer, file, send) : send(file)),
@@ -64,7 +64,7 @@ export const volume: Handler<Volume> = {
   },
 
   refusals(olds, news) {
-    const rebuild = `${LAB} rebuild ${olds.stem}`;
+    const rebuild = `${labCommand("rebuild")} ${olds.stem}`;
     const loss = olds.holdsCluster ? WHOLE_LAB : `all that is on ${olds.stem}`;
     if (olds.lost) {
       const reason = `The disk of ${olds.stem} is gone, and only a new cluster can take its place. For that, run: ${rebuild}`;
@@ -109,7 +109,7 @@ export const volume: Handler<Volume> = {
       if (!error.message.includes("has snapshots")) throw error;
       throw new LabError(
         `This QEMU cannot grow the disk of ${news.stem} while it has snapshots, so it was left as it is. ` +
-          `Change its size back, or delete each snapshot with: ${LAB} snapshot delete NAME\n` +
+          `Change its size back, or delete each snapshot with: ${labCommand("snapshot delete NAME")}\n` +
           `Those that you have made with virsh count too: virsh snapshot-list ${domain}`,
       );
     });

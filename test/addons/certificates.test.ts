@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import execa from "execa";
-import { okd } from "../../distributions/okd";
-import { json } from "../../host/api";
-import { obtainFolder } from "../../host/artefacts";
-import { list } from "../../host/kube";
-import { kubeconfig } from "../../plan/kubeconfig";
+import { kubeconfig } from "../../common/kubeconfig";
+import { okd } from "../../components/distributions/okd";
+import { obtainFolder } from "../../provider/cache";
+import { json } from "../../provider/kube/api";
+import { list } from "../../provider/kube/objects";
 import { scratchFolder } from "../support/project";
 import { type Cluster, startCluster } from "./cluster";
 import { kubectl117 } from "./programs";
@@ -51,8 +51,11 @@ describe("OKD's approval of node certificates, on a real API server", () => {
     });
     const env = { PATH: `${folder}:${process.env.PATH}`, KUBECONFIG: join(folder, "config"), HOME: folder };
     const approve = async () =>
-      (await execa("bash", ["-c", okd.upkeep.approve?.(["master01.okd.test", "node01.okd.test"]) ?? ""], { env }))
-        .stdout;
+      (
+        await execa("bash", ["-c", okd.cluster.upkeep.approve?.(["master01.okd.test", "node01.okd.test"]) ?? ""], {
+          env,
+        })
+      ).stdout;
 
     assert.deepEqual((await approve()).split("\n"), Array(4).fill("node01.okd.test"));
     const all = await list<{ metadata: { name: string }; status: { conditions?: unknown } }>(cluster.api, PATH);

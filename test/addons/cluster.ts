@@ -2,10 +2,10 @@
 import { openSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import execa from "execa";
-import { json } from "../../host/api";
-import { obtain } from "../../host/artefacts";
-import { waitFor } from "../../host/wait";
-import { type ApiAccess, kubeconfig } from "../../plan/kubeconfig";
+import { type ApiAccess, kubeconfig } from "../../common/kubeconfig";
+import { obtain } from "../../provider/cache";
+import { waitFor } from "../../provider/host/wait";
+import { json } from "../../provider/kube/api";
 import { Project, scratchFolder } from "../support/project";
 import { etcd32, kubernetes117 } from "./programs";
 

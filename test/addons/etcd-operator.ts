@@ -1,14 +1,15 @@
 /** Stands in for the etcd operator, with its account, and for the kubelet. The members are real etcd processes. */
 import execa from "execa";
-import { CLUSTER, NAMESPACE, OPERATOR } from "../../addons/etcd/objects";
-import { json } from "../../host/api";
-import { create, find, isReady, list, patch, pathOf, type Pod } from "../../host/kube";
-import { pause } from "../../host/wait";
-import type { ApiAccess } from "../../plan/kubeconfig";
+import { CLUSTER, ETCD_NAMESPACE, OPERATOR } from "../../common/addons/etcd";
+import { pathOf } from "../../common/kube-object";
+import type { ApiAccess } from "../../common/kubeconfig";
+import { pause } from "../../provider/host/wait";
+import { json } from "../../provider/kube/api";
+import { create, find, isReady, list, patch, type Pod } from "../../provider/kube/objects";
 import { scratchFolder } from "../support/project";
 import { serve } from "./cluster";
 
-export const PODS = `/api/v1/namespaces/${NAMESPACE}/pods`;
+export const PODS = `/api/v1/namespaces/${ETCD_NAMESPACE}/pods`;
 export const READY = { phase: "Running", conditions: [{ type: "Ready", status: "True" }], containerStatuses: null };
 export const UNPULLABLE = {
   phase: "Pending",
@@ -36,7 +37,7 @@ export class StandIn {
     private readonly api: ApiAccess,
     private readonly etcd: string,
   ) {
-    this.account = { ...api, headers: { "Impersonate-User": `system:serviceaccount:${NAMESPACE}:${OPERATOR}` } };
+    this.account = { ...api, headers: { "Impersonate-User": `system:serviceaccount:${ETCD_NAMESPACE}:${OPERATOR}` } };
   }
 
   async start() {
@@ -87,7 +88,7 @@ export class StandIn {
     const { apiVersion, kind, metadata } = CLUSTER;
     const owned = (name: string) => ({
       name,
-      namespace: NAMESPACE,
+      namespace: ETCD_NAMESPACE,
       labels: { app: "etcd", etcd_cluster: metadata.name },
       ownerReferences: [{ apiVersion, kind, name: metadata.name, uid }],
     });

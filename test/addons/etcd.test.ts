@@ -1,18 +1,19 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import execa from "execa";
-import { recreate } from "../../addons/etcd/cluster";
-import { CLUSTER, NAMESPACE, OPERATOR } from "../../addons/etcd/objects";
-import { prover } from "../../addons/etcd/prover";
-import { json } from "../../host/api";
-import { obtain } from "../../host/artefacts";
-import { find, list, patch, pathOf, type Pod } from "../../host/kube";
-import { eventually } from "../../host/wait";
+import { CLUSTER, ETCD_NAMESPACE, OPERATOR } from "../../common/addons/etcd";
+import { pathOf } from "../../common/kube-object";
+import { recreate } from "../../provider/addons/etcd/cluster";
+import { prover } from "../../provider/addons/etcd/prover";
+import { obtain } from "../../provider/cache";
+import { eventually } from "../../provider/host/wait";
+import { json } from "../../provider/kube/api";
+import { find, list, patch, type Pod } from "../../provider/kube/objects";
 import { type Cluster, startCluster } from "./cluster";
 import { ADDRESSES, type EtcdCluster, PODS, READY, StandIn, UNPULLABLE } from "./etcd-operator";
 import { etcd32 } from "./programs";
 
-const GROUP = "etcd.database.coreos.com";
+const ETCD_GROUP = "etcd.database.coreos.com";
 
 /** The calls in upstream's cmd/operator and pkg/cluster. OKD also asks for `delete` on whatever is given an owner. */
 const NEEDS = {
@@ -33,7 +34,7 @@ describe("the etcd add-on on a real API server", () => {
   const check = (other = {}) => prover.check(cluster.api, { ...facts, ...other });
   /** Fails where the prover would wait on for minutes. */
   const settle = (deadline = Date.now() + 30_000) =>
-    prover.settle(cluster.api, facts, () => assert.ok(Date.now() < deadline, "It is still waiting."));
+    prover.bringUp(cluster.api, facts, () => assert.ok(Date.now() < deadline, "It is still waiting."));
   const uid = async () => (await json<EtcdCluster>(cluster.api, pathOf(CLUSTER))).metadata.uid;
 
   before(async () => {
@@ -58,16 +59,20 @@ describe("the etcd add-on on a real API server", () => {
   });
 
   it("lets the account do what the operator needs, and only in its namespace", async () => {
-    const may = (namespace: string, verb: string, resource: string, group = resource === "etcdclusters" ? GROUP : "") =>
-      cluster.allowed(`${NAMESPACE}:${OPERATOR}`, namespace, verb, group, resource);
+    const may = (
+      namespace: string,
+      verb: string,
+      resource: string,
+      group = resource === "etcdclusters" ? ETCD_GROUP : "",
+    ) => cluster.allowed(`${ETCD_NAMESPACE}:${OPERATOR}`, namespace, verb, group, resource);
     for (const [resource, verbs] of Object.entries(NEEDS)) {
       for (const verb of verbs.split(" ")) {
-        const answers = await Promise.all([NAMESPACE, "default", ""].map((each) => may(each, verb, resource)));
+        const answers = await Promise.all([ETCD_NAMESPACE, "default", ""].map((each) => may(each, verb, resource)));
         assert.deepEqual(answers, [true, false, false], `${verb} ${resource}`);
       }
     }
     assert.equal(await may("", "create", "customresourcedefinitions", "apiextensions.k8s.io"), false);
-    assert.equal(await cluster.allowed("default", NAMESPACE, "create", "", "pods"), false);
+    assert.equal(await cluster.allowed("default", ETCD_NAMESPACE, "create", "", "pods"), false);
   });
 
   it("is not content with the old size, version or operator while a change rolls out", async () => {
@@ -81,7 +86,7 @@ describe("the etcd add-on on a real API server", () => {
     const [before, { name }] = [await uid(), standIn.members[2]];
     await standIn.setStatus(name, { conditions: null });
     const said: string[] = [];
-    await prover.settle(cluster.api, facts, (line) => {
+    await prover.bringUp(cluster.api, facts, (line) => {
       said.push(line);
       void standIn.setStatus(name, READY);
     });
@@ -155,8 +160,8 @@ describe("the etcd add-on on a real API server", () => {
       [0, 1, 2, 3, 4],
       said,
     );
-    const definition = `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/etcdclusters.${GROUP}`;
-    for (const path of [definition, `/api/v1/namespaces/${NAMESPACE}`]) {
+    const definition = `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/etcdclusters.${ETCD_GROUP}`;
+    for (const path of [definition, `/api/v1/namespaces/${ETCD_NAMESPACE}`]) {
       assert.equal(await find(cluster.api, path), undefined, path);
     }
     assert.deepEqual(await list(cluster.api, "/api/v1/pods"), []);

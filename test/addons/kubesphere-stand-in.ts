@@ -5,11 +5,11 @@ import { createServer as createTlsServer } from "node:https";
 import type { AddressInfo, Server } from "node:net";
 import { setTimeout } from "node:timers/promises";
 import execa from "execa";
-import type { KubeObject } from "../../addons/addon";
-import { deployment, namespace } from "../../addons/objects";
-import { call, json } from "../../host/api";
-import { create, find, list, patch, type Pod } from "../../host/kube";
-import type { ApiAccess } from "../../plan/kubeconfig";
+import { type KubeObject, namespace } from "../../common/kube-object";
+import type { ApiAccess } from "../../common/kubeconfig";
+import { deployment } from "../../components/addons/objects";
+import { call, json } from "../../provider/kube/api";
+import { create, find, list, patch, type Pod } from "../../provider/kube/objects";
 import { BEGUN, FINISHED, STALE } from "./kubesphere-logs";
 
 export const SYSTEM = "kubesphere-system";

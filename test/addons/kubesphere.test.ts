@@ -1,18 +1,17 @@
 import assert from "node:assert/strict";
-import type { KubeObject } from "../../addons/addon";
-import type { Facts } from "../../addons/kubesphere";
-import { prover } from "../../addons/kubesphere/prover";
-import { namespace } from "../../addons/objects";
-import { json } from "../../host/api";
-import { create, find, list, patch, remove, startPod } from "../../host/kube";
-import { eventually } from "../../host/wait";
+import type { KubeSphereFacts } from "../../common/addons/kubesphere";
+import { type KubeObject, namespace } from "../../common/kube-object";
+import { prover } from "../../provider/addons/kubesphere/prover";
+import { eventually } from "../../provider/host/wait";
+import { json } from "../../provider/kube/api";
+import { create, find, list, patch, remove, startPod } from "../../provider/kube/objects";
 import { type Cluster, startCluster } from "./cluster";
 import { BEGUN, failedWith, FINISHED, STALE } from "./kubesphere-logs";
 import { definition, record, RECORDS, startStandIn, SYSTEM } from "./kubesphere-stand-in";
 
 const RBAC = "rbac.authorization.k8s.io";
 const PURGE = "ks-installer: helm delete --purge ks-openldap";
-const FACTS: Facts = {
+const FACTS: KubeSphereFacts = {
   image: "registry.test:5000/kubesphere/ks-installer:v2.1.1",
   attempts: 2,
   console: "http://console.test",
@@ -23,8 +22,8 @@ describe("KubeSphere, with a stand-in for its images", () => {
   let cluster: Cluster;
   let standIn: Awaited<ReturnType<typeof startStandIn>>;
   const names = async (path: string) => (await list<KubeObject>(cluster.api, path)).map((each) => each.metadata.name);
-  const settle = (facts: Partial<Facts> = {}, progress: (line: string) => void = () => undefined) =>
-    prover.settle(cluster.api, { ...FACTS, ...facts }, progress);
+  const settle = (facts: Partial<KubeSphereFacts> = {}, progress: (line: string) => void = () => undefined) =>
+    prover.bringUp(cluster.api, { ...FACTS, ...facts }, progress);
   const setHistory = async (...states: string[]) => {
     await json(cluster.api, RECORDS, undefined, "DELETE");
     for (const [index, state] of states.entries()) await record(cluster.api, index + 1, state);

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import type { KubeObject } from "../../addons/addon";
-import { addonsOf } from "../../addons";
-import { prover } from "../../addons/nfs/prover";
-import { blueprint } from "../../distributions";
-import { call, json } from "../../host/api";
-import { create, find, kindPath, list, patch, pathOf, type Pod, remove } from "../../host/kube";
+import { kindPath, type KubeObject, pathOf } from "../../common/kube-object";
+import { addonsOf } from "../../components/addons";
+import { blueprint } from "../../components/distributions";
+import { prover } from "../../provider/addons/nfs";
+import { call, json } from "../../provider/kube/api";
+import { create, find, list, patch, type Pod, remove } from "../../provider/kube/objects";
 import { type Cluster, startCluster } from "./cluster";
 
 type Claim = KubeObject & {
@@ -92,7 +92,7 @@ describe("the NFS provisioner, on a real API server", function () {
     provisionerState = { waiting: { reason: "ImagePullBackOff", message: "Back-off pulling image" } };
     await play();
     await assert.rejects(
-      prover.settle(cluster.api, FACTS, () => undefined),
+      prover.bringUp(cluster.api, FACTS, () => undefined),
       /is ImagePullBackOff: Back-off/,
     );
     provisionerState = { running: {} };

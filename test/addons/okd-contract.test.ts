@@ -5,18 +5,18 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { KubeObject } from "../../addons/addon";
-import { recreate } from "../../addons/etcd/cluster";
 import { look } from "../../cli/commands/status";
 import { proveAll } from "../../cli/commands/verify";
-import { awaitUsable, setClocks } from "../../cli/health";
 import { type LabState, readState } from "../../cli/state";
-import { blueprint } from "../../distributions";
-import { obtain } from "../../host/artefacts";
-import { create, pathOf, remove, removeStray } from "../../host/kube";
-import { eventually } from "../../host/wait";
-import { masterOf } from "../../plan/plan";
+import { type KubeObject, pathOf } from "../../common/kube-object";
+import { masterOf } from "../../components/config/plan";
+import { blueprint } from "../../components/distributions";
+import { recreate } from "../../provider/addons/etcd/cluster";
+import { obtain } from "../../provider/cache";
 import type { Context, Handler } from "../../provider/handler";
+import { awaitUsable, setClocks } from "../../provider/health/cluster";
+import { eventually } from "../../provider/host/wait";
+import { create, remove, removeStray } from "../../provider/kube/objects";
 import { handlers } from "../../provider/resources";
 import { type Properties, reveal } from "../../provider/wire";
 import { faultsIn, silentAreas } from "../contract/judge";
@@ -94,7 +94,7 @@ describe("all that a lab sends to OKD (each step needs the one before)", functio
       certificate: `${okd.folder}/master.crt`,
       key: `${okd.folder}/master.key`,
     };
-    const { busybox } = lab.distribution.tools(lab.plan);
+    const { busybox } = lab.distribution.guest.tools(lab.plan);
     const registries = await Promise.all([startRegistry(5020, [busybox.name]), startRegistry(5000, [], own)]);
     stops.push(...registries.map(({ stop }) => stop));
     await etcd.start();

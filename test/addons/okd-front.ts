@@ -5,8 +5,8 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { createServer } from "node:https";
 import { text } from "node:stream/consumers";
 import type { TLSSocket } from "node:tls";
-import { call } from "../../host/api";
-import type { ApiAccess } from "../../plan/kubeconfig";
+import type { ApiAccess } from "../../common/kubeconfig";
+import { call } from "../../provider/kube/api";
 import type { Recorded } from "../contract/judge";
 
 export class Front {

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { checkServices } from "../../cli/health";
-import { blueprint } from "../../distributions";
-import { create, find, patch, pathOf, remove } from "../../host/kube";
-import { awaitCoreServices } from "../../provider/core-services";
+import { pathOf } from "../../common/kube-object";
+import { blueprint } from "../../components/distributions";
+import { checkServices } from "../../provider/health/cluster";
+import { awaitCoreServices } from "../../provider/health/core-services";
+import { create, find, patch, remove } from "../../provider/kube/objects";
 import { faultsIn } from "../contract/judge";
 import { READY } from "./etcd-operator";
 import { config, CRASH_LOG, type Okd, pod, route, startOkd } from "./okd-stand-in";
@@ -13,7 +14,7 @@ const [ROUTER, REGISTRY] = ["router-1-a", "docker-registry-1-a"];
 
 describe("OKD's router, registry and consoles, with three masters and no name that resolves", () => {
   const lab = (variables = {}) => blueprint({ nodes: NODES, install: { variables } }, "test");
-  const servicesOf = ({ plan, distribution } = lab()) => distribution.coreServices?.(plan) ?? [];
+  const servicesOf = ({ plan, distribution } = lab()) => distribution.cluster.coreServices?.(plan) ?? [];
   const { plan } = lab();
   const addressOf = (node: string) => plan.nodes.find(({ name }) => name === node)?.address;
   let okd: Okd;

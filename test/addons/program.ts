@@ -1,9 +1,9 @@
 /** The add-ons of a real stack, on the API server of cluster.ts. ADDONS may name some of them, with commas. */
 import { Provider } from "@pulumi/kubernetes/provider";
-import { addonsOf } from "../../addons";
+import { type ApiAccess, kubeconfig } from "../../common/kubeconfig";
 import { addonObjects } from "../../components/addon-objects";
+import { addonsOf } from "../../components/addons";
 import { checkArgs, stackConfig } from "../../components/args";
-import { type ApiAccess, kubeconfig } from "../../plan/kubeconfig";
 
 const api = JSON.parse(process.env.API_ACCESS ?? "") as ApiAccess;
 const provider = new Provider("lab", { kubeconfig: kubeconfig("lab", "admin", api), enableServerSideApply: false });

@@ -1,6 +1,6 @@
-import { client } from "../../distributions/kubernetes/artefacts";
-import { RELEASES } from "../../distributions/kubernetes/releases";
-import type { Artefact } from "../../plan/artefact";
+import type { Artefact } from "../../common/artefact";
+import { client } from "../../components/distributions/kubernetes/artefacts";
+import { RELEASES } from "../../components/distributions/kubernetes/releases";
 
 export const kubernetes117: Artefact = {
   kind: "conda",

@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import execa from "execa";
-import { addonsOf } from "../../addons";
-import { blueprint } from "../../distributions";
-import { readFindings } from "../../host/preflight/findings";
-import { asInput } from "../../plan/shell";
+import { asInput } from "../../common/shell";
+import { addonsOf } from "../../components/addons";
+import { blueprint } from "../../components/distributions";
+import { readResults } from "../../provider/preflight/results";
 import { farCertificate } from "../support/proxy";
 import { startRegistry } from "../support/registry";
 
@@ -18,7 +18,7 @@ describe("a node's check of the user's registry", () => {
   async function check(registry: object) {
     const [{ steps }] = addonsOf(blueprint({ addons: { registry: { images, ...registry } } }, "test"));
     const { stdout } = await execa("bash", ["-s"], { input: asInput(steps[0].script) });
-    const [{ cause = "ok", message }] = readFindings(stdout, "node");
+    const [{ cause = "ok", message }] = readResults(stdout, "node");
     return `${cause}: ${message}`;
   }
 

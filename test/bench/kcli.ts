@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { waitFor } from "../../host/wait";
-import type { Artefact } from "../../plan/artefact";
+import type { Artefact } from "../../common/artefact";
+import { waitFor } from "../../provider/host/wait";
 import { type Project, scratchFolder } from "../support/project";
 import { seconds } from "./measure";
 

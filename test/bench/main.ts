@@ -2,13 +2,13 @@
 import { resolve } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { fillCache } from "../../cli/commands/setup";
+import { ensureToolchain } from "../../cli/setup";
+import { ensurePrograms, isRoot } from "../../cli/setup/system";
 import { table } from "../../cli/table";
-import { obtain } from "../../host/artefacts";
-import { withScratch } from "../../host/paths";
-import { run, tryRun } from "../../host/run";
-import { LabError } from "../../plan/errors";
-import { ensureToolchain } from "../../toolchain";
-import { ensurePrograms, isRoot } from "../../toolchain/system";
+import { LabError } from "../../common/errors";
+import { withScratch } from "../../common/paths";
+import { obtain } from "../../provider/cache";
+import { run, tryRun } from "../../provider/host/run";
 import { kcli } from "./kcli";
 import { median } from "./measure";
 import { sandbox, startBench } from "./runs";
@@ -72,7 +72,7 @@ async function setUp() {
   if ((await tryRun("/usr/bin/python3", ["-c", "import libvirt"])).status) {
     await run("apt-get", ["install", "-y", "--no-install-recommends", "python3-libvirt"]);
   }
-  for (const artefact of [kcli, sandbox.distribution.client(sandbox.plan).programs]) await obtain(artefact, say);
+  for (const artefact of [kcli, sandbox.distribution.access.client(sandbox.plan).programs]) await obtain(artefact, say);
   await ensureToolchain(say);
   await withScratch(async (TMPDIR) => {
     const command = [process.execPath, "--require", "tsx/cjs", __filename, ...process.argv.slice(2)];

@@ -3,13 +3,13 @@ import assert from "node:assert/strict";
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import execa from "execa";
-import { blueprint } from "../../distributions";
-import { releaseOf } from "../../distributions/kubernetes/releases";
-import { obtain } from "../../host/artefacts";
-import { imageFolder } from "../../host/artefacts/images";
-import { localKvmWorks } from "../../host/libvirt/domain";
-import { cachePath } from "../../host/paths";
-import { eventually } from "../../host/wait";
+import { cachePath } from "../../common/paths";
+import { blueprint } from "../../components/distributions";
+import { releaseOf } from "../../components/distributions/kubernetes/releases";
+import { obtain } from "../../provider/cache";
+import { imageFolder } from "../../provider/cache/images";
+import { eventually } from "../../provider/host/wait";
+import { localKvmWorks } from "../../provider/libvirt/domain";
 import { Project, scratchFolder } from "../support/project";
 import { kcli, timeKcli } from "./kcli";
 import { seconds, timed, untilReady } from "./measure";
@@ -21,7 +21,7 @@ const lab = (...args: string[]) => ["scripts/lab", "--stack", "sandbox", ...args
 
 export async function startBench(timelines?: string) {
   const [project, machines] = [new Project("sandbox"), new Project("sandbox")];
-  const [image, installed] = [await obtain(distribution.guestImage(plan), say), await obtain(kcli, say)];
+  const [image, installed] = [await obtain(distribution.image.base(plan), say), await obtain(kcli, say)];
   const type = (await localKvmWorks()) ? "kvm" : "qemu";
   const scratch = scratchFolder();
   const [bundle, cache] = [join(scratch, "bundle"), join(scratch, "cache")];
@@ -51,7 +51,7 @@ export async function startBench(timelines?: string) {
   );
   execa("docker-registry", ["serve", join(scratch, "registry.yml")], { stdio: "ignore", reject: false }).unref();
   const [masters, workers] = plan.nodes.map((node) =>
-    distribution.images(plan, node).filter(({ name }) => !name.includes("busybox")),
+    distribution.guest.images(plan, node).filter(({ name }) => !name.includes("busybox")),
   );
   const tags = (images: typeof masters) => images.map(({ name }) => name.split("/")[1]);
   for (const [index, each] of masters.entries()) {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Finding } from "../../host/preflight/findings";
+import type { CheckResult } from "../../provider/preflight/results";
 import { Project } from "../support/project";
 
 const WORKERS = ["node01", "node02"];
@@ -40,7 +40,7 @@ describe("add-ons on a real sandbox", function () {
   });
 
   it("passes lab verify, which leaves nothing", async () => {
-    const { checks } = JSON.parse(await project.lab("verify", "--json")) as { checks: Finding[] };
+    const { checks } = JSON.parse(await project.lab("verify", "--json")) as { checks: CheckResult[] };
     const passed = [...new Set(checks.map(({ check, status }) => `${status} ${check}`))];
     const names = ["login", "nodes", "pods", "traffic", "DNS", "clean-up", "NFS export", "nfs", "registry"];
     assert.deepEqual(passed.sort(), names.map((name) => `ok ${name}`).sort());

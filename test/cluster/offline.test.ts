@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { blueprint } from "../../distributions";
-import { layerOf } from "../../distributions/layer";
-import { obtain } from "../../host/artefacts";
-import { forget } from "../../host/artefacts/cache";
-import { layerEntry } from "../../host/artefacts/layer";
-import { digest } from "../../plan/digest";
+import { digest } from "../../common/digest";
+import { blueprint } from "../../components/distributions";
+import { preparedImageOf } from "../../components/distributions/prepared-image";
+import { obtain } from "../../provider/cache";
+import { forget } from "../../provider/cache/cache";
+import { layerEntry } from "../../provider/cache/prepared-image";
 import { DEFAULT_IMAGES } from "../fixtures/images";
 import { standInGuest } from "../rehearsal/guest";
 import { Project, scratchFolder } from "../support/project";
@@ -64,7 +64,7 @@ describe("a bundle, with no network and an empty cache", function () {
       },
     };
     project.configure(config);
-    await forget(layerEntry(digest(layerOf(blueprint(config, "test")))));
+    await forget(layerEntry(digest(preparedImageOf(blueprint(config, "test")))));
     assert.match(await project.fails("scripts/lab", "bundle", "export", "early"), /Build the lab once/);
 
     await project.enter();

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { eventually } from "../../host/wait";
+import { eventually } from "../../provider/host/wait";
 import { assertDiffAgrees } from "../support/agreement";
 import { assertNeverReset } from "../support/kubeadm";
 import { Project } from "../support/project";
@@ -70,7 +70,11 @@ describe("the sandbox stack, with nothing standing in", function () {
   const set = (config: Record<string, unknown>) => () => project.configure(config);
   const append = (path: string, text: string) => () => project.edit(path, (before) => before + text);
   const changes: [name: string, change: () => unknown, steps: number | RegExp][] = [
-    ["a comment", () => [append("Pulumi.sandbox.yaml", "# more\n")(), append("plan/plan.ts", "// more\n")()], 0],
+    [
+      "a comment",
+      () => [append("Pulumi.sandbox.yaml", "# more\n")(), append("components/config/plan.ts", "// more\n")()],
+      0,
+    ],
     ["memory", set({ nodes: { ...nodes, node01: { memory: "3GiB" } } }), 1],
     ["a larger disk", set({ nodes: { ...nodes, node01: { disk: "30GiB" } } }), 2],
     ["a smaller disk", set({ nodes: { ...nodes, node01: { disk: "15GiB" } } }), /node01 has 20GiB and cannot shrink/],
@@ -80,7 +84,7 @@ describe("the sandbox stack, with nothing standing in", function () {
     ["an admin name", set({ adminUser: "root" }), 3],
     ["an extra image", set({ extraImages: ["nginx"] }), 3],
     ["an inventory variable", set({ install: { variables: { answer: 42 } } }), 2],
-    ["a guest script", append("distributions/kubernetes/guest/prepare.sh", "true\n"), 3],
+    ["a guest script", append("components/distributions/kubernetes/guest/prepare.sh", "true\n"), 3],
     ["a new domain", set({ domain: "other.test" }), /domain would change from sandbox.test/],
   ];
   for (const [name, change, steps] of changes) {

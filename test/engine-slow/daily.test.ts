@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { copyFileSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { texts } from "../../host/libvirt/xml";
-import { tryLock } from "../../host/lock";
-import { waitFor } from "../../host/wait";
+import { tryLock } from "../../provider/host/lock";
+import { waitFor } from "../../provider/host/wait";
+import { texts } from "../../provider/libvirt/xml";
 import { killLibvirtd } from "../support/faults";
 import { type BlankLab, blankLab } from "../support/machines";
 import type { Project } from "../support/project";
@@ -167,7 +167,12 @@ describe("daily use on a real libvirtd", () => {
   it("starts, the master first, after the hypervisor has rebooted", async () => {
     await project.virsh("managedsave", WORKER);
     await project.virsh("net-autostart", "okd-lab-dev", "--disable");
-    await project.run("bash", "host/hypervisor/hypervisor.sh", "stop", join(project.root, "home/hypervisor"));
+    await project.run(
+      "bash",
+      "provider/libvirt/private-daemon/hypervisor.sh",
+      "stop",
+      join(project.root, "home/hypervisor"),
+    );
     assert.match(await project.lab("status"), /Next: scripts\/lab start/);
     assert.match((await project.attempt("scripts/lab", ["start"])).all ?? "", /Starting master01[^]*Starting node01/);
     assert.deepEqual([await running(), await plugged()], [[MASTER, WORKER], 2]);

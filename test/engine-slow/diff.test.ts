@@ -40,8 +40,8 @@ describe("lab diff, with no hypervisor, state or passphrase", () => {
     };
     const sources = { rpms: "http://mirror-hush.test/four-hush", installer: "http://h/a.tgz?private_token=five-hush" };
     project.configure({ nodes, install: { variables }, sources });
-    project.edit("distributions/okd/guest/prepare.sh", (text) => `${text}echo more\n`);
-    project.edit("distributions/okd/images.ts", (text) => text.replace("etcd:v3.2.32", "etcd:v3.2.33"));
+    project.edit("components/distributions/okd/guest/prepare.sh", (text) => `${text}echo more\n`);
+    project.edit("components/distributions/okd/images.ts", (text) => text.replace("etcd:v3.2.32", "etcd:v3.2.33"));
     const shown = await project.lab("diff", "HEAD", "--markdown");
     const headlines = [
       "any snapshot that the lab has can never be restored",

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ensureToolchain } from "../../toolchain";
+import { ensureToolchain } from "../../cli/setup";
 import { Project } from "../support/project";
 
 describe("a command on a terminal, with a backend of the user's own and no passphrase in its environment", () => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { entryName } from "../../host/artefacts/cache";
+import { entryName } from "../../common/artefact";
 import { writeFiles } from "../support/file-server";
 import { Project, scratchFolder } from "../support/project";
 

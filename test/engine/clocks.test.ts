@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { setClocks } from "../../cli/health";
 import type { LabMachine } from "../../cli/state";
+import { setClocks } from "../../provider/health/cluster";
 import { startGuest } from "../support/sshd";
 
 describe("two Labs whose masters have one host name", () => {

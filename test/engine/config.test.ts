@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { UsageError } from "../../plan/errors";
-import { ownConfig, readStackFile } from "../../plan/stack-file";
-import { ensureToolchain } from "../../toolchain";
+import { ensureToolchain } from "../../cli/setup";
+import { UsageError } from "../../common/errors";
+import { ownConfig, readStackFile } from "../../components/config/stack-file";
 import { Project, scratchFolder } from "../support/project";
 import { fc } from "../support/property";
 

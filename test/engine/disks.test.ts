@@ -2,26 +2,26 @@ import assert from "node:assert/strict";
 import { appendFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import execa from "execa";
-import { readRecords } from "../../cli/snapshots/records";
-import { blueprint } from "../../distributions";
-import { needsOf } from "../../distributions/needs";
-import { privateUri, removePrivateIfIdle, startPrivate } from "../../host/hypervisor";
-import { consoleLog, removeConsoleLogs } from "../../host/libvirt/console-log";
-import { defineDomain, domainState, pullPlug, shutDown, startDomain } from "../../host/libvirt/domain";
-import { domainXml, withKvm } from "../../host/libvirt/domain-xml";
-import { removeLab } from "../../host/libvirt/labs";
-import { defineNetwork, startNetwork } from "../../host/libvirt/network";
-import { createSnapshot, revertSnapshot, snapshotsOf } from "../../host/libvirt/snapshot";
-import { define, names, virsh } from "../../host/libvirt/virsh";
-import { texts } from "../../host/libvirt/xml";
-import { awaitBoot, switchOn } from "../../host/machines";
-import { accelerationFindings, hostFindings } from "../../host/preflight";
-import { freeGiBInPool } from "../../host/preflight/capacity";
-import { storagePathFindings } from "../../host/preflight/storage-path";
+import { blueprint } from "../../components/distributions";
+import { requirementsOf } from "../../components/distributions/requirements";
 import type { Context } from "../../provider/handler";
+import { awaitBoot, switchOn } from "../../provider/health/machines";
+import { consoleLog, removeConsoleLogs } from "../../provider/libvirt/console-log";
+import { defineDomain, domainState, pullPlug, shutDown, startDomain } from "../../provider/libvirt/domain";
+import { domainXml, withKvm } from "../../provider/libvirt/domain-xml";
+import { removeLab } from "../../provider/libvirt/labs";
+import { defineNetwork, startNetwork } from "../../provider/libvirt/network";
+import { privateUri, removePrivateIfIdle, startPrivate } from "../../provider/libvirt/private-daemon";
+import { createSnapshot, revertSnapshot, snapshotsOf } from "../../provider/libvirt/snapshot";
+import { define, listNames, virsh } from "../../provider/libvirt/virsh";
+import { texts } from "../../provider/libvirt/xml";
+import { accelerationFindings, runHostChecks } from "../../provider/preflight";
+import { freeGiBInPool } from "../../provider/preflight/capacity";
+import { storagePathFindings } from "../../provider/preflight/storage-path";
 import { cloudInitDisk } from "../../provider/resources/cloud-init-disk";
 import { pool } from "../../provider/resources/pool";
 import { volume } from "../../provider/resources/volume";
+import { readRecords } from "../../provider/snapshots/records";
 import { inGerman } from "../support/german";
 import { scratchFolder } from "../support/project";
 
@@ -102,7 +102,10 @@ describe("a node's disk and power on a real libvirtd", () => {
   });
 
   it("is refused a storagePath that is another pool's folder, stopped or not", async () => {
-    const needs = { ...needsOf(blueprint({ libvirtUri: uri }, "The test"), "okd-lab-two"), storagePath: `${path}/` };
+    const needs = {
+      ...requirementsOf(blueprint({ libvirtUri: uri }, "The test"), "okd-lab-two"),
+      storagePath: `${path}/`,
+    };
     await virsh(uri, "pool-destroy", lab.site.pool);
     const [refused] = await storagePathFindings(needs);
     await virsh(uri, "pool-start", lab.site.pool);
@@ -156,8 +159,12 @@ describe("a node's disk and power on a real libvirtd", () => {
     await virsh(uri, "start", name);
     await startDomain(uri, name);
     assert.deepEqual(await caching(), ["unsafe"], "a VM that runs is left alone");
-    const needs = { ...needsOf(blueprint({ libvirtUri: uri }, "The test"), "okd-lab-dev"), artefacts: [], images: [] };
-    const said = (await hostFindings(needs, { patient: false })).map(({ message }) => message).join("\n");
+    const needs = {
+      ...requirementsOf(blueprint({ libvirtUri: uri }, "The test"), "okd-lab-dev"),
+      artefacts: [],
+      images: [],
+    };
+    const said = (await runHostChecks(needs, { patient: false })).map(({ message }) => message).join("\n");
     assert.match(said, /can ruin the disks of okd-lab-dev-node01/);
 
     await createSnapshot({ uri, name }, "okd-lab-old");
@@ -180,7 +187,7 @@ describe("a node's disk and power on a real libvirtd", () => {
   it("runs again when it was saved while paused, and libvirt has forgotten why it is off", async () => {
     await startDomain(uri, name);
     for (const command of ["suspend", "managedsave"]) await virsh(uri, command, name);
-    await execa("bash", ["host/hypervisor/hypervisor.sh", "stop", join(root, "home/hypervisor")]);
+    await execa("bash", ["provider/libvirt/private-daemon/hypervisor.sh", "stop", join(root, "home/hypervisor")]);
     await inGerman(
       () => process.env,
       () => startPrivate(quiet),
@@ -209,7 +216,7 @@ describe("a node's disk and power on a real libvirtd", () => {
     await assert.rejects(booted, /Its console ends with:\nKernel panic/);
     await removeConsoleLogs(lab.site, assert.fail);
     assert.deepEqual(readdirSync(logs).sort(), [`${name}.ba9876543210.console.log`, `${name}.log`]);
-    assert.deepEqual(await names(uri, "pool-list", "--all"), [lab.site.pool]);
+    assert.deepEqual(await listNames(uri, "pool-list", "--all"), [lab.site.pool]);
   });
 
   it("names a console log that libvirt cannot delete, and still removes the others", async () => {

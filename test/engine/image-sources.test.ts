@@ -3,15 +3,15 @@ import { chmodSync, chownSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } f
 import { join } from "node:path";
 import execa from "execa";
 import { labEntries } from "../../cli/commands/bundle";
-import { blueprint } from "../../distributions";
-import { needsOf } from "../../distributions/needs";
-import { exportBundle, importBundle } from "../../host/artefacts/bundle";
-import { hasImage, obtainImages } from "../../host/artefacts/images";
-import { storeLayer } from "../../host/artefacts/layer";
-import { sourceFindings } from "../../host/preflight/sources";
-import type { Image } from "../../plan/artefact";
-import { digest } from "../../plan/digest";
-import { publishedImage } from "../../plan/images";
+import type { Image } from "../../common/artefact";
+import { digest } from "../../common/digest";
+import { publishedImage } from "../../common/images";
+import { blueprint } from "../../components/distributions";
+import { requirementsOf } from "../../components/distributions/requirements";
+import { exportBundle, importBundle } from "../../provider/cache/bundle";
+import { hasImage, obtainImages } from "../../provider/cache/images";
+import { storePreparedImage } from "../../provider/cache/prepared-image";
+import { sourceFindings } from "../../provider/preflight/sources";
 import { scratchFolder } from "../support/project";
 import { startRegistry } from "../support/registry";
 
@@ -26,7 +26,7 @@ describe("where images come from", function () {
   /** Makes an image known under its public name. */
   const publish = (name: string) => registry.push(`here/${name}`);
   const findings = (images: Image[]) =>
-    sourceFindings({ ...needsOf(blueprint({}, "test"), "lab"), artefacts: [], mirrors: [], images }, true, 20);
+    sourceFindings({ ...requirementsOf(blueprint({}, "test"), "lab"), artefacts: [], mirrors: [], images }, true, 20);
 
   before(async () => void (registry = await startRegistry(PORT, [])));
   beforeEach(() => {
@@ -70,7 +70,7 @@ describe("where images come from", function () {
   });
 
   it("goes on without monitoring's images from docker.io/openshift, and says what will be missing", async () => {
-    const { images } = needsOf(blueprint({ install: { components: ["monitoring"] } }, "test"), "lab");
+    const { images } = requirementsOf(blueprint({ install: { components: ["monitoring"] } }, "test"), "lab");
     const wanted = images.filter(({ name }) => /^docker\.io\//.test(name));
     await publish("docker.io/grafana/grafana:5.2.1");
     const found = await findings(wanted);
@@ -92,10 +92,10 @@ describe("where images come from", function () {
     writeFileSync(guestImage, "base");
     const sources = { guestImage, installer: scratchFolder(), client: scratchFolder(), images: registry.url };
     const lab = blueprint({ sources }, "test");
-    const { busybox } = lab.distribution.tools(lab.plan);
-    const { images, layer } = needsOf(lab, "lab");
+    const { busybox } = lab.distribution.guest.tools(lab.plan);
+    const { images, preparedImage: layer } = requirementsOf(lab, "lab");
     for (const { name } of [...images, busybox]) await registry.push(name);
-    await storeLayer(digest(layer), guestImage, async (made) => writeFileSync(made, "layer"));
+    await storePreparedImage(digest(layer), guestImage, async (made) => writeFileSync(made, "layer"));
     await exportBundle(await labEntries(lab, "dev"), bundle, quiet);
     process.env.OKD_LAB_CACHE = scratchFolder();
     assert.ok(!hasImage(busybox));
@@ -122,8 +122,8 @@ describe("where images come from", function () {
     for (const [session, XDG_RUNTIME_DIR] of Object.entries(sessions)) {
       it(`finds and copies an image, with ${session}`, async () => {
         const program = `
-          const { obtainImages } = require("./host/artefacts/images");
-          const { askRegistry } = require("./host/preflight/probes");
+          const { obtainImages } = require("./provider/cache/images");
+          const { askRegistry } = require("./provider/preflight/probes");
           const image = ${JSON.stringify(publishedImage("quay.io/team/app:1", registry.url))};
           Object.assign(process.env, { HOME: "${home}", TMPDIR: "${home}", OKD_LAB_CACHE: "${home}/" + process.pid });
           process.setgroups([]), process.setgid(${NOBODY}), process.setuid(${NOBODY}), process.chdir("/");

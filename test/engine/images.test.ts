@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import execa from "execa";
-import { obtainImages } from "../../host/artefacts/images";
-import { withRegistry } from "../../host/artefacts/registry";
-import { publishedImage } from "../../plan/images";
+import { publishedImage } from "../../common/images";
+import { obtainImages } from "../../provider/cache/images";
+import { withRegistry } from "../../provider/cache/registry";
 import { scratchFolder } from "../support/project";
 import { startRegistry } from "../support/registry";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { texts } from "../../host/libvirt/xml";
+import { texts } from "../../provider/libvirt/xml";
 import { type BlankLab, blankLab } from "../support/machines";
 import type { Project } from "../support/project";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import execa from "execa";
-import { findProgram } from "../../host/programs";
+import { findProgram } from "../../provider/host/programs";
 import { writeFiles } from "../support/file-server";
 import { scratchFolder } from "../support/project";
 

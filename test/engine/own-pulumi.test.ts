@@ -5,12 +5,12 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { basename, join } from "node:path";
-import { artefactEntry } from "../../host/artefacts";
-import { cachePath } from "../../host/paths";
-import type { RemoteFile } from "../../plan/artefact";
-import { ensureToolchain } from "../../toolchain";
-import { builtArtefacts } from "../../toolchain/built";
-import { PLUGINS } from "../../toolchain/official";
+import { ensureToolchain } from "../../cli/setup";
+import { builtArtefacts } from "../../cli/setup/built";
+import { PLUGINS } from "../../cli/setup/official";
+import type { RemoteFile } from "../../common/artefact";
+import { cachePath } from "../../common/paths";
+import { artefactEntry } from "../../provider/cache";
 import { DEFAULT_IMAGES } from "../fixtures/images";
 import { archiveOf, writeFiles } from "../support/file-server";
 import { Project, scratchFolder } from "../support/project";
@@ -109,7 +109,7 @@ describe("a backend of the user's own", () => {
       response.writeHead(403).end();
     });
     await once(bucket.listen(0, "127.0.0.1"), "listening");
-    const [documented = ""] = /s3:\/\/[^'\s]+/.exec(readFileSync("docs/shared-state.md", "utf8")) ?? [];
+    const [documented = ""] = /s3:\/\/[^'\s]+/.exec(readFileSync("docs/guides/shared-state.md", "utf8")) ?? [];
     const url = new URL(documented.replace("BUCKET", "team").replace("REGION", "eu-west-1"));
     url.searchParams.set("endpoint", `http://127.0.0.1:${(bucket.address() as AddressInfo).port}`);
     url.searchParams.set("use_path_style", "true");

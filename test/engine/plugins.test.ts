@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { ensureToolchain } from "../../toolchain";
-import { installPlugins, pluginAt } from "../../toolchain/official";
+import { ensureToolchain } from "../../cli/setup";
+import { installPlugins, pluginAt } from "../../cli/setup/official";
 import { archiveOf, useFileServer, writeFiles } from "../support/file-server";
 import { scratchFolder } from "../support/project";
 

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { join } from "node:path";
-import type { Finding } from "../../host/preflight/findings";
+import type { CheckResult } from "../../provider/preflight/results";
 import { DEFAULT_IMAGES } from "../fixtures/images";
 import { Project, scratchFolder } from "../support/project";
 import { farCertificate, startMirror, startProxy } from "../support/proxy";
@@ -18,7 +18,7 @@ describe("the preflight, and downloads through a proxy", () => {
       env: { ...project.env, ...env },
     });
     assert.doesNotMatch(all ?? "", /hush/);
-    const failed = (JSON.parse(stdout).checks as Finding[]).filter(({ status }) => status === "failed");
+    const failed = (JSON.parse(stdout).checks as CheckResult[]).filter(({ status }) => status === "failed");
     assert.equal(exitCode, failed.length ? 1 : 0);
     return failed.map(({ cause, message }) => `${cause}: ${message}`).join("\n");
   };

@@ -2,13 +2,13 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import execa from "execa";
-import { blueprint } from "../../distributions";
-import { processName } from "../../host/processes";
-import { waitFor } from "../../host/wait";
+import type { PlaybookRun } from "../../common/playbook";
+import { processName } from "../../common/processes";
+import { blueprint } from "../../components/distributions";
 import type { Context } from "../../provider/handler";
+import { waitFor } from "../../provider/host/wait";
+import { isPending, jobFor, runPlaybook } from "../../provider/playbook/retry";
 import { playbook } from "../../provider/resources/playbook";
-import { isPending, jobFor, runPlaybook } from "../../provider/retry";
-import type { PlaybookRun } from "../../provider/types";
 import { type Guest, startGuest } from "../support/sshd";
 
 /** Fails while `failures` has lines, with that file's first line as its log, and waits while `hold` exists. */
@@ -50,7 +50,7 @@ describe("a playbook on a real sshd", () => {
     const nodes = [{ name: "master01", connection: guest.connection, variables: {} }];
     const inspection = { checks: "cat findings", evidence: "cat evidence", nodes };
     const onMaster = { master: guest.connection, folder: file(""), attempts: 2, machines: ["disk"], inspection };
-    run = { ...distribution.runs(plan).install, ...onMaster, inventory: "all: {}\n" };
+    run = { ...distribution.installer.playbooks(plan).install, ...onMaster, inventory: "all: {}\n" };
   });
   afterEach(() => guest.stop());
 

@@ -5,10 +5,10 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { LocalWorkspace } from "@pulumi/pulumi/automation";
+import { ensureToolchain } from "../../cli/setup";
+import { PACKAGE_ROOT } from "../../common/paths";
 import { stackConfig } from "../../components/args";
 import { Lab } from "../../components/lab";
-import { PACKAGE_ROOT } from "../../host/paths";
-import { ensureToolchain } from "../../toolchain";
 import { Project, scratchFolder } from "../support/project";
 
 describe("secret config, with the real Pulumi", () => {

@@ -4,15 +4,15 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import execa from "execa";
-import { blueprint } from "../../distributions";
-import { labDestinations } from "../../distributions/destinations";
-import { call } from "../../host/api";
-import { homePath } from "../../host/paths";
-import { probe } from "../../host/probe";
-import { runScript, sharing, ssh } from "../../host/ssh";
-import { closeTunnel, openTunnel, openTunnelAsListed } from "../../host/tunnel";
-import { eventually, pause } from "../../host/wait";
-import { loginArguments, type Tunnel } from "../../plan/remote";
+import { homePath } from "../../common/paths";
+import { loginArguments, type Tunnel } from "../../common/remote";
+import { blueprint } from "../../components/distributions";
+import { labDestinations } from "../../components/distributions/destinations";
+import { eventually, pause } from "../../provider/host/wait";
+import { call } from "../../provider/kube/api";
+import { probe } from "../../provider/kube/probe";
+import { runScript, ssh, withSharedConnection } from "../../provider/ssh";
+import { closeTunnel, openTunnel, openTunnelAsListed } from "../../provider/ssh/tunnel";
 import { scratchFolder } from "../support/project";
 import { farCertificate } from "../support/proxy";
 import { type Hypervisor, overSsh, startHypervisor } from "../support/remote";
@@ -152,7 +152,7 @@ describe("the way to a remote lab", () => {
     const [a, b] = [await startGuest(2201), await startGuest(2201, ["nsenter", "-t", far.holder, "-n"])];
     try {
       const remote = { ...b.connection, via: sshd.uri };
-      await sharing(a.connection, async () => {
+      await withSharedConnection(a.connection, async () => {
         // The client's port stays the same once the connection is shared.
         const client = () => runScript(a.connection, "ask", "echo $SSH_CLIENT");
         await eventually(60, async () => assert.equal(await client(), await client()));

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { waitFor } from "../../host/wait";
+import { waitFor } from "../../provider/host/wait";
 import { DEFAULT_IMAGES } from "../fixtures/images";
 import { assertNoSecretShows, AWKWARD, MASTER, type Rehearsal, startRehearsal, upCommand } from "../rehearsal/lab";
 import { Project } from "../support/project";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { pause, waitFor } from "../../host/wait";
+import { pause, waitFor } from "../../provider/host/wait";
 import * as faults from "../support/faults";
 import { Project } from "../support/project";
 

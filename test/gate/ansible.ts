@@ -1,4 +1,4 @@
-import type { Artefact, Build } from "../../plan/artefact";
+import type { Artefact, Build } from "../../common/artefact";
 
 export const python39: Artefact = { kind: "conda", name: "Python 3.9", packages: ["python=3.9"] };
 

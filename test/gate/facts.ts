@@ -1,4 +1,4 @@
-import type { Node } from "../../plan/plan";
+import type { Node } from "../../common/node";
 
 /** A CentOS 7.9 guest of this size, as Ansible would find it after a preload. */
 export function facts({ fqdn, name, address, cpus, memoryMiB, diskGiB }: Node) {

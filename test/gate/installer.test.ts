@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Blueprint, blueprint } from "../../distributions";
-import { readStackFile } from "../../plan/stack-file";
+import { readStackFile } from "../../components/config/stack-file";
+import { blueprint } from "../../components/distributions";
+import type { Blueprint } from "../../components/distributions/distribution";
 import { CHECKOUT, InventedLab } from "./invented-lab";
 
-async function ansible(lab: Blueprint, args: string[], inventory = lab.distribution.inventory(lab.plan)) {
+async function ansible(lab: Blueprint, args: string[], inventory = lab.distribution.installer.inventory(lab.plan)) {
   const { exitCode, output } = await (await InventedLab.create(lab)).playbook(inventory, ...args);
   return { exitCode, all: output };
 }
@@ -18,7 +19,11 @@ describe("the real openshift-ansible", function () {
 
   it("accepts the inventory of a joining worker, and takes a user's braces as text", async () => {
     const lab = blueprint({ install: { variables: { note: "{% raw %}{{ 6 * 7 }}{% endraw %}" } } }, "test");
-    const { exitCode, all } = await ansible(lab, [judge], lab.distribution.inventory(lab.plan, lab.plan.nodes[2]));
+    const { exitCode, all } = await ansible(
+      lab,
+      [judge],
+      lab.distribution.installer.inventory(lab.plan, lab.plan.nodes[2]),
+    );
     assert.equal(exitCode, 0, all.slice(-3000));
     assert.ok(all.includes('"note {{ 6 * 7 }}"'));
   });
@@ -38,7 +43,7 @@ describe("the real openshift-ansible", function () {
       const { exitCode, all } = await ansible(lab, [judge]);
       assert.equal(exitCode, 0, all.slice(-3000));
       assert.match(all, /Health Check +: Complete/);
-      const url = lab.distribution.endpoints(lab.plan).consoleUrl ?? "";
+      const url = lab.distribution.access.endpoints(lab.plan).consoleUrl ?? "";
       assert.ok(all.includes(`"console ${url}"`), all.slice(-3000));
     });
   }
@@ -75,7 +80,7 @@ describe("the real openshift-ansible", function () {
     );
     // Some of these are refused in a config, but the phases know them all.
     lab.plan.install.variables = variables;
-    const runs = lab.distribution.runs(lab.plan);
+    const runs = lab.distribution.installer.playbooks(lab.plan);
     const { all } = await ansible(lab, ["--list-tasks", runs.install.playbook]);
     const markers = [...new Set(all.match(/Set .* 'In Progress'/g))].filter((task) => !/NFS|GlusterFS/.test(task));
     assert.deepEqual(

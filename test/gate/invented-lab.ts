@@ -3,10 +3,10 @@ import assert from "node:assert/strict";
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import execa from "execa";
-import type { Blueprint } from "../../distributions";
-import { nodeGroup } from "../../distributions/okd/shape";
-import { obtain } from "../../host/artefacts";
-import { masterOf } from "../../plan/plan";
+import { masterOf } from "../../components/config/plan";
+import type { Blueprint } from "../../components/distributions/distribution";
+import { nodeGroup } from "../../components/distributions/okd/shape";
+import { obtain } from "../../provider/cache";
 import { scratchFolder } from "../support/project";
 import { ansible29, java8, python39 } from "./ansible";
 import { facts } from "./facts";
@@ -84,7 +84,7 @@ export class InventedLab {
       JAVA: this.environment.JAVA,
       LC_ALL: "C.UTF-8",
       PYTHONDONTWRITEBYTECODE: "1",
-      // As host/job.sh has them.
+      // As provider/playbook/job.sh has them.
       ANSIBLE_CONFIG: "/opt/okd-lab/installer/ansible.cfg",
       ANSIBLE_CACHE_PLUGIN: "memory",
       ANSIBLE_CALLBACK_WHITELIST: "none",

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { type Blueprint, blueprint } from "../../distributions";
-import type { Run } from "../../distributions/distribution";
-import { masterOf, type Node } from "../../plan/plan";
-import type { RawConfig } from "../../plan/schema";
+import type { Node } from "../../common/node";
+import { masterOf } from "../../components/config/plan";
+import type { RawConfig } from "../../components/config/schema";
+import { blueprint } from "../../components/distributions";
+import type { Blueprint, PlaybookSpec } from "../../components/distributions/distribution";
 import { type Ask, CHECKOUT, InventedLab } from "./invented-lab";
 import { isImage, type Provided, shortfalls } from "./shortfalls";
 
@@ -12,12 +13,12 @@ const lab = (config: RawConfig) => blueprint(config, "test");
 /** Runs the lab's own script on each node. */
 async function prepare(hosts: InventedLab, { plan, distribution }: Blueprint) {
   const asks: Ask[] = [];
-  for (const node of plan.nodes) asks.push(...(await hosts.script(node.fqdn, distribution.prepare(plan, node))));
+  for (const node of plan.nodes) asks.push(...(await hosts.script(node.fqdn, distribution.guest.prepare(plan, node))));
   return asks;
 }
 
-async function provided(hosts: InventedLab, { plan, distribution }: Blueprint, bake = distribution.bake(plan)) {
-  const names = (node: Node) => distribution.images(plan, node).map(({ name }) => name);
+async function provided(hosts: InventedLab, { plan, distribution }: Blueprint, bake = distribution.image.script(plan)) {
+  const names = (node: Node) => distribution.guest.images(plan, node).map(({ name }) => name);
   return {
     baked: await hosts.script(masterOf(plan).fqdn, bake),
     preloaded: Object.fromEntries(plan.nodes.map((node) => [node.fqdn, names(node)])),
@@ -34,7 +35,7 @@ async function play(hosts: InventedLab, inventory: string, playbook: string, pha
   return asks;
 }
 
-const titles = ({ phases }: Run) => phases.map(({ title }) => title);
+const titles = ({ phases }: PlaybookSpec) => phases.map(({ title }) => title);
 
 /** The hosts on which the installer has had this package installed. */
 function hostsWith(asks: Ask[], pattern: RegExp) {
@@ -57,10 +58,10 @@ const BUILDER = "quay.io/openshift/origin-docker-builder:v3.11";
 function installs(config: RawConfig, joining?: string, before = "") {
   const whole = lab(config);
   const { plan, distribution } = whole;
-  const runs = distribution.runs(plan);
+  const runs = distribution.installer.playbooks(plan);
   const late = plan.nodes.find(({ name }) => name === joining);
   const first = plan.nodes.filter((node) => node !== late);
-  const inventory = distribution.inventory({ ...plan, nodes: first });
+  const inventory = distribution.installer.inventory({ ...plan, nodes: first });
   const members = first.filter(({ role }) => role !== "lb").map(({ fqdn }) => fqdn);
   const cluster = { whole, history: [] as Ask[], hosts: undefined as unknown as InventedLab };
 
@@ -83,7 +84,7 @@ function installs(config: RawConfig, joining?: string, before = "") {
   if (late) {
     it(`runs every phase of scaleup.yml for ${joining}`, async () => {
       const phases = ["Initialization", "Node Bootstrap Preparation", "Node Join"];
-      const asks = await play(cluster.hosts, distribution.inventory(plan, late), runs.join.playbook, phases);
+      const asks = await play(cluster.hosts, distribution.installer.inventory(plan, late), runs.join.playbook, phases);
       cluster.history.push(...asks);
       assert.deepEqual(hostsWith(asks, /^origin-hyperkube/), [late.fqdn]);
     });
@@ -105,7 +106,7 @@ describe("what the lab prepares, judged by the real openshift-ansible", function
     const { plan, distribution } = cluster.whole;
 
     it("would lack a package that left the prepared image", async () => {
-      const bake = distribution.bake(plan).replace(" dnsmasq ", " ");
+      const bake = distribution.image.script(plan).replace(" dnsmasq ", " ");
       const found = shortfalls(cluster.history, await provided(cluster.hosts, cluster.whole, bake));
       assert.match(found.join("\n"), /^The prepared image lacks dnsmasq \(roles\/openshift_node\/.*\)$/);
     });
@@ -191,10 +192,11 @@ describe("what the lab prepares, judged by the real openshift-ansible", function
         const { hosts, history } = cluster;
         const withIt = lab({ nodes, install });
         const { plan, distribution } = withIt;
-        const [playbook] = distribution.runs(plan).install.phases.find(({ title }) => title === phase)?.resume ?? [];
+        const [playbook] =
+          distribution.installer.playbooks(plan).install.phases.find(({ title }) => title === phase)?.resume ?? [];
         await hosts.script(masterOf(plan).fqdn, before);
         const prepared = await prepare(hosts, withIt);
-        const asks = await play(hosts, distribution.inventory(plan), playbook, ["Initialization", phase]);
+        const asks = await play(hosts, distribution.installer.inventory(plan), playbook, ["Initialization", phase]);
         // The other components' packages and images are left out, so that none makes up for this one's.
         const all = [...history, ...prepared, ...asks];
         const ours = await provided(hosts, withIt);

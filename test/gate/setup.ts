@@ -1,9 +1,9 @@
 /** What the gate tier needs before it loses the network. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { obtain } from "../../host/artefacts";
-import { LabError } from "../../plan/errors";
-import { ensurePrograms } from "../../toolchain/system";
+import { ensurePrograms } from "../../cli/setup/system";
+import { LabError } from "../../common/errors";
+import { obtain } from "../../provider/cache";
 import { ansible29, java8 } from "./ansible";
 
 export async function setUpGate(say: (message: string) => void) {

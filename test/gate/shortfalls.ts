@@ -1,5 +1,5 @@
 /** Compares what the installer has asked for with what the lab provides. */
-import { fullImageName } from "../../plan/images";
+import { fullImageName } from "../../common/images";
 import { packageNamed, packageWith, STOCK } from "./centos";
 import type { Ask } from "./invented-lab";
 

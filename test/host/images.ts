@@ -1,12 +1,12 @@
 /** The two disks of the host tier, built as the sandbox's is. */
 import assert from "node:assert/strict";
-import { readFolder, readText } from "../../distributions/files";
-import { debianImage } from "../../distributions/kubernetes/artefacts";
-import { PROGRAMS } from "../../distributions/needs";
-import { packagesFor } from "../../host/programs";
-import { type System, SYSTEMS } from "../../host/systems";
+import { readFolder, readText } from "../../components/distributions/files";
+import { debianImage } from "../../components/distributions/kubernetes/artefacts";
+import { PROGRAMS } from "../../components/distributions/requirements";
+import { packagesFor } from "../../provider/host/programs";
+import { type System, SYSTEMS } from "../../provider/host/systems";
 
-const OVERLAY = "../../distributions/kubernetes/build/overlay";
+const OVERLAY = "../../components/distributions/kubernetes/build/overlay";
 
 const BOOTING = `grub-pc-bin systemd-sysv udev dbus kmod procps e2fsprogs fdisk cloud-guest-utils ifupdown
   iproute2 openssh-server sudo`.split(/\s+/);

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { blueprint } from "../../distributions";
-import { wayOutScript } from "../../distributions/inspection";
-import { readFindings } from "../../host/preflight/findings";
-import { quote } from "../../plan/shell";
+import { quote } from "../../common/shell";
+import { blueprint } from "../../components/distributions";
+import { packageAccessScript } from "../../components/distributions/inspection";
+import { readResults } from "../../provider/preflight/results";
 import { DEFAULT_IMAGES } from "../fixtures/images";
 import { writeFiles } from "../support/file-server";
 import { Project } from "../support/project";
@@ -49,7 +49,7 @@ describe("a scenario: an ordinary user on a stock Debian 13 in German, with polk
   };
   const wayOut = async () => {
     const lab = blueprint(CONFIG, "The test");
-    const [finding] = readFindings(await inGuest(wayOutScript(lab, LAB, lab.plan.nodes[0]) ?? ""), "master01");
+    const [finding] = readResults(await inGuest(packageAccessScript(lab, LAB, lab.plan.nodes[0]) ?? ""), "master01");
     return finding;
   };
   const assertWayOut = async () => {

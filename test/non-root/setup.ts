@@ -1,9 +1,9 @@
 /** The part of the README's first command that needs the network, run by an ordinary user with an empty cache. */
 import { chmodSync, copyFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { PACKAGE_ROOT } from "../../host/paths";
-import { findProgram } from "../../host/programs";
-import { run } from "../../host/run";
+import { PACKAGE_ROOT } from "../../common/paths";
+import { findProgram } from "../../provider/host/programs";
+import { run } from "../../provider/host/run";
 import { copyBuiltPulumi } from "../support/built-pulumi";
 import { copyCheckout } from "../support/project";
 

@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { run } from "../../host/run";
+import { run } from "../../provider/host/run";
 import { commitAll, copyCheckout } from "../support/project";
 
 /** What needs the npm registry: installs the package from a tarball and from git, and runs `init` with each. */

@@ -1,5 +1,5 @@
-import { readFolder, readText } from "../../distributions/files";
-import { debianImage } from "../../distributions/kubernetes/artefacts";
+import { readFolder, readText } from "../../components/distributions/files";
+import { debianImage } from "../../components/distributions/kubernetes/artefacts";
 
 /** Stands in for the CentOS image: real cloud-init, sshd, Docker and Ansible, with scripts for yum, rpm, createrepo, nmcli and oc. */
 export const standInGuest = debianImage(["docker.io", "apache2-utils"], ["kube-apiserver", "etcd"], {
@@ -7,7 +7,7 @@ export const standInGuest = debianImage(["docker.io", "apache2-utils"], ["kube-a
   // The same tuning as the sandbox's nodes get, which only saves the test time.
   "usr/local/sbin/tune-for-emulation": readText(
     __dirname,
-    "../../distributions/kubernetes/guest/tune-for-emulation.sh",
+    "../../components/distributions/kubernetes/guest/tune-for-emulation.sh",
   ),
   "etc/systemd/system/emulated.service.d/tune.conf":
     "[Service]\nExecStart=/bin/sh /usr/local/sbin/tune-for-emulation\n",

@@ -1,6 +1,6 @@
 /** The `dev` stack behind a proxy, with stand-ins for CentOS, the installer and their mirrors. */
 import assert from "node:assert/strict";
-import { obtain } from "../../host/artefacts";
+import { obtain } from "../../provider/cache";
 import { DEFAULT_IMAGES } from "../fixtures/images";
 import { type Project, scratchFolder } from "../support/project";
 import { farCertificate, startMirror, startProxy } from "../support/proxy";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { clusterNodes, logIn } from "../../host/api";
+import { clusterNodes, logIn } from "../../provider/kube/api";
 import { faultsIn, type Recorded } from "../contract/judge";
 import { DEFAULT_IMAGES } from "../fixtures/images";
 import { Project } from "../support/project";

@@ -1,8 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { obtain } from "../../host/artefacts";
-import { run } from "../../host/run";
-import { builtArtefacts } from "../../toolchain/built";
+import { builtArtefacts } from "../../cli/setup/built";
+import { obtain } from "../../provider/cache";
+import { run } from "../../provider/host/run";
 
 /** Gives another user's cache the Pulumi that this one has built. */
 export async function copyBuiltPulumi(cache: string) {

@@ -1,10 +1,10 @@
 /** Fills a folder for OFFICIAL_PULUMI_DIR with Pulumi's released programs, each held to its published checksum. */
 import { cp } from "node:fs/promises";
-import { obtain, obtainFolder } from "../../host/artefacts";
-import { run } from "../../host/run";
-import type { Progress } from "../../host/wait";
-import { messageOf } from "../../plan/errors";
-import { PLUGINS, RELEASE } from "../../toolchain/official";
+import { PLUGINS, RELEASE } from "../../cli/setup/official";
+import { messageOf } from "../../common/errors";
+import { obtain, obtainFolder } from "../../provider/cache";
+import { run } from "../../provider/host/run";
+import type { Progress } from "../../provider/host/wait";
 
 export async function downloadPulumi(folder: string, say: Progress, release = RELEASE, plugins = PLUGINS) {
   await cp(await obtainFolder(release, say), folder, { recursive: true });

@@ -4,8 +4,8 @@ import { createServer, type IncomingMessage, type RequestListener } from "node:h
 import type { AddressInfo } from "node:net";
 import { dirname, join } from "node:path";
 import execa from "execa";
-import { cachePath } from "../../host/paths";
-import { digest } from "../../plan/digest";
+import { digest } from "../../common/digest";
+import { cachePath } from "../../common/paths";
 import { scratchFolder } from "./project";
 
 /** Gives each test of the calling suite an empty cache, and a server on loopback whose answers the test sets. */

@@ -1,8 +1,8 @@
 /** A German locale for a libvirtd under test, which then words its errors in German whatever its client asks for. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { run } from "../../host/run";
-import { ensurePrograms } from "../../toolchain/system";
+import { ensurePrograms } from "../../cli/setup/system";
+import { run } from "../../provider/host/run";
 
 const NEEDED = {
   locales: "/usr/share/i18n/locales/de_DE",

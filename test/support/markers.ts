@@ -1,7 +1,7 @@
 /** Markers for every place in the config that takes a string. The places come from the schema, so a new key is one too. */
 import { z } from "zod";
-import { leavesOf, valueAt } from "../../plan/leaves";
-import { schema } from "../../plan/schema";
+import { leavesOf, valueAt } from "../../common/leaves";
+import { schema } from "../../components/config/schema";
 
 export type Place = (string | number)[];
 

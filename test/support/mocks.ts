@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
+import type { RawConfig } from "../../components/config/schema";
 import { Lab } from "../../components/lab";
-import type { RawConfig } from "../../plan/schema";
 
 const PEM = "-----BEGIN X-----\nx\n-----END X-----\n";
 const KEYS = { privateKey: "k", publicKey: "p", hostPrivateKey: "hk", hostPublicKey: "hp", password: "pw" };

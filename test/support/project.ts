@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import execa from "execa";
 import { parse, stringify } from "yaml";
-import { PACKAGE_ROOT } from "../../host/paths";
+import { PACKAGE_ROOT } from "../../common/paths";
 import { pulumiVariables } from "./toolchain";
 
 export function scratchFolder() {

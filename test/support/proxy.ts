@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { createServer, type RequestListener } from "node:http";
 import { join } from "node:path";
 import execa from "execa";
-import { eventually } from "../../host/wait";
+import { eventually } from "../../provider/host/wait";
 import { scratchFolder } from "./project";
 
 /** An address on this namespace's loopback that no client takes for local, and that guests have no route to. */

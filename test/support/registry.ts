@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import execa from "execa";
-import { eventually } from "../../host/wait";
+import { eventually } from "../../provider/host/wait";
 import { scratchFolder } from "./project";
 
 /** A real registry. Each image in it has one file, /name, that holds the image's name. */

@@ -2,7 +2,7 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import execa from "execa";
-import { PACKAGE_ROOT } from "../../host/paths";
+import { PACKAGE_ROOT } from "../../common/paths";
 import { copyCheckout, type Project } from "./project";
 
 export const RELEASE = "91386a9";

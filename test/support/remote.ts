@@ -1,13 +1,13 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import execa from "execa";
-import { PACKAGE_ROOT } from "../../host/paths";
-import { findProgram } from "../../host/programs";
-import { eventually } from "../../host/wait";
+import { PACKAGE_ROOT } from "../../common/paths";
+import { findProgram } from "../../provider/host/programs";
+import { eventually } from "../../provider/host/wait";
 import { keyPair } from "../../provider/resources/credentials";
 import { scratchFolder } from "./project";
 
-const SCRIPT = join(PACKAGE_ROOT, "host/hypervisor/hypervisor.sh");
+const SCRIPT = join(PACKAGE_ROOT, "provider/libvirt/private-daemon/hypervisor.sh");
 
 /** A private libvirtd of the test's own, whose namespace has the bridge br0. */
 export async function startHypervisor() {

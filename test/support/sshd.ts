@@ -1,10 +1,11 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import execa from "execa";
-import { findProgram } from "../../host/programs";
-import { type Connection, ssh } from "../../host/ssh";
-import { waitFor } from "../../host/wait";
+import type { Connection } from "../../common/node";
+import { findProgram } from "../../provider/host/programs";
+import { waitFor } from "../../provider/host/wait";
 import { keyPair } from "../../provider/resources/credentials";
+import { ssh } from "../../provider/ssh";
 import { scratchFolder } from "./project";
 
 // The guest's accounts, /var/lib and /var/log are its own, so that nothing it does lasts.

@@ -5,8 +5,8 @@
 import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { ensureToolchain } from "../../toolchain";
-import { PLUGINS } from "../../toolchain/official";
+import { ensureToolchain } from "../../cli/setup";
+import { PLUGINS } from "../../cli/setup/official";
 
 const PROGRAMS = ["pulumi", "pulumi-language-nodejs", ...PLUGINS.map(({ name }) => `pulumi-resource-${name}`)];
 

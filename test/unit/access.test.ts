@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { blueprint } from "../../distributions";
-import { labDestinations } from "../../distributions/destinations";
-import { summary } from "../../distributions/summary";
-import type { RawConfig } from "../../plan/schema";
+import type { RawConfig } from "../../components/config/schema";
+import { blueprint } from "../../components/distributions";
+import { labDestinations } from "../../components/distributions/destinations";
+import { summary } from "../../components/distributions/summary";
 import { register } from "../support/mocks";
 
 describe("a tunnel's destinations", () => {
@@ -41,7 +41,7 @@ describe("a tunnel's destinations", () => {
 });
 
 describe("the advice on the cluster's CA", () => {
-  const texts = { summary: summary(blueprint({}, "test"), "dev"), page: readFileSync("docs/access.md", "utf8") };
+  const texts = { summary: summary(blueprint({}, "test"), "dev"), page: readFileSync("docs/guides/access.md", "utf8") };
   for (const [name, text] of Object.entries(texts)) {
     it(`in the ${name} names only a trust that is limited to the lab`, () => {
       assert.match(text, /curl --cacert/);

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { isRpcSecret } from "@pulumi/pulumi/runtime/rpc";
-import { addonsOf } from "../../addons";
-import { PROVERS } from "../../addons/provers";
-import { blueprint } from "../../distributions";
-import { needsOf } from "../../distributions/needs";
-import type { RawConfig } from "../../plan/schema";
+import { addonsOf } from "../../components/addons";
+import type { RawConfig } from "../../components/config/schema";
+import { blueprint } from "../../components/distributions";
+import { requirementsOf } from "../../components/distributions/requirements";
+import { PROVERS } from "../../provider/addons";
 import { register } from "../support/mocks";
 
 describe("add-ons", () => {
@@ -67,7 +67,7 @@ describe("add-ons", () => {
 
   it("object to a registry's CA file that holds none, before any VM is made", () => {
     const lab = blueprint({ addons: { registry: { url: "https://a", caFile: "README.md" } } }, "test");
-    assert.match(needsOf(lab, "lab").objections.join(), /caFile is README.md, where there is no certificate/);
+    assert.match(requirementsOf(lab, "lab").fileProblems.join(), /caFile is README.md, where there is no certificate/);
   });
 
   it("change no other resource, and need no guest for a destroy", async () => {

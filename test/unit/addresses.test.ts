@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { blueprint } from "../../distributions";
-import { addressFor, macFor, nodeRange, normalCidr } from "../../plan/addresses";
+import { addressFor, macFor, nodeRange, normalCidr } from "../../common/addresses";
+import { blueprint } from "../../components/distributions";
 import { fc } from "../support/property";
 
 const name = fc.stringMatching(/^[a-z]{1,6}[0-9]{0,3}$/);

@@ -4,18 +4,24 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 
 import { join } from "node:path";
 import execa from "execa";
 import { bundleEntries } from "../../cli/commands/bundle";
-import { blueprint } from "../../distributions";
-import { needsOf } from "../../distributions/needs";
-import { artefactEntry } from "../../host/artefacts";
-import { exportBundle, importBundle } from "../../host/artefacts/bundle";
-import { cached, entryName, lockOf } from "../../host/artefacts/cache";
-import { blobPath } from "../../host/artefacts/blobs";
-import { findLayer, hasLayer, obtainBase, storeLayer } from "../../host/artefacts/layer";
-import { listEntries, removeEntries } from "../../host/artefacts/prune";
-import { builtLabs, endUse, noteUse } from "../../host/artefacts/usage";
-import { tryLock } from "../../host/lock";
-import { cachePath } from "../../host/paths";
-import { digest } from "../../plan/digest";
+import { entryName } from "../../common/artefact";
+import { digest } from "../../common/digest";
+import { cachePath } from "../../common/paths";
+import { blueprint } from "../../components/distributions";
+import { requirementsOf } from "../../components/distributions/requirements";
+import { artefactEntry } from "../../provider/cache";
+import { blobPath } from "../../provider/cache/blobs";
+import { exportBundle, importBundle } from "../../provider/cache/bundle";
+import { cached, lockOf } from "../../provider/cache/cache";
+import {
+  findPreparedImage,
+  hasPreparedImage,
+  obtainBase,
+  storePreparedImage,
+} from "../../provider/cache/prepared-image";
+import { listEntries, removeEntries } from "../../provider/cache/prune";
+import { builtLabs, endUse, noteUse } from "../../provider/cache/usage";
+import { tryLock } from "../../provider/host/lock";
 import { scratchFolder } from "../support/project";
 
 const quiet = () => undefined;
@@ -81,7 +87,7 @@ describe("the cache", () => {
     it("says that the disk is full when it fills at the last member", async function () {
       if ((await execa("unshare", ["-rm", "true"], { reject: false })).failed) this.skip();
       writeFileSync(file, await forged(`head -c 900000 /dev/urandom >${ENTRY}/file; tar -c ${ENTRY}.json ${ENTRY}`));
-      const program = `require("./host/artefacts/bundle").importBundle(process.argv[1], () => {}).catch((error) => console.log(error.message))`;
+      const program = `require("./provider/cache/bundle").importBundle(process.argv[1], () => {}).catch((error) => console.log(error.message))`;
       const script =
         'mount -t tmpfs -o size=512k small "$OKD_LAB_CACHE" && node -r tsx/cjs -e "$@" && ls -A "$OKD_LAB_CACHE"';
       const { stdout } = await execa("unshare", ["-rm", "sh", "-c", script, "sh", program, file]);
@@ -138,7 +144,7 @@ describe("the cache", () => {
   });
 
   it("prunes neither what a built lab uses, nor its blobs, nor what is being made", async () => {
-    const needs = needsOf(blueprint({}, "test"), "elsewhere-dev");
+    const needs = requirementsOf(blueprint({}, "test"), "elsewhere-dev");
     const [{ name, from }] = needs.images;
     const [used, , busy] = [await image(name, from), await image("quay.io/old:1", 1), await image("quay.io/busy:1", 1)];
     await noteUse(needs);
@@ -165,7 +171,7 @@ describe("the cache", () => {
   });
 
   describe("has a prepared image", () => {
-    const key = (raw: Record<string, unknown>) => digest(needsOf(blueprint(raw, "test"), "lab").layer);
+    const key = (raw: Record<string, unknown>) => digest(requirementsOf(blueprint(raw, "test"), "lab").preparedImage);
 
     it("that labs share, whatever their names, shapes and secrets", () => {
       const nodes = { m: { role: "master" }, i: { role: "infra" }, w: { memory: "9G" } };
@@ -194,13 +200,13 @@ describe("the cache", () => {
       writeFileSync(original, "base");
       const source = { kind: "download" as const, name: "image", url: `file://${original}`, sha256: sha256("base") };
       const base = await obtainBase(source, quiet, assert.fail);
-      await storeLayer("key", base, async (made) => writeFileSync(made, "layer"));
+      await storePreparedImage("key", base, async (made) => writeFileSync(made, "layer"));
       writeFileSync(base, "other bytes");
-      assert.ok(await findLayer("key", await obtainBase(source, quiet, quiet), assert.fail));
+      assert.ok(await findPreparedImage("key", await obtainBase(source, quiet, quiet), assert.fail));
     });
 
     it("whose own steps run with no packages to keep, as when the repository is a folder", async () => {
-      const { script = "" } = needsOf(blueprint({ sources: { rpms: "/a" } }, "test"), "lab").layer ?? {};
+      const { script = "" } = requirementsOf(blueprint({ sources: { rpms: "/a" } }, "test"), "lab").preparedImage ?? {};
       const own = `rm() { :; }; systemctl() { echo "$@"; }; OWN_REPOSITORY=a\n${script.slice(script.indexOf("KEPT="))}`;
       assert.match((await execa("bash", ["-c", own], { stdin: "ignore" })).stdout, /start docker$/);
     });
@@ -209,20 +215,25 @@ describe("the cache", () => {
       const [guestImage, config] = ["base", "stack.yaml"].map((name) => join(scratchFolder(), name));
       writeFileSync(guestImage, "base");
       writeFileSync(config, JSON.stringify({ config: { "okd-lab:sources": { guestImage } } }));
-      await storeLayer(key({ sources: { guestImage } }), guestImage, async (made) => writeFileSync(made, "layer"));
-      writeFileSync((await findLayer(key({ sources: { guestImage } }), guestImage, assert.fail)) ?? "", "other bytes");
+      await storePreparedImage(key({ sources: { guestImage } }), guestImage, async (made) =>
+        writeFileSync(made, "layer"),
+      );
+      writeFileSync(
+        (await findPreparedImage(key({ sources: { guestImage } }), guestImage, assert.fail)) ?? "",
+        "other bytes",
+      );
       await assert.rejects(bundleEntries({ stack: "dev", config, args: [], from: "/" }), /the cache has none/);
-      assert.ok(!hasLayer(key({ sources: { guestImage } })));
+      assert.ok(!hasPreparedImage(key({ sources: { guestImage } })));
     });
 
     for (const spoilt of ["layer", "base"]) {
       it(`that is thrown away when its ${spoilt} has other bytes`, async () => {
         const base = join(scratchFolder(), "base");
         writeFileSync(base, "base");
-        await storeLayer("key", base, async (made) => writeFileSync(made, "layer"));
-        const layer = (await findLayer("key", base, assert.fail)) ?? "";
+        await storePreparedImage("key", base, async (made) => writeFileSync(made, "layer"));
+        const layer = (await findPreparedImage("key", base, assert.fail)) ?? "";
         writeFileSync(spoilt === "base" ? base : layer, "other bytes");
-        assert.deepEqual([await findLayer("key", base, quiet), hasLayer("key")], [undefined, false]);
+        assert.deepEqual([await findPreparedImage("key", base, quiet), hasPreparedImage("key")], [undefined, false]);
       });
     }
   });

@@ -6,11 +6,11 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import execa from "execa";
-import { obtain, obtainFolder } from "../../host/artefacts";
-import { download } from "../../host/artefacts/download";
-import { waitFor } from "../../host/wait";
-import { fileFrom } from "../../plan/artefact";
-import { addressesOf } from "../../plan/fallbacks";
+import { fileFrom } from "../../common/artefact";
+import { addressesOf } from "../../common/fallbacks";
+import { obtain, obtainFolder } from "../../provider/cache";
+import { download } from "../../provider/cache/download";
+import { waitFor } from "../../provider/host/wait";
 import { scratchFolder } from "../support/project";
 
 const SHA256 = createHash("sha256").update("content").digest("hex");
@@ -96,7 +96,7 @@ describe("the artefact cache", () => {
     const script =
       'echo run >>"$OKD_LAB_CACHE/runs"; touch "$OUT/half"; [ -z "${HANG:-}" ] || sleep 60; mv "$OUT/half" "$OUT/whole"';
     const recipe = { kind: "build" as const, name: "thing", takes: "", script };
-    const program = `require("./host/artefacts").obtain(${JSON.stringify(recipe)}, () => {})`;
+    const program = `require("./provider/cache").obtain(${JSON.stringify(recipe)}, () => {})`;
     const runs = join(process.env.OKD_LAB_CACHE ?? "", "runs");
     const first = execa("node", ["-r", "tsx/cjs", "-e", program], {
       env: { HANG: "1" },

@@ -9,10 +9,10 @@ import { readDecrypted } from "../../cli/config";
 import { privateValues } from "../../cli/private-values";
 import { Pulumi } from "../../cli/pulumi";
 import { machineIn, readState } from "../../cli/state";
+import { redacting } from "../../common/redact";
 import { refuseBuiltPlugins } from "../../components/built-plugins";
-import { blueprint } from "../../distributions";
-import { run } from "../../host/run";
-import { redacting } from "../../plan/redact";
+import { blueprint } from "../../components/distributions";
+import { run } from "../../provider/host/run";
 import { REBUILD_VARIABLE } from "../../provider/rebuild-check";
 import { scratchFolder } from "../support/project";
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { blueprint } from "../../distributions";
-import { ConfigError, UsageError } from "../../plan/errors";
-import type { RawConfig } from "../../plan/schema";
-import { ownConfig, readStackFile } from "../../plan/stack-file";
+import { ConfigError, UsageError } from "../../common/errors";
+import type { RawConfig } from "../../components/config/schema";
+import { ownConfig, readStackFile } from "../../components/config/stack-file";
+import { blueprint } from "../../components/distributions";
 
 function problems(raw: RawConfig) {
   try {

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
-import { CLUSTER, stages } from "../../addons/etcd/objects";
-import { deployment } from "../../addons/objects";
-import { kindPath, pathOf } from "../../host/kube";
+import { CLUSTER } from "../../common/addons/etcd";
+import { kindPath, pathOf } from "../../common/kube-object";
+import { stages } from "../../components/addons/etcd/objects";
+import { deployment } from "../../components/addons/objects";
 import { faultsIn, type Recorded, silentAreas } from "../contract/judge";
 
 const get = (url: string): Recorded => ({ method: "GET", url });

@@ -1,18 +1,18 @@
 import assert from "node:assert/strict";
-import { uncheckedServices } from "../../cli/health";
-import { describeOutage, explain } from "../../diagnose/outages";
-import { blueprint } from "../../distributions";
-import { labDestinations } from "../../distributions/destinations";
-import type { Outage } from "../../host/core-services";
-import type { PodState } from "../../host/workloads";
-import { findDestination } from "../../plan/remote";
+import { findDestination } from "../../common/remote";
+import { blueprint } from "../../components/distributions";
+import { labDestinations } from "../../components/distributions/destinations";
+import { describeOutage, explain } from "../../provider/diagnose/outages";
+import { uncheckedServices } from "../../provider/health/cluster";
+import type { Outage } from "../../provider/kube/core-services";
+import type { PodState } from "../../provider/kube/workloads";
 
 const master = { role: "master" };
 const LARGE = { m1: master, m2: master, m3: master, lb01: { role: "lb" }, infra01: { role: "infra" }, node01: {} };
 
 function servicesOf(config: object) {
   const { plan, distribution } = blueprint(config as never, "test");
-  return distribution.coreServices?.(plan) ?? [];
+  return distribution.cluster.coreServices?.(plan) ?? [];
 }
 
 /** Each as `NAME@NODE`, or as its name alone where only its pods are looked at. */

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
-import { readLog } from "../../host/log-file";
+import { readLog } from "../../provider/diagnose/log-file";
 
 const ROOT = resolve("test/fixtures/failures");
 

@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { parse } from "yaml";
-import { describeDiagnosis, diagnose, Diagnoser, type Diagnosis, hopeless } from "../../diagnose";
-import { CAUSE_IDS, CAUSES } from "../../diagnose/causes";
+import { describeDiagnosis, diagnose, Diagnoser, type Diagnosis, hopeless } from "../../provider/diagnose";
+import { CAUSE_IDS, CAUSES } from "../../provider/diagnose/causes";
 
 const ROOT = "test/fixtures/failures";
 const read = (path: string) => readFileSync(`${ROOT}/${path}`, "utf8");

@@ -4,14 +4,14 @@ import { readdirSync, readFileSync } from "node:fs";
 import type { OutgoingHttpHeaders, RequestListener } from "node:http";
 import { join } from "node:path";
 import execa from "execa";
-import { blueprint } from "../../distributions";
-import { needsOf } from "../../distributions/needs";
-import { artefactEntry, hasArtefact, obtain, obtainFolder } from "../../host/artefacts";
-import { obtainBase } from "../../host/artefacts/layer";
-import { fetchInto } from "../../host/artefacts/transfer";
-import { cachePath } from "../../host/paths";
-import { sourceFindings } from "../../host/preflight/sources";
-import { fileFrom } from "../../plan/artefact";
+import { fileFrom } from "../../common/artefact";
+import { cachePath } from "../../common/paths";
+import { blueprint } from "../../components/distributions";
+import { requirementsOf } from "../../components/distributions/requirements";
+import { artefactEntry, hasArtefact, obtain, obtainFolder } from "../../provider/cache";
+import { obtainBase } from "../../provider/cache/prepared-image";
+import { fetchInto } from "../../provider/cache/transfer";
+import { sourceFindings } from "../../provider/preflight/sources";
 import { archiveOf, cacheUnchecked, useFileServer, writeFiles } from "../support/file-server";
 import { scratchFolder } from "../support/project";
 
@@ -178,7 +178,7 @@ describe("a download", () => {
   });
 
   const preflight = async (url: string) => {
-    const needs = needsOf(blueprint({}, "test"), "lab");
+    const needs = requirementsOf(blueprint({}, "test"), "lab");
     const only = { ...needs, artefacts: [fileFrom("installer", url)], images: [], mirrors: [] };
     const [{ status, message }] = await sourceFindings(only, true, 30);
     return `${status}: ${message}`;

@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import * as pulumi from "@pulumi/pulumi";
 import { stringify } from "yaml";
+import { LabError } from "../../common/errors";
+import { isMap } from "../../common/is-map";
 import { stackConfig } from "../../components/args";
+import { readStackFile } from "../../components/config/stack-file";
+import { blueprint } from "../../components/distributions";
 import { asStackOutputs } from "../../components/secrets";
-import { blueprint } from "../../distributions";
-import { LabError } from "../../plan/errors";
-import { isMap } from "../../plan/is-map";
-import { readStackFile } from "../../plan/stack-file";
-import { discreet } from "../../provider/discreet";
+import { hidingSecrets } from "../../provider/hide-secrets";
 import { makeProvider } from "../../provider/provider";
 import { conceal, reveal } from "../../provider/wire";
 import { PLACES, put, validValue, withPrefix } from "../support/markers";
@@ -105,7 +105,7 @@ describe("a value that Pulumi holds as a secret", () => {
       context.exists("half-made");
       throw new LabError(`Cannot download ${url}: Could not resolve host: files.hush.test`);
     };
-    const provider = discreet(makeProvider("0", { "a:b:C": { create } }, async () => undefined));
+    const provider = hidingSecrets(makeProvider("0", { "a:b:C": { create } }, async () => undefined));
     const inputs = found.get("lab-image")?.inputs ?? {};
     assert.ok(isMap(inputs.secrets));
     const message = "Cannot download [secret]: Could not resolve host: [secret]";
@@ -137,7 +137,7 @@ describe("an encrypted value that is read without Pulumi", () => {
 
   it("is a URL as a source, and no path", () => {
     const { plan: lab, distribution } = plan({ sources: { guestImage: secure, guestImageSha256: secure } });
-    assert.equal(distribution.guestImage(lab).kind, "download");
+    assert.equal(distribution.image.base(lab).kind, "download");
   });
 
   it("passes as a range that we check, and as a number, of which plan says that it is left out", () => {

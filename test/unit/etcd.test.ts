@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { addonsOf } from "../../addons";
-import { blueprint } from "../../distributions";
+import { addonsOf } from "../../components/addons";
+import { blueprint } from "../../components/distributions";
 
 function chosen(config: object, etcd: unknown = true) {
   const lab = blueprint({ ...config, addons: { etcd } }, "test");

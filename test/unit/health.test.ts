@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { unhealthy, warningsOf } from "../../cli/health";
+import { unhealthy, warningsOf } from "../../provider/health/cluster";
 
 const BEGAN = Date.parse("2026-01-01T12:00:00Z");
 const READY = [{ type: "Ready", status: "True" }];

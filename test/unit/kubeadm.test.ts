@@ -5,12 +5,12 @@ import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { dirname, join } from "node:path";
 import execa from "execa";
-import { diagnose } from "../../diagnose";
-import { AnsibleLog, describeFailure } from "../../diagnose/ansible-log";
-import { CAUSES } from "../../diagnose/causes";
-import { readText } from "../../distributions/files";
-import { whileProgressing } from "../../host/wait";
-import { withVariables } from "../../plan/shell";
+import { withVariables } from "../../common/shell";
+import { readText } from "../../components/distributions/files";
+import { diagnose } from "../../provider/diagnose";
+import { AnsibleLog, describeFailure } from "../../provider/diagnose/ansible-log";
+import { CAUSES } from "../../provider/diagnose/causes";
+import { whileProgressing } from "../../provider/host/wait";
 import { scratchFolder } from "../support/project";
 
 /** They note their calls. kubeadm fails once if a file `break` has a pattern that fits its arguments. */
@@ -52,7 +52,9 @@ describe("the scripts that drive kubeadm", () => {
       ...{ API: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, POD_LOGS: "pods", QUIET_SECONDS: "2" },
       ...{ NODE: "node01", KUBELET_KEYS: "keys" },
     };
-    const script = names.map((name) => readText("distributions/kubernetes/installer/files", name)).join("\n");
+    const script = names
+      .map((name) => readText("components/distributions/kubernetes/installer/files", name))
+      .join("\n");
     const args = ["-c", withVariables(variables, STAND_INS + script)];
     const { failed, stderr } = await execa("bash", args, { cwd: folder, reject: false, stdin: "ignore" });
     const part = (call: string) =>

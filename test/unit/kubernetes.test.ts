@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { blueprint } from "../../distributions";
-import { preloadScript } from "../../distributions/scripts";
-import { asInput } from "../../plan/shell";
+import { asInput } from "../../common/shell";
+import { blueprint } from "../../components/distributions";
+import { preloadScript } from "../../components/distributions/scripts";
 import { playbook } from "../../provider/resources/playbook";
 
 function lab(kubernetesVersion?: string): ReturnType<typeof blueprint> {
@@ -11,7 +11,7 @@ function lab(kubernetesVersion?: string): ReturnType<typeof blueprint> {
 
 function settled(version?: string): Record<string, string> {
   const { plan, distribution } = lab(version);
-  return distribution.settled(plan);
+  return distribution.installer.fixedSettings(plan);
 }
 
 function refusals(olds: Record<string, string>, version?: string): string {
@@ -37,14 +37,14 @@ describe("the kubernetes distribution", () => {
   ]) {
     it(`gives ${version} its own runtime, programs and images`, () => {
       const { plan, distribution } = lab(version);
-      assert.equal(distribution.runtime(plan), runtime);
-      for (const artefact of [distribution.guestImage(plan), distribution.client(plan).programs]) {
+      assert.equal(distribution.guest.runtime(plan), runtime);
+      for (const artefact of [distribution.image.base(plan), distribution.access.client(plan).programs]) {
         assert.deepEqual(JSON.stringify(artefact).match(/(?<=kubernetes-client=)[\d.]+/g), [exact]);
       }
-      assert.equal(JSON.stringify(distribution.guestImage(plan)).includes("cgroup_hierarchy=0"), version === "1.17");
-      assert.equal(distribution.tools(plan).busybox.name, "okd-lab.invalid/busybox:stable");
+      assert.equal(JSON.stringify(distribution.image.base(plan)).includes("cgroup_hierarchy=0"), version === "1.17");
+      assert.equal(distribution.guest.tools(plan).busybox.name, "okd-lab.invalid/busybox:stable");
       for (const node of plan.nodes) {
-        const names = distribution.images(plan, node).map(({ name }) => name.split("/")[1]);
+        const names = distribution.guest.images(plan, node).map(({ name }) => name.split("/")[1]);
         for (const name of ["busybox:stable", `pause:${pause}`, `kube-proxy:v${exact}`])
           assert.ok(names.includes(name));
       }
@@ -52,16 +52,16 @@ describe("the kubernetes distribution", () => {
 
     it(`preloads and drains a ${version} node with the programs that it has`, () => {
       const { plan, distribution } = lab(version);
-      assert.match(calls(preloadScript(distribution.runtime(plan))), new RegExp(`^(${puller} .*\n){3,4}$`));
+      assert.match(calls(preloadScript(distribution.guest.runtime(plan))), new RegExp(`^(${puller} .*\n){3,4}$`));
       const has = `ctr() { [ "$4" = list ] && echo name type id; }; docker() { [ "$1" = inspect ] && echo 'id [name]'; }\n`;
-      assert.equal(calls(has + preloadScript(distribution.runtime(plan))), "");
-      assert.match(calls(distribution.drain(plan, plan.nodes[1])), new RegExp(` drain ${drainFlag} `));
+      assert.equal(calls(has + preloadScript(distribution.guest.runtime(plan))), "");
+      assert.match(calls(distribution.installer.drain(plan, plan.nodes[1])), new RegExp(` drain ${drainFlag} `));
     });
   }
 
   it("keeps the inventory variables of a 1.34 lab", () => {
     const { plan, distribution } = lab();
-    assert.deepEqual(distribution.variables(plan), {
+    assert.deepEqual(distribution.installer.variables(plan), {
       ansible_user: "debian",
       ansible_become: true,
       ansible_python_interpreter: "/usr/bin/python3",

@@ -4,18 +4,18 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import execa from "execa";
 import { parse } from "yaml";
-import { addonsOf } from "../../addons";
-import { neverDeployed } from "../../addons/kubesphere/helm";
-import { IMAGES } from "../../addons/kubesphere/images";
-import { readLog } from "../../addons/kubesphere/log";
-import { diagnose } from "../../diagnose";
-import { blueprint } from "../../distributions";
-import { needsOf } from "../../distributions/needs";
-import { blobPath } from "../../host/artefacts/blobs";
-import { obtainImages } from "../../host/artefacts/images";
-import { sourceFindings } from "../../host/preflight/sources";
-import { findProgram } from "../../host/programs";
-import type { RawConfig } from "../../plan/schema";
+import { addonsOf } from "../../components/addons";
+import { IMAGES } from "../../components/addons/kubesphere/images";
+import type { RawConfig } from "../../components/config/schema";
+import { blueprint } from "../../components/distributions";
+import { requirementsOf } from "../../components/distributions/requirements";
+import { neverDeployed } from "../../provider/addons/kubesphere/helm";
+import { readLog } from "../../provider/addons/kubesphere/log";
+import { blobPath } from "../../provider/cache/blobs";
+import { obtainImages } from "../../provider/cache/images";
+import { diagnose } from "../../provider/diagnose";
+import { findProgram } from "../../provider/host/programs";
+import { sourceFindings } from "../../provider/preflight/sources";
 import { BANNER, BEGUN, FINISHED, monitoringFailedWith, STALE } from "../addons/kubesphere-logs";
 import { scratchFolder } from "../support/project";
 
@@ -86,7 +86,7 @@ describe("KubeSphere's objects", () => {
   });
 
   it("have every image listed in the docs", () => {
-    const page = readFileSync("docs/addons/kubesphere.md", "utf8").split(/\s+/);
+    const page = readFileSync("docs/guides/addons/kubesphere.md", "utf8").split(/\s+/);
     assert.deepEqual(
       IMAGES.filter((name) => !page.includes(name)),
       [],
@@ -135,7 +135,7 @@ describe("KubeSphere's archive", () => {
   let archive: string;
   const quiet = () => undefined;
   const needs = (path: string) => {
-    const all = needsOf(lab({ archive: path }), "lab");
+    const all = requirementsOf(lab({ archive: path }), "lab");
     return { ...all, artefacts: [], mirrors: [], images: all.images.filter(({ from }) => from.kind === "saved") };
   };
   const problems = async (path: string) =>

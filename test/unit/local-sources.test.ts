@@ -3,17 +3,17 @@ import { createHash } from "node:crypto";
 import { chmodSync, readFileSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import execa from "execa";
-import { blueprint } from "../../distributions";
-import { needsOf } from "../../distributions/needs";
-import { obtainFolder } from "../../host/artefacts";
-import { blobPath } from "../../host/artefacts/blobs";
-import { hasImage, imageFolder, obtainImages } from "../../host/artefacts/images";
-import { STAMP_FILE, stampedImage, stampOf } from "../../host/artefacts/stamps";
-import { findProgram } from "../../host/programs";
-import { pause } from "../../host/wait";
-import { fileFrom, type Image } from "../../plan/artefact";
-import { digest } from "../../plan/digest";
-import { publishedImage } from "../../plan/images";
+import { fileFrom, type Image } from "../../common/artefact";
+import { digest } from "../../common/digest";
+import { publishedImage } from "../../common/images";
+import { STAMP_FILE, stampedImage, stampOf } from "../../common/stamps";
+import { blueprint } from "../../components/distributions";
+import { requirementsOf } from "../../components/distributions/requirements";
+import { obtainFolder } from "../../provider/cache";
+import { blobPath } from "../../provider/cache/blobs";
+import { hasImage, imageFolder, obtainImages } from "../../provider/cache/images";
+import { findProgram } from "../../provider/host/programs";
+import { pause } from "../../provider/host/wait";
 import { makeProvider } from "../../provider/provider";
 import { handlers } from "../../provider/resources";
 import { archiveOf, useFileServer, writeFiles } from "../support/file-server";
@@ -80,7 +80,7 @@ describe("a local source", () => {
     installer: ["inst.tar", "inst.tar"],
     guestImage: ["guest.qcow2", "guest.qcow2"],
     rpms: ["rpms", "rpms/Packages/origin.rpm"],
-    images: ["images", `images/${needsOf(blueprint({}, "test"), "lab").images[0].name}/manifest.json`],
+    images: ["images", `images/${requirementsOf(blueprint({}, "test"), "lab").images[0].name}/manifest.json`],
   };
   for (const [key, [source, file]] of Object.entries(FILES)) {
     it(`as sources.${key} counts by its content in the prepared image's key`, async () => {
@@ -88,7 +88,9 @@ describe("a local source", () => {
       const keys = [];
       for (const letter of "aba") {
         await overwrite(join(folder, file), large(letter));
-        keys.push(digest(needsOf(blueprint({ sources: { [key]: join(folder, source) } }, "test"), "lab").layer));
+        keys.push(
+          digest(requirementsOf(blueprint({ sources: { [key]: join(folder, source) } }, "test"), "lab").preparedImage),
+        );
       }
       assert.deepEqual([keys[0] === keys[1], keys[0] === keys[2]], [false, true]);
     });

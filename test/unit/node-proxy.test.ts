@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as pulumi from "@pulumi/pulumi";
 import { isRpcSecret, unwrapRpcSecret } from "@pulumi/pulumi/runtime/rpc";
+import type { RawConfig } from "../../components/config/schema";
 import { Lab } from "../../components/lab";
-import type { RawConfig } from "../../plan/schema";
 
 const MASTER = "192.168.123.159";
 const OWN = `localhost,127.0.0.1,${MASTER},192.168.123.1,192.168.123.0/24,.okd.test`;

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
-import { blueprint } from "../../distributions";
-import { needsOf } from "../../distributions/needs";
-import { allOkdSources } from "../../distributions/okd/all-sources";
-import { entriesOf } from "../../host/artefacts/usage";
-import { referencesOf, withRepositoryFallbacks } from "../../plan/fallbacks";
-import { readStackFile } from "../../plan/stack-file";
+import { referencesOf, withRepositoryFallbacks } from "../../common/fallbacks";
+import { readStackFile } from "../../components/config/stack-file";
+import { blueprint } from "../../components/distributions";
+import { allOkdSources } from "../../components/distributions/okd/all-sources";
+import { requirementsOf } from "../../components/distributions/requirements";
+import { entriesOf } from "../../provider/cache/usage";
 
 const yumAddresses = (script: string): string[] => script.match(/(?<=^baseurl=|^ +)https?:\S+/gm) ?? [];
 
@@ -19,9 +19,9 @@ describe("the list of all OKD's sources", () => {
       .filter(({ plan }) => plan.distribution === "okd");
     assert.ok(labs.length > 3);
     for (const lab of labs) {
-      const { artefacts, client, images } = needsOf(lab, "test");
+      const { artefacts, client, images } = requirementsOf(lab, "test");
       assert.deepEqual(all.downloads, [...artefacts, client]);
-      const addresses = yumAddresses(lab.distribution.prepare(lab.plan, lab.plan.nodes[0]));
+      const addresses = yumAddresses(lab.distribution.guest.prepare(lab.plan, lab.plan.nodes[0]));
       assert.deepEqual(
         all.repositories,
         addresses.map((address) => `${address}repodata/repomd.xml`),
@@ -65,25 +65,28 @@ describe("the second source of Origin's RPMs", () => {
 
   it("comes after the vaults, for nodes and for the builder, with signatures checked", () => {
     for (const script of [
-      distribution.prepare(plan, plan.nodes[1]),
-      withRepositoryFallbacks(distribution.bake(plan)),
+      distribution.guest.prepare(plan, plan.nodes[1]),
+      withRepositoryFallbacks(distribution.image.script(plan)),
     ]) {
       const [section] = /\[okd-lab-origin\][^[]*/.exec(script) ?? [""];
       assert.deepEqual(yumAddresses(section).slice(2), [OTHER]);
       assert.match(section, /^failovermethod=priority\nenabled=1\ngpgcheck=1$/m);
     }
-    assert.ok(!distribution.mirrors(plan).join().includes(OTHER), "it must not hide that the vaults are out of reach");
+    assert.ok(
+      !distribution.image.mirrors(plan).join().includes(OTHER),
+      "it must not hide that the vaults are out of reach",
+    );
   });
 
   it("is not added to the user's own mirror", () => {
     const own = blueprint({ sources: { rpms: "https://mirror.test/7" } }, "test").plan;
-    assert.deepEqual(yumAddresses(distribution.prepare(own, own.nodes[0])), ["https://mirror.test/7"]);
+    assert.deepEqual(yumAddresses(distribution.guest.prepare(own, own.nodes[0])), ["https://mirror.test/7"]);
   });
 });
 
 describe("the cache's names", () => {
   it("are those of the first release for the sandbox's guest image", () => {
-    const today = entriesOf(needsOf(blueprint({ distribution: "kubernetes" }, "test"), "lab"));
+    const today = entriesOf(requirementsOf(blueprint({ distribution: "kubernetes" }, "test"), "lab"));
     assert.ok(today.includes("debian-guest-image-be538b0863fd2220"), today.join());
   });
 
@@ -97,7 +100,7 @@ describe("the cache's names", () => {
   ];
   for (const [components, entries] of released) {
     it(`are those of the first release for OKD, with ${components.length} components`, () => {
-      const today = entriesOf(needsOf(blueprint({ install: { components } }, "test"), "lab"));
+      const today = entriesOf(requirementsOf(blueprint({ install: { components } }, "test"), "lab"));
       for (const entry of entries) assert.ok(today.includes(entry), entry);
     });
   }

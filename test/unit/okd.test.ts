@@ -3,11 +3,11 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
-import { blueprint } from "../../distributions";
-import { inspectionVariables } from "../../distributions/inspection";
-import { repositories } from "../../distributions/okd/sources";
-import { hostsScript } from "../../distributions/scripts";
-import type { RawConfig } from "../../plan/schema";
+import type { RawConfig } from "../../components/config/schema";
+import { blueprint } from "../../components/distributions";
+import { inspectionVariables } from "../../components/distributions/inspection";
+import { repositories } from "../../components/distributions/okd/sources";
+import { hostsScript } from "../../components/distributions/scripts";
 import { DEFAULT_IMAGES } from "../fixtures/images";
 import { scratchFolder } from "../support/project";
 
@@ -17,11 +17,12 @@ function lab(raw: RawConfig = {}) {
     plan,
     distribution,
     images: (index: number) =>
-      distribution
+      distribution.guest
         .images(plan, plan.nodes[index])
         .map(({ name }) => name)
         .sort(),
-    group: (joining?: number) => parse(distribution.inventory(plan, plan.nodes[joining ?? -1])).all.children.OSEv3,
+    group: (joining?: number) =>
+      parse(distribution.installer.inventory(plan, plan.nodes[joining ?? -1])).all.children.OSEv3,
   };
 }
 
@@ -48,7 +49,7 @@ describe("the okd distribution", () => {
   it("skips the installer's check of packages, which a prepared image cannot pass, without a new install", () => {
     const { plan, distribution, group } = lab();
     assert.ok(group().vars.openshift_disable_check.includes("package_availability"));
-    assert.doesNotMatch(JSON.stringify(distribution.variables(plan)), /package_availability/);
+    assert.doesNotMatch(JSON.stringify(distribution.installer.variables(plan)), /package_availability/);
   });
 
   it("lets a node pass its checks without monitoring's images from docker.io/openshift, and with no other", () => {
@@ -74,9 +75,9 @@ describe("the okd distribution", () => {
   for (const [variables, more] of controlPackages) {
     it(`gives a master and the prepared image what the installer uses for ${JSON.stringify(variables)}`, () => {
       const { plan, distribution } = lab({ install: { variables } });
-      const [master, worker] = plan.nodes.map((node) => distribution.prepare(plan, node));
+      const [master, worker] = plan.nodes.map((node) => distribution.guest.prepare(plan, node));
       const wanted = `\nPACKAGES=(NetworkManager docker 'ansible-2.9*' openssl${more})\n`;
-      for (const script of [master, distribution.bake(plan)]) assert.ok(script.includes(wanted));
+      for (const script of [master, distribution.image.script(plan)]) assert.ok(script.includes(wanted));
       assert.ok(worker.includes("\nPACKAGES=(NetworkManager docker)\n"));
     });
   }
@@ -115,7 +116,7 @@ describe("the okd distribution", () => {
       install: { variables: { openshift_master_api_port: 443, openshift_release: "3.11.0" } },
     });
     assert.equal(group().vars.openshift_release, "3.11.0");
-    assert.equal(distribution.endpoints(plan).apiPort, 443);
+    assert.equal(distribution.access.endpoints(plan).apiPort, 443);
   });
 
   it("has a fallback for every repository, or the user's mirror alone", () => {
@@ -134,7 +135,7 @@ describe("the okd distribution", () => {
     const file = join(scratchFolder(), "htpasswd");
     writeFileSync(file, "1.0:a\nadmin2:b");
     for (const user of ["admin", "admin", "1"]) {
-      const script = distribution.passwords(plan)?.store(user, "$2b$10$x") ?? "";
+      const script = distribution.access.passwords(plan)?.store(user, "$2b$10$x") ?? "";
       execFileSync("bash", ["-s"], { input: script.replace("/etc/origin/master/htpasswd", file) });
     }
     assert.equal(readFileSync(file, "utf8"), "1.0:a\nadmin2:b\n1:$2y$10$x\n");

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { ensureToolchain } from "../../toolchain";
-import { warnOfPluginsOnPath } from "../../toolchain/official";
-import { OLDEST_PULUMI } from "../../toolchain/version";
+import { ensureToolchain } from "../../cli/setup";
+import { warnOfPluginsOnPath } from "../../cli/setup/official";
+import { OLDEST_PULUMI } from "../../cli/setup/version";
 import { useFileServer, writeFiles } from "../support/file-server";
 import { scratchFolder } from "../support/project";
 

@@ -1,16 +1,16 @@
 import assert from "node:assert/strict";
-import { diagnose } from "../../diagnose";
-import { CAUSES } from "../../diagnose/causes";
-import { blueprint } from "../../distributions";
-import { readFolder } from "../../distributions/files";
-import { needsOf } from "../../distributions/needs";
-import { capacityFindings } from "../../host/preflight/capacity";
-import { fault, type Finding, findingLine } from "../../host/preflight/findings";
-import { clashFindings } from "../../host/preflight/subnet";
-import type { RawConfig } from "../../plan/schema";
+import type { RawConfig } from "../../components/config/schema";
+import { blueprint } from "../../components/distributions";
+import { readFolder } from "../../components/distributions/files";
+import { requirementsOf } from "../../components/distributions/requirements";
+import { diagnose } from "../../provider/diagnose";
+import { CAUSES } from "../../provider/diagnose/causes";
+import { capacityFindings } from "../../provider/preflight/capacity";
+import { type CheckResult, fault, resultLine } from "../../provider/preflight/results";
+import { clashFindings } from "../../provider/preflight/subnet";
 
-const needs = (raw: RawConfig = {}) => needsOf(blueprint(raw, "test"), "lab");
-const faults = (found: Finding[]) =>
+const needs = (raw: RawConfig = {}) => requirementsOf(blueprint(raw, "test"), "lab");
+const faults = (found: CheckResult[]) =>
   found.flatMap(({ status, check }) => (status === "ok" ? [] : `${status} ${check}`));
 
 describe("the preflight", () => {
@@ -61,7 +61,7 @@ describe("the preflight", () => {
   }
 
   it("uses only causes that the diagnosis has, in lines that it reads back", () => {
-    const scripts = Object.values(readFolder("distributions")).join("\n");
+    const scripts = Object.values(readFolder("components/distributions")).join("\n");
     const used = [...scripts.matchAll(/^check (?:"[^"]+"|\w+) (\S+)|echo "(?:warning: )?\[([a-z-]+)\] /gm)].map(
       (found) => found[1] ?? found[2],
     );
@@ -69,7 +69,7 @@ describe("the preflight", () => {
     for (const cause of used) {
       assert.ok(cause in CAUSES, cause);
       assert.equal(
-        diagnose(`error: no\n  ${findingLine({ ...fault("a", cause, "said"), node: "node01" })}`).cause,
+        diagnose(`error: no\n  ${resultLine({ ...fault("a", cause, "said"), node: "node01" })}`).cause,
         cause,
       );
     }

@@ -2,12 +2,13 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import cache from "../../cli/commands/cache";
-import { blueprint } from "../../distributions";
-import { needsOf } from "../../distributions/needs";
-import { addingBlobs, blobPath } from "../../host/artefacts/blobs";
-import { cached, entryName, forget } from "../../host/artefacts/cache";
-import { noteUse } from "../../host/artefacts/usage";
-import { cachePath } from "../../host/paths";
+import { entryName } from "../../common/artefact";
+import { cachePath } from "../../common/paths";
+import { blueprint } from "../../components/distributions";
+import { requirementsOf } from "../../components/distributions/requirements";
+import { addingBlobs, blobPath } from "../../provider/cache/blobs";
+import { cached, forget } from "../../provider/cache/cache";
+import { noteUse } from "../../provider/cache/usage";
 import { writeFiles } from "../support/file-server";
 import { scratchFolder } from "../support/project";
 
@@ -74,7 +75,7 @@ describe("the cache command", () => {
 
   for (const content of ["", '{"name": "a", "entr', "null", '{"name": "a"}']) {
     it(`lists, and prunes nothing, when a built lab's note is ${JSON.stringify(content)}`, async () => {
-      await noteUse(needsOf(blueprint({}, "test"), "elsewhere-dev"));
+      await noteUse(requirementsOf(blueprint({}, "test"), "elsewhere-dev"));
       const note = cachePath("labs", readdirSync(cachePath("labs"))[0]);
       writeFileSync(note, content);
       assert.match(await lab("list"), /is damaged[^]*old thing .* perhaps a built lab/);

@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
-import { publicSources } from "../../cli/public-sources";
-import { blueprint } from "../../distributions";
-import { needsOf } from "../../distributions/needs";
-import type { Artefact } from "../../plan/artefact";
-import { addressesOf, referencesOf } from "../../plan/fallbacks";
-import { fullImageName } from "../../plan/images";
-import { COMPONENTS, type RawConfig } from "../../plan/schema";
-import { readStackFile } from "../../plan/stack-file";
+import { publicSources } from "../../cli/setup/public-sources";
+import type { Artefact } from "../../common/artefact";
+import { addressesOf, referencesOf } from "../../common/fallbacks";
+import { fullImageName } from "../../common/images";
+import { COMPONENTS, type RawConfig } from "../../components/config/schema";
+import { readStackFile } from "../../components/config/stack-file";
+import { blueprint } from "../../components/distributions";
+import { requirementsOf } from "../../components/distributions/requirements";
 
 function addressesIn(artefact: Artefact): string[] {
   if (artefact.kind === "build") return Object.values(artefact.needs ?? {}).flatMap(addressesIn);
@@ -18,9 +18,9 @@ function addressesIn(artefact: Artefact): string[] {
 /** All that the lab takes from a place that its stack file does not name itself. */
 function publicNeeds(raw: RawConfig) {
   const lab = blueprint({ ...raw, sources: undefined }, "test");
-  const { artefacts, client, images, mirrors } = needsOf(lab, "test");
+  const { artefacts, client, images, mirrors } = requirementsOf(lab, "test");
   const named = [...lab.plan.extraImages, ...(lab.plan.addons.registry?.images ?? [])];
-  const ours = [...images, ...Object.values(lab.distribution.tools(lab.plan))].filter(
+  const ours = [...images, ...Object.values(lab.distribution.guest.tools(lab.plan))].filter(
     ({ name, setting }) => !setting && !named.includes(name),
   );
   return [

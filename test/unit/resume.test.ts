@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { AnsibleLog, describeFailure } from "../../diagnose/ansible-log";
-import { nextAttempt } from "../../diagnose/phases";
-import { blueprint } from "../../distributions";
+import { blueprint } from "../../components/distributions";
+import { AnsibleLog, describeFailure } from "../../provider/diagnose/ansible-log";
+import { nextAttempt } from "../../provider/diagnose/phases";
 
 function after(text: string, raw = {}, playbooks = "playbooks/deploy_cluster.yml") {
   const { plan, distribution } = blueprint(raw, "test");
-  const { phases } = distribution.runs(plan).install;
+  const { phases } = distribution.installer.playbooks(plan).install;
   const log = new AnsibleLog(phases);
   for (const line of `=== playbooks ${playbooks}\n${text}`.split("\n")) log.read(line);
   const next = nextAttempt(log, phases);

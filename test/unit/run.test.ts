@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { run, tryRun } from "../../host/run";
+import { run, tryRun } from "../../provider/host/run";
 
 describe("running a program", () => {
   it("gives the status of one that ends without reading its input", async () => {

@@ -1,15 +1,15 @@
 import assert from "node:assert/strict";
 import { parse } from "yaml";
-import { blueprint } from "../../distributions";
-import { proxyScripts } from "../../distributions/inspection";
-import { chooseProxy, proxyUrl } from "../../plan/proxy";
-import { redact, redacting } from "../../plan/redact";
+import { redact, redacting } from "../../common/redact";
+import { chooseProxy, proxyUrl } from "../../components/config/proxy";
+import { blueprint } from "../../components/distributions";
+import { proxyScripts } from "../../components/distributions/inspection";
 import { awkwardText, fc } from "../support/property";
 
 describe("a proxy", () => {
   const lab = (proxy: object, more = {}) => blueprint({ proxy, ...more }, "test");
   const variables = ({ plan, distribution }: ReturnType<typeof lab>) =>
-    parse(distribution.inventory(plan)).all.children.OSEv3.vars;
+    parse(distribution.installer.inventory(plan)).all.children.OSEv3.vars;
 
   it("keeps any password, in a URL that needs no quoting", () => {
     fc.assert(

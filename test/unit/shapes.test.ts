@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { parse } from "yaml";
-import { blueprint } from "../../distributions";
-import { hostsLines } from "../../distributions/summary";
-import { loginArguments, tunnelFor } from "../../plan/remote";
+import { loginArguments, tunnelFor } from "../../common/remote";
+import { blueprint } from "../../components/distributions";
+import { hostsLines } from "../../components/distributions/summary";
 import { playbook } from "../../provider/resources/playbook";
 import { register } from "../support/mocks";
 
@@ -14,7 +14,7 @@ const THREE = roles({ node01: "worker", infra01: "infra", lb01: "lb", m3: "maste
 describe("a lab's shape", () => {
   const groups = (raw: Record<string, unknown>) => {
     const { plan, distribution } = blueprint(raw, "test");
-    const { hosts } = parse(distribution.inventory(plan)).all.children.OSEv3.children.nodes;
+    const { hosts } = parse(distribution.installer.inventory(plan)).all.children.OSEv3.children.nodes;
     return Object.values<Record<string, string>>(hosts).map((host) => host.openshift_node_group_name.slice(12));
   };
 
@@ -36,14 +36,14 @@ describe("a lab's shape", () => {
     const { plan, distribution } = lab;
     const having = (part: string) =>
       plan.nodes
-        .filter((node) => distribution.images(plan, node).some(({ name }) => name.includes(part)))
+        .filter((node) => distribution.guest.images(plan, node).some(({ name }) => name.includes(part)))
         .map(({ name }) => name);
     assert.deepEqual(
       [having("router"), having("etcd"), having("origin-pod").includes("lb01")],
       [["infra01"], ["m1", "m2", "m3"], false],
     );
     assert.match(hostsLines(lab).join("\n"), /^\S+ infra01.okd.test console.apps.okd.test /m);
-    assert.equal(distribution.endpoints(plan).consoleUrl, "https://lb01.okd.test:8443/console");
+    assert.equal(distribution.access.endpoints(plan).consoleUrl, "https://lb01.okd.test:8443/console");
   });
 
   it("stores the admin's password on each of three masters, and joins neither them nor the load balancer", async () => {

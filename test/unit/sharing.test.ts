@@ -12,13 +12,13 @@ import { effectOf } from "../../cli/diff/steps";
 import { readBlueprint } from "../../cli/invocation";
 import { privateValues } from "../../cli/private-values";
 import { sharedConfig, sharedText } from "../../cli/support-files";
-import { blueprint } from "../../distributions";
-import { ansibleYaml } from "../../distributions/inventory";
-import { LabError } from "../../plan/errors";
-import { isHarmless } from "../../plan/harmless";
-import { redacting } from "../../plan/redact";
-import { quote } from "../../plan/shell";
-import { readStackFile } from "../../plan/stack-file";
+import { LabError } from "../../common/errors";
+import { redacting } from "../../common/redact";
+import { quote } from "../../common/shell";
+import { isHarmless } from "../../components/config/harmless";
+import { readStackFile } from "../../components/config/stack-file";
+import { blueprint } from "../../components/distributions";
+import { ansibleYaml } from "../../components/distributions/inventory";
 import { type Place, PLACES, put, validValue, valuesWith, withPrefix } from "../support/markers";
 import { register } from "../support/mocks";
 import { scratchFolder } from "../support/project";
@@ -190,7 +190,7 @@ describe("what goes to other people", () => {
   it("shows all of the inventories that we write ourselves", () => {
     for (const name of ["okd", "kubernetes"]) {
       const { plan, distribution } = blueprint({ distribution: name, domain: "other.test" }, "test");
-      const inventory = distribution.inventory(plan);
+      const inventory = distribution.installer.inventory(plan);
       assert.equal(shareableInventories(inventory, inventory)[1], inventory);
     }
   });

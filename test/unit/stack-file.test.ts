@@ -1,8 +1,14 @@
 import assert from "node:assert/strict";
-import { blueprint } from "../../distributions";
-import { ansibleYaml } from "../../distributions/inventory";
-import { ConfigError, UsageError } from "../../plan/errors";
-import { MOST_BYTES, ownConfig, projectProblems, readStackFile, stackFileText } from "../../plan/stack-file";
+import { ConfigError, UsageError } from "../../common/errors";
+import {
+  MOST_BYTES,
+  ownConfig,
+  projectProblems,
+  readStackFile,
+  stackFileText,
+} from "../../components/config/stack-file";
+import { blueprint } from "../../components/distributions";
+import { ansibleYaml } from "../../components/distributions/inventory";
 
 const file = (...lines: string[]) => ["config:", ...lines.map((line) => `  ${line}`), ""].join("\n");
 const withVariables = (...lines: string[]) =>

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { mkdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { nearestPool } from "../../host/libvirt/pools";
-import { revertWarning } from "../../host/libvirt/snapshot";
-import { closedFolder } from "../../host/preflight/storage-path";
-import { installAdvice } from "../../host/programs";
-import { systemIn } from "../../host/systems";
+import { installAdvice } from "../../provider/host/programs";
+import { systemIn } from "../../provider/host/systems";
+import { nearestPool } from "../../provider/libvirt/pools";
+import { revertWarning } from "../../provider/libvirt/snapshot";
+import { closedFolder } from "../../provider/preflight/storage-path";
 import { writeFiles } from "../support/file-server";
 import { scratchFolder } from "../support/project";
 

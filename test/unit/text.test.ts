@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { parse } from "yaml";
-import { blueprint } from "../../distributions";
-import { ansibleYaml } from "../../distributions/inventory";
-import { texts, toXml } from "../../host/libvirt/xml";
-import { networkConfig, userData } from "../../plan/cloud-init";
-import { asInput, withVariables } from "../../plan/shell";
+import { networkConfig, userData } from "../../common/cloud-init";
+import { asInput, withVariables } from "../../common/shell";
+import { blueprint } from "../../components/distributions";
+import { ansibleYaml } from "../../components/distributions/inventory";
+import { texts, toXml } from "../../provider/libvirt/xml";
 import { awkwardText, fc } from "../support/property";
 
 describe("users' text stays text", () => {

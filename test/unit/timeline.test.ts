@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { label, slowest, timelineOf } from "../../cli/timeline/steps";
 import { timelineSvg } from "../../cli/timeline/svg";
-import { texts } from "../../host/libvirt/xml";
+import { texts } from "../../provider/libvirt/xml";
 
 const urn = (name: string) =>
   `urn:pulumi:dev::okd-lab::okd-lab:index:${/^lab-[a-z]\d*$/.test(name) ? "Domain" : "Step"}::${name}`;

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { RawConfig } from "../../plan/schema";
+import { command } from "../../cli/setup/command/command";
+import type { RawConfig } from "../../components/config/schema";
 import { makeProvider } from "../../provider/provider";
 import { handlers } from "../../provider/resources";
-import { command } from "../../toolchain/command/command";
 import { register } from "../support/mocks";
 import { scratchFolder } from "../support/project";
 

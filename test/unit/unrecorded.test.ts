@@ -8,7 +8,7 @@ import execa from "execa";
 import type { Pulumi } from "../../cli/pulumi";
 import { recover, revive } from "../../cli/recovery";
 import { readState } from "../../cli/state";
-import { ADMIN_BINDING } from "../../plan/kubeconfig";
+import { ADMIN_BINDING } from "../../common/kubeconfig";
 import { scratchFolder } from "../support/project";
 
 const NAMESPACE = "/api/v1/namespaces/etcd-operators";
@@ -71,7 +71,7 @@ describe("an up after a run was killed while the second of two Labs made its obj
     };
     const state = async () => readState(JSON.stringify({ deployment }));
     const found = await recover(
-      { backend: async () => backend, state, quietly: async () => "" } as unknown as Pulumi,
+      { backend: async () => backend, state, capture: async () => "" } as unknown as Pulumi,
       "dev",
     );
     assert.ok(found);

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { parseRecord } from "../../cli/snapshots/records";
 import { makeProvider } from "../../provider/provider";
 import { handlers } from "../../provider/resources";
+import { parseRecord } from "../../provider/snapshots/records";
 import { register } from "../support/mocks";
 
 /** The inputs of the default lab's resources in version 0.1.0, with the mocks' ids and without long texts. */

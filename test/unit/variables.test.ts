@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { parse } from "yaml";
-import { blueprint } from "../../distributions";
-import { ConfigError } from "../../plan/errors";
-import type { RawConfig } from "../../plan/schema";
+import { ConfigError } from "../../common/errors";
+import type { RawConfig } from "../../components/config/schema";
+import { blueprint } from "../../components/distributions";
 
 const lab = (variables: object, more: RawConfig = {}) => blueprint({ install: { variables }, ...more }, "test");
 
@@ -18,7 +18,7 @@ function problems(variables: object, more: RawConfig = {}) {
 
 function inventory({ plan, distribution }: ReturnType<typeof lab>) {
   const customTags = [{ tag: "!unsafe", resolve: (text: string) => text }];
-  return parse(distribution.inventory(plan), { customTags }).all.children.OSEv3;
+  return parse(distribution.installer.inventory(plan), { customTags }).all.children.OSEv3;
 }
 
 const master = { role: "master" };
@@ -177,13 +177,13 @@ describe("a user's inventory variables", () => {
 
   it("keeps the braces inside raw marks, so that a built lab's variables stay as they are", () => {
     const { plan, distribution } = lab({ a: ["{% raw %}{{ b }}{% endraw %}"] });
-    assert.deepEqual(distribution.variables(plan).a, ["{{ b }}"]);
-    assert.match(distribution.inventory(plan), /- !unsafe "\{\{ b \}\}"/);
+    assert.deepEqual(distribution.installer.variables(plan).a, ["{{ b }}"]);
+    assert.match(distribution.installer.inventory(plan), /- !unsafe "\{\{ b \}\}"/);
   });
 
   it("gives the console a public name that leads to the master", () => {
     const { plan, distribution } = lab({ openshift_master_cluster_public_hostname: "okd.192.168.123.159.nip.io" });
-    assert.equal(distribution.endpoints(plan).consoleUrl, "https://okd.192.168.123.159.nip.io:8443/console");
+    assert.equal(distribution.access.endpoints(plan).consoleUrl, "https://okd.192.168.123.159.nip.io:8443/console");
   });
 
   for (const own of ["docker_storage, package_version", ["docker_storage", "package_version"]]) {
@@ -191,7 +191,7 @@ describe("a user's inventory variables", () => {
       const made = lab({ openshift_disable_check: own });
       const all = ["docker_image_availability", "package_version", "package_availability", "docker_storage"];
       assert.deepEqual(inventory(made).vars.openshift_disable_check, all);
-      assert.deepEqual(made.distribution.variables(made.plan).openshift_disable_check, own);
+      assert.deepEqual(made.distribution.installer.variables(made.plan).openshift_disable_check, own);
     });
   }
 

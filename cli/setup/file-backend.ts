@@ -1,0 +1,63 @@
+/** Clears what a dead run has left in a `file://` backend: its lock, and half-written files. */
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { homedir, hostname } from "node:os";
+import { join } from "node:path";
+import { processName } from "../../common/processes";
+import { shortName } from "../../common/stack-name";
+import { pause } from "../../provider/host/wait";
+import { say } from "../invocation";
+import { projectName } from "../project";
+import { busy } from "../stack-lock";
+
+/** Undefined for what a kill has left of a lock while it was being written. */
+function holderOf(file: string): { pid: number; hostname: string } | undefined {
+  try {
+    return JSON.parse(readFileSync(file, "utf8")) as { pid: number; hostname: string };
+  } catch {
+    return undefined;
+  }
+}
+
+/** Undefined for a backend that is no folder. */
+export function folderOf(backend: string): string | undefined {
+  return /^file:\/\/([^?]*)/.exec(backend)?.[1]?.replace(/^~/, homedir());
+}
+
+/**
+ * Pulumi replaces a state file in one step, but rewrites the `.attrs` file beside it in place. A kill or a full disk
+ * can leave that empty, and Pulumi then fails on the whole stack with `EOF`. It does not miss one that is gone.
+ */
+export function clearEmptyAttributes(backend: string): void {
+  const root = folderOf(backend);
+  if (root === undefined) return;
+  for (const name of readdirSync(join(root, ".pulumi"), { recursive: true, encoding: "utf8" })) {
+    const file = join(root, ".pulumi", name);
+    if (name.endsWith(".attrs") && statSync(file, { throwIfNoEntry: false })?.size === 0) rmSync(file, { force: true });
+  }
+}
+
+/**
+ * Removes the locks that dead runs have left in a `file://` backend, and refuses any other. False for another backend,
+ * where a live run cannot be told from a dead one.
+ */
+export async function clearDeadLocks(backend: string, stack: string): Promise<boolean> {
+  const root = folderOf(backend);
+  if (root === undefined) return false;
+  const folder = join(root, ".pulumi/locks/organization", projectName(), shortName(stack));
+  for (const file of existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []) {
+    const holder = holderOf(file);
+    const age = Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+    if (holder?.hostname && holder.hostname !== hostname()) {
+      throw busy(stack, `A run on ${holder.hostname}`, `; or if it has died, run: pulumi cancel --stack ${stack}`);
+    }
+    if (holder?.pid && processName(holder.pid)?.includes("pulumi")) throw busy(stack, `Pulumi (process ${holder.pid})`);
+    // A lock that is being written just now will have its holder in a moment.
+    if (!file.endsWith(".attrs") && !holder?.pid && age >= 0 && age < 2000) {
+      await pause(2);
+      return clearDeadLocks(backend, stack);
+    }
+    if (holder?.pid) say(`Removing the lock of a run that has died (process ${holder.pid})`);
+    rmSync(file, { force: true });
+  }
+  return true;
+}

@@ -1,0 +1,57 @@
+/** What to tell a user whose state Pulumi cannot open: the file, and the way out. */
+import { LAB } from "../../common/command";
+import { LabError } from "../../common/errors";
+import { quote } from "../../common/shell";
+import { folderOf } from "./file-backend";
+import { contentOf, stateFile, UnreadableState } from "./local-state";
+import { passphraseFile, removalCommand, usersPassphrase } from "./passphrase";
+import type { StoredStack } from "./stack-owner";
+
+/** Undefined unless the stack is in a `file://` backend, and its file there is damaged. */
+export function damagedState(stored: StoredStack): LabError | undefined {
+  const root = folderOf(stored.backend.url ?? "");
+  if (root === undefined) return undefined;
+  const file = stateFile(stored, root);
+  if (contentOf(file) !== "damaged") return undefined;
+  const backup = `${file}.bak`;
+  const lines = [`The state file ${file} is cut off or damaged.`];
+  if (["resources", "empty"].includes(contentOf(backup))) {
+    lines.push(
+      "Pulumi has kept the version before it. Put that back, and bring it up to date:",
+      `  cp ${quote(backup)} ${quote(file)} && ${LAB} up --stack ${stored.stack} --refresh`,
+    );
+  } else {
+    lines.push(
+      `${backup} is missing or damaged too. Older versions may be in ${root}/.pulumi/backups/${stored.project}/${stored.stack}.`,
+    );
+  }
+  if (!stored.backend.local) {
+    lines.push("To remove the lab with its disks instead, delete the state file and run:");
+    return new LabError([...lines, `  ${removalCommand(stored)}`].join("\n"));
+  }
+  lines.push("To remove the lab with its disks instead, and start anew:");
+  return new UnreadableState([...lines, `  ${removalCommand(stored)}`].join("\n"));
+}
+
+function passphraseSource(): string {
+  return usersPassphrase() ?? passphraseFile();
+}
+
+/** For a stack of our own state folder. */
+export function wrongPassphrase(stored: StoredStack): LabError {
+  return new UnreadableState(
+    [
+      `The passphrase in ${passphraseSource()} does not open the secrets in ${stateFile(stored)}.`,
+      `Use the one that the lab was built with: put ${passphraseFile()} back from a backup, or correct PULUMI_CONFIG_PASSPHRASE.`,
+      "If it is lost for good, remove the lab with its disks, and start anew:",
+      `  ${removalCommand(stored)}`,
+    ].join("\n"),
+  );
+}
+
+export function wrongSalt(stackFile: string): LabError {
+  return new LabError(
+    `The encryptionsalt in ${stackFile} was made with another passphrase than the one in ${passphraseSource()}.\n` +
+      "Use that passphrase. If it is lost, delete that line and every secure: value from the file, and set those secrets again.",
+  );
+}

@@ -1,0 +1,1 @@
+export type AddonName = "etcd" | "kubesphere" | "nfs" | "registry";

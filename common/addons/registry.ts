@@ -1,0 +1,14 @@
+/** What the registry add-on tells its prover. */
+import type { Image } from "../artefact";
+
+export interface Copy {
+  image: Image;
+  /** Its name in the registry. */
+  as: string;
+}
+
+export interface RegistryFacts {
+  host: string;
+  /** Missing for the user's own registry, which only the nodes may be able to reach. */
+  own?: { namespace: string; probe: Copy; copies: Copy[] };
+}

@@ -1,0 +1,62 @@
+import type { AddonName } from "../../common/addons";
+import type { Image } from "../../common/artefact";
+import type { Problem } from "../../common/errors";
+import type { KubeObject } from "../../common/kube-object";
+import type { Node } from "../../common/node";
+import type { Plan } from "../config/plan";
+import type { Blueprint } from "../distributions/distribution";
+
+export type PlannedLab = Pick<Blueprint, "plan" | "distribution">;
+
+/** A script that runs as root on some nodes at once, and is safe to repeat. It may print findings. */
+export interface NodeStep {
+  name: string;
+  /** Continues "Could not ...". */
+  what: string;
+  /** Before the first playbook; or once the cluster runs, with its CA in `$CLUSTER_CA`, before or after the objects. */
+  when: "prepared" | "installed" | "proved";
+  nodes: Node[];
+  script: string;
+  /** Runs when the add-on is turned off, and before the step is done for another `subject`. */
+  undo?: string;
+  subject?: string;
+  secret?: boolean;
+  /** Whether `lab verify` runs it again. */
+  isCheck?: boolean;
+}
+
+/** What an add-on is made of. It only renders data. */
+export interface Parts<Facts> {
+  /** Preloaded on that node, and asked for before any VM is made. */
+  images(node: Node): Image[];
+  /** Asked for then too, and used by the prover. */
+  otherImages?: Image[];
+  /** Files of the user's that are not what they should be. They stop `up` before any VM is made, and no preview. */
+  fileProblems?: string[];
+  steps: NodeStep[];
+  /** Made stage by stage, and removed in the reverse order. */
+  objects: KubeObject[][];
+  /** All that its prover needs. A change of these, or of an object, proves the add-on again. */
+  facts: Facts;
+  /** For the stack's output `addons`, and the end of `up`. */
+  outputs?: Record<string, string>;
+}
+
+/** The user's data in one resource. Each loss is a clause with no full stop. */
+export interface Holding {
+  /** What is lost when the resource is deleted or replaced. */
+  losses: string[];
+  /** Whether making it in a lab that is in use loses the same. */
+  alsoWhenMade?: boolean;
+  /** What is lost when these nodes restart or go. */
+  whenNodesStop?(nodes: string): string;
+}
+
+export interface Addon<Name extends AddonName, Facts> {
+  /** Add-ons that must be proved first, if they are on. */
+  after?: AddonName[];
+  /** The steps and objects that hold the user's data, by name. */
+  holds: Record<string, Holding>;
+  problems(settings: NonNullable<Plan["addons"][Name]>, lab: PlannedLab): Problem[];
+  parts(settings: NonNullable<Plan["addons"][Name]>, lab: PlannedLab): Parts<Facts>;
+}

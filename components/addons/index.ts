@@ -1,0 +1,46 @@
+import type { AddonName } from "../../common/addons";
+import type { Problem } from "../../common/errors";
+import type { Addon, Holding, Parts, PlannedLab } from "./addon";
+import { etcd } from "./etcd";
+import { kubesphere } from "./kubesphere";
+import { nfs } from "./nfs";
+import { registry } from "./registry";
+
+/** Each comes after those that it may need. */
+const ADDONS: { [Name in AddonName]-?: Addon<Name, unknown> } = { nfs, registry, etcd, kubesphere };
+
+export interface EnabledAddon extends Parts<unknown> {
+  name: AddonName;
+  after: AddonName[];
+}
+
+function each<T>(lab: PlannedLab, use: (name: AddonName, addon: Addon<AddonName, unknown>, settings: never) => T): T[] {
+  return (Object.keys(ADDONS) as AddonName[]).flatMap((name) => {
+    const settings = lab.plan.addons[name];
+    return settings ? [use(name, ADDONS[name], settings as never)] : [];
+  });
+}
+
+export function addonProblems(lab: PlannedLab): Problem[] {
+  return each(lab, (_name, addon, settings) => addon.problems(settings, lab)).flat();
+}
+
+/** The add-ons that are on. */
+export function addonsOf(lab: PlannedLab): EnabledAddon[] {
+  return each(lab, (name, addon, settings) => {
+    const parts = addon.parts(settings, lab);
+    const images: EnabledAddon["images"] = (node) => (node.role === "lb" ? [] : parts.images(node));
+    return { name, after: addon.after ?? [], ...parts, images };
+  });
+}
+
+/** The user's data in an add-on's step or object of this name. The add-on need not be on. */
+export function addonHolding(addon: string, part: string): Holding | undefined {
+  if (!Object.hasOwn(ADDONS, addon)) return undefined;
+  const { holds } = ADDONS[addon as AddonName];
+  return Object.hasOwn(holds, part) ? holds[part] : undefined;
+}
+
+export function addonOutputs(lab: PlannedLab): Record<string, string> {
+  return Object.fromEntries(addonsOf(lab).flatMap(({ outputs = {} }) => Object.entries(outputs)));
+}

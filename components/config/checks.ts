@@ -1,0 +1,148 @@
+/** What is wrong with a plan whose single values are each fine. */
+import { nodeRange, overlap } from "../../common/addresses";
+import type { Problem } from "../../common/errors";
+import type { Node, Role, Size } from "../../common/node";
+import { formatMiB } from "../../common/size";
+import { hypervisorsOf, type Plan, withRole } from "./plan";
+import type { Environment } from "./proxy";
+import type { Config } from "./schema";
+import { templatesIn } from "./templates";
+import { isHostName } from "./values";
+
+/** What a distribution demands of a plan. */
+export interface Rules {
+  leastSize: Record<Role, Size>;
+  /** Ranges that the cluster uses inside, by what they are for. */
+  ranges(plan: Plan): Record<string, string>;
+  /** What is wrong with its mix of roles, which has a master. */
+  shapeProblem(plan: Plan): string | undefined;
+  problems(plan: Plan): Problem[];
+  warnings?(plan: Plan): Problem[];
+}
+
+export function nameProblems(plan: Plan): Problem[] {
+  return plan.nodes.flatMap((node, index) => {
+    const problem = (message: string): Problem[] => [{ key: `nodes.${node.name}`, message }];
+    if (!isHostName(node.name)) {
+      return problem("is not a usable host name. Use letters, digits and hyphens, with no dots and not only digits.");
+    }
+    if (node.fqdn.length > 63) {
+      return problem(`gives the host name ${node.fqdn}, over the limit of 63 characters. Shorten it or the domain.`);
+    }
+    const twice = plan.nodes.slice(0, index).some((other) => other.name === node.name);
+    return twice ? problem("is listed twice, since case does not count in host names. Rename one.") : [];
+  });
+}
+
+export function roleProblems(plan: Plan, rules: Rules): Problem[] {
+  const message = withRole(plan, "master").length
+    ? rules.shapeProblem(plan)
+    : "has no master. Give one node role: master.";
+  return message ? [{ key: "nodes", message }] : [];
+}
+
+export function addressProblems(plan: Plan): Problem[] {
+  const { cidr, gateway, dns } = plan.network;
+  const range = nodeRange(cidr);
+  const advice = `Give it a free address from ${range.from} to ${range.to}.`;
+  return plan.nodes.flatMap(({ name, address }, index) => {
+    const key = `nodes.${name}.address`;
+    const twin = plan.nodes.slice(0, index).find((other) => other.address === address && other.name !== name);
+    if (!range.has(address)) return [{ key, message: `is ${address}, not a node's address in ${cidr}. ${advice}` }];
+    const other = twin?.name ?? { [dns]: "the name server", [gateway]: "the gateway" }[address];
+    return other ? [{ key, message: `is ${address}, which ${other} has too. ${advice}` }] : [];
+  });
+}
+
+/** The three kinds of network exclude each other, and only a bridge spans hypervisors. */
+export function attachmentProblems({ network, nodes }: Config, plan: Plan, environment: Environment): Problem[] {
+  const { existing, bridge, mode, cidr, gateway, dns } = network;
+  const hypervisors = hypervisorsOf(plan, environment);
+  const onBridgeOnly = "is for network.bridge only. On a libvirt network it is the range's first address. Remove it.";
+  const wrong: [unknown, string, string][] = [
+    [existing && bridge, "bridge", "excludes network.existing. Remove one."],
+    [mode && (existing || bridge), "mode", "is for the lab's own network, not for one that it joins. Remove it."],
+    [bridge && !cidr, "cidr", `is needed with a bridge. Copy the range from: ip -4 route show dev ${bridge}`],
+    [gateway && !bridge, "gateway", onBridgeOnly],
+    [dns && !bridge, "dns", onBridgeOnly],
+    [gateway && cidr && !overlap(cidr, `${gateway}/32`), "gateway", `is ${gateway}, outside ${cidr}. Correct one.`],
+    [
+      hypervisors.length > 1 && !bridge,
+      "bridge",
+      `is needed, as the nodes are on ${hypervisors.length} hypervisors: ${hypervisors.join(", ")}. Name a bridge that joins them, such as br0.`,
+    ],
+  ];
+  const unplaced = Object.entries(bridge ? nodes : {}).filter(([, { address }]) => !address);
+  const needed = "is needed on a bridge, where the lab cannot see which are taken. Give one outside your DHCP range.";
+  return [
+    ...wrong.flatMap(([is, key, message]) => (is ? { key: `network.${key}`, message } : [])),
+    ...unplaced.map(([name]) => ({ key: `nodes.${name}.address`, message: needed })),
+  ];
+}
+
+/** The default role is easily overlooked, and a built lab cannot change its shape. */
+export function misnamedWorkers(plan: Plan): Problem[] {
+  return withRole(plan, "worker").flatMap(({ name }) => {
+    const role = /^(master|lb|infra)\d*$/.exec(name)?.[1];
+    return role ? { key: `nodes.${name}`, message: `is a worker, whatever its name. Did you mean role: ${role}?` } : [];
+  });
+}
+
+export function networkProblems(config: Config, plan: Plan, rules: Rules): Problem[] {
+  const key = "network.cidr";
+  const { cidr, existing } = plan.network;
+  if (existing && existing !== "default" && !config.network.cidr) {
+    return [{ key, message: `is needed to join ${existing}. Copy its range from: virsh net-dumpxml ${existing}` }];
+  }
+  const reserved = { loopback: "127.0.0.0/8", "link-local": "169.254.0.0/16", multicast: "224.0.0.0/3" };
+  return Object.entries({ ...reserved, ...rules.ranges(plan) })
+    .filter(([, range]) => overlap(cidr, range))
+    .map(([use, range]) => ({
+      key,
+      message: `is ${cidr}, which overlaps the ${use} range ${range}. Choose another, such as 192.168.123.0/24.`,
+    }));
+}
+
+const MEASURES = [
+  { key: "cpus", field: "cpus", show: String },
+  { key: "memory", field: "memoryMiB", show: formatMiB },
+  { key: "disk", field: "diskGiB", show: (gib: number) => `${gib}GiB` },
+] as const;
+
+/** Each names the key that the size came from: the node's own, or `machine`. */
+export function sizeProblems(config: Config, plan: Plan, rules: Rules, title: string): Problem[] {
+  const written = (node: Node): object =>
+    Object.entries(config.nodes).find(([name]) => name.toLowerCase() === node.name)?.[1] ?? {};
+  const problems = plan.nodes.flatMap((node) =>
+    MEASURES.filter(({ field }) => node[field] < rules.leastSize[node.role][field]).map(({ key, field, show }) => ({
+      key: key in written(node) ? `nodes.${node.name}.${key}` : `machine.${key}`,
+      message:
+        `is ${show(node[field])}, below the ${show(rules.leastSize[node.role][field])} that ${title} needs.` +
+        (plan.allowUndersized ? "" : " Raise it, or set allowUndersized: true to try anyway."),
+    })),
+  );
+  return problems.filter(({ key }, index) => problems.findIndex((other) => other.key === key) === index);
+}
+
+export function settingProblems(config: Config, plan: Plan): Problem[] {
+  const problems = Object.keys(plan.install.variables)
+    .filter((name) => !/^[A-Za-z_]\w*$/.test(name))
+    .map((name) => ({
+      key: `install.variables.${name}`,
+      message: "is not an Ansible variable name. Use letters, digits and underscores.",
+    }));
+  for (const key of templatesIn(config.install.variables, "install.variables")) {
+    const advice = "Write the value itself, or put {% raw %} and {% endraw %} around all of it to keep the braces.";
+    problems.push({
+      key,
+      message: `looks like a Jinja template, which the installer would get as plain text. ${advice}`,
+    });
+  }
+  for (const { name } of plan.nodes.filter(({ group }) => group && plan.distribution !== "okd")) {
+    problems.push({ key: `nodes.${name}.variables`, message: "is for OKD only. Remove it, or set distribution: okd." });
+  }
+  if (plan.sources.guestImageSha256 && !plan.sources.guestImage) {
+    problems.push({ key: "sources.guestImageSha256", message: "checks sources.guestImage. Set both or neither." });
+  }
+  return problems;
+}

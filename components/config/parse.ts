@@ -1,0 +1,52 @@
+import { closest, distance } from "fastest-levenshtein";
+import type { z } from "zod";
+import type { Problem } from "../../common/errors";
+import { isMap } from "../../common/is-map";
+import { valueAt } from "../../common/leaves";
+import { isHarmless } from "./harmless";
+import { type Config, type RawConfig, schema } from "./schema";
+
+type Path = PropertyKey[];
+
+/** A key with nothing after it counts as left out; a node with nothing after it is a default node. */
+function withoutBlanks(value: unknown, path: string[] = []): unknown {
+  if (!isMap(value) || path.join(".") === "install.variables") return structuredClone(value);
+  const entries = Object.entries(value)
+    .map(([key, child]) => [key, child ?? (path.join(".") === "nodes" ? {} : undefined)] as const)
+    .filter(([, child]) => child !== undefined);
+  return Object.fromEntries(entries.map(([key, child]) => [key, withoutBlanks(child, [...path, key])]));
+}
+
+function unknownKey(path: Path, key: string, known: string[]): Problem {
+  const [outer = "", inner] = key.split(".");
+  if (inner && known.includes(outer)) {
+    return { key: [...path, key].join("."), message: `must be nested, as in ${outer}: {${inner}: ...}` };
+  }
+  const nearest = closest(key, known);
+  const near = distance(key.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, key.length / 2);
+  const advice = near ? `Did you mean ${nearest}?` : `Remove it; the settings here are ${known.join(", ")}.`;
+  return { key: [...path, key].join("."), message: `is not a setting. ${advice}` };
+}
+
+function faults(issue: z.core.$ZodIssue, input: unknown): { path: Path; problem: Problem }[] {
+  const { path, message } = issue;
+  if (issue.code === "unrecognized_keys") {
+    return issue.keys.map((key) => ({ path: [...path, key], problem: unknownKey(path, key, message.split(", ")) }));
+  }
+  const key = path.join(".");
+  const value = valueAt(input, path);
+  const shown = isHarmless(path, value) ? `is ${JSON.stringify(value ?? null).slice(0, 80)}, but ` : "";
+  return [{ path, problem: { key, message: `${shown}${message}.` } }];
+}
+
+/** Reads what can be read. Faulty values fall back to their defaults, so that later checks can run too. */
+export function parseConfig(raw: RawConfig): { config: Config; problems: Problem[] } {
+  const input = withoutBlanks(raw);
+  const found = (schema.safeParse(input).error?.issues ?? []).flatMap((issue) => faults(issue, input));
+  for (const { path } of found.toReversed()) {
+    const parent = valueAt(input, path.slice(0, -1));
+    if (Array.isArray(parent)) parent.splice(Number(path.at(-1)), 1);
+    else Reflect.deleteProperty(parent as object, path.at(-1) ?? "");
+  }
+  return { config: schema.parse(input), problems: found.map(({ problem }) => problem) };
+}

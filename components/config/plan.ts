@@ -1,0 +1,82 @@
+import { addressFor, gatewayOf, macFor } from "../../common/addresses";
+import { type Node, type Role, ROLES } from "../../common/node";
+import type { Proxy } from "../../common/requirements";
+import { addons } from "./addon-settings";
+import { chooseProxy, type Environment } from "./proxy";
+import type { Config } from "./schema";
+import { withoutRawMarks } from "./templates";
+
+/** The lab that a config describes, with every default filled in. */
+export interface Plan extends Omit<Config, "nodes" | "machine" | "network" | "proxy"> {
+  proxy: Proxy;
+  network: Config["network"] & { cidr: string; gateway: string; dns: string };
+  /** By role, the masters first, and then by name. */
+  nodes: Node[];
+}
+
+/** KubeSphere needs a default StorageClass. */
+function withImplied(chosen: Config["addons"]): Config["addons"] {
+  return chosen.kubesphere && !chosen.nfs ? { ...chosen, nfs: addons.parse({ nfs: true }).nfs } : chosen;
+}
+
+export function makePlan({ nodes, machine, network, proxy, ...settings }: Config, environment: Environment): Plan {
+  const cidr = network.cidr ?? (network.existing === "default" ? "192.168.122.0/24" : "192.168.123.0/24");
+  const gateway = network.gateway ?? gatewayOf(cidr);
+  const planned = Object.entries(nodes).map(([key, node]): Node => {
+    const name = key.toLowerCase();
+    const group = node.variables?.openshift_node_group_name;
+    const address = node.address ?? addressFor(name, cidr);
+    return {
+      name,
+      fqdn: `${name}.${settings.domain}`,
+      role: node.role,
+      address,
+      mac: macFor(address),
+      cpus: node.cpus ?? machine.cpus,
+      memoryMiB: node.memory ?? machine.memory,
+      diskGiB: Math.ceil((node.disk ?? machine.disk) / 1024),
+      ...(node.libvirtUri && { libvirtUri: node.libvirtUri }),
+      ...(group && { group }),
+    };
+  });
+  const order = (node: Node): string => `${ROLES.indexOf(node.role)} ${node.name}`;
+  return {
+    ...settings,
+    install: { ...settings.install, variables: withoutRawMarks(settings.install.variables) },
+    addons: withImplied(settings.addons),
+    proxy: chooseProxy(proxy, environment),
+    network: { ...network, cidr, gateway, dns: network.dns ?? gateway },
+    nodes: planned.sort((a, b) => (order(a) < order(b) ? -1 : 1)),
+  };
+}
+
+/** The first, which runs the playbooks. */
+export function masterOf(plan: Plan): Node {
+  const master = plan.nodes.find((node) => node.role === "master");
+  if (!master) throw new Error("A checked plan has a master.");
+  return master;
+}
+
+export function withRole(plan: Plan, ...roles: Role[]): Node[] {
+  return plan.nodes.filter((node) => roles.includes(node.role));
+}
+
+/** The nodes that can join and leave a running cluster. */
+export function joinersOf(plan: Plan): Node[] {
+  return withRole(plan, "infra", "worker");
+}
+
+/** The cluster's nodes: all but the load balancer. */
+export function membersOf(plan: Plan): Node[] {
+  return withRole(plan, "master", "infra", "worker");
+}
+
+/** The hypervisor of this node, or else of the first master. */
+export function libvirtUriOf(plan: Plan, environment: Environment, node: Node = masterOf(plan)): string {
+  return node.libvirtUri ?? plan.libvirtUri ?? (environment.LIBVIRT_DEFAULT_URI || "qemu:///system");
+}
+
+/** Every hypervisor that has a node, the first master's first. */
+export function hypervisorsOf(plan: Plan, environment: Environment): string[] {
+  return [...new Set(plan.nodes.map((node) => libvirtUriOf(plan, environment, node)))];
+}

@@ -1,0 +1,120 @@
+/** The kinds of value in a stack file. Each message continues "KEY is VALUE, but ...". */
+import { z } from "zod";
+import { isAddress, isCidr, normalCidr, prefixOf } from "../../common/addresses";
+import { isUrl } from "../../common/artefact";
+import { fullImageName } from "../../common/images";
+import { formatMiB, parseMiB } from "../../common/size";
+import { exemptions, proxyUrl } from "./proxy";
+
+const LABEL = "[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?";
+const IMAGE_PART = "[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*";
+
+/** Pulumi hands scalars over as text and YAML does not, so every scalar is read from its text.
+ * `json` is the usual spelling, for editors. */
+function scalar<T>(expected: string, read: (text: string) => T | undefined, json: object = {}): z.ZodType<T> {
+  return z
+    .unknown()
+    .meta({ type: "string", ...json })
+    .transform((value, context) => {
+      const result = ["string", "number", "boolean"].includes(typeof value) ? read(String(value)) : undefined;
+      if (result !== undefined) return result;
+      context.addIssue({ code: "custom", message: `must be ${expected}` });
+      return z.NEVER;
+    });
+}
+
+/** A map with fixed keys. An unknown key's issue carries the known ones, for a suggestion. */
+export function section<Shape extends z.ZodRawShape>(shape: Shape, kind = "a map"): z.ZodObject<Shape, z.core.$strict> {
+  const keys = Object.keys(shape).join(", ");
+  return z.strictObject(shape, {
+    error: (issue) => (issue.code === "unrecognized_keys" ? keys : `must be ${kind} with the keys ${keys}`),
+  });
+}
+
+export function matching(
+  pattern: RegExp,
+  expected: string,
+  tidy: (text: string) => string = (text) => text,
+): z.ZodType<string> {
+  return scalar(expected, (text) => [tidy(text.trim())].find((tidied) => pattern.test(tidied)));
+}
+
+export function oneOf<const T extends string>(choices: readonly T[]): z.ZodType<T> {
+  return scalar(`one of ${choices.join(", ")}`, (text) => choices.find((each) => each === text.trim().toLowerCase()), {
+    enum: choices,
+  });
+}
+
+export function wholeNumber(least: number, most: number): z.ZodType<number> {
+  return scalar(
+    `a whole number from ${least} to ${most}`,
+    (text) => [Number(text)].find((number) => /^\d+$/.test(text.trim()) && number >= least && number <= most),
+    { type: "integer", minimum: least, maximum: most },
+  );
+}
+
+export function sizeMiB(least: number, most: number, example: string): z.ZodType<number> {
+  return scalar(`a size with its unit, such as ${example}, from ${formatMiB(least)} to ${formatMiB(most)}`, (text) =>
+    [parseMiB(text)].find((mib) => mib !== undefined && mib >= least && mib <= most),
+  );
+}
+
+export const flag = scalar(
+  "true or false",
+  (text) => [true, false].find((each) => String(each) === text.trim().toLowerCase()),
+  { type: "boolean" },
+);
+
+export const address = scalar("an IPv4 address such as 192.168.123.10", (text) => [text.trim()].find(isAddress));
+
+export const cidr = scalar("an IPv4 network from /8 to /29, such as 192.168.123.0/24", (text) =>
+  [text.trim()]
+    .filter((each) => isCidr(each) && prefixOf(each) >= 8 && prefixOf(each) <= 29)
+    .map(normalCidr)
+    .at(0),
+);
+
+/** A resolver takes a name of digits alone for an address. */
+export function isHostName(name: string): boolean {
+  return new RegExp(`^${LABEL}$`).test(name) && !/^(localhost|\d+|0x[0-9a-f]+)$/.test(name);
+}
+
+export const domain = matching(
+  new RegExp(`^(?:${LABEL}\\.)*(?=[a-z])${LABEL}$`),
+  "a DNS name such as okd.test: letters, digits and hyphens, with dots between the parts",
+  (text) => text.toLowerCase().replace(/\.$/, ""),
+);
+
+export const imageName = matching(
+  new RegExp(`^(?:[a-z0-9.-]+(?::\\d+)?/)?${IMAGE_PART}(?:/${IMAGE_PART})*(?::\\w[\\w.-]{0,127})?$`),
+  "an image name with a tag and no digest, such as quay.io/team/app:1.0",
+).transform(fullImageName);
+
+export const anyPassword = scalar("text on one line", (text) => [text].find((each) => /^\P{Cc}+$/u.test(each)));
+
+/** bcrypt reads no further than 72 bytes. */
+export const password = scalar("from 1 to 72 bytes on one line", (text) =>
+  /^\P{Cc}+$/u.test(text) && Buffer.byteLength(text) <= 72 ? text : undefined,
+);
+
+export const proxy = scalar("an http(s) URL such as http://proxy.example.com:3128, or none", (text) =>
+  text.trim().toLowerCase() === "none" ? "none" : proxyUrl(text.trim()),
+);
+
+/** A list, or one text with commas, as NO_PROXY has it. */
+export const hostList = z
+  .unknown()
+  .meta({ type: "array", items: { type: "string" } })
+  .transform((given, context) => {
+    const entries = exemptions([given].flat().join(","));
+    if (entries.every((entry) => /^(\*|[\w.:/-]+)$/.test(entry))) return entries;
+    context.addIssue({ code: "custom", message: "must be a list of host names, .domains and addresses" });
+    return z.NEVER;
+  });
+
+/** Credentials in a URL would show in previews and process lists. */
+export const source = scalar("an http(s) URL without a user or password in it, or a local path", (raw) => {
+  const text = raw.trim().replace(/(?<=.)\/+$/, "");
+  if (isUrl(text)) return URL.canParse(text) && !/^[^/]*\/\/[^/]*@|\s/.test(text) ? text : undefined;
+  return /^\P{Cc}+$/u.test(text) && !/^\w+:\/\//.test(text) ? text : undefined;
+});

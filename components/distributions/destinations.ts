@@ -1,0 +1,30 @@
+/** The servers of a lab that a workstation needs. The tunnel of a remote lab forwards to these and to nothing else. */
+import { type Destination, ROUTER_PORTS } from "../../common/remote";
+import { addonOutputs } from "../addons";
+import { withRole } from "../config/plan";
+import type { Blueprint } from "./distribution";
+
+/** The add-ons' servers that listen on a node. An add-on's output names such a server by its address and port. */
+function addonServers(lab: Blueprint): Destination[] {
+  return Object.values(addonOutputs(lab)).flatMap((output) => {
+    const [, host, port] = /^(?:https?:\/\/)?([\d.]+):(\d+)$/.exec(output) ?? [];
+    const node = lab.plan.nodes.find(({ address }) => address === host);
+    return node ? [{ address: node.address, port: Number(port), names: [node.fqdn] }] : [];
+  });
+}
+
+export function labDestinations(lab: Blueprint): Destination[] {
+  const { apiPort, router, routeDomain } = lab.distribution.access.endpoints(lab.plan);
+  // The API's port also serves the web console and the login page.
+  const api = withRole(lab.plan, "master", "lb").map(({ address, fqdn }) => ({
+    address,
+    port: apiPort,
+    names: [fqdn],
+  }));
+  const routes = ROUTER_PORTS.map((port) => ({
+    address: router.address,
+    port,
+    names: [router.fqdn, `.${routeDomain.toLowerCase()}`],
+  }));
+  return [...api, ...routes, ...addonServers(lab)];
+}

@@ -1,0 +1,144 @@
+import type { Artefact, Folder, Image } from "../../common/artefact";
+import type { CoreService } from "../../common/core-service";
+import type { Node } from "../../common/node";
+import type { Phase } from "../../common/playbook";
+import type { Rules } from "../config/checks";
+import type { Routing } from "../config/hosts";
+import type { Plan } from "../config/plan";
+
+/** A folder that a node needs before it is prepared. */
+export interface Upload extends Folder {
+  name: string;
+}
+
+/** One playbook, and how to carry on when it fails. */
+export interface PlaybookSpec {
+  playbook: string;
+  phases: Phase[];
+  /** Parts of the names of its tasks that wait for the control plane. The master's evidence is read meanwhile. */
+  waits: string[];
+}
+
+/** A distribution's part in the checks and the evidence of a node. */
+export interface NodeInspection {
+  /** Calls of `check`. */
+  checks: string;
+  /** Calls of `show`. */
+  evidence: string;
+  /** Services whose journal is evidence, beside the runtime's. */
+  units: string[];
+  /** Files that a node has once it is prepared, and once it is in the cluster. */
+  prepared: string;
+  installed: string;
+  leastFreeGB: number;
+  /** The ports that a master must reach on a node that joins, and the other way round. */
+  portsFrom: Record<"master" | "joiner", { tcp: number[]; udp: number[] }>;
+}
+
+/** What keeps a built cluster healthy. It rests on no config, so it serves any lab that the state has. */
+export interface Upkeep {
+  /** Where the pods run that a healthy cluster needs. */
+  namespaces: string[];
+  /** Paths of the certificates that a node may have, and what to do before one expires. */
+  certificates: string[];
+  renewal: string;
+  /** Where the cluster does not do it itself: a script for the master that approves these nodes' certificate requests. */
+  approve?(fqdns: string[]): string;
+}
+
+export interface Endpoints extends Routing {
+  apiPort: number;
+  consoleUrl?: string;
+  registryUrl?: string;
+  /** Every name under it leads to the router. */
+  routeDomain: string;
+}
+
+/** A kind of cluster. It only renders data, which the provider then runs. Scripts run as root and are safe to repeat. */
+export interface Distribution {
+  /** Its name in messages. */
+  title: string;
+  rules: Rules;
+  /** What it needs of the host that builds the lab. */
+  host: {
+    /** What its artefacts need on the host. */
+    programs: string[];
+    /** Whether its cluster is too old for the plugins that can be built from source. */
+    needsOfficialPulumi: boolean;
+    /** What an install writes to a node's disk. */
+    filledGiB: number;
+    /** What to try when its sources cannot be had. */
+    sourceAdvice?: string;
+    /** What to tell the user before an install on a host that lacks something. */
+    warnings(plan: Plan, host: { uplink: boolean }): string[];
+  };
+  /** The guest image, and what a prepared image adds to it. */
+  image: {
+    /** Copies of one file from where the nodes get packages, if they get any from outside. */
+    mirrors(plan: Plan): string[];
+    base(plan: Plan): Artefact;
+    /** The part of that which is the same for every lab and node. It has the uploads that are not the installer. */
+    script(plan: Plan): string;
+    /** Where a prepared image has a repository of its own: a file that shows it. */
+    ownRepository?: string;
+  };
+  /** What makes a booted machine ready for the installer. */
+  guest: {
+    /** The account on every node. */
+    user: string;
+    /** The service that runs containers. */
+    runtime(plan: Plan): "docker" | "containerd";
+    /** An image with a shell, `httpd`, `wget` and `nslookup`, and one with the program `registry`. */
+    tools(plan: Plan): { busybox: Image; registry: Image };
+    inspection(plan: Plan): NodeInspection;
+    uploads(plan: Plan, node: Node): Upload[];
+    /** A script that leaves the node with a running container runtime. */
+    prepare(plan: Plan, node: Node): string;
+    images(plan: Plan, node: Node): Image[];
+  };
+  /** The playbooks and their inventory. */
+  installer: {
+    /** The inventory's variables. They never depend on the workers or on a machine's size. */
+    variables(plan: Plan): Record<string, unknown>;
+    /** The settings that an installed cluster cannot change, by config key. */
+    fixedSettings(plan: Plan): Record<string, string>;
+    /** The whole cluster, or the control plane and one node that joins it. */
+    inventory(plan: Plan, joining?: Node): string;
+    /** Paths are inside the installer's folder. */
+    playbooks(plan: Plan): { prerequisites: PlaybookSpec; install: PlaybookSpec; join: PlaybookSpec };
+    /** A script that takes a node out of the cluster, from the master. */
+    drain(plan: Plan, node: Node): string;
+    /** Labels that a node must be given once it has joined. */
+    labels?(node: Node): Record<string, string>;
+  };
+  /** What the running cluster has, and what keeps it healthy. */
+  cluster: {
+    upkeep: Upkeep;
+    /** Whether pods need a security context constraint for more than the least. */
+    hasSccs?: boolean;
+    /** Where the cluster has a registry of its own: scripts for the master that move it to this claim, and back. */
+    registryStorage?(plan: Plan, claim: string): { script: string; undo: string };
+    /** Where the cluster has a router, a registry and consoles: those that must answer before it counts as up. */
+    coreServices?(plan: Plan): CoreService[];
+  };
+  /** How users get into the cluster. */
+  access: {
+    /** The folder on the master with `ca.crt` and `ca.key`. */
+    caFolder: string;
+    /** Where the cluster has passwords: a script that stores a bcrypt hash, and the path that trades one for a token. */
+    passwords(plan: Plan): { store(user: string, hash: string): string; loginPath: string } | undefined;
+    endpoints(plan: Plan): Endpoints;
+    /** A folder of programs for the workstation, and the one that stands in over SSH when they cannot be had. */
+    client(plan: Plan): { programs: Artefact; name: string; masterKubeconfig: string };
+  };
+}
+
+export const INSTALLER_FOLDER = "/opt/okd-lab/installer";
+export const PROXY_CA_FILE = "/opt/okd-lab/proxy-ca.crt";
+
+/** A checked plan with the distribution that renders it. */
+export interface Blueprint {
+  plan: Plan;
+  distribution: Distribution;
+  warnings: string[];
+}

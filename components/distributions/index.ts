@@ -1,0 +1,43 @@
+import { ConfigError, type Problem } from "../../common/errors";
+import type { DistributionName } from "../../common/node";
+import { addonProblems } from "../addons";
+import { checkConfig } from "../config";
+import { withStandIns } from "../config/encrypted";
+import { withRole } from "../config/plan";
+import type { RawConfig } from "../config/schema";
+import type { Blueprint, Distribution } from "./distribution";
+import { kubernetes } from "./kubernetes";
+import { okd } from "./okd";
+import { variableProblems } from "./variable-checks";
+
+const DISTRIBUTIONS: Record<DistributionName, Distribution> = { okd, kubernetes };
+
+export function distributionNamed(name: DistributionName): Distribution {
+  return DISTRIBUTIONS[name];
+}
+
+/** Throws one ConfigError with every problem, after any that the caller has already found. */
+export function blueprint(raw: RawConfig, where: string, found: Problem[] = []): Blueprint {
+  const known = withStandIns(raw);
+  const { plan, problems, warnings } = checkConfig(known.raw, DISTRIBUTIONS, process.env);
+  const distribution = DISTRIBUTIONS[plan.distribution];
+  // An add-on whose own setting could not be read would only be judged by our default.
+  const unread = (key: string): boolean => problems.some((each) => each.key.startsWith(key.split(".", 2).join(".")));
+  const ofAddons = addonProblems({ plan, distribution }).filter(({ key }) => !unread(key));
+  const judgesVariables = !unread("distribution") && withRole(plan, "master").length > 0;
+  const ofVariables = judgesVariables ? variableProblems(plan, distribution) : [];
+  // A value that is written wrongly is not judged a second time.
+  const reported = new Set(found.map(({ key }) => key));
+  const others = [...problems, ...ofVariables, ...ofAddons].filter(({ key }) => !reported.has(key));
+  const all = [
+    ...found,
+    ...known.judge(others.filter(({ anyValue }) => !anyValue)),
+    ...others.filter(({ anyValue }) => anyValue),
+  ];
+  if (all.length) throw new ConfigError(all, where);
+  return {
+    plan,
+    distribution,
+    warnings: [...known.notes, ...warnings].map(({ key, message }) => `${key} ${message}`),
+  };
+}

@@ -1,0 +1,180 @@
+/** OKD 3.11 on CentOS 7, installed by openshift-ansible. */
+import { LAB } from "../../../common/command";
+import { digest } from "../../../common/digest";
+import { publishedImage } from "../../../common/images";
+import type { Node } from "../../../common/node";
+import { withVariables } from "../../../common/shell";
+import { membersOf, type Plan, withRole } from "../../config/plan";
+import type { Distribution, Endpoints } from "../distribution";
+import { readText } from "../files";
+import { ansibleYaml, group } from "../inventory";
+import { drainScript } from "../scripts";
+import { coreServices } from "./core-services";
+import { images } from "./images";
+import { inspection } from "./inspection";
+import { hostVariables } from "./node-groups";
+import { OWN_REPOSITORY, packagesScript, preparedImageScript } from "./packages";
+import { CONTROL_PLANE_WAITS, INITIALIZATION, installPhases } from "./phases";
+import { problems, warnings } from "./refusals";
+import { frontOf, routerOf, shapeProblem } from "./shape";
+import { client, guestImage, mirrors, uploads } from "./sources";
+import { disabledChecks, DNSMASQ_FILE, fixedSettings, isOn, proxySettings, ranges, USER, variables } from "./variables";
+
+const MASTER_FOLDER = "/etc/origin/master";
+const KUBECONFIG = `${MASTER_FOLDER}/admin.kubeconfig`;
+const CLIENT = ["oc", `--config=${KUBECONFIG}`];
+const LEAST_SIZE = { cpus: 2, memoryMiB: 8192, diskGiB: 30 };
+
+function inventory(plan: Plan, joining?: Node): string {
+  const [masters, balancers] = [withRole(plan, "master"), withRole(plan, "lb")];
+  const named = (node: Node): object => hostVariables(plan, node);
+  const children = {
+    masters: group(masters),
+    etcd: group(masters),
+    ...(balancers.length && { lb: group(balancers) }),
+    nodes: group(joining ? masters : membersOf(plan), named),
+    ...(joining && { new_nodes: group([joining], named) }),
+  };
+  const vars = { openshift_disable_check: [] as string[], ...proxySettings(plan), ...variables(plan) };
+  // This list has the user's own in it. It stays the first key, since a changed inventory would not resume a failed run.
+  vars.openshift_disable_check = disabledChecks(plan);
+  return ansibleYaml({ all: { children: { OSEv3: { vars, children } } } });
+}
+
+function endpoints(plan: Plan): Endpoints {
+  const { openshift_master_api_port: port = 8443, openshift_master_default_subdomain: subdomain } = variables(plan);
+  const { openshift_master_cluster_public_hostname: publicName, openshift_public_hostname: masterName } =
+    variables(plan);
+  const monitoring = isOn(plan, "openshift_cluster_monitoring_operator_install")
+    ? ["grafana", "prometheus-k8s", "alertmanager-main"].map((name) => `${name}-openshift-monitoring`)
+    : [];
+  return {
+    apiPort: Number(port),
+    consoleUrl: `https://${publicName ?? masterName ?? frontOf(plan).fqdn}:${port}/console`,
+    router: routerOf(plan),
+    registryUrl: `https://docker-registry-default.${subdomain}`,
+    routeDomain: String(subdomain),
+    routes: ["console", "docker-registry-default", ...monitoring].map((name) => `${name}.${subdomain}`),
+  };
+}
+
+function passwords(plan: Plan): ReturnType<Distribution["access"]["passwords"]> {
+  const providers = JSON.stringify(variables(plan).openshift_master_identity_providers ?? []);
+  if (!providers.includes("HTPasswdPasswordIdentityProvider")) return undefined;
+  return {
+    // OKD does not know $2b$, which differs from $2y$ in name only.
+    store: (user, hash) =>
+      withVariables(
+        { ADMIN: user, HASH: hash.replace(/^\$2b\$/, () => "$2y$"), FILE: `${MASTER_FOLDER}/htpasswd` },
+        readText(__dirname, "guest/htpasswd.sh"),
+      ),
+    loginPath: "/oauth/authorize?client_id=openshift-challenging-client&response_type=token",
+  };
+}
+
+export const okd: Distribution = {
+  title: "OKD",
+  rules: {
+    leastSize: {
+      master: LEAST_SIZE,
+      lb: { ...LEAST_SIZE, cpus: 1, memoryMiB: 1024 },
+      infra: LEAST_SIZE,
+      worker: LEAST_SIZE,
+    },
+    ranges,
+    shapeProblem,
+    problems,
+    warnings,
+  },
+  host: {
+    programs: ["git"],
+    needsOfficialPulumi: true,
+    filledGiB: 10,
+    sourceAdvice: `A cluster that needs none of OKD's downloads is: ${LAB} up --stack sandbox`,
+    warnings: (plan, { uplink }) =>
+      uplink || plan.sources.rpms
+        ? []
+        : [
+            "The private hypervisor has no way out, so the nodes cannot reach CentOS's packages. " +
+              "Unless a prepared image has them, start the system's libvirtd, or name a local copy in sources.rpms.",
+          ],
+  },
+  image: {
+    mirrors,
+    base: guestImage,
+    script: preparedImageScript,
+    ownRepository: `${OWN_REPOSITORY}/repodata/repomd.xml`,
+  },
+  guest: {
+    user: USER,
+    runtime: () => "docker",
+    tools: ({ sources }) => ({
+      busybox: publishedImage("docker.io/library/busybox:1.28.0-glibc", sources.images),
+      registry: publishedImage("docker.io/library/registry:2.8.3", sources.images),
+    }),
+    inspection,
+    uploads,
+    prepare: (plan, node) =>
+      withVariables(
+        {
+          NAMESERVER: plan.network.dns,
+          DNSMASQ_FILE,
+          // The domain may be someone else's, and pods try every name under it first.
+          DNSMASQ: `local=/${plan.domain}/\naddress=/${endpoints(plan).routeDomain}/${routerOf(plan).address}`,
+        },
+        readText(__dirname, "guest/resolver.sh") + packagesScript(plan, node) + readText(__dirname, "guest/prepare.sh"),
+      ),
+    images,
+  },
+  installer: {
+    variables,
+    fixedSettings: fixedSettings,
+    inventory,
+    playbooks(plan) {
+      const wait = readText(__dirname, "guest/wait-for-control-plane.sh");
+      const phases = installPhases(plan, withVariables({ PORT: String(endpoints(plan).apiPort) }, wait));
+      return {
+        prerequisites: { playbook: "playbooks/prerequisites.yml", phases: [INITIALIZATION], waits: [] },
+        install: { playbook: "playbooks/deploy_cluster.yml", phases, waits: CONTROL_PLANE_WAITS },
+        // Its phases have no restart playbooks that keep to the new node, so it runs again whole.
+        join: {
+          playbook: "playbooks/openshift-node/scaleup.yml",
+          phases: phases.map(({ title, marker }) => ({ title, marker })),
+          waits: [],
+        },
+      };
+    },
+    drain: (_plan, node) => drainScript(node, CLIENT, ["adm", "drain", "--delete-local-data"]),
+  },
+  cluster: {
+    upkeep: {
+      namespaces: ["kube-system", "openshift-sdn", "openshift-node"],
+      certificates: [
+        ...["ca.crt", "master.server.crt", "admin.crt"].map((name) => `${MASTER_FOLDER}/${name}`),
+        ...["client", "server"].map((use) => `/etc/origin/node/certificates/kubelet-${use}-current.pem`),
+        "/etc/etcd/server.crt",
+      ],
+      renewal: `${LAB} start approves a node's new one. For a master's, see docs/guides/certificates.md.`,
+      approve: (NODES) =>
+        withVariables(
+          { NODES, CLIENT, APPROVE: ["adm", "certificate", "approve"] },
+          readText(__dirname, "guest/approve.sh"),
+        ),
+    },
+    hasSccs: true,
+    registryStorage(plan, claim) {
+      const oc = `${CLIENT.join(" ")} -n default`;
+      const set = `${oc} set volume dc/docker-registry --add --overwrite --name=registry-storage`;
+      // New variables run the installer again, which puts its emptyDir back. With their hash, this then runs again too.
+      const wait = `timeout 600 ${oc} rollout status dc/docker-registry # ${digest(variables(plan))}`;
+      return { script: `${set} --type=pvc --claim-name=${claim} && ${wait}`, undo: `${set} --type=emptyDir` };
+    },
+    coreServices: (plan) => coreServices(plan, endpoints(plan)),
+  },
+  access: {
+    caFolder: MASTER_FOLDER,
+    passwords,
+    endpoints,
+    client: (plan) => ({ programs: client(plan), name: "oc", masterKubeconfig: KUBECONFIG }),
+  },
+};

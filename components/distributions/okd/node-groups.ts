@@ -1,0 +1,147 @@
+/** The installer's node groups, which give nodes their labels, and the selectors that ask for those labels. */
+import type { Problem } from "../../../common/errors";
+import { isMap } from "../../../common/is-map";
+import type { Node } from "../../../common/node";
+import { membersOf, type Plan } from "../../config/plan";
+import { variableProblem } from "../inventory";
+import { duties, nodeGroup, shapeProblem } from "./shape";
+
+const roleLabel = (role: string): string => `node-role.kubernetes.io/${role}=true`;
+
+/** From roles/openshift_facts/defaults/main.yml. Each has a twin for CRI-O. */
+const DEFAULT_ROLES = {
+  master: ["master"],
+  infra: ["infra"],
+  compute: ["compute"],
+  "master-infra": ["master", "infra"],
+  "all-in-one": ["master", "infra", "compute"],
+};
+
+/** Labels by group. Undefined where the user's list is not one that the installer takes. */
+function groupsOf(plan: Plan): Map<string, string[]> | undefined {
+  const own = plan.install.variables.openshift_node_groups;
+  const groups = new Map<string, string[]>();
+  if (own === undefined) {
+    for (const [name, roles] of Object.entries(DEFAULT_ROLES)) {
+      for (const ending of ["", "-crio"]) groups.set(`node-config-${name}${ending}`, roles.map(roleLabel));
+    }
+    return groups;
+  }
+  if (!Array.isArray(own)) return undefined;
+  for (const group of own) {
+    if (!isMap(group) || typeof group.name !== "string" || !Array.isArray(group.labels)) return undefined;
+    if (groups.has(group.name)) return undefined;
+    groups.set(group.name, group.labels.map(String));
+  }
+  return groups;
+}
+
+function usesCrio(node: Node): boolean {
+  return node.group?.endsWith("-crio") ?? false;
+}
+
+/** A node's own variables in the inventory. A group for CRI-O only points the kubelet at it, and installs nothing. */
+export function hostVariables(plan: Plan, node: Node): Record<string, unknown> {
+  return { openshift_node_group_name: nodeGroup(plan, node), ...(usesCrio(node) && { openshift_use_crio: true }) };
+}
+
+const groupKey = (node: Node): string => `nodes.${node.name}.variables.openshift_node_group_name`;
+
+export function groupWarnings(plan: Plan): Problem[] {
+  const message = "runs this node's pods with CRI-O, which gets no preloaded images. The node must reach quay.io.";
+  return plan.nodes.filter(usesCrio).map((node) => ({ key: groupKey(node), message }));
+}
+
+function memberProblem(plan: Plan, node: Node, groups: Map<string, string[]>): Problem | undefined {
+  const labels = groups.get(nodeGroup(plan, node));
+  const problem = (ofName: string, ofList: string): Problem =>
+    node.group ? { key: groupKey(node), message: ofName } : variableProblem("openshift_node_groups", ofList);
+  if (!labels) {
+    return problem(
+      "names no node group. Use one such as node-config-compute, or define it in install.variables.openshift_node_groups.",
+      `lacks the group ${nodeGroup(plan, node)}, which ${node.name} is in. Add it, or name one of yours in ${groupKey(node)}.`,
+    );
+  }
+  const { master, infra } = duties(plan, node);
+  const needed = [...(master ? ["master"] : []), ...(infra ? ["infra"] : [])].map(roleLabel);
+  const missing = needed.find((label) => !labels.includes(label));
+  if (missing) {
+    return problem(
+      `names a group without the label ${missing}, which this node's work needs. Choose another, or add the label.`,
+      `lacks the label ${missing} in ${nodeGroup(plan, node)}, which ${node.name} needs. Add it.`,
+    );
+  }
+  if (node.group && !master && labels.includes(roleLabel("master"))) {
+    return { key: groupKey(node), message: "names a group of masters. Choose another, or set role: master." };
+  }
+  if (master && usesCrio(node)) {
+    return { key: groupKey(node), message: "names a group for CRI-O, but a master runs Docker. Leave out -crio." };
+  }
+  return undefined;
+}
+
+/** The variables that place the pods of something that the lab can install. */
+const SELECTORS = [
+  /^(osm_default_node|template_service_broker|ansible_service_broker_node)_selector$/,
+  /^openshift_(hosted_(infra|router|registry)|router|registry)_selector$/,
+  /^openshift_(cluster_monitoring_operator|cluster_autoscaler|metrics_server|descheduler_cronjob)_node_selector$/,
+  /^openshift_((web_)?console_nodeselector|management_nodeselector|build(defaults|overrides)_nodeselectors)$/,
+  // Fluentd's is left out, since the installer gives the nodes that label.
+  /^openshift_(logging_(es|kibana|curator)(_ops)?|metrics_(hawkular|cassandra|heapster))_nodeselector$/,
+];
+
+/** A map, `a=b,c=d`, or a map as text. Other kinds of term, such as `a!=b`, are not judged. */
+function wantedLabels(selector: unknown): string[] {
+  if (isMap(selector)) return Object.entries(selector).map((pair) => pair.join("="));
+  const text = String(selector ?? "").replace(/[{}"' ]/g, "");
+  const terms = text.replaceAll(":", "=").split(",");
+  return terms.filter((term) => /^[^=!]+=[^=]*$/.test(term));
+}
+
+function selectorsOf(plan: Plan): [name: string, selector: unknown][] {
+  const given = plan.install.variables;
+  const routers: unknown[] = Array.isArray(given.openshift_hosted_routers) ? given.openshift_hosted_routers : [];
+  return [
+    ...Object.entries(given).filter(([name]) => SELECTORS.some((pattern) => pattern.test(name))),
+    ...routers.map((router, index): [string, unknown] => [
+      `openshift_hosted_routers.${index}.selector`,
+      isMap(router) ? router.selector : undefined,
+    ]),
+  ];
+}
+
+/** A selector that matches no node passes every early check, and leaves its pods pending at the install's end. */
+function selectorProblems(plan: Plan, groups: Map<string, string[]>): Problem[] {
+  const labelsByNode = membersOf(plan).map((node) => [
+    ...(groups.get(nodeGroup(plan, node)) ?? []),
+    `kubernetes.io/hostname=${node.fqdn}`,
+    `kubernetes.io/hostname=${node.name}`,
+    "beta.kubernetes.io/os=linux",
+    "beta.kubernetes.io/arch=amd64",
+  ]);
+  const message = `asks for labels that no node has. Use ${roleLabel("infra")}, or set labels in openshift_node_groups.`;
+  return selectorsOf(plan).flatMap(([name, selector]) => {
+    const wanted = wantedLabels(selector);
+    const matches = labelsByNode.some((labels) => wanted.every((label) => labels.includes(label)));
+    return matches || !wanted.length ? [] : [variableProblem(name, message)];
+  });
+}
+
+export function groupProblems(plan: Plan): Problem[] {
+  // Such a shape has nodes with duties that no group is for.
+  if (shapeProblem(plan)) return [];
+  const groups = groupsOf(plan);
+  if (!groups) {
+    return [
+      variableProblem(
+        "openshift_node_groups",
+        "must be a list of groups, each with its own name and a list of labels.",
+      ),
+    ];
+  }
+  const ofMembers = membersOf(plan).flatMap((node) => memberProblem(plan, node, groups) ?? []);
+  const ofBalancers = plan.nodes
+    .filter(({ role, group }) => role === "lb" && group)
+    .map((node) => ({ key: groupKey(node), message: "is for the cluster's nodes, not its load balancer. Remove it." }));
+  return [...ofBalancers, ...(ofMembers.length ? ofMembers : selectorProblems(plan, groups))];
+}

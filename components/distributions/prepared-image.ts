@@ -1,0 +1,38 @@
+/** The prepared image of a lab: what every node of every such lab would otherwise do for itself. */
+import type { Folder, PreparedImageRecipe } from "../../common/artefact";
+import { withVariables } from "../../common/shell";
+import { guestImageStamp, stampedImage, stampOf } from "../../common/stamps";
+import { masterOf } from "../config/plan";
+import { type Blueprint, INSTALLER_FOLDER, type Upload } from "./distribution";
+import { readText } from "./files";
+import { preloadScript } from "./scripts";
+
+export function stamped({ content, part, path }: Upload): Folder {
+  return { content, part, path, stamp: content.kind === "local" ? stampOf(content.path, part) : undefined };
+}
+
+export function preparedImageOf({
+  plan,
+  distribution,
+}: Pick<Blueprint, "plan" | "distribution">): PreparedImageRecipe | undefined {
+  if (!plan.preparedImages) return undefined;
+  // A master that is alone has every role's images, so all shapes share one layer.
+  const master = masterOf(plan);
+  const alone = { ...plan, nodes: [master], extraImages: [] };
+  const runtime = distribution.guest.runtime(plan);
+  const source = distribution.image.base(plan);
+  return {
+    source,
+    sourceStamp: guestImageStamp(source),
+    sizeGiB: Math.min(distribution.rules.leastSize.worker.diskGiB, ...plan.nodes.map(({ diskGiB }) => diskGiB)),
+    folders: distribution.guest
+      .uploads(plan, master)
+      .filter(({ path }) => path !== INSTALLER_FOLDER)
+      .map(stamped),
+    script: distribution.image.script(plan),
+    // What a user is told of a missing image changes nothing on the disk, and so stays out of the key.
+    images: distribution.guest.images(alone, master).map((image) => stampedImage({ ...image, ifMissing: undefined })),
+    preload: preloadScript(runtime),
+    seal: withVariables({ RUNTIME: runtime, ACCOUNT: distribution.guest.user }, readText(__dirname, "guest/seal.sh")),
+  };
+}

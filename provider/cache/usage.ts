@@ -1,0 +1,77 @@
+/** Which entries of the cache a lab uses. A built lab leaves a note of them there, since its project may be anywhere. */
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { z } from "zod";
+import { type Artefact, entryName } from "../../common/artefact";
+import { digest } from "../../common/digest";
+import { cachePath } from "../../common/paths";
+import type { Requirements } from "../../common/requirements";
+import { artefactEntry } from ".";
+import { layerEntry } from "./prepared-image";
+
+/** A lab, or Pulumi, with its entries. If those cannot be read it may need any, and `unreadable` says why. */
+export type User = { name: string; entries: string[] } | { name: string; unreadable: string };
+
+export type Used = Pick<Requirements, "artefacts" | "images" | "preparedImage"> &
+  Partial<Pick<Requirements, "client" | "verifyImage">>;
+
+/** A program is of no use without the list that has its checksum. */
+function withChecksumList(artefact: Artefact): Artefact[] {
+  const published = artefact.kind === "download" ? artefact.published : undefined;
+  return published && "list" in published ? [artefact, published.list] : [artefact];
+}
+
+/** What a lab reads once all has been built. */
+export function entriesOf({ artefacts, images, preparedImage: layer, client, verifyImage }: Used): string[] {
+  const entries = [
+    ...[...artefacts, ...(client ? [client] : [])]
+      .filter(({ kind }) => kind !== "local")
+      .flatMap(withChecksumList)
+      .map(artefactEntry),
+    ...[...images, ...(verifyImage ? [verifyImage] : [])].map(({ name, from }) => entryName(name, from)),
+    ...(layer ? [layerEntry(digest(layer))] : []),
+  ];
+  return [...new Set(entries)];
+}
+
+/** With what those are built from. */
+export function allEntriesOf(used: Used): string[] {
+  const inputs = (artefact: Artefact): Artefact[] =>
+    artefact.kind === "build" ? [artefact, ...Object.values(artefact.needs ?? {}).flatMap(inputs)] : [artefact];
+  const builds = used.images.flatMap(({ from }) => (from.kind === "archive" ? from.build : []));
+  return [...new Set(entriesOf({ ...used, artefacts: [...used.artefacts, ...builds].flatMap(inputs) }))];
+}
+
+function noteOf({ uri, name }: Pick<Requirements, "uri" | "name">): string {
+  return cachePath("labs", `${digest([uri, name])}.json`);
+}
+
+export async function noteUse(needs: Requirements): Promise<void> {
+  const file = noteOf(needs);
+  await mkdir(cachePath("labs"), { recursive: true });
+  const note = { name: needs.name, entries: allEntriesOf(needs) };
+  await writeFile(`${file}.${process.pid}`, JSON.stringify(note), { flush: true });
+  await rename(`${file}.${process.pid}`, file);
+}
+
+export function endUse(needs: Pick<Requirements, "uri" | "name">): Promise<void> {
+  return rm(noteOf(needs), { force: true });
+}
+
+const Note = z.object({ name: z.string(), entries: z.array(z.string()) });
+
+function readNote(file: string): User {
+  try {
+    return Note.parse(JSON.parse(readFileSync(file, "utf8")));
+  } catch {
+    const unreadable =
+      `${file}, the list of what one built lab uses, is damaged. ` +
+      "If you delete it, that lab's entries are kept only by a prune in its own project.";
+    return { name: "a built lab", unreadable };
+  }
+}
+
+export function builtLabs(): User[] {
+  const names = existsSync(cachePath("labs")) ? readdirSync(cachePath("labs")) : [];
+  return names.filter((name) => /^[0-9a-f]{16}\.json$/.test(name)).map((name) => readNote(cachePath("labs", name)));
+}

@@ -1,0 +1,151 @@
+/** Looks for the rules' signs in lines, and keeps a few lines of proof for each cause. */
+import { redact } from "../../common/redact";
+import { CAUSE_IDS, type CauseId, CAUSES } from "./causes";
+import { FAILED_TASK, type Sign } from "./causes/rule";
+
+/** Characters on each side of a phrase that its patterns see. */
+const REACH = 400;
+const PROOF_LINES = 3;
+/** Enough for the names of 250 nodes, wanted and found. */
+const MOST_FINDINGS = 1000;
+
+interface Entry {
+  cause: CauseId;
+  kind: "sign" | "proof" | "hint" | "cure" | "wanted" | "found";
+  around: RegExp[];
+}
+
+export interface Finding extends Pick<Entry, "cause" | "kind"> {
+  /** The name or address, for one half of a mismatch. */
+  value: string;
+  lines: string[];
+  /** The number of the last task in which it showed. */
+  at: number;
+}
+
+const entries = CAUSE_IDS.flatMap((cause) => {
+  const { signs: sign, proofs: proof, hints: hint, cures: cure, mismatch } = CAUSES[cause];
+  const kinds = { sign, proof, hint, cure, wanted: mismatch?.wanted, found: mismatch?.found };
+  return (Object.entries(kinds) as [Entry["kind"], Sign[] | undefined][]).flatMap(([kind, signs = []]) =>
+    signs.flatMap(([phrases, ...around]) =>
+      phrases.split("|").map((phrase): [string, Entry] => [phrase, { cause, kind, around }]),
+    ),
+  );
+});
+
+/** A match also stands for each shorter phrase that starts at the same place. */
+const BY_PHRASE = new Map(
+  entries.map(([phrase]) => [phrase, entries.filter(([other]) => phrase.startsWith(other)).map(([, entry]) => entry)]),
+);
+
+/** One pattern in the shape of a trie, longest match first: its speed hardly depends on the number of phrases. */
+function trie(phrases: string[]): string {
+  const branches = [...new Set(phrases.flatMap((phrase) => phrase[0] ?? []))].map(
+    (first) =>
+      first.replace(/[^\w ]/, "\\$&") + trie(phrases.filter((each) => each[0] === first).map((each) => each.slice(1))),
+  );
+  if (phrases.includes("")) branches.push("");
+  return branches.length > 1 ? `(?:${branches.join("|")})` : branches.join("");
+}
+
+const PHRASES = new RegExp(trie([...BY_PHRASE.keys()]), "g");
+
+/** Errors that the tool itself gets over, and echoes of commands. */
+const HARMLESS =
+  /\[warning [\w-]+\]|ansible-\w+(\[\d+\])?: invoked with|importer\.go|imagestream|sudo: unable to resolve|^\+ |^\$ /;
+
+/** The field or line that holds the phrase, short enough to read, and without passwords. */
+function quote(before: string, from: string): string {
+  if (from.startsWith(FAILED_TASK)) return structuredClone(`TASK [${from.slice(FAILED_TASK.length + 1)}]`);
+  const text = redact(before + from);
+  const at = Math.min(redact(before).length, text.length);
+  const field = /^.*(?:", "|": "|\[")|^\s*(?:Message:|")?/.exec(text.slice(0, at))?.[0].length ?? 0;
+  const start = at - field > 240 ? Math.min(at, text.indexOf(" ", at - 240) + 1 || at) : field;
+  const shown = (
+    text.slice(start, at) + text.slice(at, at + 240).replace(/"[\]}]*, ["[].*|"[\]}]+,?\s*$|",\s*$/, "")
+  ).trim();
+  // A slice would keep the whole chunk that it came from in memory.
+  return structuredClone(shown.replace(/\p{Cc}/gu, " "));
+}
+
+export class Findings {
+  private readonly byKey = new Map<string, Finding>();
+
+  /** `excused` says whether a line, in which a sign has shown, does not count. */
+  scan(line: string, at: number, excused?: (text: string) => boolean): this {
+    // Ansible's results hold whole logs as JSON strings, sometimes escaped twice.
+    const parts = line.includes("\\") ? line.replace(/\\{1,7}(["'])/g, "$1").split(/\\{1,4}[nr]/) : [line];
+    for (const text of parts) {
+      const lower = text.toLowerCase();
+      PHRASES.lastIndex = 0;
+      for (let hit; (hit = PHRASES.exec(lower)); PHRASES.lastIndex = hit.index + 1) {
+        const [start, end] = [Math.max(0, hit.index - REACH), hit.index + REACH];
+        const stretch = lower.slice(start, end).trim();
+        for (const { cause, kind, around } of BY_PHRASE.get(hit[0]) ?? []) {
+          if (!around.every((pattern) => pattern.test(stretch))) continue;
+          if (kind === "cure") {
+            this.byKey.delete(`${cause}sign`);
+            continue;
+          }
+          const value = kind === "wanted" || kind === "found" ? (around.at(-1)?.exec(stretch)?.[1] ?? "") : "";
+          const known = this.byKey.get(cause + kind + value);
+          if (known?.at === at && known.lines.length >= (value ? 1 : PROOF_LINES)) continue;
+          if (HARMLESS.test(stretch) || excused?.(text.slice(start, end))) continue;
+          const proof = quote(text.slice(start, hit.index), text.slice(hit.index, end));
+          this.add([{ cause, kind, value: value && structuredClone(value), at, lines: [proof] }]);
+        }
+      }
+    }
+    return this;
+  }
+
+  add(findings: Finding[]): this {
+    for (const finding of findings) {
+      const key = finding.cause + finding.kind + finding.value;
+      const known = this.byKey.get(key);
+      if (!known && finding.value && this.byKey.size >= MOST_FINDINGS) continue;
+      // Repeats count too, so that a message that fills a log is soon skipped.
+      const lines = [...(known?.at === finding.at ? known.lines : []), ...finding.lines].slice(0, PROOF_LINES);
+      this.byKey.set(key, { ...finding, lines });
+    }
+    return this;
+  }
+
+  /** Those that showed in this task or later. */
+  since(at = -Infinity): Finding[] {
+    return [...this.byKey.values()].filter((finding) => finding.at >= at);
+  }
+}
+
+/** A task's title, or an announcement of an error that does not say which. */
+const SAYS_LITTLE = /^TASK \[|unfortunately, an error has occurred:?$/i;
+
+/** Ansible prints most messages twice, and a message may hold two signs. */
+function distinct(lines: string[]): string[] {
+  const kept: string[] = [];
+  for (const line of lines) if (!kept.some((other) => other.includes(line.slice(1, -1).slice(0, 150)))) kept.push(line);
+  return kept.slice(0, PROOF_LINES);
+}
+
+/** The lines that show each cause, deepest cause first. */
+export function causesIn(findings: Finding[]): Map<CauseId, string[]> {
+  const shown = CAUSE_IDS.map((cause): [CauseId, string[]] => {
+    const of = (...kinds: Finding["kind"][]): Finding[] =>
+      findings.filter((finding) => finding.cause === cause && kinds.includes(finding.kind));
+    const differs = (wanted: Finding, found: Finding[]): boolean | undefined =>
+      CAUSES[cause].mismatch?.differs(
+        wanted.value,
+        found.map(({ value }) => value),
+      );
+    const found = of("found");
+    const wanted = of("wanted").find((each) => differs(each, found));
+    const pair = wanted ? [wanted, ...found.filter((each) => differs(wanted, [each]))] : [];
+    const lines = [
+      ...of("proof", "sign", "hint").flatMap(({ lines }) => lines),
+      ...pair.flatMap(({ lines }) => lines[0] ?? []),
+    ];
+    const telling = lines.filter((line) => !SAYS_LITTLE.test(line));
+    return [cause, distinct(telling.length ? telling : lines)];
+  });
+  return new Map(shown.filter(([, lines]) => lines.length));
+}

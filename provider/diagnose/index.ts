@@ -1,0 +1,154 @@
+/** From logs and node evidence to the cause of a failure. docs/internals/diagnosis.md says how it is chosen. */
+import { labCommand } from "../../common/command";
+import { type CauseId, CAUSES } from "./causes";
+import type { Rule } from "./causes/rule";
+import { causesIn, type Finding } from "./findings";
+import { Lines } from "./lines";
+import { REPORTING_TASK } from "./markers";
+import type { Failure } from "./run";
+import { Transcript } from "./transcript";
+
+export interface Diagnosis {
+  cause: CauseId | "unknown";
+  /** Whether the same step, with nothing changed, can succeed. */
+  retry: boolean;
+  /** The title that `INSTALLER STATUS` lists as in progress. */
+  phase: string | null;
+  /** Where the task failed, which is not always the machine at fault. */
+  host: string | null;
+  evidence: string[];
+  remedy: string;
+}
+
+const UNKNOWN = {
+  retry: true,
+  meaning: "These logs show no failure with a known cause.",
+  remedy:
+    "If the install failed, read the first `fatal:` line that is not followed by `...ignoring`. Run " +
+    `\`${labCommand("diagnose")}\` again with the whole log and the journal of that node.`,
+};
+
+function answer(cause: Diagnosis["cause"], evidence: string[] = [], host?: string, phase?: string): Diagnosis {
+  const { retry, remedy } = cause === "unknown" ? UNKNOWN : CAUSES[cause];
+  return { cause, retry, phase: phase ?? null, host: host ?? null, evidence, remedy };
+}
+
+/** The cause, and the lines that show it and then the symptoms that it explains. */
+function choose(
+  failure: Failure | undefined,
+  loose: Finding[],
+  counts: (rule: Rule) => boolean,
+): [Diagnosis["cause"], string[]] {
+  const own = failure?.own.since() ?? [];
+  const lead = failure?.lead.since() ?? [];
+  const shown = causesIn([...own, ...lead, ...loose]);
+  const named = (findings: Finding[]): CauseId[] => [
+    ...causesIn(findings.filter(({ kind }) => kind !== "hint")).keys(),
+  ];
+  const reported = failure && REPORTING_TASK.test(failure.task);
+  let cause = named(own)[0] ?? named([...own, ...(reported ? lead : []), ...loose]).find((id) => counts(CAUSES[id]));
+  if (!cause) return ["unknown", []];
+
+  const evidence = shown.get(cause) ?? [];
+  for (;;) {
+    const causedBy: CauseId[] = CAUSES[cause].causedBy ?? [];
+    const deeper = [...shown].find(([id]) => causedBy.includes(id));
+    if (!deeper) return [cause, [...new Set(evidence)].slice(0, 5)];
+    cause = deeper[0];
+    evidence.splice(0, evidence.length, ...deeper[1], ...evidence.slice(0, 1));
+  }
+}
+
+/** Reads any number of logs in pieces of any size, and keeps only what it has found in them. */
+export class Diagnoser {
+  private readonly logs: Transcript[] = [];
+  private lines?: Lines;
+  private readonly mentions = { kubeadm: false, okd: false };
+
+  write(text: string): this {
+    this.mentions.kubeadm ||= /kubeadm|kubespray|journal of kubelet/.test(text);
+    this.mentions.okd ||= /openshift|origin-node/.test(text);
+    if (!this.lines) {
+      const log = new Transcript();
+      this.logs.push(log);
+      this.lines = new Lines((line, continued) => log.read(line, continued));
+    }
+    this.lines.write(text);
+    return this;
+  }
+
+  /** What is written next is another log. */
+  endLog(): this {
+    this.lines?.end();
+    this.lines = undefined;
+    return this;
+  }
+
+  diagnosis(): Diagnosis {
+    return this.forDistribution(this.judge());
+  }
+
+  /** The logs tell which distribution they are from, and the remedy must be one that it has the programs for. */
+  private forDistribution(diagnosis: Diagnosis): Diagnosis {
+    const { kubeadm, okd } = this.mentions;
+    if (!kubeadm || okd || diagnosis.cause === "unknown") return diagnosis;
+    return { ...diagnosis, remedy: CAUSES[diagnosis.cause].kubeadmRemedy ?? diagnosis.remedy };
+  }
+
+  private judge(): Diagnosis {
+    const { logs } = this.endLog();
+    const refusal = logs.find((log) => log.refusal)?.refusal;
+    if (refusal) return answer(refusal.cause, [refusal.line]);
+
+    const phase = logs.find(({ run }) => run.phase)?.run.phase;
+    const failed = logs.filter((log) => !log.succeeded && log.run.failure());
+    if (!failed.length && logs.some((log) => log.succeeded)) return answer("unknown");
+    const loose = logs.flatMap((log) => log.nearby());
+    const succeeded = logs.some(({ run }) => run.ended && !run.recapFailed);
+    const answers = failed.map(({ run }) => {
+      const failure = run.failure();
+      return answer(...choose(failure, loose, ({ passing }) => !passing), failure?.host, run.phase ?? phase);
+    });
+    // Of several failed runs, one that is understood; the order of the files decides nothing.
+    const rank = ({ cause, retry, host }: Diagnosis): string => `${cause === "unknown"} ${retry} ${cause} ${host}`;
+    answers.sort((a, b) => rank(a).localeCompare(rank(b)));
+    // An installer that was cut off leaves nodes half-way, and that must not forbid another attempt.
+    const halfWay = logs.some(({ run, ours }) => ours || run.at);
+    const counts = ({ passing, retry }: Rule): boolean => !passing || (!succeeded && (retry || !halfWay));
+    return answers[0] ?? answer(...choose(undefined, loose, counts), undefined, phase);
+  }
+
+  /** A permanent cause that the logs prove, even if nothing has failed yet. */
+  proven(): Diagnosis | undefined {
+    const proofs = this.endLog().logs.flatMap((log) => log.nearby().filter(({ kind }) => kind === "proof"));
+    const [first] = causesIn(proofs);
+    return first && this.forDistribution(answer(...first));
+  }
+}
+
+export function diagnose(...texts: string[]): Diagnosis {
+  return texts.reduce((reader, text) => reader.write(text).endLog(), new Diagnoser()).diagnosis();
+}
+
+/** For a node's evidence while the installer still waits: answers only when waiting is of no use. */
+export function hopeless(evidence: string): Diagnosis | undefined {
+  return new Diagnoser().write(evidence).proven();
+}
+
+export function describeDiagnosis({ cause, phase, host, evidence, remedy }: Diagnosis): string {
+  const { meaning } = cause === "unknown" ? UNKNOWN : CAUSES[cause];
+  return labelled({
+    Cause: `${cause}. ${meaning}`,
+    Phase: phase,
+    Host: host,
+    Proof: evidence.join("\n"),
+    Remedy: remedy,
+  });
+}
+
+/** Sets each text beside its label, and leaves out the empty ones. */
+export function labelled(rows: Record<string, string | null>): string {
+  return Object.entries(rows)
+    .flatMap(([label, text]) => (text ? `  ${`${label}:`.padEnd(9)}${text.replaceAll("\n", "\n           ")}` : []))
+    .join("\n");
+}

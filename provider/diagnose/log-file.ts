@@ -1,0 +1,68 @@
+/** Reads a log as people save it: plain or gzipped, in UTF-8 or UTF-16. */
+import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
+import { pipeline, Readable } from "node:stream";
+import { constants, createGunzip } from "node:zlib";
+import { messageOf, UsageError } from "../../common/errors";
+
+const LOG_LIMIT_BYTES = 2 ** 30;
+
+/** How xz, zip, bzip2, zstd, 7z and ELF files start. */
+const NO_TEXT = /^(fd377a58|504b0304|425a683|28b52ffd|377abcaf|7f454c46)/;
+
+type Bytes = AsyncIterable<Buffer>;
+
+/** The first bytes, which a pipe may deliver one by one, and then all of them again. */
+async function peek(source: Bytes): Promise<[Buffer, Bytes]> {
+  const chunks = source[Symbol.asyncIterator]();
+  let head = Buffer.alloc(0);
+  for (let next; head.length < 8 && !(next = await chunks.next()).done;) head = Buffer.concat([head, next.value]);
+  async function* all(): Bytes {
+    yield head;
+    yield* { [Symbol.asyncIterator]: () => chunks };
+  }
+  return [head, all()];
+}
+
+/** A log opens with ASCII, so its zero bytes tell UTF-16 even where the mark has been cut off. */
+function encodingOf(head: Buffer): string {
+  const start = head.toString("hex", 0, 4);
+  return /^fffe|^(?!00)..00..00/.test(start) ? "utf-16le" : /^feff|^00(?!00)..00/.test(start) ? "utf-16be" : "utf-8";
+}
+
+function tooLarge(name: string): UsageError {
+  return new UsageError(`${name} is over the limit of 1 GiB. Give its end: tail -c 100M FILE`);
+}
+
+/** Refuses a file that is missing, a folder or too large, without reading it. */
+export async function checkLog(path: string): Promise<void> {
+  const found = await stat(path).catch((error: unknown) => Promise.reject(unreadable(path, error)));
+  if (found.isDirectory()) throw new UsageError(`${path} is a folder. Name the logs in it.`);
+  if (found.size > LOG_LIMIT_BYTES) throw tooLarge(path);
+}
+
+function unreadable(name: string, error: unknown): UsageError {
+  const reason = messageOf(error).replace(/^\w+: |,.*/g, "");
+  return new UsageError(`Cannot read ${name}: ${reason}. Name a text file, plain or gzipped, that you may read.`);
+}
+
+/** The text of a file, or of a stream such as standard input, in pieces. */
+export async function* readLog(name: string, source: Bytes = createReadStream(name)): AsyncIterable<string> {
+  let size = 0;
+  try {
+    let [head, bytes] = await peek(source);
+    if (head[0] === 0x1f && head[1] === 0x8b) {
+      // With this flush, an archive that is cut off gives what it has. Errors reach the reader through the stream.
+      const gunzip = createGunzip({ finishFlush: constants.Z_SYNC_FLUSH, chunkSize: 65536 });
+      [head, bytes] = await peek(pipeline(Readable.from(bytes), gunzip, () => {}));
+    }
+    if (NO_TEXT.test(head.toString("hex", 0, 4))) throw new Error("it is a program or an archive");
+    const decoder = new TextDecoder(encodingOf(head));
+    for await (const chunk of bytes) {
+      if ((size += chunk.length) > LOG_LIMIT_BYTES) throw tooLarge(name);
+      yield decoder.decode(chunk, { stream: true });
+    }
+  } catch (error) {
+    throw error instanceof UsageError ? error : unreadable(name, error);
+  }
+}

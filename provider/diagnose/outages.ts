@@ -1,0 +1,109 @@
+/** Why the router, the registry or a console does not answer, and what to do about it. */
+import { labCommand } from "../../common/command";
+import type { CoreService } from "../../common/core-service";
+import { redact } from "../../common/redact";
+import type { Outage } from "../kube/core-services";
+import type { WorkloadState } from "../kube/workloads";
+import { diagnose, labelled } from ".";
+import { CAUSES } from "./causes";
+
+export interface Explanation {
+  cause: string;
+  remedy: string;
+  /** Whether waiting is of no use. */
+  final: boolean;
+  /** Whether the pods' messages may show a deeper cause. */
+  askEvidence?: boolean;
+}
+
+const LONGEST_LINE = 400;
+
+/** The client, for the workload's namespace, and the workload as that client names it. */
+function clientFor({ workload: { kind, namespace, name } }: CoreService): [oc: string, object: string] {
+  return [`oc -n ${namespace}`, `${kind === "Deployment" ? "deployment" : "dc"}/${name}`];
+}
+
+function ofWorkload(service: CoreService, { wanted, failedRollout, pods }: WorkloadState): Explanation | undefined {
+  const [oc, object] = clientFor(service);
+  const own = pods.filter(({ isDeployer }) => !isDeployer);
+  if (!wanted)
+    return { cause: "It is scaled to no pods.", remedy: `Run: ${oc} scale ${object} --replicas=1`, final: true };
+  if (own.some(({ ready }) => ready)) return undefined;
+  const nothingRuns = !own.length && pods.every(({ crashed }) => crashed);
+  if (failedRollout && nothingRuns && service.workload.kind === "DeploymentConfig") {
+    const remedy = `Read why with: ${oc} logs ${object}\nThen roll it out again: ${oc} rollout latest ${object}`;
+    return { cause: "Its rollout has failed, and OKD does not try again.", remedy, final: true, askEvidence: true };
+  }
+  const starting = own.length ? own : pods;
+  if (starting.length && starting.every(({ lacksImage }) => lacksImage)) {
+    const remedy = `Add that image to \`extraImages\`, or correct its name. See: ${oc} describe pod ${starting[0]?.name}`;
+    return { cause: "Its node cannot get the image.", remedy, final: true, askEvidence: true };
+  }
+  const crashed = own.find((pod) => pod.crashed);
+  if (crashed) {
+    const remedy = `Read why with: ${oc} logs ${crashed.name}`;
+    return { cause: "Its program ends with an error.", remedy, final: false, askEvidence: true };
+  }
+  const remedy = `A slow node may need more time, \`machine.cpus\` or \`machine.memory\`. See: ${oc} describe ${object}`;
+  return { cause: "None of its pods has become ready.", remedy, final: false, askEvidence: true };
+}
+
+/** For a service that has a ready pod, and so is not at fault itself. */
+function ofTheWay(service: CoreService, all: Outage[]): Explanation {
+  const { probe } = service;
+  const routerIsDown = all.some((other) => other.service.name === "router");
+  if (probe && "routePath" in probe.target && routerIsDown)
+    return { cause: "It is reached through the router.", remedy: "Mend the router first.", final: false };
+  return {
+    cause: `It has a ready pod, but requests to ${probe?.node} do not get there.`,
+    remedy:
+      `See where its pods run with: ${clientFor(service)[0]} get pods -o wide\n` +
+      `Then check the firewalls of this host and of ${probe?.node}, and the pod network with: ${labCommand("verify")}`,
+    final: false,
+  };
+}
+
+/** `all` are the outages of the same moment. */
+export function explain({ service, state }: Outage, all: Outage[]): Explanation {
+  const { kind, namespace, name } = service.workload;
+  const reinstall =
+    "If it was deleted, run its playbook again: see docs/guides/recovery.md. If you do not want it, switch it off in `install.variables`.";
+  if (state === "no-api")
+    return { cause: "The API is not working.", remedy: `See: ${labCommand("status")}`, final: false };
+  if (state === "no-workload")
+    return { cause: `The ${kind} ${namespace}/${name} does not exist.`, remedy: reinstall, final: true };
+  if (state === "no-route")
+    return { cause: `The Route ${namespace}/${name} does not exist.`, remedy: reinstall, final: true };
+  return ofWorkload(service, state) ?? ofTheWay(service, all);
+}
+
+/** The workload and its pods, a sentence each. */
+export function stateLines({ service: { workload }, state }: Outage): string[] {
+  if (typeof state === "string") return [];
+  const ready = state.pods.filter((pod) => pod.ready && !pod.isDeployer).length;
+  return [
+    `The ${workload.kind} ${workload.namespace}/${workload.name} has ${ready} of ${state.wanted} pods ready.`,
+    ...(state.failedRollout ? [`Its rollout says: ${state.failedRollout}`] : []),
+    ...state.pods.map(({ description }) => `${description}.`),
+  ];
+}
+
+/** One sentence: which service, and what came of asking it. */
+export function headline({ service, symptom }: Outage): string {
+  return `The ${service.name} does not answer: ${symptom}.`;
+}
+
+/** The whole diagnosis. `evidence` are warnings and log lines, in which the rules may find a deeper cause. */
+export function describeOutage(outage: Outage, all: Outage[], evidence: string[]): string {
+  const { cause, remedy, askEvidence } = explain(outage, all);
+  const shown = [...stateLines(outage), ...(askEvidence ? evidence : [])].map(redact);
+  const deeper = askEvidence ? diagnose(shown.join("\n")).cause : "unknown";
+  // A rule that only names a wait which ran out says no more than the state does.
+  const rule = deeper === "unknown" || (CAUSES[deeper].passing && CAUSES[deeper].retry) ? undefined : CAUSES[deeper];
+  const rows = {
+    State: shown.map((line) => line.slice(0, LONGEST_LINE)).join("\n"),
+    Cause: rule ? `${deeper}. ${rule.meaning} ${cause}` : cause,
+    Remedy: rule ? `${rule.remedy}\n${remedy}` : remedy,
+  };
+  return `${headline(outage)}\n${labelled(rows)}`;
+}

@@ -1,0 +1,82 @@
+/** Makes a prepared image in a VM that exists only for that, with keys that no lab ever has. */
+import { userData } from "../common/cloud-init";
+import { withRepositoryFallbacks } from "../common/fallbacks";
+import type { Inputs } from "../common/resources";
+import { obtainImages } from "./cache/images";
+import type { Context } from "./handler";
+import { awaitBoot, switchOn } from "./health/machines";
+import { waitForAll, withProgress } from "./host/wait";
+import { defineDomain, kvmWorks, pullPlug, removeDomain } from "./libvirt/domain";
+import * as storage from "./libvirt/storage";
+import { virsh } from "./libvirt/virsh";
+import { runOnNodes } from "./preflight/nodes";
+import { requireNoFailure } from "./preflight/results";
+import { cloudInitDisk } from "./resources/cloud-init-disk";
+import { keyPair } from "./resources/credentials";
+import { pullImages } from "./resources/preload";
+import { upload } from "./resources/upload";
+import { runScript } from "./ssh";
+
+type Layer = Inputs["Layer"];
+
+/** No node's name has an underscore. */
+const STEM = "layer_builder";
+
+/** Also what a killed run has left, which would keep the master from its address. */
+export async function clearBuilder(inputs: Layer): Promise<void> {
+  await removeDomain(inputs, `${inputs.pool}-${STEM}`);
+  await storage.openPool(inputs);
+  for (const name of await storage.ownVolumes(inputs))
+    if (name.startsWith(STEM)) await storage.removeVolume(inputs, name);
+}
+
+async function bakeIn(inputs: Layer, base: string, file: string, context: Context): Promise<void> {
+  const { uri, pool, recipe, scripts, node, user, via } = inputs;
+  const { progress, warn } = context;
+  const [[privateKey, publicKey], [hostPrivateKey, hostPublicKey]] = await Promise.all([keyPair(), keyPair()]);
+  const connection = { host: node.address, user, privateKey, hostKey: hostPublicKey, via };
+  const machine = { ...inputs, name: `${pool}-${STEM}`, node: "the image's builder", connection };
+  const [plain, volume] = [`${STEM}-base`, STEM].map((stem) => storage.volumeName(inputs, stem, "qcow2")) as [
+    string,
+    string,
+  ];
+  const pathOf = async (name: string): Promise<string> => (await storage.requireVolume(inputs, name)).path;
+
+  const prepare = async (): Promise<void> => {
+    await storage.uploadVolume(inputs, plain, base);
+    const under = await storage.requireVolume(inputs, plain);
+    await storage.createOverlay(inputs, volume, under.path, Math.max(recipe.sizeGiB, Math.ceil(under.sizeGiB)));
+    const firstBoot = userData(node, { user, publicKey, hostPrivateKey, hostPublicKey });
+    const seed = await cloudInitDisk.create({ ...inputs, volume, userData: firstBoot }, context);
+    const disks = { diskPath: await pathOf(volume), seedPath: await pathOf(seed.id) };
+    await defineDomain(uri, { ...node, ...machine, ...disks, kvm: await kvmWorks(uri) });
+    await switchOn(machine);
+    await awaitBoot(machine, progress);
+    if (scripts.check) {
+      const found = await runOnNodes([{ node: "builder", connection }], "reach the packages", scripts.check);
+      requireNoFailure(found, "Its builder has not passed a check:", warn);
+    }
+    for (const folder of recipe.folders) await upload.create({ ...folder, connection, volume }, context);
+    const script = scripts.before + withRepositoryFallbacks(recipe.script) + scripts.after;
+    await withProgress(
+      progress,
+      () => "Preparing the image, once",
+      () => runScript(connection, "prepare the image", script),
+    );
+  };
+  // Each node's own preload decides whether the lab can do without an image, and says so.
+  const images = recipe.images.map((image) => ({ ...image, optional: true }));
+  const unsaid = (): void => undefined;
+  // The container images come into the cache while the builder boots and installs.
+  await waitForAll<unknown>([prepare(), obtainImages(images, progress, unsaid)]);
+  await pullImages(connection, images, recipe.preload, progress, unsaid);
+  progress("Storing the image");
+  await runScript(connection, "seal the image", recipe.seal, { limitSeconds: 300 });
+  await pullPlug(uri, machine.name);
+  await virsh(uri, "vol-download", "--pool", pool, "--vol", volume, file);
+}
+
+/** Writes `file`, a qcow2 layer over `base`. */
+export function buildPreparedImage(inputs: Layer, base: string, file: string, context: Context): Promise<void> {
+  return bakeIn(inputs, base, file, context).finally(() => clearBuilder(inputs));
+}

@@ -1,0 +1,99 @@
+/** Runs a playbook until it passes, carrying on from the phase that failed for as long as the diagnosis gives hope. */
+import { basename } from "node:path";
+import { labCommand } from "../../common/command";
+import { digest } from "../../common/digest";
+import { LabError } from "../../common/errors";
+import type { PlaybookRun } from "../../common/playbook";
+import { redact } from "../../common/redact";
+import { describeDiagnosis, diagnose, type Diagnosis } from "../diagnose";
+import { type AnsibleLog, describeFailure } from "../diagnose/ansible-log";
+import { failedPhase, nextAttempt } from "../diagnose/phases";
+import type { Context } from "../handler";
+import { withProgress } from "../host/wait";
+import { collectEvidence, runNodeChecks } from "../preflight/nodes";
+import { requireNoFailure } from "../preflight/results";
+import { withSharedConnection } from "../ssh";
+import { INSTALL_LOG, Job } from "./job";
+import { watcher } from "./watch";
+
+/** What a playbook can break, and only a playbook then mends. */
+const PLAYBOOKS_OWN = ["runtime-down", "dns-broken"];
+
+function where(log: AnsibleLog, { phases }: PlaybookRun): string {
+  return failedPhase(log, phases)?.title ?? log.remaining[0] ?? "its start";
+}
+
+export function jobFor(name: string, { master, playbook, inventory, machines }: PlaybookRun): Job {
+  return new Job(master, name, digest({ playbook, inventory, machines }));
+}
+
+/** Whether an earlier `up` has begun this run and not seen it to its end. */
+export function isPending(name: string, run: PlaybookRun): Promise<boolean> {
+  return jobFor(name, run).exists();
+}
+
+function failure(run: PlaybookRun, log: AnsibleLog, diagnosis: Diagnosis, attempts: number): LabError {
+  const count = `${attempts} attempt${attempts === 1 ? "" : "s"}`;
+  const verdict = diagnosis.retry ? "" : " Another would fail in the same way.";
+  const message = [
+    `${basename(run.playbook)} failed in ${where(log, run)}, after ${count}.${verdict}`,
+    log.status === undefined && !diagnosis.retry
+      ? "  Its wait was ended early, since the master already shows why."
+      : describeFailure(log),
+    describeDiagnosis({ ...diagnosis, phase: null, host: null }),
+    `The log is ${INSTALL_LOG} on ${run.master.host}: ${labCommand("logs")}`,
+    "The machines stay as they are, and the next up carries on from there.",
+  ];
+  return new LabError(redact(message.join("\n")));
+}
+
+/** `first` are playbooks that a fresh run begins with. */
+export function runPlaybook(name: string, run: PlaybookRun, context: Context, first: string[] = []): Promise<void> {
+  return withSharedConnection(run.master, () => attemptAll(name, run, context, first));
+}
+
+async function attemptAll(name: string, run: PlaybookRun, context: Context, first: string[]): Promise<void> {
+  const { folder, playbook, phases, inventory, attempts, machines, inspection } = run;
+  const job = jobFor(name, run);
+  const watch = watcher(job, run, context);
+
+  // An earlier `up` may have left an attempt: still running, failed, or finished unseen.
+  let { log, verdict } = await watch("attached to an earlier run");
+  if (verdict) throw failure(run, log, verdict, 1);
+  if (log.status !== 0) {
+    const refusal = `${basename(playbook)} would fail, so it was not started:`;
+    const found = await withProgress(
+      context.progress,
+      () => "Checking the nodes",
+      () => runNodeChecks(inspection, true),
+    );
+    const mendable = found.filter(({ cause = "" }) => PLAYBOOKS_OWN.includes(cause));
+    if (mendable.length && (await job.anyRan())) for (const finding of mendable) finding.status = "warning";
+    requireNoFailure(found, refusal, context.warn);
+  }
+  // The first attempt is made whatever stopped the last run, since the user may have mended that.
+  let attempt = 1;
+  // Each phase has its own attempts, so that a slow early one does not use up those of the rest.
+  const failuresByPhase = new Map<string, number>();
+  while (log.status !== 0) {
+    const resuming = log.remaining.length > 0;
+    if (resuming) {
+      const known = verdict && verdict.cause !== "unknown" ? verdict.cause : undefined;
+      const cause = known ?? log.failures()[0]?.message.split("\n")[0]?.slice(0, 200);
+      const after = cause ? `, after: ${cause}` : "";
+      context.tell(`Attempt ${attempt} of ${attempts} carries on from ${where(log, run)}${after}`);
+    }
+    await job.start(folder, inventory, resuming ? nextAttempt(log, phases) : { playbooks: [...first, playbook] });
+    ({ log, verdict } = await watch(`attempt ${attempt} of ${attempts}`));
+    if (log.status === 0) break;
+    context.progress("Collecting evidence from the nodes");
+    // An attempt that was cut off has not failed, whatever it had printed by then.
+    verdict ??=
+      log.status === undefined ? diagnose() : diagnose(log.text(), ...(await collectEvidence(inspection, log.started)));
+    const failures = (failuresByPhase.get(where(log, run)) ?? 0) + 1;
+    failuresByPhase.set(where(log, run), failures);
+    if (!verdict.retry || failures >= attempts) throw failure(run, log, verdict, failures);
+    attempt = failures + 1;
+  }
+  await job.finish(digest(machines));
+}

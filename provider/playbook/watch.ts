@@ -1,0 +1,76 @@
+/** Follows an attempt, shows its progress, and ends a wait that cannot succeed. */
+import { basename } from "node:path";
+import { LabError } from "../../common/errors";
+import type { PlaybookRun } from "../../common/playbook";
+import { type Diagnosis, hopeless } from "../diagnose";
+import { AnsibleLog } from "../diagnose/ansible-log";
+import type { Context } from "../handler";
+import { pause, stopwatch } from "../host/wait";
+import { collectEvidence } from "../preflight/nodes";
+import type { Job } from "./job";
+
+const RECONNECTIONS = 20;
+const LOOK_EVERY_MS = 30_000;
+
+export interface Watched {
+  log: AnsibleLog;
+  /** Why the attempt was stopped, if it was. */
+  verdict?: Diagnosis;
+  /** From then on, a job of this name is a later attempt. */
+  over?: true;
+}
+
+/** One line when the task changes, and one now and then during a long task. */
+function reporter({ progress }: Context): (attempt: string, log: AnsibleLog) => void {
+  const elapsed = stopwatch();
+  let shown = { line: "", at: 0 };
+  return (attempt, log) => {
+    if (!log.remaining[0]) return;
+    const line = [log.phase ?? basename(log.remaining[0]), log.task || "starting"].join(": ") + ` [${attempt}`;
+    if (line === shown.line && Date.now() - shown.at < 20_000) return;
+    shown = { line, at: Date.now() };
+    progress(`${line}, ${elapsed()}]`);
+  };
+}
+
+/** Gives a function to call every second. While the log waits for the control plane, it asks the master why. */
+function lookout(job: Job, { inspection, waits }: PlaybookRun, watched: Watched): () => Promise<void> {
+  const { log } = watched;
+  const waiting = (): boolean => log.status === undefined && waits.some((task) => log.task.includes(task));
+  let due = 0;
+  return async () => {
+    if (!waiting() || Date.now() < due) return;
+    due = Infinity;
+    const began = Date.now();
+    const [evidence = ""] = await collectEvidence({ ...inspection, nodes: inspection.nodes.slice(0, 1) }, log.started);
+    const verdict = hopeless(evidence);
+    if (verdict && waiting() && !watched.over) {
+      watched.verdict = verdict;
+      await job.stop();
+    } else {
+      // Gathering evidence takes processor time from the control plane, so a slow master is asked less often.
+      due = Date.now() + Math.max(LOOK_EVERY_MS, 10 * (Date.now() - began));
+    }
+  };
+}
+
+/** Gives a function that reads the job's latest attempt to its end. A broken connection costs only reading it again. */
+export function watcher(job: Job, run: PlaybookRun, context: Context): (attempt: string) => Promise<Watched> {
+  const show = reporter(context);
+  return async (attempt) => {
+    for (let tries = 0; tries < RECONNECTIONS; tries++) {
+      const watched: Watched = { log: new AnsibleLog(run.phases) };
+      const look = lookout(job, run, watched);
+      const timer = setInterval(() => {
+        show(attempt, watched.log);
+        // Whatever keeps it from the master also ends the following.
+        look().catch(() => undefined);
+      }, 1000);
+      const complete = await job.follow((line) => watched.log.read(line)).finally(() => clearInterval(timer));
+      watched.over = true;
+      if (complete) return watched;
+      await pause(2);
+    }
+    throw new LabError(`The connection to ${run.master.host} keeps breaking. The playbook runs on: run up again.`);
+  };
+}

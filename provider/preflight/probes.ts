@@ -1,0 +1,72 @@
+/** Asks one source whether it has one thing, and downloads nothing. An empty list means that it has. */
+import { withScratch } from "../../common/paths";
+import { curl, failureLine, originOf } from "../cache/curl";
+import { registryArguments } from "../cache/images";
+import { trySkopeo } from "../cache/skopeo";
+import { type Result, run, tryRun } from "../host/run";
+
+export interface Missing {
+  name: string;
+  cause: string;
+  reason: string;
+  optional?: boolean;
+  ifMissing?: string;
+  setting?: string;
+}
+
+const CURL_WRITE_ERROR = 23;
+
+const CAUSES: [RegExp, string][] = [
+  [/\b407\b|proxyconnect|resolve proxy|CONNECT tunnel|Proxy Auth|": (Unauthorized|Forbidden)$/i, "proxy-failed"],
+  [/toomanyrequests|\b429\b/i, "registry-rate-limit"],
+  [/x509|certificate/i, "registry-cert-untrusted"],
+  [/(manifest|name) unknown|not found|denied|unauthorized/i, "image-not-found"],
+];
+
+function missing(name: string, result: Result, causes: [RegExp, string][], otherwise: string): Missing[] {
+  if (result.status === 0) return [];
+  const reason = failureLine(result)
+    .replace(/^time=.* msg="(Error parsing image name \S+ )?|"$/g, "")
+    .replaceAll('\\"', '"');
+  return [{ name, reason, cause: causes.find(([pattern]) => pattern.test(reason))?.[1] ?? otherwise }];
+}
+
+export async function askGit(name: string, url: string, limitSeconds: number): Promise<Missing[]> {
+  const result = await tryRun("git", ["ls-remote", url, "HEAD"], { limitSeconds, env: { GIT_TERMINAL_PROMPT: "0" } });
+  return missing(`${name} (${url})`, result, CAUSES.slice(0, 1), "source-unreachable");
+}
+
+/** No server lists its commits, so this fetches the one commit, without its files, into a repository that is thrown away. */
+export function askCommit(name: string, url: string, commit: string, limitSeconds: number): Promise<Missing[]> {
+  return withScratch(async (cwd) => {
+    await run("git", ["init", "--quiet", "--bare"], { cwd });
+    const args = ["fetch", "--quiet", "--depth=1", "--filter=tree:0", url, commit];
+    const result = await tryRun("git", args, { cwd, limitSeconds, env: { GIT_TERMINAL_PROMPT: "0" } });
+    return missing(name, result, CAUSES.slice(0, 1), "source-unreachable");
+  });
+}
+
+/** The HTTP status decides, whatever curl makes of the body. */
+export async function askUrl(what: string, url: string, limitSeconds: number): Promise<Missing[]> {
+  const name = `${what} (${originOf(url)})`;
+  // A server may ignore the range. Nothing can be written to /dev/full, so curl stops at the first byte all the same.
+  const firstByte = ["--range", "0-0", "--no-buffer", "--output", "/dev/full"];
+  const result = await curl(url, [...firstByte, "--write-out", "%{http_connect} %{http_code}"], { limitSeconds });
+  const [proxyStatus = 0, status = 0] = result.stdout.split(" ").map(Number);
+  if (proxyStatus >= 400 || status === 407)
+    return [{ name, cause: "proxy-failed", reason: `the proxy answers ${status || proxyStatus}` }];
+  if (status >= 200 && status < 300) return [];
+  const unfollowedRedirect = status >= 300 && [0, CURL_WRITE_ERROR].includes(result.status);
+  if (status >= 400 || unfollowedRedirect)
+    return [{ name, cause: "source-unreachable", reason: `the server answers ${status}` }];
+  return missing(name, result, CAUSES.slice(0, 1), "source-unreachable");
+}
+
+export async function askRegistry(
+  name: string,
+  from: { reference: string; plainHttp: boolean },
+  limitSeconds: number,
+): Promise<Missing[]> {
+  const result = await trySkopeo(["inspect", "--raw", ...registryArguments(from, "")], { limitSeconds });
+  return missing(name, result, CAUSES, "registry-unreachable");
+}

@@ -1,0 +1,46 @@
+/** What a check has found, on this host or on a node. */
+import { LabError } from "../../common/errors";
+import { redact } from "../../common/redact";
+
+export interface CheckResult {
+  check: string;
+  status: "ok" | "warning" | "failed";
+  /** Missing for this host and the hypervisor. */
+  node?: string;
+  /** One of the diagnosis's causes, unless all is well. */
+  cause?: string;
+  message: string;
+}
+
+export function ok(check: string, message: string): CheckResult {
+  return { check, status: "ok", message };
+}
+
+/** A failure, or only a warning where the lab may work all the same. */
+export function fault(check: string, cause: string, message: string, fatal = true): CheckResult {
+  return { check, status: fatal ? "failed" : "warning", cause, message: redact(message) };
+}
+
+/** Reads the lines that `check` in components/distributions/guest/check.sh prints. */
+export function readResults(printed: string, node: string): CheckResult[] {
+  const rows = [...printed.matchAll(/^(ok|warning|failed)\t(.+)\t(.+)\t(.*)$/gm)];
+  return rows
+    .map(([, status, check = "", cause = "", said = ""]) => ({
+      ...(status === "ok" ? ok(check, "") : fault(check, cause, said.trim(), status === "failed")),
+      node,
+    }))
+    .sort((a, b) => a.check.localeCompare(b.check));
+}
+
+/** `lab diagnose` knows a failure by this form. */
+export function resultLine({ check, status, cause, node = cause ? "host" : check, message }: CheckResult): string {
+  return `${status === "failed" ? `FAILED ${cause ? `[${cause}] ` : ""}` : ""}${node}: ${message.replaceAll("\n", "\n    ")}`;
+}
+
+/** Passes on the warnings, and throws one error with every failure. */
+export function requireNoFailure(findings: CheckResult[], headline: string, warn: (message: string) => void): void {
+  const lines = (wanted: CheckResult["status"]): string[] =>
+    findings.filter(({ status }) => status === wanted).map(resultLine);
+  lines("warning").forEach((line) => warn(line));
+  if (lines("failed").length) throw new LabError([headline, ...lines("failed")].join("\n  "));
+}

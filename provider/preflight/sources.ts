@@ -1,0 +1,137 @@
+/** Whether all that is not in the cache can be had. Every source is asked at once, and none for more than a header. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { type Artefact, type Image, isOptional, userPath } from "../../common/artefact";
+import { addressesOf, referencesOf } from "../../common/fallbacks";
+import { fullImageName } from "../../common/images";
+import type { Requirements } from "../../common/requirements";
+import { CONDA_ADVICE, findConda, hasArtefact } from "../cache";
+import { hasImage } from "../cache/images";
+import { tryRun } from "../host/run";
+import { askGit, askRegistry, askUrl, type Missing } from "./probes";
+import { type CheckResult, fault, ok } from "./results";
+
+/** The names in each `docker save` file, or why it has none. One file is read once, however many images it has. */
+type Listings = Map<string, Promise<string[] | string>>;
+
+function atPath(name: string, path: string, cause: string): Missing[] {
+  return existsSync(userPath(path)) ? [] : [{ name, cause, reason: `there is no ${userPath(path)}` }];
+}
+
+async function askAny(name: string, urls: string[], limit: number): Promise<Missing[]> {
+  const answers = await Promise.all(urls.map((url) => askUrl(name, url, limit)));
+  return answers.every(({ length }) => length) ? (answers[0] ?? []) : [];
+}
+
+async function askArtefact(artefact: Artefact, limit: number): Promise<Missing[]> {
+  const name = `the ${artefact.name}`;
+  if (hasArtefact(artefact)) return [];
+  switch (artefact.kind) {
+    case "local":
+      return atPath(name, artefact.path, "source-unreachable");
+    case "download":
+      return askAny(name, addressesOf(artefact), limit);
+    case "git":
+      return askGit(name, artefact.url, limit);
+    case "conda":
+      return findConda() ? [] : [{ name, cause: "libvirt-host-setup", reason: `they ${CONDA_ADVICE}` }];
+    case "build":
+      return (await Promise.all(Object.values(artefact.needs ?? {}).map((each) => askArtefact(each, limit)))).flat();
+    case "files":
+      return [];
+  }
+}
+
+async function namesIn(file: string): Promise<string[] | string> {
+  if (!existsSync(file)) return `there is no ${file}`;
+  const { stdout, stderr } = await tryRun("tar", ["-xOf", file, "--occurrence", "manifest.json"]);
+  try {
+    return (JSON.parse(stdout) as { RepoTags?: string[] }[]).flatMap((each) => each.RepoTags ?? []).map(fullImageName);
+  } catch {
+    return `${file} is not a whole archive from docker save (${stderr.split("\n")[0] || "its manifest.json is no list"})`;
+  }
+}
+
+async function askSaved(name: string, file: string, listings: Listings): Promise<Missing[]> {
+  const listing = listings.get(file) ?? namesIn(file);
+  listings.set(file, listing);
+  const names = await listing;
+  if (typeof names === "string") return [{ name, cause: "source-unreachable", reason: names }];
+  return names.includes(fullImageName(name))
+    ? []
+    : [{ name, cause: "image-not-found", reason: `it is not in ${file}` }];
+}
+
+/** Docker Hub counts a question as a pull, so a second source is asked only if the first refuses or takes half the time. */
+async function askRegistries(
+  name: string,
+  from: { reference: string; plainHttp: boolean },
+  limit: number,
+): Promise<Missing[]> {
+  const usual = askRegistry(name, from, limit);
+  const early = await Promise.race([usual, setTimeout((limit / 2) * 1000, undefined, { ref: false })]);
+  if (early?.length === 0) return [];
+  const [, ...others] = referencesOf(from.reference);
+  const answers = await Promise.all([
+    usual,
+    ...others.map((reference) => askRegistry(name, { ...from, reference }, limit / 2)),
+  ]);
+  return answers.every(({ length }) => length) ? answers[0] : [];
+}
+
+async function askImage(image: Image, limit: number, listings: Listings): Promise<Missing[]> {
+  const { name, from } = image;
+  if (hasImage(image)) return [];
+  if (from.kind === "archive") return askArtefact(from.build, limit);
+  if (from.kind === "saved") return askSaved(name, userPath(from.path), listings);
+  if (from.kind === "folder") return atPath(name, join(from.path, "manifest.json"), "image-not-found");
+  return askRegistries(name, from, limit);
+}
+
+async function askMirrors(urls: string[], limit: number): Promise<Missing[]> {
+  // The nodes may have a way that this host lacks, and are asked when they are up.
+  return (await askAny("the nodes' packages", urls, limit)).map((each) => ({ ...each, optional: true }));
+}
+
+/** `fatal` is false for a lab that has machines, and may need none of it again. `limit` is in seconds. */
+export async function sourceFindings(needs: Requirements, fatal: boolean, limit: number): Promise<CheckResult[]> {
+  const listings: Listings = new Map();
+  const answers = await Promise.all([
+    ...needs.artefacts.map((each) => askArtefact(each, limit)),
+    ...needs.images.map(async (image) =>
+      (await askImage(image, limit, listings)).map((each) => ({
+        ...each,
+        optional: isOptional(image),
+        ifMissing: image.ifMissing,
+        setting: image.setting,
+      })),
+    ),
+    fatal ? askMirrors(needs.mirrors, limit) : [],
+  ]);
+  const groups = new Map<string, Missing[]>();
+  const proxy = needs.proxy?.url && new URL(needs.proxy.url);
+  for (const each of answers.flat()) {
+    if (proxy && each.reason.includes(`connect to ${proxy.hostname} port`)) each.cause = "proxy-failed";
+    // A registry that is out of reach is so for every image.
+    const key = `${Boolean(each.optional)} ${each.cause} ${each.cause === "image-not-found" ? each.name : each.reason}`;
+    groups.set(key, [...(groups.get(key) ?? []), each]);
+  }
+  const findings = [...groups.values()].flatMap((group) => {
+    const names = [...new Set(group.map(({ name }) => name))].join(", ");
+    const effects = [...new Set(group.flatMap(({ ifMissing }) => ifMissing ?? []))];
+    return group
+      .slice(0, 1)
+      .map(({ cause, reason, optional }) =>
+        fault("sources", cause, [`Cannot get ${names}: ${reason}`, ...effects].join("\n"), fatal && !optional),
+      );
+  });
+  const last = findings.findLast(({ status, cause }) => status === "failed" && cause !== "libvirt-host-setup");
+  const settings = new Set(answers.flat().flatMap(({ optional, setting = "sources" }) => (optional ? [] : setting)));
+  const advice =
+    proxy && findings.some(({ cause }) => cause === "proxy-failed")
+      ? `The proxy is ${proxy.host}, from ${needs.proxy?.configured ? "proxy.url" : "the environment"}. Check its address, user and password.`
+      : `Check the connection, or name other copies under ${[...settings].join(" and ")}.`;
+  if (last) last.message += `\n${advice} ${needs.sourceAdvice}`.trimEnd();
+  return findings.length ? findings : [ok("sources", "None is missing. Package registries are not asked.")];
+}
