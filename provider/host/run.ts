@@ -25,13 +25,40 @@ export interface Result {
   status: number;
   stdout: string;
   stderr: string;
+  /** Whether the program was killed for exceeding `limitSeconds`. */
+  timedOut?: boolean;
+}
+
+export class MissingProgram extends LabError {
+  constructor(readonly program: string) {
+    super(`${program} is not installed. ${installAdvice([program], HOST_SYSTEM)}`);
+  }
+}
+
+/** A program ran, and ended with a status other than 0. */
+export class ProgramError extends LabError implements Result {
+  readonly status: number;
+  readonly stdout: string;
+  readonly stderr: string;
+
+  constructor(
+    readonly program: string,
+    readonly args: string[],
+    result: Result,
+    message = `${[program, ...args].map(quote).join(" ")} failed with status ${result.status}:\n${endOfOutput(result)}`,
+  ) {
+    super(message);
+    this.status = result.status;
+    this.stdout = result.stdout;
+    this.stderr = result.stderr;
+  }
 }
 
 /** Runs a program and reports how it ended. Only a missing program or a cancelled run throws. */
 export async function tryRun(program: string, args: string[], options: RunOptions = {}): Promise<Result> {
   cancellation.signal.throwIfAborted();
   const name = installedName(program);
-  if (!name) throw new LabError(`${program} is not installed. ${installAdvice([program], HOST_SYSTEM)}`);
+  if (!name) throw new MissingProgram(program);
   const child = execa(name, args, {
     cwd: options.cwd,
     env: { PATH: searchPath(), ...proxyScope.getStore(), ...options.env },
@@ -56,7 +83,12 @@ export async function tryRun(program: string, args: string[], options: RunOption
   const stderr = result.timedOut
     ? `no answer within ${options.limitSeconds} seconds`
     : (result.stderr ?? streamedStderr);
-  return { status: result.exitCode ?? 255, stdout: result.stdout ?? "", stderr };
+  return {
+    status: result.exitCode ?? 255,
+    stdout: result.stdout ?? "",
+    stderr,
+    ...(result.timedOut && { timedOut: true }),
+  };
 }
 
 /** The end of what a program said, for an error message. */
@@ -68,6 +100,5 @@ export function endOfOutput({ stdout, stderr }: Result): string {
 export async function run(program: string, args: string[], options: RunOptions = {}): Promise<string> {
   const result = await tryRun(program, args, options);
   if (result.status === 0) return result.stdout;
-  const command = [program, ...args].map(quote).join(" ");
-  throw new LabError(`${command} failed with status ${result.status}:\n${endOfOutput(result)}`);
+  throw new ProgramError(program, args, result);
 }

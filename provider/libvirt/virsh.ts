@@ -4,9 +4,22 @@ import { labCommand } from "../../common/command";
 import { LabError } from "../../common/errors";
 import { withScratch } from "../../common/paths";
 import { isOverSsh } from "../../common/remote";
-import { endOfOutput, type Result, tryRun } from "../host/run";
+import { endOfOutput, MissingProgram, ProgramError, type Result, tryRun } from "../host/run";
 import { pause } from "../host/wait";
 import { accessAdvice, startAdvice, SYSTEM_URI } from "./system-daemon";
+
+export { ProgramError };
+
+/** Libvirt cannot be asked: it does not answer, or virsh is not installed (then `cause` is a `MissingProgram`). */
+export class UnreachableHypervisor extends LabError {
+  constructor(
+    message: string,
+    readonly timedOut = false,
+    cause?: MissingProgram,
+  ) {
+    super(message, { cause });
+  }
+}
 
 export function isLocal(uri: string): boolean {
   return uri.includes(":///");
@@ -27,8 +40,11 @@ async function connectionAdvice(uri: string): Promise<string> {
 export async function virsh(uri: string, ...args: string[]): Promise<string> {
   // These answer at once, and every command starts with one. A silent host would take minutes to be given up.
   const limitSeconds = !isLocal(uri) && /^(uri|list|net-list|pool-list)$/.test(args[0] ?? "") ? 30 : 0;
+  const allArgs = ["--quiet", "--connect", uri, ...args];
   const attempt = (): Promise<Result> =>
-    tryRun("virsh", ["--quiet", "--connect", uri, ...args], { env: { LC_ALL: "C" }, limitSeconds });
+    tryRun("virsh", allArgs, { env: { LC_ALL: "C" }, limitSeconds }).catch((error: unknown) => {
+      throw error instanceof MissingProgram ? new UnreachableHypervisor(error.message, false, error) : error;
+    });
   let result = await attempt();
   // sshd drops logins when over ten are under way. Nothing has run by then.
   for (let tries = 0; tries < 5 && /failed to connect[^]*exchange_identification/.test(result.stderr); tries++) {
@@ -37,12 +53,14 @@ export async function virsh(uri: string, ...args: string[]): Promise<string> {
   }
   if (result.status === 0) return result.stdout.trim();
   const said = endOfOutput(result).replace(/^error: /gm, "");
-  if (/failed to connect to the hypervisor|^no answer within/.test(said)) {
-    throw new LabError(`Cannot reach libvirt at ${uri}: ${said.split("\n").at(-1)}\n${await connectionAdvice(uri)}`);
+  if (result.timedOut || said.includes("failed to connect to the hypervisor")) {
+    const message = `Cannot reach libvirt at ${uri}: ${said.split("\n").at(-1)}\n${await connectionAdvice(uri)}`;
+    throw new UnreachableHypervisor(message, result.timedOut);
   }
   // With modular daemons, networks and pools each have their own, which the error names by its socket.
   const partlyStarted = uri === SYSTEM_URI && /\bvirt(network|storage)d-sock\b/.test(said);
-  throw new LabError(`virsh ${args[0]}: ${said}${partlyStarted ? `\n${startAdvice()}` : ""}`);
+  const advice = partlyStarted ? `\n${startAdvice()}` : "";
+  throw new ProgramError("virsh", allArgs, result, `virsh ${args[0]}: ${said}${advice}`);
 }
 
 /** The objects of the kind that a command's flags name, and the name that it asks for. */
