@@ -9,6 +9,7 @@ import { obtain } from "../../provider/cache";
 import { eventually } from "../../provider/host/wait";
 import { json } from "../../provider/kube/api";
 import { find, list, patch, type Pod } from "../../provider/kube/objects";
+import { scenario } from "../support/scenario";
 import { type Cluster, startCluster } from "./cluster";
 import { ADDRESSES, type EtcdCluster, PODS, READY, StandIn, UNPULLABLE } from "./etcd-operator";
 import { etcd32 } from "./programs";
@@ -26,7 +27,7 @@ const NEEDS = {
   secrets: "get",
 };
 
-describe("the etcd add-on on a real API server", () => {
+scenario("the etcd add-on on a real API server", () => {
   const facts = { size: 3, version: "3.2.21", operatorImage: "quay.io/coreos/etcd-operator:v0.9.4" };
   let cluster: Cluster;
   let standIn: StandIn;

@@ -5,6 +5,7 @@ import { prover } from "../../provider/addons/kubesphere/prover";
 import { eventually } from "../../provider/host/wait";
 import { json } from "../../provider/kube/api";
 import { create, find, list, patch, remove, startPod } from "../../provider/kube/objects";
+import { scenario } from "../support/scenario";
 import { type Cluster, startCluster } from "./cluster";
 import { BEGUN, failedWith, FINISHED, STALE } from "./kubesphere-logs";
 import { definition, record, RECORDS, startStandIn, SYSTEM } from "./kubesphere-stand-in";
@@ -18,7 +19,7 @@ const FACTS: KubeSphereFacts = {
   patienceSeconds: 60,
 };
 
-describe("KubeSphere, with a stand-in for its images", () => {
+scenario("KubeSphere, with a stand-in for its images", () => {
   let cluster: Cluster;
   let standIn: Awaited<ReturnType<typeof startStandIn>>;
   const names = async (path: string) => (await list<KubeObject>(cluster.api, path)).map((each) => each.metadata.name);

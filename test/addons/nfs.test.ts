@@ -5,6 +5,7 @@ import { blueprint } from "../../components/distributions";
 import { prover } from "../../provider/addons/nfs";
 import { call, json } from "../../provider/kube/api";
 import { create, find, list, patch, type Pod, remove } from "../../provider/kube/objects";
+import { scenario } from "../support/scenario";
 import { type Cluster, startCluster } from "./cluster";
 
 type Claim = KubeObject & {
@@ -16,8 +17,7 @@ type Claim = KubeObject & {
 const FACTS = { provisioner: "dynamic" as const, image: "busybox", writer: "a", reader: "b" };
 const VOLUMES = "/api/v1/persistentvolumes";
 
-describe("the NFS provisioner, on a real API server", function () {
-  this.bail(true);
+scenario("the NFS provisioner, on a real API server", () => {
   let cluster: Cluster;
   let timer: NodeJS.Timeout;
   let provisionerState: object = { running: {} };

@@ -22,6 +22,7 @@ import { type Properties, reveal } from "../../provider/wire";
 import { faultsIn, silentAreas } from "../contract/judge";
 import { register } from "../support/mocks";
 import { startRegistry } from "../support/registry";
+import { scenario } from "../support/scenario";
 import { certify } from "./cluster";
 import { StandIn } from "./etcd-operator";
 import { BOOT_ID, type Okd, startOkd } from "./okd-stand-in";
@@ -53,8 +54,7 @@ interface Resource {
   inputs: Properties;
 }
 
-describe("all that a lab sends to OKD (each step needs the one before)", function () {
-  this.bail(true);
+scenario("all that a lab sends to OKD", () => {
   const lab = blueprint(CONFIG, "test");
   const context: Context = { name: "", progress() {}, tell() {}, warn() {}, exists() {} };
   const saved = { ...process.env };

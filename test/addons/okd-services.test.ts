@@ -5,6 +5,7 @@ import { checkServices } from "../../provider/health/cluster";
 import { awaitCoreServices } from "../../provider/health/core-services";
 import { create, find, patch, remove } from "../../provider/kube/objects";
 import { faultsIn } from "../contract/judge";
+import { scenario } from "../support/scenario";
 import { READY } from "./etcd-operator";
 import { config, CRASH_LOG, type Okd, pod, route, startOkd } from "./okd-stand-in";
 
@@ -12,7 +13,7 @@ const master = { role: "master" };
 const NODES = { m1: master, m2: master, m3: master, lb01: { role: "lb" }, infra01: { role: "infra" }, node01: {} };
 const [ROUTER, REGISTRY] = ["router-1-a", "docker-registry-1-a"];
 
-describe("OKD's router, registry and consoles, with three masters and no name that resolves", () => {
+scenario("OKD's router, registry and consoles, with three masters and no name that resolves", () => {
   const lab = (variables = {}) => blueprint({ nodes: NODES, install: { variables } }, "test");
   const servicesOf = ({ plan, distribution } = lab()) => distribution.cluster.coreServices?.(plan) ?? [];
   const { plan } = lab();

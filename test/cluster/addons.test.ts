@@ -3,12 +3,12 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { CheckResult } from "../../provider/preflight/results";
 import { Project } from "../support/project";
+import { scenario } from "../support/scenario";
 
 const WORKERS = ["node01", "node02"];
 
-describe("add-ons on a real sandbox", function () {
+scenario("add-ons on a real sandbox", function () {
   this.timeout(30 * 60_000);
-  this.bail(true);
   const project = new Project("sandbox");
   const up = ["scripts/lab", "up", "--stack", "sandbox", "--yes", "--skip-preview"] as const;
   const on = (node: string, command: string) => project.lab("ssh", node, "--", command);
@@ -23,6 +23,8 @@ describe("add-ons on a real sandbox", function () {
     const objects = project.run("kubectl", "get", "namespaces,pv,storageclasses,clusterroles", "-o", "name");
     return Promise.all([objects, ...["master01", ...WORKERS].map((node) => on(node, look))]);
   };
+
+  after(() => project.stopHypervisor());
 
   it("comes up without any", async () => {
     await project.watch(...up);

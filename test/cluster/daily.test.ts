@@ -4,13 +4,13 @@ import { join } from "node:path";
 import { killLibvirtd } from "../support/faults";
 import { assertNeverReset } from "../support/kubeadm";
 import { Project } from "../support/project";
+import { scenario } from "../support/scenario";
 
 const NODES = { master01: { role: "master", cpus: 2, memory: "3GiB" }, node01: {}, node02: {} };
 const vm = (node: string) => `okd-lab-sandbox-${node}`;
 
-describe("living with a sandbox, with nothing standing in", function () {
+scenario("living with a sandbox, with nothing standing in", function () {
   this.timeout(30 * 60_000);
-  this.bail(true);
   const project = new Project("sandbox");
   const lab = (...args: string[]) => project.watch("scripts/lab", "--stack", "sandbox", ...args);
   const kubectl = (...args: string[]) => project.run("kubectl", ...args);
@@ -28,6 +28,8 @@ describe("living with a sandbox, with nothing standing in", function () {
     await project.virsh("undefine", vm(node), "--snapshots-metadata");
   };
   let first: string[];
+
+  after(() => project.stopHypervisor());
 
   it("comes up, with no reset", async () => {
     await lab("up", "--yes");

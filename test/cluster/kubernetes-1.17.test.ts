@@ -2,11 +2,13 @@ import assert from "node:assert/strict";
 import { copyFileSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Project } from "../support/project";
+import { scenario } from "../support/scenario";
 
-describe("Kubernetes 1.17, with nothing standing in", function () {
+scenario("Kubernetes 1.17, with nothing standing in", function () {
   this.timeout(30 * 60_000);
-  this.bail(true);
   const project = new Project("kubernetes-1.17");
+
+  after(() => project.stopHypervisor());
 
   it("comes up from its example", async () => {
     copyFileSync(join(project.folder, "examples/Pulumi.kubernetes-1.17.yaml"), project.stackFile);

@@ -29,6 +29,7 @@ describe("a bundle, with no network and an empty cache", function () {
 
   it("brings up the sandbox, whose nodes share no identity", async () => {
     const project = new Project("sandbox");
+    stops.push(() => project.stopHypervisor());
     await moveToEmptyCache(project);
     const said = await up(project);
     assert.match(said, /Kubernetes is up[^]*The slowest steps: install/);

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { Project } from "../support/project";
 import { type Hypervisor, overSsh, startHypervisor, wire } from "../support/remote";
+import { scenario } from "../support/scenario";
 
 const [MASTER, WORKER] = ["192.168.125.159", "192.168.125.158"];
 
-describe("a sandbox on two hypervisors, with its master behind SSH", function () {
+scenario("a sandbox on two hypervisors, with its master behind SSH", function () {
   this.timeout(30 * 60_000);
-  this.bail(true);
   const project = new Project("sandbox");
   const lab = (...args: string[]) => project.watch("scripts/lab", "--stack", "sandbox", ...args);
   const listening = () => project.run("ss", "-Hltn", "src", "127.0.0.1");

@@ -5,6 +5,7 @@ import { eventually } from "../../provider/host/wait";
 import { assertDiffAgrees } from "../support/agreement";
 import { assertNeverReset } from "../support/kubeadm";
 import { Project } from "../support/project";
+import { scenario } from "../support/scenario";
 
 const WORKERS = ["node01", "node02"];
 
@@ -23,13 +24,14 @@ function web(node: string) {
   ];
 }
 
-describe("the sandbox stack, with nothing standing in", function () {
+scenario("the sandbox stack, with nothing standing in", function () {
   this.timeout(30 * 60_000);
-  this.bail(true);
   const project = new Project("sandbox");
   const kubeconfig = join(project.root, "kubeconfig");
   const kubectl = (...args: string[]) => project.run("kubectl", "--kubeconfig", kubeconfig, ...args);
   const ready = async () => (await kubectl("get", "nodes", "--no-headers")).match(/^\S+(?= +Ready )/gm);
+
+  after(() => project.stopHypervisor());
 
   it("comes up from nothing, with no reset", async () => {
     assert.match(await project.watch("scripts/lab", "up", "--stack", "sandbox", "--yes"), /Kubernetes is up/);

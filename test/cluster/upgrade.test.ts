@@ -3,10 +3,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Project } from "../support/project";
 import { installCode, recordState, RELEASE, RELEASED_CONFIG, useKnownPassphrase } from "../support/released";
+import { scenario } from "../support/scenario";
 
-describe(`an upgrade of a lab that ${RELEASE} has built (each step needs the one before)`, function () {
+scenario(`an upgrade of a lab that ${RELEASE} has built`, function () {
   this.timeout(60 * 60_000);
-  this.bail(true);
   const project = new Project("sandbox");
   const lab = (verb: string, ...args: string[]) => project.watch("scripts/lab", verb, "--stack", "sandbox", ...args);
   const on = (node: string, command: string) => project.lab("ssh", node, "--", command);
@@ -18,6 +18,8 @@ describe(`an upgrade of a lab that ${RELEASE} has built (each step needs the one
     await on("node01", "cat note"),
   ];
   let before: unknown;
+
+  after(() => project.stopHypervisor());
 
   it("builds the lab and saves a snapshot with that release", async () => {
     await installCode(project.folder, "released");

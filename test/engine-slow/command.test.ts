@@ -3,10 +3,11 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { keyPair } from "../../provider/resources/credentials";
 import { Project } from "../support/project";
+import { scenario } from "../support/scenario";
 import { type Guest, startGuest } from "../support/sshd";
 import { officialPulumi } from "../support/toolchain";
 
-describe(`the remote.Command contract, against ${officialPulumi ? "the official plugin" : "our replacement"}`, () => {
+scenario(`the remote.Command contract, against ${officialPulumi ? "the official plugin" : "our replacement"}`, () => {
   const project = new Project("dev");
   let guest: Guest;
   let args: Record<string, unknown>;

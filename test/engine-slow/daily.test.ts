@@ -8,12 +8,13 @@ import { texts } from "../../provider/libvirt/xml";
 import { killLibvirtd } from "../support/faults";
 import { type BlankLab, blankLab } from "../support/machines";
 import type { Project } from "../support/project";
+import { scenario } from "../support/scenario";
 
 const NODES = { master01: { role: "master" }, node01: {} };
 const [MASTER, WORKER] = Object.keys(NODES).map((name) => `okd-lab-dev-${name}`);
 const SMALL = { cpus: 1, memory: "256MiB", disk: "2GiB" };
 
-describe("daily use on a real libvirtd", () => {
+scenario("daily use on a real libvirtd", () => {
   let lab: BlankLab;
   let project: Project;
   const refuses = (...args: string[]) => project.fails("scripts/lab", ...args);
@@ -167,12 +168,7 @@ describe("daily use on a real libvirtd", () => {
   it("starts, the master first, after the hypervisor has rebooted", async () => {
     await project.virsh("managedsave", WORKER);
     await project.virsh("net-autostart", "okd-lab-dev", "--disable");
-    await project.run(
-      "bash",
-      "provider/libvirt/private-daemon/hypervisor.sh",
-      "stop",
-      join(project.root, "home/hypervisor"),
-    );
+    await project.stopHypervisor();
     assert.match(await project.lab("status"), /Next: scripts\/lab start/);
     assert.match((await project.attempt("scripts/lab", ["start"])).all ?? "", /Starting master01[^]*Starting node01/);
     assert.deepEqual([await running(), await plugged()], [[MASTER, WORKER], 2]);

@@ -3,8 +3,9 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ensureToolchain } from "../../cli/setup";
 import { Project } from "../support/project";
+import { scenario } from "../support/scenario";
 
-describe("a command on a terminal, with a backend of the user's own and no passphrase in its environment", () => {
+scenario("a command on a terminal, with a backend of the user's own and no passphrase in its environment", () => {
   let project: Project;
   before(async () => {
     await ensureToolchain(console.error);

@@ -3,8 +3,9 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { parse, stringify } from "yaml";
 import { Project } from "../support/project";
+import { scenario } from "../support/scenario";
 
-describe("a lab that was built with a proxy from the environment", () => {
+scenario("a lab that was built with a proxy from the environment", () => {
   const project = new Project("sandbox");
   const master01 = { role: "master", cpus: 2, memory: "3GiB" };
   const shell = (proxy: string, exempt: string) => Object.assign(project.env, { HTTPS_PROXY: proxy, NO_PROXY: exempt });

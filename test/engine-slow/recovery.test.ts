@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { assertDestroyLeavesNothing, disturb, KILLS } from "../support/faults";
 import { type BlankLab, blankLab } from "../support/machines";
 import { Project } from "../support/project";
+import { scenario } from "../support/scenario";
 
-describe("a lab's machines under faults", () => {
+scenario("a lab's machines under faults", () => {
   let lab: BlankLab;
   let project: Project;
   let small: string;

@@ -4,11 +4,12 @@ import { join } from "node:path";
 import { type BlankLab, blankLab } from "../support/machines";
 import { type Project, scratchFolder } from "../support/project";
 import { type Hypervisor, overSsh, startHypervisor } from "../support/remote";
+import { scenario } from "../support/scenario";
 
 const [MASTER, WORKER] = ["192.168.141.159", "192.168.141.158"];
 const master01 = { role: "master", address: MASTER };
 
-describe("machines on two hypervisors behind SSH", () => {
+scenario("machines on two hypervisors behind SSH", () => {
   const saved = { ...process.env };
   let far: Hypervisor;
   let other: Hypervisor;

@@ -24,10 +24,11 @@ import { volume } from "../../provider/resources/volume";
 import { readRecords } from "../../provider/snapshots/records";
 import { inGerman } from "../support/german";
 import { scratchFolder } from "../support/project";
+import { scenario } from "../support/scenario";
 
 const name = "okd-lab-dev-node01";
 
-describe("a node's disk and power on a real libvirtd", () => {
+scenario("a node's disk and power on a real libvirtd", () => {
   const root = scratchFolder();
   const [path, elsewhere] = [join(root, "disks"), join(root, "elsewhere")];
   const logs = join(root, "home/hypervisor/var/log/libvirt/qemu");

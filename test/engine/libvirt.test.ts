@@ -4,11 +4,12 @@ import { join } from "node:path";
 import { texts } from "../../provider/libvirt/xml";
 import { type BlankLab, blankLab } from "../support/machines";
 import type { Project } from "../support/project";
+import { scenario } from "../support/scenario";
 
 const NODES = { master01: { role: "master" }, node01: {}, node02: {} };
 const DOMAINS = Object.keys(NODES).map((name) => `okd-lab-dev-${name}`);
 
-describe("the dev stack's machines on a real libvirtd", () => {
+scenario("the dev stack's machines on a real libvirtd", () => {
   let lab: BlankLab;
   let project: Project;
 

@@ -3,13 +3,14 @@ import { chmodSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type BlankLab, blankLab } from "../support/machines";
 import type { Project } from "../support/project";
+import { scenario } from "../support/scenario";
 
 const DEFAULT = `<network><name>default</name><forward mode="nat"/><bridge name="virbr0" stp="off" delay="0"/>
   <dns><host ip="192.168.122.9"><hostname>theirs.test</hostname></host></dns>
   <ip address="192.168.122.1" netmask="255.255.255.0"><dhcp><range start="192.168.122.2" end="192.168.122.254"/>
   <host mac="52:54:00:00:00:09" ip="192.168.122.9"/></dhcp></ip></network>`;
 
-describe("a lab beside other people's objects", () => {
+scenario("a lab beside other people's objects", () => {
   let lab: BlankLab;
   let project: Project;
   const up = ["pulumi", "up", "--yes", "--skip-preview"] as const;

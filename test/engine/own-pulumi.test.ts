@@ -15,6 +15,7 @@ import { DEFAULT_IMAGES } from "../fixtures/images";
 import { archiveOf, writeFiles } from "../support/file-server";
 import { Project, scratchFolder } from "../support/project";
 import { startRegistry } from "../support/registry";
+import { scenario } from "../support/scenario";
 import { itWithBuiltPulumi } from "../support/toolchain";
 
 /** A project that finds the tests' CLI on the PATH, outside its own cache, and so takes it for the user's. */
@@ -29,7 +30,7 @@ async function projectWithOwnPulumi() {
   return project;
 }
 
-describe("lab setup", () => {
+scenario("lab setup", () => {
   let registry: Awaited<ReturnType<typeof startRegistry>>;
   let project: Project;
   let sources: object;

@@ -60,6 +60,7 @@ describe("the preflight, and downloads through a proxy", () => {
       stops.push(() => tls.close(), mirror.stop, registry.stop, proxy.stop);
       const installer = "test/rehearsal/installer";
       project.configure({
+        ...small,
         sources: {
           guestImage: `https://${far.host}:8443/guest`,
           installer,

@@ -2,9 +2,10 @@ import assert from "node:assert/strict";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Project } from "../support/project";
+import { scenario } from "../support/scenario";
 import { itWithBuiltPulumi, itWithOfficialPulumi } from "../support/toolchain";
 
-describe("with no hypervisor and no network", () => {
+scenario("with no hypervisor and no network", () => {
   const project = new Project("dev");
 
   it("lab preview lists every step of dev, and leaves the stack file and the host as they were", async () => {

@@ -3,14 +3,14 @@ import { waitFor } from "../../provider/host/wait";
 import { DEFAULT_IMAGES } from "../fixtures/images";
 import { assertNoSecretShows, AWKWARD, MASTER, type Rehearsal, startRehearsal, upCommand } from "../rehearsal/lab";
 import { Project } from "../support/project";
+import { scenario } from "../support/scenario";
 
 const ROUTER = "quay.io/openshift/origin-haproxy-router:v3.11";
 const POD = "quay.io/openshift/origin-pod:v3.11";
 const NODES = { master01: MASTER, node01: {}, node02: {} };
 
-describe("the OKD rehearsal on three VMs, with broken hosts and nodes (each step needs the one before)", function () {
+scenario("the OKD rehearsal on three VMs, with broken hosts and nodes", function () {
   this.timeout(60 * 60_000);
-  this.bail(true);
   const project = new Project("dev");
   const on = (node: string, command: string) => project.lab("ssh", node, "--", command);
   const up = upCommand();
@@ -27,7 +27,7 @@ describe("the OKD rehearsal on three VMs, with broken hosts and nodes (each step
   before(async () => {
     rehearsal = await startRehearsal(project, { nodes: NODES }, [ROUTER]);
   });
-  after(() => rehearsal?.stop());
+  after(() => Promise.all([rehearsal?.stop(), project.stopHypervisor()]));
 
   it("stops at a missing image before it makes anything", async () => {
     assert.match(await refused(), /FAILED \[image-not-found\] host: Cannot get \S+origin-haproxy-router/);

@@ -4,14 +4,14 @@ import { join } from "node:path";
 import { pause, waitFor } from "../../provider/host/wait";
 import * as faults from "../support/faults";
 import { Project } from "../support/project";
+import { scenario } from "../support/scenario";
 
 const { assertDestroyLeavesNothing, disturb, KILLS } = faults;
 const SEED = Number(process.env.SEED ?? 311);
 const LONG = /^(master01|node0\d|.*-prepare|.*-preload|prerequisites|install)$/;
 
-describe(`the sandbox stack under faults, with the seed ${SEED}`, function () {
+scenario(`the sandbox stack under faults, with the seed ${SEED}`, function () {
   this.timeout(60 * 60_000);
-  this.bail(true);
   const project = new Project("sandbox");
   const home = join(project.root, "home");
   const storagePath = join(home, "disks");

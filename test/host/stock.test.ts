@@ -8,6 +8,7 @@ import { readResults } from "../../provider/preflight/results";
 import { DEFAULT_IMAGES } from "../fixtures/images";
 import { writeFiles } from "../support/file-server";
 import { Project } from "../support/project";
+import { scenario } from "../support/scenario";
 import { OUTSIDE, StockMachine, WORK } from "./machine";
 
 const LAB = "okd-lab-dev";
@@ -32,12 +33,11 @@ const CONFIG = {
   },
 };
 
-describe("a scenario: an ordinary user on a stock Debian 13 in German, with polkit, AppArmor and firewalld", function () {
+scenario("an ordinary user on a stock Debian 13 in German, with polkit, AppArmor and firewalld", function () {
   this.timeout(60 * 60_000);
   const project = new Project("dev");
   const host = new StockMachine(project);
   const mirror = createServer((_request, response) => response.end());
-  let failed = false;
 
   const inGuest = (script: string) => host.run(`echo ${quote(script)} | ${SSH} sudo bash`);
   const denials = () => host.run(`sudo journalctl -b _TRANSPORT=audit + _TRANSPORT=kernel | grep DENIED || true`);
@@ -77,12 +77,6 @@ describe("a scenario: an ordinary user on a stock Debian 13 in German, with polk
     writeFiles(project.folder, Object.fromEntries(images.map((name) => [`images/${name}/manifest.json`, ""])));
     await once(mirror.listen(8080), "listening");
     await host.start();
-  });
-  beforeEach(function () {
-    if (failed) this.skip();
-  });
-  afterEach(function () {
-    failed ||= this.currentTest?.state === "failed";
   });
   after(async () => {
     mirror.close();
@@ -164,8 +158,7 @@ describe("a scenario: an ordinary user on a stock Debian 13 in German, with polk
   });
 
   describe("with libvirt's nftables backend, as Fedora has it, and no firewalld", () => {
-    before(async function () {
-      if (failed) this.skip();
+    before(async () => {
       await host.run(`echo 'firewall_backend = "nftables"' | sudo tee -a /etc/libvirt/network.conf
         sudo systemctl disable --now firewalld; sudo systemctl restart libvirtd`);
       assert.match(await host.run(`${VIRSH} net-list; sudo nft list table ip libvirt_network`), /iif(name)? "okd-/);
@@ -204,8 +197,7 @@ describe("a scenario: an ordinary user on a stock Debian 13 in German, with polk
   });
 
   describe("with SELinux enforcing in place of AppArmor", () => {
-    before(async function () {
-      if (failed) this.skip();
+    before(async () => {
       await host.run(`sudo sed -i 's/^linux .*/& security=selinux/' /boot/grub/grub.cfg; sudo touch /.autorelabel`);
       // Debian's policy needs these for any VM and any Node.js program: it denies libvirtd the unmounts that give QEMU a
       // namespace, and everyone the memory that compiled JavaScript and emulated processors run in.

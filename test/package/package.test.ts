@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Project } from "../support/project";
+import { scenario } from "../support/scenario";
 
 const TWO_LABS = `
 import * as kubernetes from "@pulumi/kubernetes";
@@ -19,7 +20,7 @@ export const wrong = () => new Lab("wrong", { distribution: "other" });
 const names = (preview: string): string[] =>
   JSON.parse(preview).steps.map(({ urn }: { urn: string }) => urn.split("::")[3]);
 
-describe("the installed package", () => {
+scenario("the installed package", () => {
   const fromGit = new Project("dev", join(tmpdir(), "lab-from-git"));
 
   for (const project of [new Project("dev", join(tmpdir(), "lab-from-tarball")), fromGit]) {

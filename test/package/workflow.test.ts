@@ -8,10 +8,11 @@ import { json } from "node:stream/consumers";
 import execa from "execa";
 import { parse } from "yaml";
 import { GIT_IDENTITY, Project, scratchFolder } from "../support/project";
+import { scenario } from "../support/scenario";
 
 const BOT = { login: "github-actions[bot]" };
 
-describe("the preview workflow of a new project, with a local remote and a mock of the comment API", () => {
+scenario("the preview workflow of a new project, with a local remote and a mock of the comment API", () => {
   const remote = new Project("dev", join(tmpdir(), "lab-from-tarball"));
   // A full first page, which starts with a person who quotes our marker.
   const comments = Array.from({ length: 100 }, (_, id) => ({

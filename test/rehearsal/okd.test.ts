@@ -5,15 +5,15 @@ import { clusterNodes, logIn } from "../../provider/kube/api";
 import { faultsIn, type Recorded } from "../contract/judge";
 import { DEFAULT_IMAGES } from "../fixtures/images";
 import { Project } from "../support/project";
+import { scenario } from "../support/scenario";
 import { assertNoSecretShows, AWKWARD, MASTER, type Rehearsal, setSecret, startRehearsal, upCommand } from "./lab";
 
 const LOGIN = "/oauth/authorize?client_id=openshift-challenging-client&response_type=token";
 const DEAD_ROUTER =
   /The router does not answer: .*\n +State: +The DeploymentConfig default\/router has 0 of 1 pods ready\.\n +The pod router-1 is ImagePullBackOff.*\n +Cause: +image-not-found.*\n +Remedy: /;
 
-describe("the OKD pipeline on one VM, with stand-ins for CentOS and the installer (each step needs the one before)", function () {
+scenario("the OKD pipeline on one VM, with stand-ins for CentOS and the installer", function () {
   this.timeout(45 * 60_000);
-  this.bail(true);
   const project = new Project("dev");
   const on = (node: string, command: string) => project.lab("ssh", node, "--", command);
   const server = () => ({ server: outputs.apiUrl, ca: outputs.caCertificate });

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { assertNeverReset } from "../support/kubeadm";
 import { Project } from "../support/project";
+import { scenario } from "../support/scenario";
 
 const NODES = { master01: { role: "master", cpus: 2, memory: "3GiB" }, node01: {} };
 
-describe("the README's first command, and then a day with that lab (each step needs the one before)", function () {
+scenario("the README's first command, and then a day with that lab", function () {
   this.timeout(45 * 60_000);
-  this.bail(true);
   const project = new Project("sandbox");
   const lab = (verb: string, ...args: string[]) => project.watch("scripts/lab", verb, "--stack", "sandbox", ...args);
   const kubectl = (...args: string[]) => project.run("kubectl", ...args);

@@ -82,6 +82,13 @@ export class Project {
     return this.run("nsenter", "-t", this.holder, "-n", ...command);
   }
 
+  /** Ends the private libvirtd and its guests, so that a failed scenario leaves its memory and addresses to the next. */
+  async stopHypervisor() {
+    const folder = join(this.root, "home/hypervisor");
+    const script = join(PACKAGE_ROOT, "provider/libvirt/private-daemon/hypervisor.sh");
+    if (existsSync(folder)) await this.run("bash", script, "stop", folder);
+  }
+
   get stackFile() {
     return join(this.folder, `Pulumi.${this.stack}.yaml`);
   }
