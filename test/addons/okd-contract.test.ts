@@ -130,7 +130,9 @@ scenario("all that a lab sends to OKD", () => {
   });
 
   it("from a refresh", async () => {
-    for (const step of steps().filter((each) => handlerOf(each).read)) {
+    const refreshed = steps().filter((each) => handlerOf(each).read);
+    assert.ok(refreshed.length);
+    for (const step of refreshed) {
       assert.deepEqual(await inArea("refresh", async () => handlerOf(step).read?.("id", step.inputs)), {}, step.name);
     }
   });
@@ -159,7 +161,9 @@ scenario("all that a lab sends to OKD", () => {
     await inArea("etcd: proof", () => recreate(okd.api));
     const [binding] = objectsIn(resources, "lab-cluster-admin");
     await inArea("binding", () => removeStray(okd.api, pathOf(binding.inputs as KubeObject)));
-    for (const step of steps().filter(({ inputs }) => inputs.addon)) {
+    const proofs = steps().filter(({ inputs }) => inputs.addon);
+    assert.ok(proofs.length);
+    for (const step of proofs) {
       await inArea(`${step.inputs.addon}: proof`, async () => handlerOf(step).delete?.("id", step.inputs, context));
     }
 

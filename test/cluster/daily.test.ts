@@ -36,6 +36,7 @@ scenario("living with a sandbox, with nothing standing in", function () {
     await project.enter();
     await assertNeverReset(project, Object.keys(NODES));
     first = await identity();
+    assert.ok(first.every(Boolean), "the master has a disk, and the cluster an id");
   });
 
   it("brings a deleted namespace back from a snapshot", async () => {
@@ -54,6 +55,7 @@ scenario("living with a sandbox, with nothing standing in", function () {
 
   it("stops, workers first, and loses nothing of its state to a refresh", async () => {
     const before = await urns();
+    assert.ok(before?.length);
     const said = await lab("stop");
     assert.match(said, /Stopping node01, node02[^]*Stopping master01/);
     assert.doesNotMatch(said, /warning/);

@@ -30,6 +30,7 @@ scenario(`an upgrade of a lab that ${RELEASE} has built`, function () {
     await project.run("kubectl", "create", "configmap", "note", "--from-literal=text=precious");
     await on("node01", "echo precious >note");
     await lab("snapshot", "save", "old");
+    assert.ok(await playbookRuns(), "the log shows when a playbook starts");
     before = [await bootIds(), await playbookRuns()];
     if (process.env.RECORD_STATE) await recordState(project);
   });

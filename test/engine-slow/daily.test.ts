@@ -170,7 +170,7 @@ scenario("daily use on a real libvirtd", () => {
     await project.virsh("net-autostart", "okd-lab-dev", "--disable");
     await project.stopHypervisor();
     assert.match(await project.lab("status"), /Next: scripts\/lab start/);
-    assert.match((await project.attempt("scripts/lab", ["start"])).all ?? "", /Starting master01[^]*Starting node01/);
+    assert.match(await project.succeeds("scripts/lab", "start"), /Starting master01[^]*Starting node01/);
     assert.deepEqual([await running(), await plugged()], [[MASTER, WORKER], 2]);
   });
 
@@ -218,10 +218,10 @@ scenario("daily use on a real libvirtd", () => {
   });
 
   describe("beside a second lab", () => {
-    const second = (...args: string[]) => project.attempt("scripts/lab", ["--stack", "two", ...args]);
+    const second = (...args: string[]) => project.succeeds("scripts/lab", "--stack", "two", ...args);
     const names = async () =>
       JSON.parse(await project.lab("list", "--json")).labs.map(({ name }: { name: string }) => name);
-    const build = async () => assert.match((await second("up", "--yes", "--skip-preview")).all ?? "", /created/);
+    const build = async () => assert.match(await second("up", "--yes", "--skip-preview"), /created/);
     const write = (config: Record<string, unknown>) => {
       project.configure(config);
       copyFileSync(project.stackFile, join(project.folder, "Pulumi.two.yaml"));
@@ -233,14 +233,11 @@ scenario("daily use on a real libvirtd", () => {
       mine = await project.leftovers();
       write({ nodes: { master01: NODES.master01 } });
       assert.match(
-        (await second("doctor")).all ?? "",
+        await refuses("--stack", "two", "doctor"),
         /okd-lab-dev has 192.168.123.0\/24. Choose another range, such as 192.168.140.0/,
       );
       write({ network: { cidr: "192.168.142.0/24" } });
-      assert.match(
-        (await second("doctor")).all ?? "",
-        /domain okd.test is also that of the libvirt network okd-lab-dev/,
-      );
+      assert.match(await second("doctor"), /domain okd.test is also that of the libvirt network okd-lab-dev/);
       write({ domain: "two.test" });
     });
 
@@ -251,7 +248,7 @@ scenario("daily use on a real libvirtd", () => {
         await refuses("list", "--remove", "okd-lab-two", "--yes"),
         /has its state here. Run: .* destroy --stack two/,
       );
-      assert.equal((await second("destroy", "--yes", "--skip-preview")).exitCode, 0);
+      await second("destroy", "--yes", "--skip-preview");
       assert.deepEqual([await project.leftovers(), await running(), await plugged()], [mine, [MASTER, WORKER], 2]);
       const ask = 'dns.setServers(["192.168.123.1"]); dns.resolve4("node01.okd.test", (e, a) => console.log(a.join()))';
       assert.equal(await project.inside("node", "-e", ask), "192.168.123.158");

@@ -55,7 +55,10 @@ scenario("a command on a terminal, with a backend of the user's own and no passp
     writeFileSync(project.stackFile, unsalted);
     const right = await onTerminal("status", "hush-one\r");
     assert.equal(right.exitCode, 0, right.all);
-    assert.match((await onTerminal("status", "hush-two\r")).all, /error: That is not the passphrase of the stack dev/);
-    assert.match((await onTerminal("status", "\x03")).all, /error: No passphrase was given/);
+    const wrong = await onTerminal("status", "hush-two\r");
+    assert.match(wrong.all, /error: That is not the passphrase of the stack dev/);
+    const withheld = await onTerminal("status", "\x03");
+    assert.match(withheld.all, /error: No passphrase was given/);
+    assert.deepEqual([wrong.exitCode, withheld.exitCode], [1, 1]);
   });
 });

@@ -11,11 +11,9 @@ scenario("a lab's machines under faults", () => {
   let project: Project;
   let small: string;
   let storagePath: string;
-  const up = () => project.attempt("scripts/lab", ["up", "--yes", "--skip-preview"]);
+  const up = ["scripts/lab", "up", "--yes", "--skip-preview"] as const;
   const assertConverges = async () => {
-    const { exitCode, all } = await up();
-    assert.equal(exitCode, 0, all);
-    assert.doesNotMatch(all ?? "", /pending operations/);
+    assert.doesNotMatch(await project.succeeds(...up), /pending operations/);
     assert.equal((await project.virsh("list", "--name")).trim(), "okd-lab-dev-master01");
   };
 
@@ -36,7 +34,7 @@ scenario("a lab's machines under faults", () => {
 
   it("stops at a full disk, and carries on when there is room", async () => {
     await project.attempt("dd", ["if=/dev/zero", `of=${small}/filler`]);
-    assert.match((await up()).all ?? "", /Only a part of|No space left/);
+    assert.match(await project.fails(...up), /Only a part of|No space left/);
     rmSync(join(small, "filler"));
     await assertConverges();
   });

@@ -10,7 +10,7 @@ describe("cache prune", () => {
     const project = new Project("dev");
     const url = "http://127.0.0.1:9/a.tgz?private_token=hush";
     await project.enter();
-    await project.attempt("pulumi", ["config", "set", "--secret", "--path", "sources.installer"], { input: url });
+    await project.setSecret("sources.installer", url);
     const folder = scratchFolder();
     const [needed, unused] = [url, "another"].map((recipe) => entryName("installer", recipe));
     for (const entry of [needed, unused])

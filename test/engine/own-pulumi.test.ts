@@ -67,7 +67,7 @@ scenario("lab setup", () => {
       const sum = createHash("sha256").update(bytes).digest("hex");
       putInCache(archive.published.list, `${sum}  ${basename(archive.url)}\n`);
     }
-    assert.match((await project.attempt("scripts/lab", ["setup"])).all ?? "", /All is there/);
+    assert.match(await project.succeeds("scripts/lab", "setup"), /All is there/);
     for (const { name, version } of PLUGINS)
       assert.equal(readFileSync(installed(name, version), "utf8"), `published ${name}`);
 

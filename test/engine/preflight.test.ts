@@ -92,9 +92,7 @@ describe("the preflight, and downloads through a proxy", () => {
     it("downloads files and images through one whose URL is encrypted, and shows its password nowhere", async () => {
       project.configure({ proxy: { caFile } });
       await project.enter();
-      await project.attempt("pulumi", ["config", "set", "--secret", "--path", "proxy.url"], {
-        input: proxy.url("192.0.2.10"),
-      });
+      await project.setSecret("proxy.url", proxy.url("192.0.2.10"));
       const before = proxy.log().length;
       const setup = await project.attempt("scripts/lab", ["setup"], { env: { ...project.env, ...cache } });
       assert.equal(setup.exitCode, 0, setup.all);

@@ -58,6 +58,7 @@ describe("secret config, with the real Pulumi", () => {
     assert.match((await upWith(false)).state, /one-hush/);
     const { changes, shown, state } = await upWith(true);
     assert.deepEqual(Object.keys(changes ?? {}), ["same"]);
+    assert.match(shown, /\d+ unchanged/);
     assert.doesNotMatch(shown, /-hush/);
     assert.deepEqual(state.match(/.*-hush.*/g), null);
   });

@@ -15,11 +15,6 @@ export function upCommand() {
   return ["env", `OKD_LAB_CACHE=${scratchFolder()}`, "pulumi", "up", "--yes", "--skip-preview"] as const;
 }
 
-export async function setSecret(project: Project, key: string, input: string) {
-  const set = await project.attempt("pulumi", ["config", "set", "--secret", "--path", key], { input });
-  assert.equal(set.exitCode, 0, set.all);
-}
-
 /** Starts the servers that the lab needs, and points the project's stack at them. */
 export async function startRehearsal(project: Project, config: Record<string, unknown>, missingImages: string[] = []) {
   const names = new Set(Object.values(DEFAULT_IMAGES).flat());
@@ -50,8 +45,8 @@ export async function startRehearsal(project: Project, config: Record<string, un
   // The guests reach this end of the private libvirtd's link, and so the proxy, but not the mirror.
   const link = await project.run("ip", "-4", "-o", "address", "show", `okd-v${project.holder}`);
   project.configure({ proxy: { caFile: far.certificate } });
-  await setSecret(project, "proxy.url", proxy.url(/inet ([\d.]+)/.exec(link)?.[1] ?? ""));
-  await setSecret(project, "install.variables.oreg_auth_password", "registry-hush");
+  await project.setSecret("proxy.url", proxy.url(/inet ([\d.]+)/.exec(link)?.[1] ?? ""));
+  await project.setSecret("install.variables.oreg_auth_password", "registry-hush");
   return { registry, proxy, stop: () => Promise.all([registry.stop(), mirror.stop(), proxy.stop()]) };
 }
 

@@ -6,7 +6,7 @@ import { faultsIn, type Recorded } from "../contract/judge";
 import { DEFAULT_IMAGES } from "../fixtures/images";
 import { Project } from "../support/project";
 import { scenario } from "../support/scenario";
-import { assertNoSecretShows, AWKWARD, MASTER, type Rehearsal, setSecret, startRehearsal, upCommand } from "./lab";
+import { assertNoSecretShows, AWKWARD, MASTER, type Rehearsal, startRehearsal, upCommand } from "./lab";
 
 const LOGIN = "/oauth/authorize?client_id=openshift-challenging-client&response_type=token";
 const DEAD_ROUTER =
@@ -137,7 +137,7 @@ scenario("the OKD pipeline on one VM, with stand-ins for CentOS and the installe
 
   it("changes only the admin for a new password, and keeps users added by hand", async () => {
     const password = `new ${AWKWARD}`;
-    await setSecret(project, "adminPassword", password);
+    await project.setSecret("adminPassword", password);
     assert.deepEqual(await project.changes(), ["update Command lab-admin", "update Login lab-login"]);
     const said = await project.up("--diff");
     assert.ok(!(said + (await project.run("pulumi", "stack", "export"))).includes("new it's"));

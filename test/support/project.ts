@@ -100,6 +100,11 @@ export class Project {
     writeFileSync(this.stackFile, stringify(file));
   }
 
+  async setSecret(key: string, input: string) {
+    const { exitCode, all } = await this.attempt("pulumi", ["config", "set", "--secret", "--path", key], { input });
+    assert.equal(exitCode, 0, all);
+  }
+
   /** Runs another program than index.ts. Pulumi would look for the project's tsconfig in that program's folder. */
   useProgram(path: string) {
     this.edit("Pulumi.yaml", (text) => stringify({ ...parse(text), main: path, runtime: "nodejs" }));
@@ -120,6 +125,13 @@ export class Project {
     const { exitCode, stdout, all } = await this.attempt(program, args);
     assert.equal(exitCode, 0, `${program} ${args.join(" ")}\n${all}`);
     return stdout;
+  }
+
+  /** Like `run`, but gives what it said on both streams. */
+  async succeeds(program: string, ...args: string[]) {
+    const { exitCode, all = "" } = await this.attempt(program, args);
+    assert.equal(exitCode, 0, `${program} ${args.join(" ")}\n${all}`);
+    return all;
   }
 
   /** Runs what must fail, and gives all that it said. */
