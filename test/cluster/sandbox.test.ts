@@ -98,7 +98,7 @@ scenario("the sandbox stack, with nothing standing in", function () {
     });
   }
 
-  it("leaves nothing after plain pulumi destroy, with one VM off, one deleted by hand, and a refresh", async () => {
+  it("leaves nothing after pulumi destroy, with one VM off, one deleted by hand, and a refresh", async () => {
     await project.virsh("destroy", "okd-lab-sandbox-master01");
     await project.virsh("destroy", "okd-lab-sandbox-node01");
     await project.virsh("undefine", "okd-lab-sandbox-node01");
