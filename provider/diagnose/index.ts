@@ -1,7 +1,7 @@
 /** From logs and node evidence to the cause of a failure. docs/internals/diagnosis.md says how it is chosen. */
 import { labCommand } from "../../common/command";
-import { type CauseId, CAUSES } from "./causes";
-import type { Rule } from "./causes/rule";
+import { type CauseId, CAUSES, rulesFor } from "./causes";
+import type { CommandWriter, Rule } from "./causes/rule";
 import { causesIn, type Finding } from "./findings";
 import { Lines } from "./lines";
 import { REPORTING_TASK } from "./markers";
@@ -20,18 +20,7 @@ export interface Diagnosis {
   remedy: string;
 }
 
-const UNKNOWN = {
-  retry: true,
-  meaning: "These logs show no failure with a known cause.",
-  remedy:
-    "If the install failed, read the first `fatal:` line that is not followed by `...ignoring`. Run " +
-    `\`${labCommand("diagnose")}\` again with the whole log and the journal of that node.`,
-};
-
-function answer(cause: Diagnosis["cause"], evidence: string[] = [], host?: string, phase?: string): Diagnosis {
-  const { retry, remedy } = cause === "unknown" ? UNKNOWN : CAUSES[cause];
-  return { cause, retry, phase: phase ?? null, host: host ?? null, evidence, remedy };
-}
+const UNKNOWN_MEANING = "These logs show no failure with a known cause.";
 
 /** The cause, and the lines that show it and then the symptoms that it explains. */
 function choose(
@@ -65,6 +54,8 @@ export class Diagnoser {
   private lines?: Lines;
   private readonly mentions = { kubeadm: false, okd: false };
 
+  constructor(private readonly lab: CommandWriter = labCommand) {}
+
   write(text: string): this {
     this.mentions.kubeadm ||= /kubeadm|kubespray|journal of kubelet/.test(text);
     this.mentions.okd ||= /openshift|origin-node/.test(text);
@@ -84,30 +75,36 @@ export class Diagnoser {
     return this;
   }
 
+  private remedyFor(cause: Diagnosis["cause"]): string {
+    if (cause === "unknown") {
+      return (
+        "If the install failed, read the first `fatal:` line that is not followed by `...ignoring`. Run " +
+        `\`${this.lab("diagnose")}\` again with the whole log and the journal of that node.`
+      );
+    }
+    // The logs tell which distribution they are from, and the remedy must be one that it has the programs for.
+    const { remedy, kubeadmRemedy = remedy } = rulesFor(this.lab)[cause];
+    return this.mentions.kubeadm && !this.mentions.okd ? kubeadmRemedy : remedy;
+  }
+
+  private answer(cause: Diagnosis["cause"], evidence: string[] = [], host?: string, phase?: string): Diagnosis {
+    const retry = cause === "unknown" || CAUSES[cause].retry;
+    return { cause, retry, phase: phase ?? null, host: host ?? null, evidence, remedy: this.remedyFor(cause) };
+  }
+
   diagnosis(): Diagnosis {
-    return this.forDistribution(this.judge());
-  }
-
-  /** The logs tell which distribution they are from, and the remedy must be one that it has the programs for. */
-  private forDistribution(diagnosis: Diagnosis): Diagnosis {
-    const { kubeadm, okd } = this.mentions;
-    if (!kubeadm || okd || diagnosis.cause === "unknown") return diagnosis;
-    return { ...diagnosis, remedy: CAUSES[diagnosis.cause].kubeadmRemedy ?? diagnosis.remedy };
-  }
-
-  private judge(): Diagnosis {
     const { logs } = this.endLog();
     const refusal = logs.find((log) => log.refusal)?.refusal;
-    if (refusal) return answer(refusal.cause, [refusal.line]);
+    if (refusal) return this.answer(refusal.cause, [refusal.line]);
 
     const phase = logs.find(({ run }) => run.phase)?.run.phase;
     const failed = logs.filter((log) => !log.succeeded && log.run.failure());
-    if (!failed.length && logs.some((log) => log.succeeded)) return answer("unknown");
+    if (!failed.length && logs.some((log) => log.succeeded)) return this.answer("unknown");
     const loose = logs.flatMap((log) => log.nearby());
     const succeeded = logs.some(({ run }) => run.ended && !run.recapFailed);
     const answers = failed.map(({ run }) => {
       const failure = run.failure();
-      return answer(...choose(failure, loose, ({ passing }) => !passing), failure?.host, run.phase ?? phase);
+      return this.answer(...choose(failure, loose, ({ passing }) => !passing), failure?.host, run.phase ?? phase);
     });
     // Of several failed runs, one that is understood; the order of the files decides nothing.
     const rank = ({ cause, retry, host }: Diagnosis): string => `${cause === "unknown"} ${retry} ${cause} ${host}`;
@@ -115,19 +112,22 @@ export class Diagnoser {
     // An installer that was cut off leaves nodes half-way, and that must not forbid another attempt.
     const halfWay = logs.some(({ run, ours }) => ours || run.at);
     const counts = ({ passing, retry }: Rule): boolean => !passing || (!succeeded && (retry || !halfWay));
-    return answers[0] ?? answer(...choose(undefined, loose, counts), undefined, phase);
+    return answers[0] ?? this.answer(...choose(undefined, loose, counts), undefined, phase);
   }
 
   /** A permanent cause that the logs prove, even if nothing has failed yet. */
   proven(): Diagnosis | undefined {
     const proofs = this.endLog().logs.flatMap((log) => log.nearby().filter(({ kind }) => kind === "proof"));
     const [first] = causesIn(proofs);
-    return first && this.forDistribution(answer(...first));
+    return first && this.answer(...first);
   }
 }
 
+/** The diagnosis of the current stack's logs. */
 export function diagnose(...texts: string[]): Diagnosis {
-  return texts.reduce((reader, text) => reader.write(text).endLog(), new Diagnoser()).diagnosis();
+  const diagnoser = new Diagnoser();
+  for (const text of texts) diagnoser.write(text).endLog();
+  return diagnoser.diagnosis();
 }
 
 /** For a node's evidence while the installer still waits: answers only when waiting is of no use. */
@@ -136,7 +136,7 @@ export function hopeless(evidence: string): Diagnosis | undefined {
 }
 
 export function describeDiagnosis({ cause, phase, host, evidence, remedy }: Diagnosis): string {
-  const { meaning } = cause === "unknown" ? UNKNOWN : CAUSES[cause];
+  const meaning = cause === "unknown" ? UNKNOWN_MEANING : CAUSES[cause].meaning;
   return labelled({
     Cause: `${cause}. ${meaning}`,
     Phase: phase,

@@ -1,9 +1,13 @@
 /** Reads a log as people save it: plain or gzipped, in UTF-8 or UTF-16. */
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
+import { resolve } from "node:path";
 import { pipeline, Readable } from "node:stream";
+import { isatty } from "node:tty";
 import { constants, createGunzip } from "node:zlib";
 import { messageOf, UsageError } from "../../common/errors";
+import { Diagnoser, type Diagnosis } from ".";
+import { withoutStack } from "./causes";
 
 const LOG_LIMIT_BYTES = 2 ** 30;
 
@@ -35,7 +39,7 @@ function tooLarge(name: string): UsageError {
 }
 
 /** Refuses a file that is missing, a folder or too large, without reading it. */
-export async function checkLog(path: string): Promise<void> {
+async function checkLog(path: string): Promise<void> {
   const found = await stat(path).catch((error: unknown) => Promise.reject(unreadable(path, error)));
   if (found.isDirectory()) throw new UsageError(`${path} is a folder. Name the logs in it.`);
   if (found.size > LOG_LIMIT_BYTES) throw tooLarge(path);
@@ -65,4 +69,20 @@ export async function* readLog(name: string, source: Bytes = createReadStream(na
   } catch (error) {
     throw error instanceof UsageError ? error : unreadable(name, error);
   }
+}
+
+/** Diagnoses a user's own logs, where `-` is standard input. Gives nothing if no log is named and none is piped in. */
+export async function diagnoseFiles(names: string[], folder: string): Promise<Diagnosis | undefined> {
+  for (const name of names) if (name !== "-") await checkLog(resolve(folder, name));
+
+  const diagnoser = new Diagnoser(withoutStack);
+  let given = names.length > 0;
+  for (const name of given || isatty(0) ? new Set(names) : ["-"]) {
+    for await (const text of name === "-" ? readLog("standard input", process.stdin) : readLog(resolve(folder, name))) {
+      given ||= text.trim() !== "";
+      diagnoser.write(text);
+    }
+    diagnoser.endLog();
+  }
+  return given ? diagnoser.diagnosis() : undefined;
 }

@@ -5,7 +5,7 @@ import { redact } from "../../common/redact";
 import type { Outage } from "../kube/core-services";
 import type { WorkloadState } from "../kube/workloads";
 import { diagnose, labelled } from ".";
-import { CAUSES } from "./causes";
+import { rulesFor } from "./causes";
 
 export interface Explanation {
   cause: string;
@@ -98,8 +98,9 @@ export function describeOutage(outage: Outage, all: Outage[], evidence: string[]
   const { cause, remedy, askEvidence } = explain(outage, all);
   const shown = [...stateLines(outage), ...(askEvidence ? evidence : [])].map(redact);
   const deeper = askEvidence ? diagnose(shown.join("\n")).cause : "unknown";
+  const found = deeper === "unknown" ? undefined : rulesFor(labCommand)[deeper];
   // A rule that only names a wait which ran out says no more than the state does.
-  const rule = deeper === "unknown" || (CAUSES[deeper].passing && CAUSES[deeper].retry) ? undefined : CAUSES[deeper];
+  const rule = found?.passing && found.retry ? undefined : found;
   const rows = {
     State: shown.map((line) => line.slice(0, LONGEST_LINE)).join("\n"),
     Cause: rule ? `${deeper}. ${rule.meaning} ${cause}` : cause,

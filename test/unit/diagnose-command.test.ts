@@ -34,6 +34,24 @@ describe("a log file", () => {
   });
 });
 
+describe("a remedy for a lab", () => {
+  it("names the stack, although the rules were loaded before it was known", () => {
+    // Another process, since a process keeps its stack for good.
+    const program = `
+      const { diagnose } = require("./provider/diagnose");
+      require("./common/command").useStack("blue");
+      console.log(diagnose("Could not resolve host: example.test").remedy);
+      console.log(diagnose("kubeadm: Could not resolve host: example.test").remedy);
+      console.log(diagnose("all is well").remedy);`;
+    const { stdout } = spawnSync("node", ["-r", "tsx/cjs", "-e", program], { encoding: "utf8" });
+    assert.deepEqual(stdout.match(/scripts\/lab [^`]*/g), [
+      "scripts/lab doctor --stack blue",
+      "scripts/lab doctor --stack blue",
+      "scripts/lab diagnose --stack blue",
+    ]);
+  });
+});
+
 describe("lab diagnose", () => {
   let folder: string;
   before(() => (folder = mkdtempSync(`${tmpdir()}/diagnose-`)));
@@ -50,6 +68,11 @@ describe("lab diagnose", () => {
     assert.match(lab([], install).stdout, /Cause: +node-csr-missing/);
     const { status, stdout } = lab([], Buffer.from("all is well"));
     assert.deepEqual([status, /Cause: +unknown/.test(stdout)], [0, true]);
+  });
+
+  it("suggests commands without a stack for a user's own log", () => {
+    assert.match(lab([`${ROOT}/node-clock-behind/install.log`]).stdout, /`scripts\/lab doctor` tests names/);
+    assert.match(lab([], Buffer.from("all is well")).stdout, /`scripts\/lab diagnose` again/);
   });
 
   it("refuses a missing file, a folder and a file over the limit, in one line", () => {

@@ -1,12 +1,11 @@
-import { labCommand } from "../../../common/command";
 import { PULL_CAUSES } from "./registries";
-import { type CauseId, FAILED_TASK, not, type Rules } from "./rule";
+import { type CauseId, FAILED_TASK, not, type RulesWithCommands } from "./rule";
 
 /** What can keep any pod from starting. */
 const NODE_CAUSES: CauseId[] = [...PULL_CAUSES, "out-of-memory", "networkmanager-not-managing"];
 const KUBELET_CAUSES: CauseId[] = [...NODE_CAUSES, "hostname-mismatch", "selinux-disabled"];
 
-export const cluster = {
+export const cluster = ((lab) => ({
   "etcd-address-mismatch": {
     retry: false,
     meaning: "The API server dials etcd at an address where it does not listen.",
@@ -74,10 +73,10 @@ export const cluster = {
     seen: "`Could not find csr for nodes`",
     remedy:
       "Read that node's journal of origin-node. It must resolve the master and reach its port 8443, with no proxy " +
-      `between them (\`proxy.noProxy\`). \`${labCommand("doctor")}\` tests names and ports.`,
+      `between them (\`proxy.noProxy\`). \`${lab("doctor")}\` tests names and ports.`,
     kubeadmRemedy:
       "Read `journalctl -u kubelet` on that node. It must reach the master's port 6443, with no proxy between them. " +
-      `\`${labCommand("doctor")}\` tests names and ports.`,
+      `\`${lab("doctor")}\` tests names and ports.`,
     signs: [
       ["not find csr for nodes|node approval failed|timed out accepting certificate signing requests"],
       [FAILED_TASK, /approve (node certificates|bootstrap nodes)|report approval errors/],
@@ -133,4 +132,4 @@ export const cluster = {
     causedBy: [...NODE_CAUSES, "inventory-invalid", "nfs-misconfigured", "ansible-version", "sdn-not-ready"],
     passing: true,
   },
-} satisfies Rules;
+})) satisfies RulesWithCommands;

@@ -1,7 +1,6 @@
-import { labCommand } from "../../../common/command";
-import type { Rules } from "./rule";
+import type { RulesWithCommands } from "./rule";
 
-export const kubeadm = {
+export const kubeadm = ((lab) => ({
   "swap-enabled": {
     retry: false,
     meaning: "The kubelet refuses to run with swap on.",
@@ -40,7 +39,7 @@ export const kubeadm = {
     retry: false,
     meaning: "Files or processes of an earlier kubeadm run are in the way.",
     seen: "`[ERROR FileAvailable-…]`, `[ERROR Port-6443]`",
-    remedy: `Run \`kubeadm reset\` on the node, or give it a fresh disk: \`${labCommand("rebuild NODE")}\`.`,
+    remedy: `Run \`kubeadm reset\` on the node, or give it a fresh disk: \`${lab("rebuild NODE")}\`.`,
     signs: [["[error fileavailable-|[error diravailable-|[error port-"]],
   },
   "kernel-not-prepared": {
@@ -50,4 +49,4 @@ export const kubeadm = {
     remedy: "Load br_netfilter, and set net.bridge.bridge-nf-call-iptables and net.ipv4.ip_forward to 1 with sysctl.",
     signs: [["[error filecontent--proc-sys-net"]],
   },
-} satisfies Rules;
+})) satisfies RulesWithCommands;

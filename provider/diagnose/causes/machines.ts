@@ -1,16 +1,15 @@
-import { labCommand } from "../../../common/command";
-import { NO_CONNECTION, not, type Rules } from "./rule";
+import { NO_CONNECTION, not, type RulesWithCommands } from "./rule";
 
 const LIBVIRT = /libvirt|qemu|virsh|virerror|virt-install|\bkvm\b/;
 const CONTROL_PLANE = /\((openshift|hyperkube|etcd|kube-apiserver|kubelet)\)/;
 
-export const machines = {
+export const machines = ((lab) => ({
   "libvirt-host-setup": {
     retry: false,
     meaning: "The hypervisor is not ready: a disk may not be opened, a tool or pool is missing, or a network clashes.",
     seen: "`Could not open '…': Permission denied`, `Network is already in use`, `Cannot reach libvirt`",
     remedy:
-      `Run \`${labCommand("doctor")}\`. Start libvirt and join its group, install the program that is named, choose a free ` +
+      `Run \`${lab("doctor")}\`. Start libvirt and join its group, install the program that is named, choose a free ` +
       "`network.cidr`, or keep `storagePath` under /var/lib/libvirt/images, where AppArmor and SELinux expect disks.",
     signs: [
       ["permission denied|operation not permitted", LIBVIRT, not(/publickey|ssh/)],
@@ -34,7 +33,7 @@ export const machines = {
     retry: true,
     meaning: "The machine did not accept the SSH connection: it is still booting, off, or at another address.",
     seen: "`UNREACHABLE!` with `Connection refused`, `timed out` or `closed by remote host`",
-    remedy: `Wait and run again. If it stays, see whether the VM runs (\`${labCommand("status")}\`) and read its console log.`,
+    remedy: `Wait and run again. If it stays, see whether the VM runs (\`${lab("status")}\`) and read its console log.`,
     signs: [
       [NO_CONNECTION, /\bssh\b|port 22\b|tcp \S+:22\b|unreachable!/, not(/ssh: handshake failed: ssh: unable/)],
       ["kex_exchange_identification|ssh_exchange_identification|during banner exchange|system is booting up"],
@@ -53,7 +52,7 @@ export const machines = {
     seen: "`Permission denied (publickey…)`, `UNPROTECTED PRIVATE KEY FILE`, `Host key verification failed`",
     remedy:
       "Use the image's user and the right key, with mode 600, and drop a stale known_hosts entry. In a lab, " +
-      `\`sources.guestImage\` must run cloud-init; \`${labCommand("rebuild NODE")}\` gives a node its key again.`,
+      `\`sources.guestImage\` must run cloud-init; \`${lab("rebuild NODE")}\` gives a node its key again.`,
     signs: [
       ["permission denied (", /denied \((publickey|password|gssapi|keyboard)/],
       ["unprotected private key file|too many authentication failures|host key verification failed"],
@@ -104,7 +103,7 @@ export const machines = {
     seen: "`x509: certificate has expired or is not yet valid`",
     remedy:
       "Set every machine's clock, the hypervisor's too, and keep chronyd running. If the master's was wrong when it " +
-      `issued the certificates, install again: \`${labCommand("rebuild")}\`.`,
+      `issued the certificates, install again: \`${lab("rebuild")}\`.`,
     signs: [
       ["certificate has expired or is not yet valid|certificate is not yet valid|certificate is not valid yet"],
       ["is not valid yet (invalid for another|clock difference against peer"],
@@ -123,4 +122,4 @@ export const machines = {
       ["selinux policy is not managed|cannot set persistent booleans without managed policy"],
     ],
   },
-} satisfies Rules;
+})) satisfies RulesWithCommands;

@@ -1,16 +1,15 @@
-import { labCommand } from "../../../common/command";
-import { not, type Rules } from "./rule";
+import { not, type RulesWithCommands } from "./rule";
 
 const shortName = (name: string): string | undefined => name.split(".")[0];
 
-export const network = {
+export const network = ((lab) => ({
   "networkmanager-not-managing": {
     retry: false,
     meaning: "NetworkManager is absent, stopped or not in charge of the interface, so the node's DNS is never set up.",
     seen: "`NetworkManager must be installed and enabled`, `/etc/origin/node/resolv.conf: no such file`",
     remedy:
       "Install and start NetworkManager, set NM_CONTROLLED=yes in the interface's ifcfg file and restart it. " +
-      `\`nmcli device\` must say connected. In a lab, \`${labCommand("rebuild NODE")}\` sets it up again.`,
+      `\`nmcli device\` must say connected. In a lab, \`${lab("rebuild NODE")}\` sets it up again.`,
     signs: [
       ["networkmanager must be installed|networkmanager is not running"],
       ["networkmanager", /could not find the requested service networkmanager|unit networkmanager\S* (not|could not)/],
@@ -29,10 +28,10 @@ export const network = {
     seen: "`Could not resolve host`, `no such host`, `Temporary failure in name resolution`",
     remedy:
       "Give NetworkManager the upstream servers, not only /etc/resolv.conf; check /etc/dnsmasq.d and restart dnsmasq. " +
-      `A lab's nodes ask the hypervisor, so the name must resolve there too: \`${labCommand("doctor")}\`.`,
+      `A lab's nodes ask the hypervisor, so the name must resolve there too: \`${lab("doctor")}\`.`,
     kubeadmRemedy:
       "Check /etc/resolv.conf and /etc/hosts on the node. A lab's nodes ask the hypervisor, so the name must resolve " +
-      `there too: \`${labCommand("doctor")}\`.`,
+      `there too: \`${lab("doctor")}\`.`,
     signs: [
       ["could not resolve host|couldn't resolve host|could not resolve '|temporary failure resolving"],
       ["temporary failure in name resolution|name or service not known|no address associated with hostname"],
@@ -50,7 +49,7 @@ export const network = {
     seen: '`pods "master-etcd-NAME" not found`, while the pods run under another form of the name',
     remedy:
       "Make `hostname`, `hostname -f`, DNS and the inventory give the same lower-case name, and install again: " +
-      `\`${labCommand("rebuild")}\`.`,
+      `\`${lab("rebuild")}\`.`,
     signs: [
       ["resolve to an ip address owned by this host|can only access node lease with the same name"],
       ['" not found', /(?:fatal|failed): \[\W*([\w-]+)\..*nodes? "\1" not found/],
@@ -93,7 +92,7 @@ export const network = {
     seen: "`no route to host` on port 6443, 8443, 2379 or 10250",
     remedy:
       "Open the port that is named in the nodes' firewalls. Where the hypervisor filters bridged traffic, as it does " +
-      `with Docker, accept the bridge in DOCKER-USER. \`${labCommand("doctor")}\` tests the ports.`,
+      `with Docker, accept the bridge in DOCKER-USER. \`${lab("doctor")}\` tests the ports.`,
     signs: [["no route to host", /:(6443|8443|2379|2380|10250): /]],
     passing: true,
   },
@@ -129,4 +128,4 @@ export const network = {
       ["proxyconnect tcp", not(/\/v[12]\//)],
     ],
   },
-} satisfies Rules;
+})) satisfies RulesWithCommands;

@@ -1,5 +1,4 @@
-import { labCommand } from "../../../common/command";
-import { type CauseId, NO_CONNECTION, not, type Rules } from "./rule";
+import { type CauseId, NO_CONNECTION, not, type RulesWithCommands } from "./rule";
 
 const PULL =
   /\/\/[^/ ]+\/v[12]\/|pull(ing)? ?image|image ?pull|pinging (docker|container) registry|docker:\/\/|resolve reference/;
@@ -17,7 +16,7 @@ export const PULL_CAUSES: CauseId[] = [
   "registry-unreachable",
 ];
 
-export const registries = {
+export const registries = ((lab) => ({
   "registry-unreachable": {
     retry: false,
     meaning: "There is no connection to the image registry: route, firewall, address or proxy.",
@@ -65,10 +64,10 @@ export const registries = {
     seen: "`manifest unknown`, `repository does not exist`",
     remedy:
       "Correct the name or tag in `install.variables` (oreg_url, openshift_image_tag) or `extraImages`, or add the " +
-      `image to \`sources.images\`. \`${labCommand("plan --json")}\` lists a lab's images.`,
+      `image to \`sources.images\`. \`${lab("plan --json")}\` lists a lab's images.`,
     kubeadmRemedy:
       "Correct the name or tag in the pod or in `extraImages`, or add the image to `sources.images`. " +
-      `\`${labCommand("plan --json")}\` lists a lab's images.`,
+      `\`${lab("plan --json")}\` lists a lab's images.`,
     signs: [
       ["manifest unknown|manifest_unknown|name unknown: |repository does not exist|pull access denied"],
       ["not found", /manifest for \S+ not found|(image|repository|tag) \S+ not found|resolve reference .*: not found/],
@@ -78,4 +77,4 @@ export const registries = {
     ],
     proofs: [["manifest unknown|not found|repository does not exist", NEEDED]],
   },
-} satisfies Rules;
+})) satisfies RulesWithCommands;

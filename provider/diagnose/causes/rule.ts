@@ -77,6 +77,12 @@ export interface Rule {
 
 export type Rules = Partial<Record<CauseId, Rule>>;
 
+/** Gives the whole command line for words such as `rebuild NODE`. */
+export type CommandWriter = (words: string) => string;
+
+/** Rules whose remedies suggest commands. The stack is not known when the rules load, so they are made on demand. */
+export type RulesWithCommands = (lab: CommandWriter) => Rules;
+
 /** Stands before the title of a task that failed, so that signs can name tasks. */
 export const FAILED_TASK = "failed task:";
 
