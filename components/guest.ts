@@ -3,13 +3,14 @@ import { stampedImage } from "../common/stamps";
 import { masterOf } from "./config/plan";
 import type { Blueprint } from "./distributions/distribution";
 import { packageAccessScript, proxyScripts } from "./distributions/inspection";
+import { imagesOf } from "./distributions/node-images";
 import { stamped } from "./distributions/prepared-image";
 import { hostsScript, preloadScript } from "./distributions/scripts";
 import type { Machine } from "./machine";
-import { nodeProxyOf, withNodeProxy } from "./node-proxy";
+import { nodeProxyOf, OLD_PACKAGE_ACCESS_STEP, withNodeProxy } from "./node-proxy";
 import { LabResource, proxyInput, scriptStep } from "./resources";
 
-/** Makes one machine ready for the installer. It waits for no other machine. */
+/** Makes one node ready for the installer. It waits for no other node. */
 export class Guest extends pulumi.ComponentResource {
   readonly ready: pulumi.Resource[];
 
@@ -19,61 +20,45 @@ export class Guest extends pulumi.ComponentResource {
     opts: pulumi.ComponentResourceOptions & { parent: pulumi.Resource },
   ) {
     super("okd-lab:index:Guest", name, {}, opts);
-    const { plan, distribution } = args;
+    const { plan, distribution, libvirtName } = args;
     const { node, connection, volume, disk, booted } = args.machine;
     const lab = opts.parent;
-    const after = (...dependsOn: pulumi.Input<pulumi.Resource>[]): pulumi.CustomResourceOptions => ({
-      parent: this,
-      dependsOn,
-    });
+    const afterBoot = { parent: this, dependsOn: [booted] };
     const target = { on: args.machine, trigger: volume };
     const proxy = proxyInput(plan);
-    const step = (suffix: string, what: string, script: pulumi.Input<string>, undo?: string): pulumi.Resource => {
-      const inputs = {
-        targets: pulumi.output([{ node: node.name, connection }]),
-        volumes: pulumi.all([volume]),
-        what,
-        script,
-        undo,
-      };
-      return new LabResource("Script", `${name}-${suffix}`, inputs, { ...after(booted), deletedWith: disk });
-    };
+    const scriptInputs = { targets: pulumi.output([{ node: node.name, connection }]), volumes: pulumi.all([volume]) };
+    const scriptOptions = { ...afterBoot, deletedWith: disk };
 
-    const wayOut = (built: Blueprint): string => packageAccessScript(built, args.libvirtName, node) ?? "";
-    const reached = wayOut(args) ? [step("way-out", "reach the packages", withNodeProxy(lab, args, wayOut))] : [];
-    // Only the state says whether the nodes have a proxy. That is known in a preview too, which thus shows this step.
+    const accessChecks: pulumi.Resource[] = [];
+    if (packageAccessScript(args, libvirtName, node)) {
+      const script = withNodeProxy(lab, args, (built) => packageAccessScript(built, libvirtName, node) ?? "");
+      const inputs = { ...scriptInputs, what: "reach the packages", script };
+      const options = { ...scriptOptions, aliases: [{ name: `${name}-${OLD_PACKAGE_ACCESS_STEP}` }] };
+      accessChecks.push(new LabResource("Script", `${name}-package-access`, inputs, options));
+    }
+    // Only the state says whether the nodes have a proxy. A preview reads the state too, and so shows this step.
     const proxyScript = withNodeProxy(lab, args, (built) => proxyScripts(built)?.script ?? "");
-    const proxied = pulumi
-      .unsecret(withNodeProxy(lab, args, proxyScripts))
-      .apply((scripts) => (scripts ? step("proxy", "set the proxy", proxyScript, scripts.undo) : booted));
-    const hosts = scriptStep(`${name}-hosts`, { ...target, script: hostsScript(plan) }, after(booted));
-    const uploads = distribution.guest
-      .uploads(plan, node)
-      .map(
-        (upload) =>
-          new LabResource(
-            "Upload",
-            `${name}-${upload.name}`,
-            { connection, volume, ...stamped(upload), proxy },
-            after(booted),
-          ),
-      );
+    const proxySet = pulumi.unsecret(withNodeProxy(lab, args, proxyScripts)).apply((scripts) => {
+      if (!scripts) return booted;
+      const inputs = { ...scriptInputs, what: "set the proxy", script: proxyScript, undo: scripts.undo };
+      return new LabResource("Script", `${name}-proxy`, inputs, scriptOptions);
+    });
+    const hosts = scriptStep(`${name}-hosts`, { ...target, script: hostsScript(plan) }, afterBoot);
+    const uploads = distribution.guest.uploads(plan, node).map((upload) => {
+      const inputs = { connection, volume, ...stamped(upload), proxy };
+      return new LabResource("Upload", `${name}-${upload.name}`, inputs, afterBoot);
+    });
     const prepare = scriptStep(
       `${name}-prepare`,
       { ...target, script: distribution.guest.prepare(plan, node) },
-      after(hosts, ...uploads, ...reached, proxied),
+      { parent: this, dependsOn: [hosts, ...uploads, ...accessChecks, proxySet] },
     );
+    const images = imagesOf(args, node).cluster.map(stampedImage);
     const preload = new LabResource(
       "Preload",
       `${name}-preload`,
-      {
-        connection,
-        volume,
-        images: distribution.guest.images(plan, node).map(stampedImage),
-        script: preloadScript(distribution.guest.runtime(plan)),
-        proxy,
-      },
-      after(prepare),
+      { connection, volume, images, script: preloadScript(distribution.guest.runtime(plan)), proxy },
+      { parent: this, dependsOn: [prepare] },
     );
 
     this.ready = [hosts, prepare, preload];

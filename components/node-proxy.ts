@@ -8,26 +8,34 @@ import type { Blueprint } from "./distributions/distribution";
 import { secretIf } from "./resources";
 import { nameIn, type Stored, storedResources } from "./stored";
 
+/** The name that the step `package-access` has in a state of version 0.1.0. */
+export const OLD_PACKAGE_ACCESS_STEP = "way-out";
+
+function find(stored: Stored[], type: string, name: string): Stored | undefined {
+  return stored.find((each) => each.type === `okd-lab:index:${type}` && each.name === name);
+}
+
+/** Version 0.1.0 kept no record of the nodes' proxy, so it is read from the scripts that they ran. */
+function migrateUnrecordedProxy(stored: Stored[], lab: string, master: string): NodeProxy {
+  // An upgrade that failed halfway has renamed the step, and has not yet written the record.
+  const ofMaster = ["proxy", OLD_PACKAGE_ACCESS_STEP, "package-access"].map((step) =>
+    find(stored, "Script", `${master}-${step}`),
+  );
+  const ofAddons = stored.filter(
+    ({ type, name }) => type === "okd-lab:index:Script" && name.startsWith(`${lab}-addon-`),
+  );
+  return proxyInScripts([...ofMaster, ...ofAddons].map((step) => String(step?.outputs.script)));
+}
+
 /** Undefined until the first master is ready for the installer, so that a first run which failed pins no wrong proxy. */
 function builtWith(stored: Stored[], lab: string, plan: Plan): NodeProxy | undefined {
   const master = `${lab}-${masterOf(plan).name}`;
-  const all = (type: string): Stored[] => stored.filter((each) => each.type === `okd-lab:index:${type}`);
-  const named = (type: string, name: string): Stored[] => all(type).filter((each) => each.name === name);
-
-  const record = named("Guest", master)[0]?.outputs.proxy as NodeProxy | undefined;
+  const record = find(stored, "Guest", master)?.outputs.proxy as NodeProxy | undefined;
   if (record) return record;
-  if (!named("Preload", `${master}-preload`).length) return undefined;
-
-  // Version 0.1.0 has built this lab, so only its scripts tell.
-  const steps = [
-    ...named("Script", `${master}-proxy`),
-    ...named("Script", `${master}-way-out`),
-    ...all("Script").filter(({ name }) => name.startsWith(`${lab}-addon-`)),
-  ];
-  return proxyInScripts(steps.map(({ outputs }) => String(outputs.script)));
+  return find(stored, "Preload", `${master}-preload`) && migrateUnrecordedProxy(stored, lab, master);
 }
 
-async function decide(lab: pulumi.Resource, plan: Plan): Promise<NodeProxy> {
+async function chooseProxy(lab: pulumi.Resource, plan: Plan): Promise<NodeProxy> {
   // An Output made from the URN would depend on the whole Lab, and a step that took it would wait for itself.
   const name = nameIn(await new Promise<string>((resolve) => lab.urn.apply(resolve)));
   const fresh = freshProxy(plan.proxy, labExemptions(plan));
@@ -40,12 +48,12 @@ async function decide(lab: pulumi.Resource, plan: Plan): Promise<NodeProxy> {
   return proxy;
 }
 
-const decided = new WeakMap<pulumi.Resource, pulumi.Output<NodeProxy>>();
+const proxyByLab = new WeakMap<pulumi.Resource, pulumi.Output<NodeProxy>>();
 
 /** The proxy for this Lab's nodes. It depends on no resource's outputs, and so is known in every preview. */
 export function nodeProxyOf(lab: pulumi.Resource, plan: Plan): pulumi.Output<NodeProxy> {
-  const proxy = decided.get(lab) ?? pulumi.output(decide(lab, plan));
-  decided.set(lab, proxy);
+  const proxy = proxyByLab.get(lab) ?? pulumi.output(chooseProxy(lab, plan));
+  proxyByLab.set(lab, proxy);
   return proxy;
 }
 
@@ -55,10 +63,10 @@ export function withNodeProxy<T>(
   blueprint: Blueprint,
   render: (built: Blueprint) => T,
 ): pulumi.Output<T> {
-  const { plan, distribution, warnings } = blueprint;
+  const { plan } = blueprint;
   return nodeProxyOf(lab, plan).apply(({ url, noProxy }) => {
     // The exemptions must keep their order, since a new text restarts the container runtime.
     const proxy = { ...plan.proxy, url, noProxy, noProxyConfigured: true };
-    return secretIf(hasPassword(proxy), render({ plan: { ...plan, proxy }, distribution, warnings }));
+    return secretIf(hasPassword(proxy), render({ ...blueprint, plan: { ...plan, proxy } }));
   }) as pulumi.Output<T>;
 }

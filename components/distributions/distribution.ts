@@ -94,6 +94,7 @@ export interface Distribution {
     uploads(plan: Plan, node: Node): Upload[];
     /** A script that leaves the node with a running container runtime. */
     prepare(plan: Plan, node: Node): string;
+    /** The images that the cluster itself needs on a node. Only `imagesOf` calls it. */
     images(plan: Plan, node: Node): Image[];
   };
   /** The playbooks and their inventory. */

@@ -5,12 +5,13 @@ import { labExemptions } from "../config/lab-proxy";
 import { libvirtUriOf, type Plan } from "../config/plan";
 import type { Environment } from "../config/proxy";
 import type { Blueprint } from "./distribution";
+import { imagesOf } from "./node-images";
 import { preparedImageOf } from "./prepared-image";
 
-/** On this host, for every distribution. */
+/** The programs that this host needs for every distribution. */
 export const PROGRAMS = ["virsh", "qemu-img", "genisoimage", "skopeo", "ssh", "ssh-keygen", "tar", "curl", "flock"];
 
-/** For this host's downloads, where the stack file has said more than the environment does. */
+/** The proxy for this host's downloads. Undefined if neither the config nor the environment says anything of one. */
 export function hostProxy(plan: Plan): Proxy | undefined {
   const { configured, caFile, url } = plan.proxy;
   return configured || caFile || url ? { ...plan.proxy, noProxy: labExemptions(plan) } : undefined;
@@ -21,29 +22,22 @@ function distinct<T>(all: T[]): T[] {
 }
 
 /** `name` is the lab's name in libvirt. */
-export function requirementsOf(
-  { plan, distribution }: Blueprint,
-  name: string,
-  environment: Environment = process.env,
-): Requirements {
+export function requirementsOf(lab: Blueprint, name: string, environment: Environment = process.env): Requirements {
+  const { plan, distribution } = lab;
   const { nodes, network } = plan;
   const uri = libvirtUriOf(plan, environment);
-  const addons = addonsOf({ plan, distribution });
+  const addons = addonsOf(lab);
+  const images = nodes.map((node) => imagesOf(lab, node));
   const uploads = nodes.flatMap((node) => distribution.guest.uploads(plan, node).map(({ content }) => content));
   return {
     name,
     uri,
     programs: PROGRAMS,
     machines: nodes.map((node) => {
-      const [{ cpus, memoryMiB, diskGiB }, own] = [node, libvirtUriOf(plan, environment, node)];
-      return {
-        node: node.name,
-        domain: `${name}-${node.name}`,
-        cpus,
-        memoryMiB,
-        diskGiB,
-        ...(own !== uri && { uri: own }),
-      };
+      const { cpus, memoryMiB, diskGiB } = node;
+      const machine = { node: node.name, domain: `${name}-${node.name}`, cpus, memoryMiB, diskGiB };
+      const hypervisor = libvirtUriOf(plan, environment, node);
+      return hypervisor === uri ? machine : { ...machine, uri: hypervisor };
     }),
     filledGiB: distribution.host.filledGiB,
     // AppArmor and SELinux expect disks under this tree.
@@ -59,15 +53,18 @@ export function requirementsOf(
     ranges: distribution.rules.ranges(plan),
     artefacts: distinct([distribution.image.base(plan), ...uploads]),
     images: distinct([
-      ...nodes.flatMap((node) => distribution.guest.images(plan, node)),
-      ...addons.flatMap(({ images, otherImages = [] }) => [...nodes.flatMap(images), ...otherImages]),
+      ...images.flatMap(({ cluster }) => cluster),
+      ...addons.flatMap((addon) => [
+        ...images.flatMap((each) => each.addons[addon.name] ?? []),
+        ...(addon.otherImages ?? []),
+      ]),
     ]),
-    preparedImage: preparedImageOf({ plan, distribution }),
+    preparedImage: preparedImageOf(lab),
     client: distribution.access.client(plan).programs,
     verifyImage: distribution.guest.tools(plan).busybox,
     mirrors: distribution.image.mirrors(plan),
     sourceAdvice: distribution.host.sourceAdvice ?? "",
-    fileProblems: addons.flatMap(({ fileProblems: objections = [] }) => objections),
+    fileProblems: addons.flatMap((addon) => addon.fileProblems ?? []),
     proxy: hostProxy(plan),
   };
 }

@@ -1,30 +1,43 @@
 /** Guest scripts that every distribution shares. */
 import type { Image } from "../../common/artefact";
 import type { Node } from "../../common/node";
-import { withVariables } from "../../common/shell";
+import { type Variables, withVariables } from "../../common/shell";
 import { nodeHosts } from "../config/hosts";
+import { labExemptions, nodeProxy } from "../config/lab-proxy";
 import type { Plan } from "../config/plan";
 import { readText } from "./files";
 
+export const guestScript = (name: string): string => readText(__dirname, "guest", name);
+
+/** The proxy's variables. They leave out the workers' addresses, so that a new worker changes no other node. */
+export function guestProxy(plan: Plan): Variables {
+  return { PROXY: nodeProxy(plan) ?? "", NO_PROXY: labExemptions(plan).join(",") };
+}
+
+/** Puts the shell function `check` ahead of a script. */
+export function checkScript(plan: Plan, script: string): string {
+  return withVariables(guestProxy(plan), guestScript("check.sh") + script);
+}
+
 export function hostsScript(plan: Plan): string {
-  return withVariables({ ENTRIES: nodeHosts(plan) }, readText(__dirname, "guest/hosts.sh"));
+  return withVariables({ ENTRIES: nodeHosts(plan) }, guestScript("hosts.sh"));
 }
 
 export function certificateScript(caFolder: string, user: string, group?: string): string {
   const subject = `${group ? `/O=${group}` : ""}/CN=${user}`;
-  return withVariables({ CA_FOLDER: caFolder, SUBJECT: subject }, readText(__dirname, "guest/certificate.sh"));
+  return withVariables({ CA_FOLDER: caFolder, SUBJECT: subject }, guestScript("certificate.sh"));
 }
 
-/** It pulls each of `$SOURCES` that the node lacks, and names it as in `$NAMES`. */
+/** The script pulls each of `$SOURCES` that the node lacks, and names it as in `$NAMES`. */
 export function preloadScript(runtime: "docker" | "containerd"): string {
-  return readText(__dirname, `guest/preload-${runtime}.sh`);
+  return guestScript(`preload-${runtime}.sh`);
 }
 
 export function unloadScript(runtime: "docker" | "containerd", images: Image[]): string {
   const variables = { RUNTIME: runtime, NAMES: images.map(({ name }) => name) };
-  return withVariables(variables, readText(__dirname, "guest/unload.sh"));
+  return withVariables(variables, guestScript("unload.sh"));
 }
 
 export function drainScript(node: Node, client: string[], verb: string[]): string {
-  return withVariables({ NODE: node.fqdn, CLIENT: client, DRAIN: verb }, readText(__dirname, "guest/drain.sh"));
+  return withVariables({ NODE: node.fqdn, CLIENT: client, DRAIN: verb }, guestScript("drain.sh"));
 }

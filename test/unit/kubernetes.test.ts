@@ -80,9 +80,7 @@ describe("the kubernetes distribution", () => {
     assert.match(refusals(settled("1.17")), /kubernetesVersion would change from 1.17 to 1.34/);
   });
 
-  it("takes a lab whose state names no version for 1.34", () => {
-    const released = { "install.variables.service_range": "10.96.0.0/12" };
-    assert.equal(refusals(released), "");
-    assert.match(refusals(released, "1.17"), /kubernetesVersion 1.17, which a built lab cannot follow/);
+  it("fixes the version and the service range as two settings", () => {
+    assert.deepEqual(settled("1.17"), { kubernetesVersion: "1.17", "install.variables.service_range": "10.96.0.0/12" });
   });
 });

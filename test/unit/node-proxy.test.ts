@@ -3,6 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { isRpcSecret, unwrapRpcSecret } from "@pulumi/pulumi/runtime/rpc";
 import type { RawConfig } from "../../components/config/schema";
 import { Lab } from "../../components/lab";
+import { register } from "../support/mocks";
 
 const MASTER = "192.168.123.159";
 const OWN = `localhost,127.0.0.1,${MASTER},192.168.123.1,192.168.123.0/24,.okd.test`;
@@ -143,7 +144,17 @@ describe("a proxy from the environment", () => {
     const upgraded = await up({}, {}, released({ "master01-proxy": head }));
     assert.deepEqual(settings(upgraded), [OFFICE.HTTPS_PROXY, exemptions]);
     assert.deepEqual(forNodes(await up(HOTEL, {}, upgraded)), forNodes(upgraded));
-    const direct = released({ "master01-way-out": `PROXY=''\nNO_PROXY=${OWN}\n` });
-    assert.deepEqual(settings(await up(OFFICE, {}, direct), "master01-way-out"), ["''", OWN]);
+  });
+
+  for (const step of ["way-out", "package-access"]) {
+    it(`does not come to a direct lab of version 0.1.0 whose step is named ${step}`, async () => {
+      const direct = released({ [`master01-${step}`]: `PROXY=''\nNO_PROXY=${OWN}\n` });
+      assert.deepEqual(settings(await up(OFFICE, {}, direct), "master01-package-access"), ["''", OWN]);
+    });
+  }
+
+  it("is checked by a step that takes over the one of version 0.1.0", async () => {
+    const { found } = await register({});
+    assert.deepEqual(found.get("lab-node01-package-access")?.options.aliases, [{ name: "lab-node01-way-out" }]);
   });
 });

@@ -5,7 +5,7 @@ import { publishedImage } from "../../../common/images";
 import { type Variables, withVariables } from "../../../common/shell";
 import { masterOf, membersOf, withRole } from "../../config/plan";
 import { readText } from "../../distributions/files";
-import { checkScript } from "../../distributions/inspection";
+import { checkScript } from "../../distributions/scripts";
 import type { Addon, NodeStep } from "../addon";
 import { dynamic, pool, PROVISIONER_IMAGE, REGISTRY_CLAIM, registryStorage, type Share } from "./objects";
 

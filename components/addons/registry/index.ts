@@ -5,7 +5,7 @@ import { type KubeObject, namespace } from "../../../common/kube-object";
 import { type Variables, withVariables } from "../../../common/shell";
 import { masterOf, membersOf, type Plan } from "../../config/plan";
 import { readCertificates, readText } from "../../distributions/files";
-import { checkScript } from "../../distributions/inspection";
+import { checkScript } from "../../distributions/scripts";
 import type { Addon, NodeStep, Parts, PlannedLab } from "../addon";
 import { account, deployment, grant, useScc } from "../objects";
 

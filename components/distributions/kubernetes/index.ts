@@ -44,16 +44,6 @@ function variables(plan: Plan): Record<string, unknown> {
   };
 }
 
-function fixedSettings(plan: Plan): Record<string, string> {
-  const version = plan.kubernetesVersion ?? DEFAULT_VERSION;
-  const range = String(variables(plan).service_range);
-  return {
-    kubernetesVersion: version,
-    // Only keys that the state has are compared, and a 1.34 lab from before the choice of version has just this one.
-    "install.variables.service_range": version === DEFAULT_VERSION ? range : `${range} on kubernetesVersion ${version}`,
-  };
-}
-
 /** What every node gets alike, and so a prepared image too. */
 function commonScript(plan: Plan): string {
   const { versions, runtime } = releaseOf(plan);
@@ -152,7 +142,10 @@ export const kubernetes: Distribution = {
   },
   installer: {
     variables,
-    fixedSettings: fixedSettings,
+    fixedSettings: (plan) => ({
+      kubernetesVersion: plan.kubernetesVersion ?? DEFAULT_VERSION,
+      "install.variables.service_range": String(variables(plan).service_range),
+    }),
     inventory(plan, joining) {
       const children = { masters: group([masterOf(plan)]), workers: group(joining ? [joining] : joinersOf(plan)) };
       return ansibleYaml({ all: { vars: variables(plan), children } });
