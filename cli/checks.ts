@@ -3,8 +3,8 @@ import { libvirtName } from "../common/node";
 import type { Blueprint } from "../components/distributions/distribution";
 import { requirementsOf } from "../components/distributions/requirements";
 import { findProgram } from "../provider/host/programs";
+import { anyVmRuns } from "../provider/libvirt/labs";
 import { privateExists, privateUri } from "../provider/libvirt/private-daemon";
-import { listNames } from "../provider/libvirt/virsh";
 import { runHostChecks } from "../provider/preflight";
 import { runNodeChecks } from "../provider/preflight/nodes";
 import type { CheckResult } from "../provider/preflight/results";
@@ -16,26 +16,21 @@ import { chooseUris, labVariables, programsFor } from "./setup/hypervisor";
 import { canInstall } from "./setup/system";
 
 export async function checkHost(blueprint: Blueprint, stack: string, patient = false): Promise<CheckResult[]> {
-  const needs = requirementsOf(blueprint, libvirtName(projectName(), stack), labVariables(blueprint.plan));
-  const asleep = privateExists() ? undefined : privateUri();
+  const requirements = requirementsOf(blueprint, libvirtName(projectName(), stack), labVariables(blueprint.plan));
+  const notStartedUri = privateExists() ? undefined : privateUri();
   const programs = programsFor(blueprint);
-  const found = await runHostChecks({ ...needs, programs }, { asleep, patient });
-  if (!canInstall(programs.filter((program) => !findProgram(program)))) return found;
-  const installable = ({ status, message }: CheckResult): boolean =>
-    status === "failed" && /programs are missing| is not installed\./.test(message);
-  return found.map((each) =>
-    installable(each)
+  const results = await runHostChecks({ ...requirements, programs }, { notStartedUri, patient });
+  if (!canInstall(programs.filter((program) => !findProgram(program)))) return results;
+  return results.map((each) =>
+    each.lacksProgram
       ? { ...each, status: "warning", message: `${each.message}\nAs root, up does that itself.` }
       : each,
   );
 }
 
-/** The checks of the nodes that are prepared. Pulumi is not started unless one runs. */
+/** Checks the nodes that are prepared. Pulumi is not started unless one of the lab's VMs runs. */
 export async function checkNodes(blueprint: Blueprint, invocation: Invocation): Promise<CheckResult[]> {
-  const running = (
-    await Promise.all(chooseUris(blueprint.plan).map((uri) => listNames(uri, "list").catch(() => [])))
-  ).flat();
-  if (!running.some((name) => name.startsWith(`${libvirtName(projectName(), invocation.stack)}-`))) return [];
+  if (!(await anyVmRuns(chooseUris(blueprint.plan), libvirtName(projectName(), invocation.stack)))) return [];
   const state = await (await Pulumi.for(invocation)).state();
   if (!state) return [];
   const machines = state.machines.filter(({ volume }) => state.preloaded.includes(volume));

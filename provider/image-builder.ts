@@ -17,35 +17,33 @@ import { pullImages } from "./resources/preload";
 import { upload } from "./resources/upload";
 import { runScript } from "./ssh";
 
-type Layer = Inputs["Layer"];
+type ImageInputs = Inputs["Layer"];
 
-/** No node's name has an underscore. */
+/** The builder's name. It cannot be a node's, since no node's name has an underscore. */
 const STEM = "layer_builder";
 
-/** Also what a killed run has left, which would keep the master from its address. */
-export async function clearBuilder(inputs: Layer): Promise<void> {
+/** Removes the builder and its disks. One that a killed run has left would hold the master's address. */
+export async function clearBuilder(inputs: ImageInputs): Promise<void> {
   await removeDomain(inputs, `${inputs.pool}-${STEM}`);
   await storage.openPool(inputs);
   for (const name of await storage.ownVolumes(inputs))
     if (name.startsWith(STEM)) await storage.removeVolume(inputs, name);
 }
 
-async function bakeIn(inputs: Layer, base: string, file: string, context: Context): Promise<void> {
+async function runBuilder(inputs: ImageInputs, base: string, file: string, context: Context): Promise<void> {
   const { uri, pool, recipe, scripts, node, user, via } = inputs;
   const { progress, warn } = context;
   const [[privateKey, publicKey], [hostPrivateKey, hostPublicKey]] = await Promise.all([keyPair(), keyPair()]);
   const connection = { host: node.address, user, privateKey, hostKey: hostPublicKey, via };
   const machine = { ...inputs, name: `${pool}-${STEM}`, node: "the image's builder", connection };
-  const [plain, volume] = [`${STEM}-base`, STEM].map((stem) => storage.volumeName(inputs, stem, "qcow2")) as [
-    string,
-    string,
-  ];
+  const baseVolume = storage.volumeName(inputs, `${STEM}-base`, "qcow2");
+  const volume = storage.volumeName(inputs, STEM, "qcow2");
   const pathOf = async (name: string): Promise<string> => (await storage.requireVolume(inputs, name)).path;
 
   const prepare = async (): Promise<void> => {
-    await storage.uploadVolume(inputs, plain, base);
-    const under = await storage.requireVolume(inputs, plain);
-    await storage.createOverlay(inputs, volume, under.path, Math.max(recipe.sizeGiB, Math.ceil(under.sizeGiB)));
+    await storage.uploadVolume(inputs, baseVolume, base);
+    const backing = await storage.requireVolume(inputs, baseVolume);
+    await storage.createOverlay(inputs, volume, backing.path, Math.max(recipe.sizeGiB, Math.ceil(backing.sizeGiB)));
     const firstBoot = userData(node, { user, publicKey, hostPrivateKey, hostPublicKey });
     const seed = await cloudInitDisk.create({ ...inputs, volume, userData: firstBoot }, context);
     const disks = { diskPath: await pathOf(volume), seedPath: await pathOf(seed.id) };
@@ -66,17 +64,17 @@ async function bakeIn(inputs: Layer, base: string, file: string, context: Contex
   };
   // Each node's own preload decides whether the lab can do without an image, and says so.
   const images = recipe.images.map((image) => ({ ...image, optional: true }));
-  const unsaid = (): void => undefined;
+  const ignoreWarning = (): void => undefined;
   // The container images come into the cache while the builder boots and installs.
-  await waitForAll<unknown>([prepare(), obtainImages(images, progress, unsaid)]);
-  await pullImages(connection, images, recipe.preload, progress, unsaid);
+  await waitForAll<unknown>([prepare(), obtainImages(images, progress, ignoreWarning)]);
+  await pullImages(connection, images, recipe.preload, progress, ignoreWarning);
   progress("Storing the image");
   await runScript(connection, "seal the image", recipe.seal, { limitSeconds: 300 });
   await pullPlug(uri, machine.name);
   await virsh(uri, "vol-download", "--pool", pool, "--vol", volume, file);
 }
 
-/** Writes `file`, a qcow2 layer over `base`. */
-export function buildPreparedImage(inputs: Layer, base: string, file: string, context: Context): Promise<void> {
-  return bakeIn(inputs, base, file, context).finally(() => clearBuilder(inputs));
+/** Writes `file`, a qcow2 overlay on `base`. */
+export function buildPreparedImage(inputs: ImageInputs, base: string, file: string, context: Context): Promise<void> {
+  return runBuilder(inputs, base, file, context).finally(() => clearBuilder(inputs));
 }

@@ -9,14 +9,14 @@ import { cachePath } from "../../common/paths";
 import type { Proxy } from "../../common/requirements";
 import { SYSTEMS } from "./systems";
 
-/** Those of every distribution, since one that the table lacks mostly has one of these files too. */
+/** Every known distribution's file of CAs. An unknown distribution mostly has one of these too. */
 const SYSTEM_BUNDLES = [...SYSTEMS.values()].map(({ caBundle }) => caBundle);
 const CA_VARIABLES = ["CURL_CA_BUNDLE", "SSL_CERT_FILE", "GIT_SSL_CAINFO", "CONDA_SSL_VERIFY", "MAMBA_SSL_VERIFY"];
 
-/** Per piece of work, since one plugin serves every Lab of a program. */
+/** The proxy's variables for the work under way. One plugin serves every Lab of a program, and each has its own. */
 export const proxyScope = new AsyncLocalStorage<Record<string, string>>();
 
-/** These variables replace the system's CAs, so the file has those too. */
+/** A file with the proxy's CA. It has the system's CAs too, since the variables that name it replace those. */
 function bundleWith(caFile: string): string {
   const path = userPath(caFile);
   const ca = existsSync(path) ? readFileSync(path, "utf8") : "";

@@ -11,7 +11,7 @@ import { cancellation } from "./wait";
 export interface RunOptions {
   input?: string | Readable;
   cwd?: string;
-  /** Added to ours. An undefined one is taken away. */
+  /** Variables that are added to this process's. One that is undefined is removed. */
   env?: Record<string, string | undefined>;
   /** Takes standard output line by line, which is then not kept. */
   onLine?: (line: string) => void;

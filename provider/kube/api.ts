@@ -4,6 +4,8 @@ import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
 import { Agent, request } from "node:https";
 import { text } from "node:stream/consumers";
 import { checkServerIdentity } from "node:tls";
+import type { core } from "@pulumi/kubernetes/types/input";
+import type { Unwrap } from "@pulumi/pulumi";
 import { SocksProxyAgent } from "socks-proxy-agent";
 import { LabError, messageOf } from "../../common/errors";
 import type { ApiAccess } from "../../common/kubeconfig";
@@ -11,10 +13,10 @@ import { socksUrl, type Tunnel } from "../../common/remote";
 import { openTunnel } from "../ssh/tunnel";
 
 /** A server, and who calls it: by client certificate, or by a header. */
-type Caller = Pick<ApiAccess, "server" | "ca"> &
+export type Caller = Pick<ApiAccess, "server" | "ca"> &
   Partial<ApiAccess> & { headers?: OutgoingHttpHeaders; reuse?: boolean; limitSeconds?: number };
 
-/** A server's refusal or, without a status, its silence. */
+/** A request has failed. `status` is the HTTP status, and is undefined if the server has not answered at all. */
 export class ApiError extends LabError {
   constructor(
     message: string,
@@ -24,7 +26,7 @@ export class ApiError extends LabError {
   }
 }
 
-const lasting = new Agent({ keepAlive: true });
+const keepAliveAgent = new Agent({ keepAlive: true });
 const agents = new Map<string, Promise<SocksProxyAgent>>();
 const agentKey = (tunnel: Tunnel, server: string): string => JSON.stringify([tunnel, server]);
 
@@ -36,7 +38,7 @@ export function agentThrough(tunnel: Tunnel, server: string): Promise<SocksProxy
   return agent;
 }
 
-/** After a request has failed, since it may be the tunnel that has gone. The next request opens that again. */
+/** Call this when a request has failed. The tunnel may have gone, and the next request then opens it again. */
 export function forgetAgent(tunnel: Tunnel, server: string): void {
   agents.delete(agentKey(tunnel, server));
 }
@@ -56,7 +58,7 @@ export async function call(
       checkServerIdentity: (_name, given) => checkServerIdentity(new URL(caller.server).hostname, given),
       cert: caller.certificate,
       key: caller.key,
-      agent: caller.tunnel ? await agentThrough(caller.tunnel, caller.server) : caller.reuse === true && lasting,
+      agent: caller.tunnel ? await agentThrough(caller.tunnel, caller.server) : caller.reuse === true && keepAliveAgent,
       signal: AbortSignal.timeout((caller.limitSeconds ?? 30) * 1000),
     }).end(typeof body === "object" ? JSON.stringify(body) : body);
     const [response] = (await once(sent, "response")) as [IncomingMessage];
@@ -70,16 +72,14 @@ export async function call(
 export async function json<T>(caller: Caller, path: string, body?: object, method?: string): Promise<T> {
   const { response, said } = await call(caller, path, body, method);
   if (Number(response.statusCode) < 300) return JSON.parse(said) as T;
-  throw new ApiError(
-    `${caller.server}${path} answers ${response.statusCode}: ${said.slice(0, 300).trim()}`,
-    response.statusCode,
-  );
+  const message = `${caller.server}${path} answers ${response.statusCode}: ${said.slice(0, 300).trim()}`;
+  throw new ApiError(message, response.statusCode);
 }
 
-export interface ClusterNode {
-  metadata: { name: string };
-  status?: { conditions?: { type: string; status: string }[]; nodeInfo?: { bootID?: string } };
-}
+/** An object as the API gives it. Pulumi's input types are the ones that leave optional fields optional. */
+export type Stored<Input> = Unwrap<Input> & { metadata: { name: string; uid: string } };
+
+export type ClusterNode = Stored<core.v1.Node>;
 
 export function nodeIsReady({ status }: ClusterNode): boolean {
   return status?.conditions?.find(({ type }) => type === "Ready")?.status === "True";
@@ -98,15 +98,12 @@ export async function requireReady(caller: Caller, node: string): Promise<void> 
 
 /** Fails unless the caller may do everything, and can really read what only an admin can. */
 export async function requireClusterAdmin(caller: Caller): Promise<void> {
-  const review = await json<{ status: { allowed: boolean } }>(
-    caller,
-    "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
-    {
-      apiVersion: "authorization.k8s.io/v1",
-      kind: "SelfSubjectAccessReview",
-      spec: { resourceAttributes: { verb: "*", group: "*", resource: "*" } },
-    },
-  );
+  const path = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
+  const review = await json<{ status: { allowed: boolean } }>(caller, path, {
+    apiVersion: "authorization.k8s.io/v1",
+    kind: "SelfSubjectAccessReview",
+    spec: { resourceAttributes: { verb: "*", group: "*", resource: "*" } },
+  });
   if (!review.status.allowed) throw new LabError("The user is known to the cluster, but is not a cluster-admin.");
   await json(caller, "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings?limit=1");
 }
@@ -121,13 +118,14 @@ export async function logIn(
   const basic = `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
   const { response } = await call({ server, ca, tunnel, headers: { Authorization: basic, "X-CSRF-Token": "1" } }, path);
   const token = new URLSearchParams(response.headers.location?.split("#")[1]).get("access_token");
-  if (!token) throw new LabError(`${server} refuses the password of ${user} (status ${response.statusCode}).`);
+  const status = response.statusCode;
+  if (!token) throw new ApiError(`${server} refuses the password of ${user} (status ${status}).`, status);
   return { server, ca, tunnel, headers: { Authorization: `Bearer ${token}` } };
 }
 
 /** The first request makes the server build its schema, in the form that Pulumi's provider asks for. */
 export async function requireSchema(caller: Caller, limitSeconds: number): Promise<void> {
   const headers = { Accept: "application/com.github.proto-openapi.spec.v2@v1.0+protobuf", "Accept-Encoding": "gzip" };
-  const { response } = await call({ ...caller, headers, limitSeconds }, "/openapi/v2");
-  if (response.statusCode !== 200) throw new LabError(`${caller.server}/openapi/v2 answers ${response.statusCode}.`);
+  const { statusCode } = (await call({ ...caller, headers, limitSeconds }, "/openapi/v2")).response;
+  if (statusCode !== 200) throw new ApiError(`${caller.server}/openapi/v2 answers ${statusCode}.`, statusCode);
 }

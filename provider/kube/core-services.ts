@@ -9,7 +9,7 @@ import { lastLogLines, latestWarnings, readWorkload, type WorkloadState } from "
 /** A service that does not answer. */
 export interface Outage {
   service: CoreService;
-  /** What came of asking it, as a clause. */
+  /** What happened when the service was asked, as a clause. */
   symptom: string;
   /** The state of its workload, or why there is none to tell. */
   state: WorkloadState | "no-workload" | "no-route" | "no-api";
@@ -27,7 +27,7 @@ async function urlOf(api: ApiAccess, { workload }: CoreService, { target }: Prob
   return route && `${route.spec.tls ? "https" : "http"}://${route.spec.host}${target.routePath}`;
 }
 
-/** Undefined if it answers. */
+/** Undefined if the URL answers as it should. */
 async function symptomAt(url: string, { address, anyStatus }: Probe, api: ApiAccess): Promise<string | undefined> {
   const outcome = await probe(url, address, api.tunnel).then(
     ({ status }) => (anyStatus || status < 400 ? undefined : `gives the status ${status}`),

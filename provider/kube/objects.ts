@@ -1,41 +1,26 @@
 /** Objects and pods, for the proofs that are no Kubernetes resource. */
+import type { core } from "@pulumi/kubernetes/types/input";
 import { LabError } from "../../common/errors";
 import { kindPath, type KubeObject, type Named, pathOf } from "../../common/kube-object";
 import type { ApiAccess } from "../../common/kubeconfig";
 import { eventually, pause } from "../host/wait";
-import { ApiError, json as once } from "./api";
+import { ApiError, type Caller, json, type Stored } from "./api";
 
-interface ContainerState {
-  running?: { startedAt: string };
-  waiting?: { reason?: string; message?: string };
-  terminated?: { exitCode: number; reason?: string; message?: string };
-}
+export type Pod = Stored<core.v1.Pod>;
 
-export interface Pod {
-  metadata: { name: string; uid: string; deletionTimestamp?: string };
-  spec?: { nodeName?: string };
-  status?: {
-    phase?: string;
-    podIP?: string;
-    conditions?: { type: string; status: string; message?: string }[];
-    containerStatuses?: { state?: ContainerState; lastState?: ContainerState }[];
-    initContainerStatuses?: { state?: ContainerState }[];
-  };
-}
-
-function answered(error: unknown, ...statuses: (number | undefined)[]): boolean {
+function hasStatus(error: unknown, ...statuses: (number | undefined)[]): boolean {
   return error instanceof ApiError && statuses.includes(error.status);
 }
 
-/** A busy master misses a request now and then. One that had arrived all the same is no failure the second time. */
-async function json<T>(api: Parameters<typeof once>[0], path: string, body?: object, method?: string): Promise<T> {
+/** Repeats a request that a busy master has missed. If a repeated POST finds its object made, the first had arrived. */
+async function request<T>(api: Caller, path: string, body?: object, method?: string): Promise<T> {
   for (let tries = 1; ; tries++) {
     try {
       // A TLS handshake costs an emulated master more than most requests do.
-      return await once<T>({ ...api, reuse: true }, path, body, method);
+      return await json<T>({ ...api, reuse: true }, path, body, method);
     } catch (error) {
-      if (tries > 1 && body && !method && answered(error, 409)) return body as T;
-      if (tries === 6 || !answered(error, undefined)) throw error;
+      if (tries > 1 && body && !method && hasStatus(error, 409)) return body as T;
+      if (tries === 6 || !hasStatus(error, undefined)) throw error;
       await pause(1);
     }
   }
@@ -43,30 +28,30 @@ async function json<T>(api: Parameters<typeof once>[0], path: string, body?: obj
 
 /** Undefined for what does not exist. */
 export function find<T>(api: ApiAccess, path: string): Promise<T | undefined> {
-  return json<T>(api, path).catch((error: unknown) => {
-    if (answered(error, 404)) return undefined;
+  return request<T>(api, path).catch((error: unknown) => {
+    if (hasStatus(error, 404)) return undefined;
     throw error;
   });
 }
 
 export async function list<T>(api: ApiAccess, path: string): Promise<T[]> {
-  return (await json<{ items: T[] }>(api, path)).items;
+  return (await request<{ items: T[] }>(api, path)).items;
 }
 
 export async function create(api: ApiAccess, object: KubeObject): Promise<void> {
-  await json(api, kindPath(object), object);
+  await request(api, kindPath(object), object);
 }
 
 /** A JSON merge patch. */
 export async function patch(api: ApiAccess, path: string, change: object): Promise<void> {
-  await json({ ...api, headers: { "Content-Type": "application/merge-patch+json" } }, path, change, "PATCH");
+  await request({ ...api, headers: { "Content-Type": "application/merge-patch+json" } }, path, change, "PATCH");
 }
 
 /** Ends when the object is gone. */
 export async function remove(api: ApiAccess, path: string): Promise<void> {
-  // It may be gone, or going.
-  await json(api, path, undefined, "DELETE").catch((error: unknown) => {
-    if (!answered(error, 404, 409)) throw error;
+  // The object may be gone, or going.
+  await request(api, path, undefined, "DELETE").catch((error: unknown) => {
+    if (!hasStatus(error, 404, 409)) throw error;
   });
   await eventually(300, async () => {
     if (await find(api, path)) throw new LabError(`${path} is still there, 5 minutes after its deletion.`);
@@ -75,7 +60,7 @@ export async function remove(api: ApiAccess, path: string): Promise<void> {
 
 /** Deletes an object if Pulumi has made it. An API that does not answer is for the next step to report. */
 export async function removeStray(api: ApiAccess, path: string): Promise<void> {
-  const found = await once<Named>(api, path).catch(() => undefined);
+  const found = await json<Named>(api, path).catch(() => undefined);
   if (found?.metadata.labels?.["app.kubernetes.io/managed-by"] === "pulumi") await remove(api, path);
 }
 
@@ -84,10 +69,16 @@ export function isReady({ status, metadata }: Pod): boolean {
   return !metadata.deletionTimestamp && ready === true;
 }
 
-/** Why a pod is not ready. It is final where waiting is known not to help. */
-export function whyNotReady({ metadata, status = {} }: Pod): { reason: string; final: boolean } {
-  const states = [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])];
-  const { reason, message } = states.map(({ state }) => state?.waiting).find(Boolean) ?? {};
+/** What the first of a pod's waiting containers waits for. */
+export function waitingFor({ status = {} }: Pod): { reason?: string; message?: string } {
+  const containers = [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])];
+  return containers.find(({ state }) => state?.waiting)?.state?.waiting ?? {};
+}
+
+/** Why a pod is not ready. The reason is `final` where waiting is known not to help. */
+export function whyNotReady(pod: Pod): { reason: string; final: boolean } {
+  const { metadata, status = {} } = pod;
+  const { reason, message } = waitingFor(pod);
   const condition = status.conditions?.find((each) => each.type === "PodScheduled" && each.status === "False");
   const words = [reason ?? status.phase ?? "Pending", message ?? condition?.message].filter(Boolean).join(": ");
   return {
@@ -109,7 +100,7 @@ export async function awaitPod(
     const pods = await eventually(60, () => list<Pod>(api, path));
     const found = pods.find(fits);
     if (found) return found;
-    const [pod] = pods.filter(({ metadata }) => !metadata.deletionTimestamp);
+    const pod = pods.find(({ metadata }) => !metadata.deletionTimestamp);
     const { reason, final } = pod ? whyNotReady(pod) : { reason: `No pod has the label ${selector}`, final: false };
     if (final || Date.now() >= deadline) throw new LabError(`${reason}. See the events of the namespace ${namespace}.`);
   }
@@ -135,7 +126,7 @@ export async function startPod(
   await eventually(90, async () => (await find(api, pathOf(pod))) ?? create(api, pod));
 }
 
-/** Runs such a pod to its end. Its last words are the error, unless it succeeds. */
+/** Runs such a pod to its end. If it fails, the last line of its output is the error. */
 export async function runPod(...pod: Parameters<typeof startPod>): Promise<void> {
   const [api, namespace, name] = pod;
   await startPod(...pod);

@@ -1,9 +1,10 @@
-/** Reads how a Deployment or an OpenShift DeploymentConfig is doing: its pods, their warnings and their last words. */
+/** Reads how a Deployment or an OpenShift DeploymentConfig is doing: its pods, their warnings and their logs. */
+import type { apps, core } from "@pulumi/kubernetes/types/input";
 import type { CoreService } from "../../common/core-service";
 import { pathOf } from "../../common/kube-object";
 import type { ApiAccess } from "../../common/kubeconfig";
-import { call } from "./api";
-import { find, isReady, list, type Pod, whyNotReady } from "./objects";
+import { call, type Stored } from "./api";
+import { find, isReady, list, type Pod, waitingFor, whyNotReady } from "./objects";
 
 type Workload = CoreService["workload"];
 
@@ -27,18 +28,8 @@ export interface WorkloadState {
   pods: PodState[];
 }
 
-interface Stored {
-  /** A Deployment's selector has `matchLabels`, and a DeploymentConfig's is the labels themselves. */
-  spec: { replicas?: number; selector?: { matchLabels?: object } };
-  status?: { latestVersion?: number; conditions?: { type: string; status: string; message?: string }[] };
-}
-
-interface Warning {
-  involvedObject: { name?: string };
-  reason?: string;
-  message?: string;
-  lastTimestamp?: string | null;
-}
+/** A DeploymentConfig differs from a Deployment in `latestVersion`, and in that its selector is the labels themselves. */
+type Deployment = Stored<apps.v1.Deployment> & { status?: { latestVersion?: number } };
 
 const API_VERSIONS = { Deployment: "apps/v1", DeploymentConfig: "apps.openshift.io/v1" };
 const MOST_LINES = 3;
@@ -49,7 +40,8 @@ function stateOf(pod: Pod, isDeployer: boolean): PodState {
   const ends = containers.map(({ state, lastState }) => state?.terminated ?? lastState?.terminated);
   const failure = ends.find((end) => end && end.exitCode !== 0);
   const ready = isReady(pod);
-  const readiness = isDeployer ? "Running" : `Running and ${ready ? "ready" : "not ready"}`;
+  const readiness = `The pod ${pod.metadata.name} is Running and ${ready ? "ready" : "not ready"}`;
+  const runs = pod.status?.phase === "Running" && !waitingFor(pod).reason;
   const lastEnd = failure && !ready ? ` (exit status ${failure.exitCode}, reason: ${failure.reason})` : "";
   const looping = containers.some(({ state }) => state?.waiting?.reason === "CrashLoopBackOff");
   return {
@@ -58,7 +50,7 @@ function stateOf(pod: Pod, isDeployer: boolean): PodState {
     ready,
     crashed: looping || pod.status?.phase === "Failed",
     lacksImage: final,
-    description: reason.replace(/Running$/, readiness).replace(/\.$/, "") + lastEnd,
+    description: (runs && !isDeployer ? readiness : reason.replace(/\.$/, "")) + lastEnd,
   };
 }
 
@@ -72,14 +64,14 @@ async function podsWith(api: ApiAccess, namespace: string, labels: object): Prom
 /** Undefined if the cluster has no such object. */
 export async function readWorkload(api: ApiAccess, workload: Workload): Promise<WorkloadState | undefined> {
   const { kind, namespace, name } = workload;
-  const stored = await find<Stored>(api, pathOf({ apiVersion: API_VERSIONS[kind], kind, metadata: workload }));
+  const stored = await find<Deployment>(api, pathOf({ apiVersion: API_VERSIONS[kind], kind, metadata: workload }));
   if (!stored) return undefined;
   const { spec, status = {} } = stored;
   const deployerLabel = { "openshift.io/deployer-pod-for.name": `${name}-${status.latestVersion}` };
-  const own = await podsWith(api, namespace, spec.selector?.matchLabels ?? spec.selector ?? {});
+  const own = await podsWith(api, namespace, spec?.selector?.matchLabels ?? spec?.selector ?? {});
   const deployers = kind === "DeploymentConfig" ? await podsWith(api, namespace, deployerLabel) : [];
   return {
-    wanted: spec.replicas ?? 1,
+    wanted: spec?.replicas ?? 1,
     failedRollout: status.conditions?.find((each) => each.type === "Progressing" && each.status === "False")?.message,
     pods: [...own.map((pod) => stateOf(pod, false)), ...deployers.map((pod) => stateOf(pod, true))],
   };
@@ -88,7 +80,7 @@ export async function readWorkload(api: ApiAccess, workload: Workload): Promise<
 /** The latest warnings about a workload and what it has made, whose names all begin with its own. */
 export async function latestWarnings(api: ApiAccess, { namespace, name }: Workload): Promise<string[]> {
   const query = `fieldSelector=${encodeURIComponent("type=Warning")}`;
-  const lines = (await list<Warning>(api, `/api/v1/namespaces/${namespace}/events?${query}`))
+  const lines = (await list<Stored<core.v1.Event>>(api, `/api/v1/namespaces/${namespace}/events?${query}`))
     .filter(({ involvedObject }) => `${involvedObject.name}-`.startsWith(`${name}-`))
     .sort((a, b) => (a.lastTimestamp ?? "").localeCompare(b.lastTimestamp ?? ""))
     .map(({ involvedObject, reason, message }) => `Warning for ${involvedObject.name}: ${reason}: ${message}`);

@@ -13,7 +13,7 @@ import { ownVolumes, readVolume } from "./storage";
 import { define, listNames, virsh } from "./virsh";
 import { texts, toXml } from "./xml";
 
-/** The same for every lab, since libvirt allows one pool on a folder. So any lab removes one that a killed run left. */
+/** All labs use this name, since libvirt allows one pool on a folder. So any lab removes a pool that a killed run left. */
 const POOL = "okd-lab-console-logs";
 
 function withLogPool<T>({ uri, owner }: HypervisorRef, use: (pool: PoolRef) => Promise<T>): Promise<T> {
@@ -25,7 +25,7 @@ function withLogPool<T>({ uri, owner }: HypervisorRef, use: (pool: PoolRef) => P
   });
 }
 
-/** Since the domain's last start. */
+/** What the VM has written since its last start. */
 export async function consoleLog(site: HypervisorRef, name: string): Promise<string> {
   const xml = await virsh(site.uri, "dumpxml", "--domain", name);
   const [path] = texts(xml, "domain/devices/serial/log/$file");

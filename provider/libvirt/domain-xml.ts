@@ -6,7 +6,7 @@ export interface DomainSpec {
   cpus: number;
   memoryMiB: number;
   network: string;
-  /** In place of the network. */
+  /** A bridge of the user's, which the VM joins in place of the network. */
   bridge?: string;
   mac: string;
   diskPath: string;
@@ -19,7 +19,7 @@ export interface DomainSpec {
 /** SELinux lets libvirt write logs only here. */
 export const LOG_FOLDER = "/var/log/libvirt/qemu";
 
-/** By path: with a disk given as pool and volume, AppArmor denies the guest its base image. */
+/** A disk is given by its path: with a disk given as pool and volume, AppArmor denies the guest its base image. */
 function disk(path: string, dev: string, driver: Element): Element {
   return {
     $type: "file",
@@ -72,6 +72,11 @@ export function domainXml(spec: DomainSpec): string {
       },
     },
   });
+}
+
+export function sizeOf(xml: string): Pick<DomainSpec, "cpus" | "memoryMiB"> {
+  const cpus = texts(xml, "domain/vcpu/$current")[0] ?? texts(xml, "domain/vcpu")[0];
+  return { cpus: Number(cpus), memoryMiB: Number(texts(xml, "domain/memory")[0]) / 1024 };
 }
 
 export function isEmulated(xml: string): boolean {

@@ -6,8 +6,8 @@ import type { HypervisorRef } from "../../common/libvirt";
 import { isOverSsh, loginArguments } from "../../common/remote";
 import { tryRun } from "../host/run";
 import { waitFor } from "../host/wait";
-import { type DomainSpec, domainXml, isEmulated, withKvm, withSafeCaching } from "./domain-xml";
-import { daemonVersion, define, isLocal, listNames, lookUp, notOurs, virsh, withXmlFile } from "./virsh";
+import { type DomainSpec, domainXml, isEmulated, sizeOf, withKvm, withSafeCaching } from "./domain-xml";
+import { daemonVersion, define, isLocal, listNames, lookUp, notOurs, ProgramError, virsh } from "./virsh";
 import { ownerOf, texts } from "./xml";
 
 export async function localKvmWorks(): Promise<boolean> {
@@ -29,15 +29,10 @@ export function dumpDomain(uri: string, name: string): Promise<string | undefine
   return lookUp(uri, "dumpxml", "--inactive", "--domain", name);
 }
 
-/** The size of our domain of this name, if there is one. */
-export async function findDomain(
-  site: HypervisorRef,
-  name: string,
-): Promise<{ cpus: number; memoryMiB: number } | undefined> {
-  const xml = await dumpDomain(site.uri, name);
-  if (xml === undefined || ownerOf(xml, "domain") !== site.owner) return undefined;
-  const cpus = texts(xml, "domain/vcpu/$current")[0] ?? texts(xml, "domain/vcpu")[0];
-  return { cpus: Number(cpus), memoryMiB: Number(texts(xml, "domain/memory")[0]) / 1024 };
+/** The size of the lab's VM of this name, if there is one. */
+export async function findDomain(site: HypervisorRef, name: string): Promise<ReturnType<typeof sizeOf> | undefined> {
+  const xml = (await dumpDomain(site.uri, name)) ?? "";
+  return ownerOf(xml, "domain") === site.owner ? sizeOf(xml) : undefined;
 }
 
 /** Whether the domain has this lab's mark, and a card on this network. */
@@ -60,15 +55,16 @@ async function codeCacheMiB(uri: string): Promise<number | undefined> {
   return (await daemonVersion(uri)).major >= 8 ? 2048 : undefined;
 }
 
-/** A leftover of ours on the same disk stays, since its first boot may be under way. Any other makes way. */
+/** A leftover VM of ours with the same size and disk stays, since its first boot may be under way. Others are replaced. */
 export async function defineDomain(uri: string, spec: DomainSpec): Promise<void> {
   const xml = await dumpDomain(uri, spec.name);
-  if (xml !== undefined && ownerOf(xml, "domain") !== spec.owner) throw notOurs("domain", spec.name, uri);
-  const site = { uri, owner: spec.owner };
-  const found = await findDomain(site, spec.name);
-  const sameSize = found?.cpus === spec.cpus && found.memoryMiB === spec.memoryMiB;
-  if (sameSize && texts(xml ?? "", "domain/devices/disk/source/$file").includes(spec.diskPath)) return;
-  await removeDomain(site, spec.name);
+  if (xml !== undefined) {
+    if (ownerOf(xml, "domain") !== spec.owner) throw notOurs("domain", spec.name, uri);
+    const { cpus, memoryMiB } = sizeOf(xml);
+    const sameDisk = texts(xml, "domain/devices/disk/source/$file").includes(spec.diskPath);
+    if (sameDisk && cpus === spec.cpus && memoryMiB === spec.memoryMiB) return;
+    await removeDomain({ uri, owner: spec.owner }, spec.name);
+  }
   await define(uri, "define", domainXml({ ...spec, codeCacheMiB: spec.kvm ? undefined : await codeCacheMiB(uri) }));
 }
 
@@ -77,7 +73,7 @@ export function domainState(uri: string, name: string): Promise<string> {
   return virsh(uri, "domstate", "--reason", "--domain", name);
 }
 
-/** QEMU's answer to a full disk on the host. */
+/** The state of a VM whose host's disk is full. */
 export const STALLED = "paused (I/O error)";
 
 /** Saved memory has a definition of its own. */
@@ -85,13 +81,11 @@ async function giveSavedMemorySafeCaching(uri: string, name: string): Promise<vo
   // A host that went down while it was saving leaves a file that cannot be read. libvirt drops that at the next start.
   const saved = await virsh(uri, "managedsave-dumpxml", "--security-info", "--domain", name).catch(() => undefined);
   if (saved === undefined || withSafeCaching(saved) === saved) return;
-  await withXmlFile(withSafeCaching(saved), (file) =>
-    virsh(uri, "managedsave-define", "--domain", name, "--xml", file),
-  );
+  await define(uri, "managedsave-define", withSafeCaching(saved), "--domain", name);
 }
 
 /** Starts a domain that is off, with safe caching, and with KVM if that has come to work since it was defined. */
-async function startUpToDate(uri: string, name: string): Promise<void> {
+async function startUpToDate(uri: string, name: string): Promise<unknown> {
   const start = (): Promise<string> => virsh(uri, "start", "--domain", name);
   const stored = await virsh(uri, "dumpxml", "--inactive", "--security-info", "--domain", name);
   const safe = withSafeCaching(stored);
@@ -99,30 +93,31 @@ async function startUpToDate(uri: string, name: string): Promise<void> {
   const isSaved = (await listNames(uri, "list", "--all", "--with-managed-save")).includes(name);
   if (isSaved) await giveSavedMemorySafeCaching(uri, name);
   // Saved memory fits only the kind of processor that it was saved on.
-  if (isSaved || !isEmulated(safe) || !(await kvmWorks(uri))) return void (await start());
+  if (isSaved || !isEmulated(safe) || !(await kvmWorks(uri))) return start();
   // Each snapshot has its own definition too, so one from before this is restored as it was saved, emulated.
   try {
     await define(uri, "define", withKvm(safe));
-    await start();
+    return await start();
   } catch {
-    // It has run emulated so far. Any failure that is not about KVM comes again, and is then thrown.
+    // The VM has run emulated so far. Any failure that is not about KVM comes again, and is then thrown.
     await define(uri, "define", safe);
-    await start();
+    return start();
   }
 }
 
 export async function startDomain(uri: string, name: string): Promise<void> {
   if ((await domainState(uri, name)).startsWith("shut off")) {
-    await startUpToDate(uri, name).catch(async (error: Error) => {
+    await startUpToDate(uri, name).catch(async (error: unknown) => {
+      if (!(error instanceof ProgramError)) throw error;
       const bridges = texts((await dumpDomain(uri, name)) ?? "", "domain/devices/interface/source/$bridge");
-      const named = bridges.find((bridge) => error.message.split(/[^\w.-]+/).includes(bridge));
+      const named = bridges.find((bridge) => error.stderr.split(/[^\w.-]+/).includes(bridge));
       if (!named) throw error;
       throw new LabError(
         `${error.message}\nIf ${uri} has no bridge ${named}, make it there, or correct network.bridge.`,
       );
     });
   }
-  // One that was paused when its host went down comes back paused.
+  // A VM that was paused when its host went down comes back paused.
   await resumeDomain(uri, name);
 }
 
@@ -144,12 +139,12 @@ export async function pullPlug(uri: string, name: string): Promise<void> {
 }
 
 /** Five times what a busy emulated guest may need. */
-export const SHUTDOWN_MINUTES = 15;
+const SHUTDOWN_MINUTES = 15;
 
 /** Asks the guest to shut down, and again, as one that is still booting does not listen. It never cuts the power. */
 export async function shutDown(uri: string, name: string, minutes = SHUTDOWN_MINUTES): Promise<void> {
   const off = async (): Promise<boolean> => {
-    // It may have ended meanwhile.
+    // The VM may have shut down meanwhile.
     await virsh(uri, "shutdown", "--domain", name).catch(() => undefined);
     return waitFor(Math.min(minutes * 60, 15), async () => !(await isRunning(uri, name)));
   };

@@ -40,7 +40,7 @@ function without(entries: Entry[], others: Entry[]): Entry[] {
   return entries.filter((entry) => !others.some((other) => digest(other) === digest(entry)));
 }
 
-/** Those of these hosts that the network has. */
+/** Gives the hosts whose entries are all in the network. */
 export function presentHosts(xml: string, owner: string, hosts: HostEntry[]): HostEntry[] {
   const { ours } = entriesIn(xml, owner);
   const joined = ownerOf(xml, "network") !== owner;
@@ -70,14 +70,14 @@ export function rangesIn(xml: string): string[] {
     });
 }
 
-function refusal(network: string, reason: string): LabError {
+function cannotJoin(network: string, reason: string): LabError {
   return new LabError(`network.existing is ${network}, but ${reason}`);
 }
 
 /** The XML of a network that runs with this range. */
 export async function requireRange(uri: string, network: string, cidr: string): Promise<string> {
   const xml = await dumpNetwork(uri, network);
-  const refuse = (reason: string): LabError => refusal(network, reason);
+  const refuse = (reason: string): LabError => cannotJoin(network, reason);
   if (xml === undefined) throw refuse(`${uri} has no such network. See: virsh -c ${uri} net-list --all`);
   if (!(await networkIsActive(uri, network))) throw refuse(`it is stopped. Run: virsh -c ${uri} net-start ${network}`);
   if (rangesIn(xml).includes(cidr)) return xml;
@@ -98,11 +98,7 @@ export async function requireJoinable(
     ...[address, mac, ...names].filter((value) => used.includes(value)),
     ...(leases.some((line) => line.includes(` ${address}/`) && !line.includes(mac)) ? [address] : []),
   ]);
-  if (taken.length) {
-    const list = [...new Set(taken)].join(", ");
-    throw refusal(
-      network,
-      `it has given ${list} to someone else. Choose other addresses under nodes, or another domain.`,
-    );
-  }
+  if (!taken.length) return;
+  const advice = "Choose other addresses under nodes, or another domain.";
+  throw cannotJoin(network, `it has given ${[...new Set(taken)].join(", ")} to someone else. ${advice}`);
 }

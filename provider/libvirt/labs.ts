@@ -11,12 +11,12 @@ import { ownerOf } from "./xml";
 export interface FoundLab extends HypervisorRef {
   name: string;
   machines: { name: string; running: boolean }[];
-  /** Of its own network, if it has one. */
+  /** The range of the lab's own network, if it has one. */
   cidr?: string;
 }
 
-/** Who may own the pool. Its UUID confirms its owner, and does not tell it. A stopped pool lists no volume. */
-async function marksIn(uri: string, pool: string): Promise<Set<string>> {
+/** The owners in the names of a running pool's volumes. The pool's UUID can confirm an owner, but not reveal one. */
+async function ownersIn(uri: string, pool: string): Promise<Set<string>> {
   const volumes = await volumeNames({ uri, pool }).catch(() => []);
   return new Set(volumes.flatMap((volume) => /\.([0-9a-f]{12})\.\w+$/.exec(volume)?.[1] ?? []));
 }
@@ -24,7 +24,7 @@ async function marksIn(uri: string, pool: string): Promise<Set<string>> {
 /** The space that a lab's own files take in its pool. */
 export async function storedGiB(uri: string, pool: string): Promise<number> {
   let total = 0;
-  for (const owner of await marksIn(uri, pool)) {
+  for (const owner of await ownersIn(uri, pool)) {
     const ref = { uri, owner, pool };
     if (!(await ownsPool(ref))) continue;
     for (const name of await ownVolumes(ref)) total += (await findVolume(ref, name))?.usedGiB ?? 0;
@@ -50,7 +50,7 @@ export async function labsOn(uri: string): Promise<FoundLab[]> {
     if (owner) labOf(owner, name.replace(/-[^-]*$/, "")).machines.push({ name, running: running.includes(name) });
   }
   for (const pool of await listNames(uri, "pool-list", "--all")) {
-    for (const owner of new Set([...labs.keys(), ...(await marksIn(uri, pool))])) {
+    for (const owner of new Set([...labs.keys(), ...(await ownersIn(uri, pool))])) {
       if (await ownsPool({ uri, owner, pool })) labOf(owner, pool).name = pool;
     }
   }
@@ -60,6 +60,12 @@ export async function labsOn(uri: string): Promise<FoundLab[]> {
 export async function hasMachines(site: HypervisorRef): Promise<boolean> {
   for (const domain of await listNames(site.uri, "list", "--all")) if (await findDomain(site, domain)) return true;
   return false;
+}
+
+/** Whether a VM of the lab with this name runs. A hypervisor that does not answer is taken to run none. */
+export async function anyVmRuns(uris: string[], lab: string): Promise<boolean> {
+  const running = await Promise.all(uris.map((uri) => listNames(uri, "list").catch(() => [])));
+  return running.flat().some((name) => name.startsWith(`${lab}-`));
 }
 
 /** Removes all that has the lab's mark. */

@@ -8,8 +8,8 @@ import { isOnNetwork, reconnectDomain } from "./domain";
 import { define, listNames, lookUp, notOurs, virsh } from "./virsh";
 import { ownerMark, ownerOf, texts, toXml } from "./xml";
 
-/** It has no DHCP, as guests have static addresses. */
-export function networkXml({ name, owner, cidr, domain, routeDomain, routerAddress, routed }: NetworkSpec): string {
+/** The network has no DHCP, as guests have static addresses. */
+function networkXml({ name, owner, cidr, domain, routeDomain, routerAddress, routed }: NetworkSpec): string {
   return toXml({
     network: {
       "$xmlns:dnsmasq": "http://libvirt.org/schemas/network/dnsmasq/1.0",
@@ -48,7 +48,7 @@ export function isRouted(xml: string): boolean {
   return texts(xml, "network/forward/$mode")[0] === "route";
 }
 
-/** One of ours in the other mode makes way, since a running network cannot change it. */
+/** A network of ours in the other forwarding mode is replaced, since a running network cannot change its mode. */
 export async function defineNetwork(spec: NetworkSpec): Promise<void> {
   const { uri, name, owner, routed = false } = spec;
   const xml = await dumpNetwork(uri, name);
@@ -84,10 +84,10 @@ async function start(site: HypervisorRef, name: string): Promise<void> {
   await virsh(uri, "net-autostart", "--network", name);
 }
 
-/** Machines that boot together all ask for their network. */
+/** The starts that are under way. VMs that boot together all ask for their network, and share one start. */
 const starting = new Map<string, Promise<void>>();
 
-/** Starts it if it is the lab's own. Guests that have outlived its last bridge are plugged into the new one. */
+/** Starts the lab's own network. Guests that have outlived its last bridge are plugged into the new one. */
 export function startNetwork(site: HypervisorRef, name: string): Promise<void> {
   const key = `${site.uri} ${name}`;
   const started = starting.get(key) ?? start(site, name).finally(() => starting.delete(key));

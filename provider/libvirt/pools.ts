@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { listNames, lookUp } from "./virsh";
 import { texts } from "./xml";
 
-export interface PoolFolder {
+interface PoolFolder {
   name: string;
   path: string;
 }

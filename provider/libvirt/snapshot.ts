@@ -1,20 +1,20 @@
-/** One domain's snapshots, which live inside its disk. The user's own have other names, and are left alone. */
+/** One VM's snapshots, which live inside its disk. The user's own have other names, and are left alone. */
 import { HOST_SYSTEM } from "../host/systems";
 import { withSafeCaching } from "./domain-xml";
-import { daemonVersion, isLocal, listNames, virsh, withXmlFile } from "./virsh";
+import { daemonVersion, define, isLocal, listNames, virsh } from "./virsh";
 
 export const SNAPSHOT_PREFIX = "okd-lab-";
 
-interface Domain {
+interface Vm {
   uri: string;
   name: string;
 }
 
-export async function snapshotsOf({ uri, name }: Domain): Promise<string[]> {
+export async function snapshotsOf({ uri, name }: Vm): Promise<string[]> {
   return (await listNames(uri, "snapshot-list", "--domain", name)).filter((id) => id.startsWith(SNAPSHOT_PREFIX));
 }
 
-/** For a libvirt that saves a snapshot with memory and then cannot go back to it. See its release notes for 11.4. */
+/** Some versions of libvirt save a snapshot with memory and cannot restore it. See the release notes of 11.4. */
 export async function revertWarning(uri: string): Promise<string | undefined> {
   const { major, minor } = await daemonVersion(uri);
   if (major !== 11 || (minor !== 2 && minor !== 3)) return undefined;
@@ -25,25 +25,22 @@ export async function revertWarning(uri: string): Promise<string | undefined> {
   );
 }
 
-/** With the memory, unless the domain is off. */
-export async function createSnapshot({ uri, name }: Domain, id: string): Promise<void> {
+/** The snapshot includes the memory, unless the VM is off. */
+export async function createSnapshot({ uri, name }: Vm, id: string): Promise<void> {
   await virsh(uri, "snapshot-create-as", "--domain", name, "--name", id, "--atomic");
 }
 
-/** The domain is then paused or off, as it was. `--force` allows for a size that has changed since. */
-export async function revertSnapshot({ uri, name }: Domain, id: string): Promise<void> {
-  // A snapshot brings back the definition that the domain had then.
+/** The VM is then paused or off, as it was. `--force` allows for a size that has changed since. */
+export async function revertSnapshot({ uri, name }: Vm, id: string): Promise<void> {
+  // A snapshot brings back the definition that the VM had then.
   const saved = await virsh(uri, "snapshot-dumpxml", "--security-info", "--domain", name, "--snapshotname", id);
-  if (withSafeCaching(saved) !== saved) {
-    await withXmlFile(withSafeCaching(saved), (file) =>
-      virsh(uri, "snapshot-create", "--redefine", "--domain", name, "--xmlfile", file),
-    );
-  }
+  const safe = withSafeCaching(saved);
+  if (safe !== saved) await define(uri, "snapshot-create", safe, "--redefine", "--domain", name);
   // Memory that the host has saved at its shutdown would no longer fit the disk.
   await virsh(uri, "managedsave-remove", "--domain", name);
   await virsh(uri, "snapshot-revert", "--domain", name, "--snapshotname", id, "--force");
 }
 
-export async function deleteSnapshot({ uri, name }: Domain, id: string): Promise<void> {
+export async function deleteSnapshot({ uri, name }: Vm, id: string): Promise<void> {
   await virsh(uri, "snapshot-delete", "--domain", name, "--snapshotname", id);
 }

@@ -11,7 +11,7 @@ import { withScratch } from "../../common/paths";
 import { define, listNames, lookUp, notOurs, virsh, volumeNames } from "./virsh";
 import { type Element, texts, toXml } from "./xml";
 
-export interface VolumeInfo {
+interface VolumeInfo {
   path: string;
   sizeGiB: number;
   usedGiB: number;
@@ -29,7 +29,12 @@ export function volumeName({ owner }: HypervisorRef, stem: string, ending: "qcow
 
 async function poolState(ref: PoolRef): Promise<"missing" | "ours" | "theirs"> {
   const uuid = await lookUp(ref.uri, "pool-uuid", "--pool", ref.pool);
-  return uuid === undefined ? "missing" : uuid === poolUuid(ref) ? "ours" : "theirs";
+  if (uuid === undefined) return "missing";
+  return uuid === poolUuid(ref) ? "ours" : "theirs";
+}
+
+async function isActive({ uri, pool }: PoolRef): Promise<boolean> {
+  return (await listNames(uri, "pool-list")).includes(pool);
 }
 
 export async function ownsPool(ref: PoolRef): Promise<boolean> {
@@ -46,11 +51,10 @@ export async function definePool(ref: PoolRef, path: string): Promise<void> {
 /** Starts our pool if need be, and says whether it is there. */
 export async function openPool(ref: PoolRef): Promise<boolean> {
   if (!(await ownsPool(ref))) return false;
-  const active = async (): Promise<boolean> => (await listNames(ref.uri, "pool-list")).includes(ref.pool);
-  if (await active()) return true;
+  if (await isActive(ref)) return true;
   await virsh(ref.uri, "pool-start", "--pool", ref.pool, "--build").catch(async (error: unknown) => {
     // Another resource may have started it meanwhile.
-    if (!(await active())) throw error;
+    if (!(await isActive(ref))) throw error;
   });
   await virsh(ref.uri, "pool-autostart", "--pool", ref.pool);
   return true;
@@ -77,10 +81,10 @@ export async function removePool(ref: PoolRef): Promise<void> {
 }
 
 /** A pool still lists a file that was removed behind its back, until it is refreshed. */
-async function hasVanished({ uri, pool }: PoolRef, name: string): Promise<boolean> {
-  await virsh(uri, "pool-refresh", "--pool", pool).catch(() => undefined);
+async function hasVanished(ref: PoolRef, name: string): Promise<boolean> {
+  await virsh(ref.uri, "pool-refresh", "--pool", ref.pool).catch(() => undefined);
   // A refresh that does not find the folder stops the pool.
-  return !(await listNames(uri, "pool-list")).includes(pool) || !(await volumeNames({ uri, pool })).includes(name);
+  return !(await isActive(ref)) || !(await volumeNames(ref)).includes(name);
 }
 
 export async function findVolume(ref: PoolRef, name: string): Promise<VolumeInfo | undefined> {
@@ -98,7 +102,7 @@ export async function findVolume(ref: PoolRef, name: string): Promise<VolumeInfo
 }
 
 /** Whether libvirt can reach one of the lab's files. The pool's list alone may be of an earlier time. */
-async function showsAny(ref: PoolRef): Promise<boolean> {
+async function showsOwnVolume(ref: PoolRef): Promise<boolean> {
   for (const name of await ownVolumes(ref)) if (await findVolume(ref, name)) return true;
   return false;
 }
@@ -113,14 +117,11 @@ export async function requireVisible(ref: PoolRef): Promise<void> {
   if (!(await openPool(ref))) {
     throw new LabError(`${cannotLook}: the pool is not defined. To define it again, run: ${labCommand("up")}`);
   }
-  if (await showsAny(ref)) return;
+  if (await showsOwnVolume(ref)) return;
   const [path] = texts(await virsh(uri, "pool-dumpxml", "--pool", pool), "pool/target/path");
   // This fails for a folder that is not there, which the message below covers.
-  const refreshed = await virsh(uri, "pool-refresh", "--pool", pool).then(
-    () => true,
-    () => false,
-  );
-  if (refreshed && (await showsAny(ref))) return;
+  const refreshed = await virsh(uri, "pool-refresh", "--pool", pool).catch(() => undefined);
+  if (refreshed !== undefined && (await showsOwnVolume(ref))) return;
   throw new LabError(
     `${cannotLook}: ${path} has none of the lab's files. If it is on a disk that is not mounted, mount that. ` +
       `If all the files were deleted, make a new lab with: ${labCommand("rebuild")}`,
@@ -148,18 +149,18 @@ export async function requireVolume(ref: PoolRef, name: string): Promise<VolumeI
   throw new LabError(`The volume ${name} is gone from the pool ${ref.pool}. Run: ${labCommand("up --refresh")}`);
 }
 
-/** Whether one of the lab's disks is a layer over this volume. */
+/** Whether one of the lab's disks is an overlay on this volume. */
 export async function backsOthers(ref: PoolRef, name: string): Promise<boolean> {
   const volumes = await Promise.all((await ownVolumes(ref)).map((each) => findVolume(ref, each)));
   return volumes.some((volume) => volume?.backingPath?.endsWith(`/${name}`));
 }
 
-/** Not by `vol-create-as`, which puts its arguments into XML unescaped. */
+/** This does not use `vol-create-as`, which puts its arguments into XML unescaped. */
 function createVolume({ uri, pool }: PoolRef, volume: Element): Promise<void> {
   return define(uri, "vol-create", toXml({ volume }), "--pool", pool);
 }
 
-/** Through libvirt, so that it needs no access to the pool's folder. */
+/** Uploads through libvirt, so that it needs no access to the pool's folder. */
 export async function uploadVolume(ref: PoolRef, name: string, file: string): Promise<void> {
   const { uri, pool } = ref;
   await removeVolume(ref, name);
@@ -180,7 +181,7 @@ export function readVolume({ uri, pool }: PoolRef, name: string, offset = 0): Pr
   });
 }
 
-/** As of now: libvirt otherwise tells what it has counted when the pool started. */
+/** The pool is refreshed first, since libvirt otherwise gives what it counted when the pool started. */
 export async function freeBytes({ uri, pool }: Omit<PoolRef, "owner">): Promise<number> {
   await virsh(uri, "pool-refresh", "--pool", pool);
   return Number(texts(await virsh(uri, "pool-dumpxml", "--pool", pool), "pool/available")[0]);
@@ -188,14 +189,10 @@ export async function freeBytes({ uri, pool }: Omit<PoolRef, "owner">): Promise<
 
 export async function createOverlay(ref: PoolRef, name: string, backingPath: string, sizeGiB: number): Promise<void> {
   const format = { $type: "qcow2" };
-  // QEMU grows a disk that has snapshots only from this version of the format on.
   const capacity = { $unit: "GiB", "#text": sizeGiB };
-  await createVolume(ref, {
-    name,
-    capacity,
-    target: { format, compat: "1.1" },
-    backingStore: { path: backingPath, format },
-  });
+  // QEMU grows a disk that has snapshots only from this version of the format on.
+  const target = { format, compat: "1.1" };
+  await createVolume(ref, { name, capacity, target, backingStore: { path: backingPath, format } });
 }
 
 export async function removeVolume(ref: PoolRef, name: string): Promise<void> {

@@ -11,7 +11,7 @@ export function systemLibvirtRuns(): boolean {
   return ["libvirt-sock", "virtqemud-sock"].some((socket) => existsSync(join("/run/libvirt", socket)));
 }
 
-/** The one that is installed, or else the one that installing libvirt will bring. */
+/** The daemon that is installed, or else the one that installing libvirt will bring. */
 function systemDaemon(): Daemon {
   const daemons = HOST_SYSTEM?.daemons ?? [...SYSTEMS.values()].flatMap((system) => system.daemons);
   return daemons.find(({ program }) => findProgram(program)) ?? (daemons[0] as Daemon);
@@ -39,7 +39,7 @@ async function groupAdvice(): Promise<string | undefined> {
   return 'Join the group libvirt, and then log out and in again:\n  sudo usermod -aG libvirt "$USER"';
 }
 
-/** Only the steps that are still to do. */
+/** The steps that this user has still to take before libvirt lets them in. */
 export async function accessAdvice(): Promise<string> {
   const group = await groupAdvice();
   if (systemLibvirtRuns()) return group ?? `See what libvirt says: systemctl status ${systemDaemon().program}`;

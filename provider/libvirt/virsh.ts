@@ -11,15 +11,7 @@ import { accessAdvice, startAdvice, SYSTEM_URI } from "./system-daemon";
 export { ProgramError };
 
 /** Libvirt cannot be asked: it does not answer, or virsh is not installed (then `cause` is a `MissingProgram`). */
-export class UnreachableHypervisor extends LabError {
-  constructor(
-    message: string,
-    readonly timedOut = false,
-    cause?: MissingProgram,
-  ) {
-    super(message, { cause });
-  }
-}
+export class UnreachableHypervisor extends LabError {}
 
 export function isLocal(uri: string): boolean {
   return uri.includes(":///");
@@ -29,7 +21,7 @@ async function connectionAdvice(uri: string): Promise<string> {
   if (isOverSsh(uri)) return "That host must be up, let you in over SSH by key, and have you in its libvirt group.";
   const forPrivate = `For a lab on the private libvirtd, first run: eval "$(${labCommand("env")})"`;
   if (uri !== SYSTEM_URI) return `Start that libvirt, or correct libvirtUri. ${forPrivate}`;
-  // Only root can have a private one.
+  // Only root can have a private libvirtd.
   return process.getuid?.() === 0 ? `${await accessAdvice()}\n${forPrivate}` : accessAdvice();
 }
 
@@ -38,12 +30,12 @@ async function connectionAdvice(uri: string): Promise<string> {
  * all the same, so no code may decide by those words.
  */
 export async function virsh(uri: string, ...args: string[]): Promise<string> {
-  // These answer at once, and every command starts with one. A silent host would take minutes to be given up.
+  // Listings answer at once, and each of our commands starts with one. Without a limit, a silent host takes minutes.
   const limitSeconds = !isLocal(uri) && /^(uri|list|net-list|pool-list)$/.test(args[0] ?? "") ? 30 : 0;
   const allArgs = ["--quiet", "--connect", uri, ...args];
   const attempt = (): Promise<Result> =>
     tryRun("virsh", allArgs, { env: { LC_ALL: "C" }, limitSeconds }).catch((error: unknown) => {
-      throw error instanceof MissingProgram ? new UnreachableHypervisor(error.message, false, error) : error;
+      throw error instanceof MissingProgram ? new UnreachableHypervisor(error.message, { cause: error }) : error;
     });
   let result = await attempt();
   // sshd drops logins when over ten are under way. Nothing has run by then.
@@ -55,7 +47,7 @@ export async function virsh(uri: string, ...args: string[]): Promise<string> {
   const said = endOfOutput(result).replace(/^error: /gm, "");
   if (result.timedOut || said.includes("failed to connect to the hypervisor")) {
     const message = `Cannot reach libvirt at ${uri}: ${said.split("\n").at(-1)}\n${await connectionAdvice(uri)}`;
-    throw new UnreachableHypervisor(message, result.timedOut);
+    throw new UnreachableHypervisor(message);
   }
   // With modular daemons, networks and pools each have their own, which the error names by its socket.
   const partlyStarted = uri === SYSTEM_URI && /\bvirt(network|storage)d-sock\b/.test(said);
@@ -95,24 +87,21 @@ export async function daemonVersion(uri: string): Promise<{ major: number; minor
 
 export async function volumeNames({ uri, pool }: { uri: string; pool: string }): Promise<string[]> {
   const rows = (await virsh(uri, "vol-list", "--pool", pool)).split("\n");
-  return rows.flatMap((row) => row.trim().split(/\s+/)[0] || []);
+  return rows.map((row) => row.trim().split(/\s+/)[0] ?? "").filter(Boolean);
 }
 
-export function withXmlFile<T>(xml: string, use: (file: string) => Promise<T>): Promise<T> {
+/** Runs a command whose last argument is a file of XML. */
+export function define(uri: string, command: string, xml: string, ...args: string[]): Promise<void> {
   return withScratch(async (folder) => {
     await writeFile(join(folder, "object.xml"), xml);
-    return use(join(folder, "object.xml"));
+    await virsh(uri, command, ...args, join(folder, "object.xml"));
   });
-}
-
-/** Runs a command that takes a file of XML. */
-export async function define(uri: string, command: string, xml: string, ...args: string[]): Promise<void> {
-  await withXmlFile(xml, (file) => virsh(uri, command, ...args, "--file", file));
 }
 
 /** Names of the objects that a list command gives. */
 export async function listNames(uri: string, ...args: string[]): Promise<string[]> {
-  return (await virsh(uri, ...args, "--name")).split("\n").flatMap((line) => line.trim() || []);
+  const lines = (await virsh(uri, ...args, "--name")).split("\n");
+  return lines.map((line) => line.trim()).filter(Boolean);
 }
 
 export function notOurs(kind: string, name: string, uri: string): LabError {

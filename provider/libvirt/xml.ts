@@ -14,11 +14,15 @@ export function toXml(root: Element): string {
   );
 }
 
+function children(parent: Element, name: string): Element[] {
+  const found = parent[name] ?? [];
+  const all = Array.isArray(found) ? found : [found];
+  return all.map((child) => (typeof child === "object" ? child : { "#text": child }));
+}
+
 /** Every element at a path such as `network/dns/host`. */
 export function select(from: string | Element, path: string): Element[] {
   const root = typeof from === "string" ? new XMLParser({ ...SYNTAX, parseTagValue: false }).parse(from) : from;
-  const children = (parent: Element, name: string): Element[] =>
-    [parent[name] ?? []].flat().map((child) => (typeof child === "object" ? child : { "#text": child }));
   return path.split("/").reduce<Element[]>((found, name) => found.flatMap((each) => children(each, name)), [root]);
 }
 

@@ -57,9 +57,8 @@ function judge(name: string, { status, proxyStatus, error }: Answer): Missing[] 
   if (proxyStatus >= 400) return [{ name, cause: "proxy-failed", reason: `the proxy answers ${proxyStatus}` }];
   if (status === 200) return [];
   if (status === 0) {
-    return [
-      { name, cause: /certificate/i.test(error) ? "registry-cert-untrusted" : "registry-unreachable", reason: error },
-    ];
+    const cause = /certificate/i.test(error) ? "registry-cert-untrusted" : "registry-unreachable";
+    return [{ name, cause, reason: error }];
   }
   const reason = `the registry answers ${status}`;
   if (status === 429) return [{ name, cause: "registry-rate-limit", reason }];

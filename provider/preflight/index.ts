@@ -4,15 +4,16 @@ import { LabError } from "../../common/errors";
 import type { Requirements } from "../../common/requirements";
 import { findProgram, missingPrograms } from "../host/programs";
 import { withProxy } from "../host/proxy";
+import { MissingProgram } from "../host/run";
 import { dumpDomain, kvmWorks, localKvmWorks } from "../libvirt/domain";
-import { isEmulated, withSafeCaching } from "../libvirt/domain-xml";
+import { isEmulated, sizeOf, withSafeCaching } from "../libvirt/domain-xml";
 import { listNames, notOurs, virsh } from "../libvirt/virsh";
-import { ownerOf, texts } from "../libvirt/xml";
-import { capacityFindings, capacityOf } from "./capacity";
-import { type CheckResult, fault, ok } from "./results";
+import { ownerOf } from "../libvirt/xml";
+import { capacityOf, judgeCapacity } from "./capacity";
+import { type CheckResult, fault, HOST_SETUP, ok, warning } from "./results";
 import { sourceFindings } from "./sources";
 import { storagePathFindings } from "./storage-path";
-import { subnetFindings } from "./subnet";
+import { checkSubnet } from "./subnet";
 import { idRangeProblem } from "./user-ids";
 
 export const REFUSED = "The lab cannot work on this host as it is, so no machine was made or changed:";
@@ -20,122 +21,128 @@ export const REFUSED = "The lab cannot work on this host as it is, so no machine
 /** What a rebuild is about to make anew. */
 export type Rebuilt = "lab" | "workers";
 
-const SETUP = "libvirt-host-setup";
+interface Options {
+  /** The URI of the private libvirtd, if that has not been started yet. */
+  notStartedUri?: string;
+  /** Whether a source that is slow to answer is asked again, with more time. */
+  patient: boolean;
+  rebuilt?: Rebuilt;
+}
 
-/** An expected error is one check's finding, and the other checks go on. */
-function caught(check: string, work: () => Promise<CheckResult[]>, cause = SETUP): Promise<CheckResult[]> {
+/** Runs one check. An expected error becomes its result, so that the other checks go on. */
+function runCheck(check: string, work: () => Promise<CheckResult[]>, cause = HOST_SETUP): Promise<CheckResult[]> {
   return work().catch((error: unknown) => {
     if (!(error instanceof LabError)) throw error;
-    return [fault(check, cause, error.message)];
+    const lacksProgram = error instanceof MissingProgram || error.cause instanceof MissingProgram;
+    return [{ ...fault(check, cause, error.message), lacksProgram }];
   });
 }
 
-/** The memory of each of the lab's domains that exists. */
-async function madeDomains({ uri, machines }: Requirements, rebuilt?: Rebuilt): Promise<Map<string, number>> {
+/** The lab's VMs that exist, each with the MiB of memory that it holds. */
+async function existingVms({ uri, machines }: Requirements, rebuilt?: Rebuilt): Promise<Map<string, number>> {
   const all = await listNames(uri, "list", "--all");
-  // A domain that is off gives no memory back when it is destroyed.
+  // A VM that is off gives no memory back when a rebuild destroys it.
   const holding = rebuilt === "lab" ? await listNames(uri, "list") : all;
-  const made = new Map<string, number>();
+  const existing = new Map<string, number>();
   for (const { domain } of machines.filter((machine) => all.includes(machine.domain))) {
     const xml = (await dumpDomain(uri, domain)) ?? "";
     if (!ownerOf(xml, "domain")) throw notOurs("domain", domain, uri);
-    made.set(domain, holding.includes(domain) ? Number(texts(xml, "domain/memory")[0]) / 1024 : 0);
+    existing.set(domain, holding.includes(domain) ? sizeOf(xml).memoryMiB : 0);
   }
-  return made;
+  return existing;
 }
 
-/** What the host can do, and what the lab's `domains` really run with. */
-async function acceleration(uri: string, awake: boolean, domains: string[]): Promise<CheckResult[]> {
-  const [emulated, unsafe]: [string[], string[]] = [[], []];
-  for (const domain of domains) {
-    // Of a domain that runs, this gives what it was started with.
-    const xml = await virsh(uri, "dumpxml", "--domain", domain);
-    if (isEmulated(xml)) emulated.push(domain);
-    if (withSafeCaching(xml) !== xml) unsafe.push(domain);
+/** Checks that the host has KVM, and how these VMs really run. */
+async function checkAcceleration(uri: string, started: boolean, vms: string[]): Promise<CheckResult[]> {
+  const emulated: string[] = [];
+  const unsafe: string[] = [];
+  for (const vm of vms) {
+    // For a VM that runs, this gives the definition that it was started with.
+    const xml = await virsh(uri, "dumpxml", "--domain", vm);
+    if (isEmulated(xml)) emulated.push(vm);
+    if (withSafeCaching(xml) !== xml) unsafe.push(vm);
   }
-  const kvm = await (awake ? kvmWorks(uri) : localKvmWorks());
-  return accelerationFindings(kvm, emulated, unsafe);
+  return accelerationFindings(await (started ? kvmWorks(uri) : localKvmWorks()), emulated, unsafe);
 }
 
-/** `emulated` and `unsafe` are the lab's domains without KVM, and those whose disk cache ignores flushes. */
+/** `emulated` are the lab's VMs without KVM, and `unsafe` are those whose disk cache ignores flushes. */
 export function accelerationFindings(kvm: boolean, emulated: string[], unsafe: string[]): CheckResult[] {
-  const warning = (message: string): CheckResult => fault("acceleration", SETUP, message, false);
+  const warn = (message: string): CheckResult => warning("acceleration", HOST_SETUP, message);
   const restart = `That ends at their next start: run ${labCommand("stop")}, and then ${labCommand("start")}`;
   const caching = unsafe.length
-    ? [warning(`A crash of the host can ruin the disks of ${unsafe.join(", ")}, whose cache is unsafe. ${restart}`)]
+    ? [warn(`A crash of the host can ruin the disks of ${unsafe.join(", ")}, whose cache is unsafe. ${restart}`)]
     : [];
   if (!kvm) {
-    const message =
-      "KVM does not work here, so the nodes are emulated and many times slower. " +
-      "Turn virtualisation on in the firmware, or nesting in the outer hypervisor.";
-    return [warning(message), ...caching];
+    const advice = "Turn virtualisation on in the firmware, or nesting in the outer hypervisor.";
+    return [warn(`KVM does not work here, so the nodes are emulated and many times slower. ${advice}`), ...caching];
   }
   if (!emulated.length) return [ok("acceleration", "KVM works."), ...caching];
-  return [warning(`KVM works, but these VMs are still emulated: ${emulated.join(", ")}. ${restart}`), ...caching];
+  return [warn(`KVM works, but these VMs are still emulated: ${emulated.join(", ")}. ${restart}`), ...caching];
 }
 
-/** The checks of one hypervisor, against the machines that it has. `built` says whether one of them exists. */
-async function hypervisorFindings(
-  needs: Requirements,
-  awake: boolean,
-  rebuilt?: Rebuilt,
-): Promise<{ built: boolean; found: Promise<CheckResult[]> }> {
-  const { uri } = needs;
-  let made = new Map<string, number>();
-  const reached = await caught("hypervisor", async () => {
-    if (awake) made = await madeDomains(needs, rebuilt);
-    return [ok("hypervisor", awake ? `${uri} answers.` : "None runs, so up starts a private one.")];
+/** Checks one hypervisor. `hasVms` is known early, so that the sources can be asked while `results` is pending. */
+async function checkHypervisor(
+  requirements: Requirements,
+  { notStartedUri, rebuilt }: Options,
+): Promise<{ hasVms: boolean; results: Promise<CheckResult[]> }> {
+  const { uri } = requirements;
+  const started = uri !== notStartedUri;
+  let vms = new Map<string, number>();
+  const reached = await runCheck("hypervisor", async () => {
+    if (started) vms = await existingVms(requirements, rebuilt);
+    return [ok("hypervisor", started ? `${uri} answers.` : "None runs, so up starts a private one.")];
   });
-  const unchecked = "KVM, memory, disk and subnet were not checked, for want of a hypervisor.";
-  const more =
-    reached[0]?.status === "ok"
-      ? [
-          caught("acceleration", () => acceleration(uri, awake, rebuilt === "lab" ? [] : [...made.keys()])),
-          caught("memory", async () => capacityFindings(needs, await capacityOf(needs, awake && !made.size), made)),
-          awake ? caught("storage", () => storagePathFindings(needs)) : [],
-          caught("subnet", () => subnetFindings(needs, awake)),
-        ]
-      : [[fault("capacity", SETUP, unchecked, false)]];
-  return {
-    built: made.size > 0,
-    found: Promise.all([findProgram("virsh") ? reached : [], ...more]).then((all) => all.flat()),
+  const checkRest = async (): Promise<CheckResult[][]> => {
+    const unchecked = "KVM, memory, disk and subnet were not checked, for want of a hypervisor.";
+    if (reached[0]?.status !== "ok") return [[warning("capacity", HOST_SETUP, unchecked)]];
+    const countStored = started && !vms.size;
+    return Promise.all([
+      runCheck("acceleration", () => checkAcceleration(uri, started, rebuilt === "lab" ? [] : [...vms.keys()])),
+      runCheck("memory", async () => judgeCapacity(requirements, await capacityOf(requirements, countStored), vms)),
+      started ? runCheck("storage", () => storagePathFindings(requirements)) : [],
+      runCheck("subnet", () => checkSubnet(requirements, started)),
+    ]);
   };
+  // The check of the programs reports a missing virsh.
+  const first = findProgram("virsh") ? reached : [];
+  return { hasVms: vms.size > 0, results: checkRest().then((rest) => [...first, ...rest.flat()]) };
 }
 
-/** `asleep` is the URI of the private libvirtd before its start. With `patient`, a slow source gets a second chance. */
-export async function runHostChecks(
-  needs: Requirements,
-  { asleep, patient, rebuilt }: { asleep?: string; patient: boolean; rebuilt?: Rebuilt },
-): Promise<CheckResult[]> {
-  const absent = needs.programs.filter((program) => !findProgram(program));
-  const idProblem = idRangeProblem(needs.programs);
-  const uris = [...new Set(needs.machines.map(({ uri = needs.uri }) => uri))];
+async function checkSources(all: Requirements, built: boolean, { patient, rebuilt }: Options): Promise<CheckResult[]> {
+  // A new worker needs its sources again, but for the first artefact: the guest image is in the pool already.
+  const wanted = rebuilt === "workers" ? { ...all, artefacts: all.artefacts.slice(1) } : all;
+  const results = await sourceFindings(wanted, !built || rebuilt !== undefined, 8);
+  const slow = results.some(({ status, timedOut }) => status === "failed" && timedOut);
+  return slow && patient ? sourceFindings(wanted, true, 30) : results;
+}
+
+export async function runHostChecks(requirements: Requirements, options: Options): Promise<CheckResult[]> {
+  const { programs, proxy, fileProblems } = requirements;
+  const absent = programs.filter((program) => !findProgram(program));
+  const idProblem = idRangeProblem(programs);
+  const uris = [...new Set(requirements.machines.map(({ uri }) => uri ?? requirements.uri))];
   const hypervisors = await Promise.all(
     uris.map(async (uri) => {
-      const machines = needs.machines.filter((machine) => (machine.uri ?? needs.uri) === uri);
-      const { built, found } = await hypervisorFindings({ ...needs, uri, machines }, uri !== asleep, rebuilt);
-      const placed = (each: CheckResult): CheckResult =>
-        uris.length > 1 && each.check !== "hypervisor" ? { ...each, message: `On ${uri}: ${each.message}` } : each;
-      return { built, found: found.then((all) => all.map(placed)) };
+      const machines = requirements.machines.filter((machine) => (machine.uri ?? requirements.uri) === uri);
+      const { hasVms, results } = await checkHypervisor({ ...requirements, uri, machines }, options);
+      const withUri = (each: CheckResult): CheckResult =>
+        each.check === "hypervisor" ? each : { ...each, message: `On ${uri}: ${each.message}` };
+      return { hasVms, results: uris.length > 1 ? results.then((all) => all.map(withUri)) : results };
     }),
   );
-  const built = rebuilt !== "lab" && hypervisors.some((each) => each.built);
-  // A new worker needs its sources again, but for the first artefact: the guest image is in the pool already.
-  const wanted = rebuilt === "workers" ? { ...needs, artefacts: needs.artefacts.slice(1) } : needs;
-  const sources = async (): Promise<CheckResult[]> => {
-    const first = await sourceFindings(wanted, !built || rebuilt !== undefined, 8);
-    const slow = first.some(({ status, message }) => status === "failed" && message.includes("no answer within"));
-    return slow && patient ? sourceFindings(wanted, true, 30) : first;
-  };
-  const found = await Promise.all([
-    ...hypervisors.map((each) => each.found),
-    caught("sources", () => withProxy(needs.proxy, sources), absent.length ? SETUP : "proxy-failed"),
+  const built = options.rebuilt !== "lab" && hypervisors.some(({ hasVms }) => hasVms);
+  const sources = (): Promise<CheckResult[]> => withProxy(proxy, () => checkSources(requirements, built, options));
+  const results = await Promise.all([
+    ...hypervisors.map((each) => each.results),
+    runCheck("sources", sources, absent.length ? HOST_SETUP : "proxy-failed"),
   ]);
   return [
-    absent.length ? fault("programs", SETUP, missingPrograms(absent)) : ok("programs", "All are installed."),
-    ...(idProblem ? [fault("account", SETUP, idProblem)] : []),
-    ...found.flat(),
+    absent.length
+      ? { ...fault("programs", HOST_SETUP, missingPrograms(absent)), lacksProgram: true }
+      : ok("programs", "All are installed."),
+    ...(idProblem ? [fault("account", HOST_SETUP, idProblem)] : []),
+    ...results.flat(),
     // A built lab may have been given what the settings lack, by hand.
-    ...needs.fileProblems.map((message) => fault("settings", "inventory-invalid", message, !built)),
+    ...fileProblems.map((message) => fault("settings", "inventory-invalid", message, !built)),
   ];
 }

@@ -5,14 +5,15 @@ import { registryArguments } from "../cache/images";
 import { trySkopeo } from "../cache/skopeo";
 import { type Result, run, tryRun } from "../host/run";
 
+/** Something that its source does not give. `cause` is one of the diagnosis's causes. */
 export interface Missing {
   name: string;
   cause: string;
   reason: string;
-  optional?: boolean;
-  ifMissing?: string;
-  setting?: string;
+  timedOut?: boolean;
 }
+
+export type InRegistry = { reference: string; plainHttp: boolean };
 
 const CURL_WRITE_ERROR = 23;
 
@@ -23,17 +24,24 @@ const CAUSES: [RegExp, string][] = [
   [/(manifest|name) unknown|not found|denied|unauthorized/i, "image-not-found"],
 ];
 
-function missing(name: string, result: Result, causes: [RegExp, string][], otherwise: string): Missing[] {
+/** Reads how a client has ended. Of the `CAUSES`, only the proxy's applies to git and curl. */
+function missing(
+  name: string,
+  result: Result,
+  causes = CAUSES.slice(0, 1),
+  otherwise = "source-unreachable",
+): Missing[] {
   if (result.status === 0) return [];
   const reason = failureLine(result)
     .replace(/^time=.* msg="(Error parsing image name \S+ )?|"$/g, "")
     .replaceAll('\\"', '"');
-  return [{ name, reason, cause: causes.find(([pattern]) => pattern.test(reason))?.[1] ?? otherwise }];
+  const cause = causes.find(([pattern]) => pattern.test(reason))?.[1] ?? otherwise;
+  return [{ name, reason, cause, timedOut: result.timedOut }];
 }
 
 export async function askGit(name: string, url: string, limitSeconds: number): Promise<Missing[]> {
   const result = await tryRun("git", ["ls-remote", url, "HEAD"], { limitSeconds, env: { GIT_TERMINAL_PROMPT: "0" } });
-  return missing(`${name} (${url})`, result, CAUSES.slice(0, 1), "source-unreachable");
+  return missing(`${name} (${url})`, result);
 }
 
 /** No server lists its commits, so this fetches the one commit, without its files, into a repository that is thrown away. */
@@ -42,7 +50,7 @@ export function askCommit(name: string, url: string, commit: string, limitSecond
     await run("git", ["init", "--quiet", "--bare"], { cwd });
     const args = ["fetch", "--quiet", "--depth=1", "--filter=tree:0", url, commit];
     const result = await tryRun("git", args, { cwd, limitSeconds, env: { GIT_TERMINAL_PROMPT: "0" } });
-    return missing(name, result, CAUSES.slice(0, 1), "source-unreachable");
+    return missing(name, result);
   });
 }
 
@@ -59,14 +67,10 @@ export async function askUrl(what: string, url: string, limitSeconds: number): P
   const unfollowedRedirect = status >= 300 && [0, CURL_WRITE_ERROR].includes(result.status);
   if (status >= 400 || unfollowedRedirect)
     return [{ name, cause: "source-unreachable", reason: `the server answers ${status}` }];
-  return missing(name, result, CAUSES.slice(0, 1), "source-unreachable");
+  return missing(name, result);
 }
 
-export async function askRegistry(
-  name: string,
-  from: { reference: string; plainHttp: boolean },
-  limitSeconds: number,
-): Promise<Missing[]> {
+export async function askRegistry(name: string, from: InRegistry, limitSeconds: number): Promise<Missing[]> {
   const result = await trySkopeo(["inspect", "--raw", ...registryArguments(from, "")], { limitSeconds });
   return missing(name, result, CAUSES, "registry-unreachable");
 }

@@ -1,4 +1,4 @@
-/** What a check has found, on this host or on a node. */
+/** The outcome of a check, on this host or on a node. */
 import { LabError } from "../../common/errors";
 import { redact } from "../../common/redact";
 
@@ -10,7 +10,14 @@ export interface CheckResult {
   /** One of the diagnosis's causes, unless all is well. */
   cause?: string;
   message: string;
+  /** The check has failed because a program is not installed on this host. */
+  lacksProgram?: boolean;
+  /** The check has failed because a source did not answer in time. */
+  timedOut?: boolean;
 }
+
+/** The cause of all that the user must set up on the host or the hypervisor. */
+export const HOST_SETUP = "libvirt-host-setup";
 
 export function ok(check: string, message: string): CheckResult {
   return { check, status: "ok", message };
@@ -19,6 +26,10 @@ export function ok(check: string, message: string): CheckResult {
 /** A failure, or only a warning where the lab may work all the same. */
 export function fault(check: string, cause: string, message: string, fatal = true): CheckResult {
   return { check, status: fatal ? "failed" : "warning", cause, message: redact(message) };
+}
+
+export function warning(check: string, cause: string, message: string): CheckResult {
+  return fault(check, cause, message, false);
 }
 
 /** Reads the lines that `check` in components/distributions/guest/check.sh prints. */
@@ -34,13 +45,15 @@ export function readResults(printed: string, node: string): CheckResult[] {
 
 /** `lab diagnose` knows a failure by this form. */
 export function resultLine({ check, status, cause, node = cause ? "host" : check, message }: CheckResult): string {
-  return `${status === "failed" ? `FAILED ${cause ? `[${cause}] ` : ""}` : ""}${node}: ${message.replaceAll("\n", "\n    ")}`;
+  const line = `${node}: ${message.replaceAll("\n", "\n    ")}`;
+  if (status !== "failed") return line;
+  return cause ? `FAILED [${cause}] ${line}` : `FAILED ${line}`;
 }
 
 /** Passes on the warnings, and throws one error with every failure. */
-export function requireNoFailure(findings: CheckResult[], headline: string, warn: (message: string) => void): void {
+export function requireNoFailure(results: CheckResult[], headline: string, warn: (message: string) => void): void {
   const lines = (wanted: CheckResult["status"]): string[] =>
-    findings.filter(({ status }) => status === wanted).map(resultLine);
+    results.filter(({ status }) => status === wanted).map(resultLine);
   lines("warning").forEach((line) => warn(line));
   if (lines("failed").length) throw new LabError([headline, ...lines("failed")].join("\n  "));
 }

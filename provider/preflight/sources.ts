@@ -1,4 +1,4 @@
-/** Whether all that is not in the cache can be had. Every source is asked at once, and none for more than a header. */
+/** Checks that everything the cache lacks can be downloaded. All sources are asked at once, each for a header at most. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -9,8 +9,8 @@ import type { Requirements } from "../../common/requirements";
 import { CONDA_ADVICE, findConda, hasArtefact } from "../cache";
 import { hasImage } from "../cache/images";
 import { tryRun } from "../host/run";
-import { askGit, askRegistry, askUrl, type Missing } from "./probes";
-import { type CheckResult, fault, ok } from "./results";
+import { askGit, askRegistry, askUrl, type InRegistry, type Missing } from "./probes";
+import { type CheckResult, fault, HOST_SETUP, ok } from "./results";
 
 /** The names in each `docker save` file, or why it has none. One file is read once, however many images it has. */
 type Listings = Map<string, Promise<string[] | string>>;
@@ -19,6 +19,7 @@ function atPath(name: string, path: string, cause: string): Missing[] {
   return existsSync(userPath(path)) ? [] : [{ name, cause, reason: `there is no ${userPath(path)}` }];
 }
 
+/** One of the URLs is enough. If none answers, the failure of the first is given. */
 async function askAny(name: string, urls: string[], limit: number): Promise<Missing[]> {
   const answers = await Promise.all(urls.map((url) => askUrl(name, url, limit)));
   return answers.every(({ length }) => length) ? (answers[0] ?? []) : [];
@@ -35,7 +36,7 @@ async function askArtefact(artefact: Artefact, limit: number): Promise<Missing[]
     case "git":
       return askGit(name, artefact.url, limit);
     case "conda":
-      return findConda() ? [] : [{ name, cause: "libvirt-host-setup", reason: `they ${CONDA_ADVICE}` }];
+      return findConda() ? [] : [{ name, cause: HOST_SETUP, reason: `they ${CONDA_ADVICE}` }];
     case "build":
       return (await Promise.all(Object.values(artefact.needs ?? {}).map((each) => askArtefact(each, limit)))).flat();
     case "files":
@@ -64,11 +65,7 @@ async function askSaved(name: string, file: string, listings: Listings): Promise
 }
 
 /** Docker Hub counts a question as a pull, so a second source is asked only if the first refuses or takes half the time. */
-async function askRegistries(
-  name: string,
-  from: { reference: string; plainHttp: boolean },
-  limit: number,
-): Promise<Missing[]> {
+async function askRegistries(name: string, from: InRegistry, limit: number): Promise<Missing[]> {
   const usual = askRegistry(name, from, limit);
   const early = await Promise.race([usual, setTimeout((limit / 2) * 1000, undefined, { ref: false })]);
   if (early?.length === 0) return [];
@@ -89,49 +86,53 @@ async function askImage(image: Image, limit: number, listings: Listings): Promis
   return askRegistries(name, from, limit);
 }
 
-async function askMirrors(urls: string[], limit: number): Promise<Missing[]> {
-  // The nodes may have a way that this host lacks, and are asked when they are up.
-  return (await askAny("the nodes' packages", urls, limit)).map((each) => ({ ...each, optional: true }));
+/** A missing thing, with what its image, if it is one, says about doing without it. */
+type Lack = Missing & Pick<Image, "ifMissing" | "setting"> & { optional?: boolean };
+
+async function askAll({ artefacts, images }: Requirements, mirrors: string[], limit: number): Promise<Lack[]> {
+  const listings: Listings = new Map();
+  const answers = await Promise.all([
+    ...artefacts.map((each) => askArtefact(each, limit)),
+    ...images.map(async (image) => {
+      const about = { optional: isOptional(image), ifMissing: image.ifMissing, setting: image.setting };
+      return (await askImage(image, limit, listings)).map((each) => ({ ...each, ...about }));
+    }),
+    // The nodes may have a way to their packages that this host lacks, and are asked when they are up.
+    askAny("the nodes' packages", mirrors, limit).then((all) => all.map((each) => ({ ...each, optional: true }))),
+  ]);
+  return answers.flat();
 }
 
 /** `fatal` is false for a lab that has machines, and may need none of it again. `limit` is in seconds. */
-export async function sourceFindings(needs: Requirements, fatal: boolean, limit: number): Promise<CheckResult[]> {
-  const listings: Listings = new Map();
-  const answers = await Promise.all([
-    ...needs.artefacts.map((each) => askArtefact(each, limit)),
-    ...needs.images.map(async (image) =>
-      (await askImage(image, limit, listings)).map((each) => ({
-        ...each,
-        optional: isOptional(image),
-        ifMissing: image.ifMissing,
-        setting: image.setting,
-      })),
-    ),
-    fatal ? askMirrors(needs.mirrors, limit) : [],
-  ]);
-  const groups = new Map<string, Missing[]>();
-  const proxy = needs.proxy?.url && new URL(needs.proxy.url);
-  for (const each of answers.flat()) {
+export async function sourceFindings(
+  requirements: Requirements,
+  fatal: boolean,
+  limit: number,
+): Promise<CheckResult[]> {
+  const lacks = await askAll(requirements, fatal ? requirements.mirrors : [], limit);
+  if (!lacks.length) return [ok("sources", "None is missing. Package registries are not asked.")];
+  const groups = new Map<string, [Lack, ...Lack[]]>();
+  const proxy = requirements.proxy?.url && new URL(requirements.proxy.url);
+  for (const each of lacks) {
     if (proxy && each.reason.includes(`connect to ${proxy.hostname} port`)) each.cause = "proxy-failed";
     // A registry that is out of reach is so for every image.
     const key = `${Boolean(each.optional)} ${each.cause} ${each.cause === "image-not-found" ? each.name : each.reason}`;
-    groups.set(key, [...(groups.get(key) ?? []), each]);
+    const earlier = groups.get(key);
+    groups.set(key, earlier ? [...earlier, each] : [each]);
   }
-  const findings = [...groups.values()].flatMap((group) => {
+  const results = [...groups.values()].map((group) => {
+    const { cause, reason, optional, timedOut } = group[0];
     const names = [...new Set(group.map(({ name }) => name))].join(", ");
-    const effects = [...new Set(group.flatMap(({ ifMissing }) => ifMissing ?? []))];
-    return group
-      .slice(0, 1)
-      .map(({ cause, reason, optional }) =>
-        fault("sources", cause, [`Cannot get ${names}: ${reason}`, ...effects].join("\n"), fatal && !optional),
-      );
+    const effects = new Set(group.flatMap(({ ifMissing }) => ifMissing ?? []));
+    const message = [`Cannot get ${names}: ${reason}`, ...effects].join("\n");
+    return { ...fault("sources", cause, message, fatal && !optional), timedOut };
   });
-  const last = findings.findLast(({ status, cause }) => status === "failed" && cause !== "libvirt-host-setup");
-  const settings = new Set(answers.flat().flatMap(({ optional, setting = "sources" }) => (optional ? [] : setting)));
+  const last = results.findLast(({ status, cause }) => status === "failed" && cause !== HOST_SETUP);
+  const settings = new Set(lacks.filter(({ optional }) => !optional).map(({ setting }) => setting ?? "sources"));
   const advice =
-    proxy && findings.some(({ cause }) => cause === "proxy-failed")
-      ? `The proxy is ${proxy.host}, from ${needs.proxy?.configured ? "proxy.url" : "the environment"}. Check its address, user and password.`
+    proxy && results.some(({ cause }) => cause === "proxy-failed")
+      ? `The proxy is ${proxy.host}, from ${requirements.proxy?.configured ? "proxy.url" : "the environment"}. Check its address, user and password.`
       : `Check the connection, or name other copies under ${[...settings].join(" and ")}.`;
-  if (last) last.message += `\n${advice} ${needs.sourceAdvice}`.trimEnd();
-  return findings.length ? findings : [ok("sources", "None is missing. Package registries are not asked.")];
+  if (last) last.message += `\n${advice} ${requirements.sourceAdvice}`.trimEnd();
+  return results;
 }

@@ -8,9 +8,9 @@ import { tryRun } from "../host/run";
 import { poolFolders } from "../libvirt/pools";
 import { isLocal, virsh } from "../libvirt/virsh";
 import { select, texts } from "../libvirt/xml";
-import { type CheckResult, fault, ok } from "./results";
+import { type CheckResult, fault, HOST_SETUP, ok } from "./results";
 
-export interface Account {
+interface Account {
   uid: number;
   gids: number[];
 }
@@ -27,7 +27,7 @@ async function qemuAccount(uri: string): Promise<Account | undefined> {
 }
 
 async function aclLetsIn(folder: string, { uid, gids }: Account): Promise<boolean> {
-  // It comes with setfacl, so a host without it has set no list.
+  // getfacl comes with setfacl, so nobody has set an access list on a host without it.
   if (!findProgram("getfacl")) return false;
   const { stdout } = await tryRun("getfacl", ["--numeric", "--omit-header", "--", folder]);
   return new RegExp(`^(user:${uid}|group:(${gids.join("|")})):..x(\\s+#effective:..x)?$`, "m").test(stdout);
@@ -41,16 +41,17 @@ export async function closedFolder(path: string, account: Account): Promise<stri
   const above = real === "/" ? undefined : await closedFolder(dirname(real), account);
   if (above) return above;
   const { mode, uid, gid } = await stat(real);
-  const searchBit = uid === account.uid ? 0o100 : account.gids.includes(gid) ? 0o010 : 0o001;
+  const groupOrOthers = account.gids.includes(gid) ? 0o010 : 0o001;
+  const searchBit = uid === account.uid ? 0o100 : groupOrOthers;
   return mode & searchBit || (await aclLetsIn(real, account)) ? undefined : real;
 }
 
 export async function storagePathFindings({ name, uri, storagePath }: Requirements): Promise<CheckResult[]> {
-  const refusal = (message: string): CheckResult[] => [fault("storage", "libvirt-host-setup", message)];
+  const failure = (message: string): CheckResult[] => [fault("storage", HOST_SETUP, message)];
   const pools = await poolFolders(uri, "--all");
   const other = pools.find((pool) => pool.name !== name && pool.path === resolve(storagePath));
   if (other) {
-    return refusal(
+    return failure(
       `storagePath is the folder of the pool ${other.name}, and libvirt allows one pool on a folder. ` +
         `Name a folder inside it, such as ${resolve(storagePath, name)}.`,
     );
@@ -58,7 +59,7 @@ export async function storagePathFindings({ name, uri, storagePath }: Requiremen
   const account = isLocal(uri) ? await qemuAccount(uri) : undefined;
   const closed = account && (await closedFolder(resolve(storagePath), account));
   if (closed) {
-    return refusal(
+    return failure(
       `storagePath is ${storagePath}, but QEMU runs as user ${account.uid}, who may not enter ${closed}. ` +
         `Choose a folder outside it, or let that user pass:\n  sudo setfacl -m u:${account.uid}:x ${quote(closed)}`,
     );

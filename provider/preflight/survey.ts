@@ -14,14 +14,14 @@ export type Source =
 
 export type SourceFinding = CheckResult & { address: string };
 
-export interface Patience {
+interface Patience {
   /** For one request. */
   requestSeconds: number;
   /** A host that has given no clear answer for this long is not asked again. */
   hostSeconds: number;
 }
 
-/** Their sum is how long it can take when nothing answers. */
+/** The sum of the two is how long a survey can take when nothing answers. */
 const PATIENCE: Patience = { requestSeconds: 15, hostSeconds: 25 };
 
 function hostOf({ kind, address }: Source): string {
@@ -40,36 +40,36 @@ function ask(source: Source, limitSeconds: number): Promise<Missing[]> {
   }
 }
 
-function findingOf({ name, address }: Source, problem: Missing | undefined): SourceFinding {
-  if (!problem) return { ...ok("sources", `${address} (${name})`), address };
+function resultOf({ name, address }: Source, missing: Missing | undefined): SourceFinding {
+  if (!missing) return { ...ok("sources", `${address} (${name})`), address };
   // A rate limit does not say that the image is gone.
-  const fatal = problem.cause !== "registry-rate-limit";
-  return { ...fault("sources", problem.cause, `Cannot get ${address} (${name}): ${problem.reason}`, fatal), address };
+  const fatal = missing.cause !== "registry-rate-limit";
+  return { ...fault("sources", missing.cause, `Cannot get ${address} (${name}): ${missing.reason}`, fatal), address };
 }
 
 /** What fails is asked for a second time after all the rest, since a server may refuse a request now and then. */
 async function surveyHost(sources: Source[], patience: Patience, onAnswer: () => void): Promise<SourceFinding[]> {
   const answers = new Map<Source, Missing | undefined>();
-  let lastProblem: Missing | undefined;
+  let lastMissing: Missing | undefined;
   let lastClearAnswer = Date.now();
   for (const source of [...sources, ...sources]) {
     if (answers.has(source) && !answers.get(source)) continue;
     if (Date.now() - lastClearAnswer > patience.hostSeconds * 1000) break;
-    const [problem] = await ask(source, patience.requestSeconds);
+    const [missing] = await ask(source, patience.requestSeconds);
     if (!answers.has(source)) onAnswer();
-    answers.set(source, problem);
-    if (!problem || problem.cause === "image-not-found") lastClearAnswer = Date.now();
-    else lastProblem = problem;
-    if (problem?.cause === "registry-rate-limit") await pause(1);
+    answers.set(source, missing);
+    if (!missing || missing.cause === "image-not-found") lastClearAnswer = Date.now();
+    else lastMissing = missing;
+    if (missing?.cause === "registry-rate-limit") await pause(1);
   }
-  const notAsked = lastProblem && {
-    ...lastProblem,
-    reason: `not asked, since its host kept failing (${lastProblem.reason})`,
+  const notAsked = lastMissing && {
+    ...lastMissing,
+    reason: `not asked, since its host kept failing (${lastMissing.reason})`,
   };
-  return sources.map((source) => findingOf(source, answers.has(source) ? answers.get(source) : notAsked));
+  return sources.map((source) => resultOf(source, answers.has(source) ? answers.get(source) : notAsked));
 }
 
-/** One finding for each source, host by host. */
+/** One result for each source, host by host. */
 export async function surveySources(
   sources: Source[],
   progress: Progress,

@@ -4,7 +4,7 @@ import { userInfo } from "node:os";
 
 const FILES = ["/etc/subuid", "/etc/subgid"];
 
-/** Undefined if the account has its ranges, or if these programs build no image. Accounts from a directory have none. */
+/** Undefined if the account has its ranges, or if these programs build no image. LDAP accounts have no range. */
 export function idRangeProblem(programs: string[]): string | undefined {
   if (!programs.includes("newuidmap") || process.getuid?.() === 0) return undefined;
   const { username, uid } = userInfo();

@@ -10,9 +10,9 @@ import { withScratch } from "../../common/paths";
 import { loginArguments } from "../../common/remote";
 import { asInput, quote, ROOT_SHELL } from "../../common/shell";
 import { endOfOutput, type Result, type RunOptions, tryRun } from "../host/run";
-import { waitFor } from "../host/wait";
+import { pause } from "../host/wait";
 
-export interface SshOptions extends RunOptions {
+interface SshOptions extends RunOptions {
   /** More options for `ssh` itself. */
   flags?: string[];
 }
@@ -41,7 +41,7 @@ const SETTINGS = [
   "LocalCommand=touch connected",
 ];
 
-function jump({ via }: Connection): string[] {
+function proxyCommand({ via }: Connection): string[] {
   const login = via && loginArguments(via).map((word) => quote(word).replaceAll("%", "%%"));
   return login ? [`-oProxyCommand=ssh -W %h:%p ${login.join(" ")}`] : [];
 }
@@ -60,26 +60,17 @@ export async function ssh(
   command: string[],
   { flags = [], ...options }: SshOptions = {},
 ): Promise<Result & { connected: boolean }> {
-  // What streams gets a connection of its own: through a shared one, a break looks like a failed dial.
+  // A command that streams gets a connection of its own: through a shared one, a break looks like a failed dial.
   const socket = options.onLine || flags.length ? undefined : shared.get(identity(connection));
   return withScratch(async (cwd) => {
     await writeFile(join(cwd, "key"), connection.privateKey, { mode: 0o600 });
     await writeFile(join(cwd, "known_hosts"), `node ${connection.hostKey}\n`);
     const target = ["-p", String(connection.port ?? 22), "-l", connection.user, "--", connection.host];
-    const args = [
-      "-F",
-      "/dev/null",
-      ...SETTINGS.map((setting) => `-o${setting}`),
-      ...jump(connection),
-      ...(socket ? ["-S", socket] : flags),
-      ...target,
-      ...command,
-    ];
+    const settings = ["-F", "/dev/null", ...SETTINGS.map((setting) => `-o${setting}`), ...proxyCommand(connection)];
+    const args = [...settings, ...(socket ? ["-S", socket] : flags), ...target, ...command];
     const result = await tryRun("ssh", args, { ...options, cwd });
-    return {
-      ...result,
-      connected: existsSync(join(cwd, "connected")) || (socket !== undefined && result.status !== 255),
-    };
+    const connected = existsSync(join(cwd, "connected")) || (socket !== undefined && result.status !== 255);
+    return { ...result, connected };
   });
 }
 
@@ -92,7 +83,7 @@ export async function withSharedConnection<T>(connection: Connection, work: () =
     // A socket's path may have 107 bytes, and ssh adds 17 while it makes one.
     if (Buffer.byteLength(socket) > 90 || socket.includes("%")) return work();
     shared.set(key, socket);
-    // It lasts while `cat` has input, and so ends with this process however that dies.
+    // The connection lasts while `cat` has input, and so ends with this process however that dies.
     const input = new PassThrough();
     const master = ssh(connection, ["cat"], { input, flags: ["-M", "-S", socket] }).catch(() => undefined);
     try {
@@ -105,6 +96,16 @@ export async function withSharedConnection<T>(connection: Connection, work: () =
   });
 }
 
+export class UnreachableNode extends LabError {
+  /** Whether a server answered, and ssh then failed on our key or on the host's. */
+  readonly loginFailed: boolean;
+
+  constructor(host: string, result: Result) {
+    super(`${host} does not answer over SSH: ${endOfOutput(result)}\nSee whether it runs: ${labCommand("status")}`);
+    this.loginFailed = /Permission denied|Host key/.test(result.stderr);
+  }
+}
+
 /** Runs a command once the node answers. Options come from a function, since a stream serves one try only. */
 export async function sshWhenUp(
   connection: Connection,
@@ -112,16 +113,11 @@ export async function sshWhenUp(
   options: () => SshOptions,
   limitSeconds = 90,
 ): Promise<Result> {
-  let result: Result = { status: 255, stdout: "", stderr: "" };
-  const dial = async (): Promise<boolean> => {
-    const tried = await ssh(connection, [command], options());
-    result = tried;
-    return tried.connected;
-  };
-  if (await waitFor(limitSeconds, dial)) return result;
-  throw new LabError(
-    `${connection.host} does not answer over SSH: ${endOfOutput(result)}\nSee whether it runs: ${labCommand("status")}`,
-  );
+  for (const deadline = Date.now() + limitSeconds * 1000; ; await pause(1)) {
+    const result = await ssh(connection, [command], options());
+    if (result.connected) return result;
+    if (Date.now() >= deadline) throw new UnreachableNode(connection.host, result);
+  }
 }
 
 /** Runs a script as root and gives its output. `what` continues "Could not ...". */

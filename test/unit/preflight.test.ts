@@ -5,17 +5,17 @@ import { readFolder } from "../../components/distributions/files";
 import { requirementsOf } from "../../components/distributions/requirements";
 import { diagnose } from "../../provider/diagnose";
 import { CAUSES } from "../../provider/diagnose/causes";
-import { capacityFindings } from "../../provider/preflight/capacity";
+import { judgeCapacity } from "../../provider/preflight/capacity";
 import { type CheckResult, fault, resultLine } from "../../provider/preflight/results";
-import { clashFindings } from "../../provider/preflight/subnet";
+import { judgeRanges } from "../../provider/preflight/subnet";
 
-const needs = (raw: RawConfig = {}) => requirementsOf(blueprint(raw, "test"), "lab");
+const requirements = (raw: RawConfig = {}) => requirementsOf(blueprint(raw, "test"), "lab");
 const faults = (found: CheckResult[]) =>
   found.flatMap(({ status, check }) => (status === "ok" ? [] : `${status} ${check}`));
 
 describe("the preflight", () => {
   const roomy = { cpus: 8, freeMiB: 32 * 1024, freeGiB: 200, storedGiB: 0 };
-  const built = new Map(needs().machines.map(({ domain }) => [domain, 8192]));
+  const built = new Map(requirements().machines.map(({ domain }) => [domain, 8192]));
   const cases: [string, RawConfig, object, Map<string, number>, string[]][] = [
     ["a roomy host", {}, {}, new Map(), []],
     ["a small shortfall of memory", {}, { freeMiB: 22 * 1024 }, new Map(), ["warning memory"]],
@@ -42,7 +42,7 @@ describe("the preflight", () => {
   ];
   for (const [name, raw, has, made, expected] of cases) {
     it(`judges ${name}`, () =>
-      assert.deepEqual(faults(capacityFindings(needs(raw), { ...roomy, ...has }, made)), expected));
+      assert.deepEqual(faults(judgeCapacity(requirements(raw), { ...roomy, ...has }, made)), expected));
   }
 
   const routes = {
@@ -56,7 +56,7 @@ describe("the preflight", () => {
   for (const [route, expected] of Object.entries(routes)) {
     it(`judges the route ${route}`, () => {
       const [range, device] = route.split(" ");
-      assert.deepEqual(faults(clashFindings(needs(), [{ range, by: `the interface ${device}` }])), expected);
+      assert.deepEqual(faults(judgeRanges(requirements(), [{ range, kind: "interface", name: device }])), expected);
     });
   }
 

@@ -14,10 +14,21 @@ describe("running a program", () => {
   it("fails with a command that can be pasted, and its last words", async () => {
     await assert.rejects(run("sh", ["-c", "echo why >&2; exit 1"]), {
       message: "sh -c 'echo why >&2; exit 1' failed with status 1:\nwhy",
+      program: "sh",
+      args: ["-c", "echo why >&2; exit 1"],
+      status: 1,
+      stderr: "why\n",
     });
   });
 
+  it("tells by a field that one was killed for taking too long", async () => {
+    assert.equal((await tryRun("sleep", ["30"], { limitSeconds: 0.05 })).timedOut, true);
+  });
+
   it("says how to install one that is missing", async () => {
-    await assert.rejects(run("no-such-program", []), /no-such-program is not installed\. Run:\n {2}sudo /);
+    await assert.rejects(run("no-such-program", []), {
+      program: "no-such-program",
+      message: /no-such-program is not installed\. Run:\n {2}sudo /,
+    });
   });
 });

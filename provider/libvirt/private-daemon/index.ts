@@ -22,7 +22,7 @@ export function privatePath(uri: string, path: string): string {
   return uri === privateUri() && path.startsWith("/var/lib/libvirt/") ? join(folder(), path) : path;
 }
 
-/** Whether it has been started and not yet removed, running or not. */
+/** Whether the private libvirtd has been started and not yet removed, running or not. */
 export function privateExists(): boolean {
   return existsSync(folder());
 }
@@ -42,17 +42,17 @@ export async function startPrivate(progress: Progress): Promise<void> {
   await withLock(homePath("locks/hypervisor"), () => control("start"));
 }
 
-/** Keeps it from being removed while the work runs, which may not have defined anything in it yet. */
+/** Keeps the private libvirtd from being removed during work that may not have defined anything in it yet. */
 export function keepingPrivate<T>(work: () => Promise<T>): Promise<T> {
   return withLock(homePath("locks/hypervisor-in-use"), work, "shared");
 }
 
-/** Stops it and removes its files, unless something is still defined in it or another run is using it. */
+/** Stops the private libvirtd and removes its files, unless something is defined in it or another run is using it. */
 export async function removePrivateIfIdle(): Promise<void> {
   const release = privateExists() && tryLock(homePath("locks/hypervisor-in-use"));
   if (!release) return;
   try {
-    // It may have died, and only it knows what it holds.
+    // The daemon may have died, and must run to list what it holds.
     await withLock(homePath("locks/hypervisor"), () => control("start"));
     const lists = ["list", "net-list", "pool-list"].map((command) => listNames(privateUri(), command, "--all"));
     if ((await Promise.all(lists)).flat().length) return;
