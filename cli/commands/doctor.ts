@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { LAB } from "../../common/command";
+import { labCommand } from "../../common/command";
 import { readStackFile } from "../../components/config/stack-file";
 import type { CheckResult } from "../../provider/preflight/results";
 import { surveySources } from "../../provider/preflight/survey";
@@ -20,9 +20,13 @@ async function useStackProxy(invocation: Invocation): Promise<void> {
 
 async function checkSources(invocation: Invocation): Promise<void> {
   await useStackProxy(invocation);
-  const found = await surveySources(publicSources(), say);
-  const answered = found.filter(({ status }) => status === "ok").length;
-  checklist(found, invocation.json, `${answered} of ${found.length} addresses answer, and none is known to be gone.`);
+  const results = await surveySources(publicSources(), say);
+  const answered = results.filter(({ status }) => status === "ok").length;
+  checklist(
+    results,
+    invocation.json,
+    `${answered} of ${results.length} addresses answer, and none is known to be gone.`,
+  );
   if (!answered) say("No address has answered, so none need be gone. Check this host's connection, or HTTPS_PROXY.");
 }
 
@@ -31,10 +35,7 @@ export default async function doctor(invocation: Invocation): Promise<void> {
   const { stack, json } = invocation;
   const blueprint = await readWithProxy(invocation);
   const sizes = blueprint.warnings.map((message): CheckResult => ({ check: "sizes", status: "warning", message }));
-  const found = await Promise.all([checkHost(blueprint, stack), sizes, checkNodes(blueprint, invocation)]);
-  checklist(
-    found.flat(),
-    json,
-    invocation.config ? "No check has failed." : `Nothing stands in the way of: ${LAB} up --stack ${stack}`,
-  );
+  const results = await Promise.all([checkHost(blueprint, stack), sizes, checkNodes(blueprint, invocation)]);
+  const allWell = invocation.config ? "No check has failed." : `Nothing stands in the way of: ${labCommand("up")}`;
+  checklist(results.flat(), json, allWell);
 }

@@ -6,10 +6,10 @@ import { privateExists, privateUri } from "../../provider/libvirt/private-daemon
 import { readDecrypted } from "../config";
 import { type Invocation, stackFile } from "../invocation";
 import { chooseUris, defaultUri, startPrivateIfUsed } from "../setup/hypervisor";
-import { recordedHypervisors, removeStatelessLab } from "../stateless-lab";
+import { recordedHypervisors, removeStatelessLab } from "../setup/stateless-lab";
 import { table } from "../table";
 
-/** The stack file's, if there is one. But a lab that is to be removed is looked for where its state has it. */
+/** The stack file's hypervisors, or the default one. A lab that is to be removed is looked for where its state has it. */
 async function usualHypervisors(invocation: Invocation): Promise<string[]> {
   const recorded = invocation.remove ? recordedHypervisors(invocation.remove) : [];
   if (recorded.length) return recorded;
@@ -18,10 +18,11 @@ async function usualHypervisors(invocation: Invocation): Promise<string[]> {
 }
 
 async function hypervisors(invocation: Invocation): Promise<string[]> {
-  const { uri: named } = invocation;
-  const [wrong] = named?.flatMap((uri) => libvirtUri.safeParse(uri).error?.issues ?? []) ?? [];
-  if (wrong) throw new UsageError(`--uri ${wrong.message}.`);
-  const all = named ?? (await usualHypervisors(invocation));
+  for (const uri of invocation.uri ?? []) {
+    const problem = libvirtUri.safeParse(uri).error?.issues[0];
+    if (problem) throw new UsageError(`--uri ${problem.message}.`);
+  }
+  const all = invocation.uri ?? (await usualHypervisors(invocation));
   const uris = all.filter((uri) => uri !== privateUri() || privateExists());
   await startPrivateIfUsed(uris);
   return uris;

@@ -10,7 +10,7 @@ import { localStacks, localUrl, stateFile } from "../../cli/setup/local-state";
 import { StackCopy } from "../../cli/setup/stack-copy";
 import { claimStack, releaseStack, requireOwnStack } from "../../cli/setup/stack-owner";
 import { damagedState } from "../../cli/setup/unreadable-state";
-import { recordedHypervisors, removeStatelessLab } from "../../cli/stateless-lab";
+import { recordedHypervisors, removeStatelessLab } from "../../cli/setup/stateless-lab";
 import { readTimeline, timelinePath } from "../../cli/timeline/record";
 import { homePath, PACKAGE_ROOT } from "../../common/paths";
 import { blueprint } from "../../components/distributions";

@@ -1,14 +1,14 @@
 /** Removes a lab whose state is lost or cannot be read, by its marks on the hypervisor. */
-import { LAB } from "../common/command";
-import { LabError, UsageError } from "../common/errors";
-import { libvirtName } from "../common/node";
-import { endUse } from "../provider/cache/usage";
-import { type FoundLab, removeLab } from "../provider/libvirt/labs";
-import { removePrivateIfIdle } from "../provider/libvirt/private-daemon";
-import { confirm } from "./confirm";
-import { type Invocation, warn } from "./invocation";
-import { projectName, stacksIn } from "./project";
-import { Pulumi } from "./pulumi";
+import { LAB } from "../../common/command";
+import { LabError, UsageError } from "../../common/errors";
+import { libvirtName } from "../../common/node";
+import { endUse } from "../../provider/cache/usage";
+import { type FoundLab, removeLab } from "../../provider/libvirt/labs";
+import { removePrivateIfIdle } from "../../provider/libvirt/private-daemon";
+import { confirm } from "../confirm";
+import { type Invocation, warn } from "../invocation";
+import { projectName, stacksIn } from "../project";
+import { Pulumi } from "../pulumi";
 import {
   contentOf,
   hypervisorsIn,
@@ -18,10 +18,10 @@ import {
   stateFile,
   stateMentions,
   UnreadableState,
-} from "./setup/local-state";
-import { stacksWithoutPassphrase } from "./setup/passphrase";
-import { otherOwner, releaseStack } from "./setup/stack-owner";
-import { withStackLock } from "./stack-lock";
+} from "./local-state";
+import { stacksWithoutPassphrase } from "./passphrase";
+import { otherOwner, releaseStack } from "./stack-owner";
+import { withStackLock } from "../stack-lock";
 
 const LOCAL = { backend: { local: true } };
 
@@ -35,35 +35,33 @@ function localStacksOf(name: string, id?: string): StackName[] {
   });
 }
 
-/** Where a state of our folder says that the lab of this name is. */
+/** The hypervisors that the states of our folder record for the lab of this name. */
 export function recordedHypervisors(name: string): string[] {
   return [...new Set(localStacksOf(name).flatMap(hypervisorsIn))];
 }
 
-/**
- * The stacks of this project that may have the lab, and that Pulumi cannot open. A lab that one of the others has is
- * refused: it is for `destroy`, which keeps the state true.
- */
-async function askPulumi(invocation: Invocation, name: string, id?: string): Promise<string[]> {
+/** Opens each stack that may have the lab. Throws if a readable one has it, since only `destroy` keeps that state true. */
+async function stacksPulumiCannotOpen(invocation: Invocation, name: string, id?: string): Promise<StackName[]> {
+  if (!Pulumi.mayHaveRun()) return [];
   const project = projectName();
-  const known = localStacks().flatMap((each) => (each.project === project ? each.stack : []));
+  const known = localStacks().filter((each) => each.project === project);
   // A Lab of the user's own program has its name after the stack's.
-  const stacks = [...new Set([...stacksIn("."), ...known])].filter((each) =>
+  const stacks = [...new Set([...stacksIn("."), ...known.map(({ stack }) => stack)])].filter((each) =>
     `${name}-`.startsWith(`${libvirtName(project, each)}-`),
   );
-  const unreadable: string[] = [];
-  for (const short of Pulumi.mayHaveRun() ? stacks : []) {
+  const unreadable: StackName[] = [];
+  for (const short of stacks) {
     // The stack that the user has named keeps its organization.
     const stack = invocation.stack.endsWith(`/${short}`) ? invocation.stack : short;
-    const its = { ...invocation, stack };
+    const forStack = { ...invocation, stack };
     try {
-      const state = await withStackLock(its, async () => (await Pulumi.for(its)).state());
+      const state = await withStackLock(forStack, async () => (await Pulumi.for(forStack)).state());
       if (id && [state?.pool, ...(state?.machines ?? [])].some((each) => each?.owner === id)) {
         throw new LabError(`${name} has its state here. Run: ${LAB} destroy --stack ${stack}`);
       }
     } catch (error) {
       if (!(error instanceof UnreadableState)) throw error;
-      unreadable.push(short);
+      unreadable.push({ project, stack: short });
     }
   }
   return unreadable;
@@ -76,7 +74,7 @@ async function unreadableStacksOf(invocation: Invocation, name: string, id?: str
     const folder = otherOwner({ ...each, ...LOCAL });
     if (folder) throw new LabError(`${name} belongs to the project in ${folder}. Remove it from there.`);
   }
-  const unopened = (await askPulumi(invocation, name, id)).map((stack) => ({ project: projectName(), stack }));
+  const unopened = await stacksPulumiCannotOpen(invocation, name, id);
   const locked = [...unopened, ...stacksWithoutPassphrase()].map((each) => stateFile(each));
   return stacks.filter((each) => locked.includes(stateFile(each)) || contentOf(stateFile(each)) === "damaged");
 }
@@ -98,7 +96,10 @@ export async function removeStatelessLab(invocation: Invocation, wanted: string,
     ...unreadable.map(({ stack }) => `The unreadable state of the stack ${stack} will be moved aside.`),
   ];
   await confirm(invocation, losses.join(" "));
-  for (const part of parts) await removeLab(part, warn).then(() => endUse(part));
+  for (const part of parts) {
+    await removeLab(part, warn);
+    await endUse(part);
+  }
   await removePrivateIfIdle();
   if (lab) console.log(`Removed ${name}.`);
 
