@@ -6,7 +6,8 @@ import { rememberSecrets } from "../common/redact";
 import type { Proxy } from "../common/requirements";
 import { isOrdinary } from "../common/spellings";
 import { isPlaceholder, placeholdersIn } from "../components/config/encrypted";
-import { inVariable, isHarmless } from "../components/config/harmless";
+import { inVariable, isShareable } from "../components/config/harmless";
+import { entryAt } from "../components/config/json-schema";
 import { parseConfig } from "../components/config/parse";
 import { chooseProxy } from "../components/config/proxy";
 import type { RawConfig } from "../components/config/schema";
@@ -42,8 +43,8 @@ async function decrypted(invocation: Invocation, written: RawConfig): Promise<Ra
 
 /** Only the program uses the passwords and the variables that we do not read, so no command starts Pulumi for them alone. */
 function isForCommands({ path, value }: Leaf): boolean {
-  if (inVariable(path).length) return isHarmless(path, value);
-  return !["adminPassword", "addons.registry.password"].includes(path.join("."));
+  if (inVariable(path).length) return isShareable(path, value);
+  return !entryAt(path).password;
 }
 
 /** The checked lab of the stack file, with the real values of its encrypted keys. */

@@ -5,10 +5,9 @@ import { isMap } from "../common/is-map";
 import { textsOf, valueAt } from "../common/leaves";
 import { DISTRIBUTIONS } from "../common/node";
 import { isPlaceholder, placeholdersIn } from "../components/config/encrypted";
-import { isHarmless, privateTexts } from "../components/config/harmless";
+import { isShareable, privateTexts } from "../components/config/harmless";
 import { proxyUrl } from "../components/config/proxy";
-import { splitConfig } from "../components/config/split-config";
-import { parseStackFile } from "../components/config/stack-file";
+import { parseStackFile, splitConfig } from "../components/config/stack-file";
 import { blueprint } from "../components/distributions";
 import { requirementsOf } from "../components/distributions/requirements";
 import { type Invocation, readStackText, stackFile } from "./invocation";
@@ -29,7 +28,7 @@ function ours(): NonNullable<typeof defaults> {
 
 /** Whether an inventory variable may be shown: it is harmless, or has the value that we give it. */
 export function isHarmlessVariable(name: string, value: unknown): boolean {
-  if (isHarmless(["install", "variables", name], value)) return true;
+  if (isShareable(["install", "variables", name], value)) return true;
   return ours().variables.some((set) => isDeepStrictEqual(set[name], value));
 }
 

@@ -1,17 +1,16 @@
 /** The text of a support archive's files. */
 import { mapLeaves, textsOf } from "../common/leaves";
 import type { Filter } from "../common/redact";
-import { isName, SET, shareable } from "../components/config/harmless";
+import { isName, SET, withoutPrivate } from "../components/config/harmless";
 import { NAMESPACE } from "../components/config/schema";
-import { splitConfig } from "../components/config/split-config";
-import { parseStackFile } from "../components/config/stack-file";
+import { parseStackFile, splitConfig } from "../components/config/stack-file";
 import { readStackText } from "./invocation";
 import { projectName } from "./project";
 
 /** A stack file's config, which says of each private value only that it is set. */
 export function sharedConfig(file: string): Record<string, unknown> {
   const { own, others } = splitConfig(parseStackFile(readStackText(file), file).config, projectName());
-  const ours = Object.entries(shareable(own) as object).map(([key, value]) => [`${NAMESPACE}:${key}`, value]);
+  const ours = Object.entries(withoutPrivate(own) as object).map(([key, value]) => [`${NAMESPACE}:${key}`, value]);
   const theirs = Object.keys(others).filter((key) => key.split(":", 2).every(isName) && key.split(":").length <= 2);
   return Object.fromEntries([...ours, ...theirs.map((key) => [key, SET])]) as Record<string, unknown>;
 }

@@ -12,7 +12,7 @@ import { privateTexts } from "./config/harmless";
 import { parseConfig } from "./config/parse";
 import { makePlan } from "./config/plan";
 import type { RawConfig } from "./config/schema";
-import { splitConfig } from "./config/split-config";
+import { splitConfig } from "./config/stack-file";
 
 export interface Secrets {
   /** The secret values, and those that the plan derives from them, such as the addresses in a secret range. */

@@ -1,149 +1,149 @@
 // Made by `npm run generate`.
 export interface Settings {
-  /** OKD 3.11 on CentOS 7, or kubeadm on Debian 12. Default: `okd`. */
+  /** The lab runs either OKD 3.11 on CentOS 7, or Kubernetes installed by kubeadm on Debian 12. The default is `okd`. */
   distribution?: "okd" | "kubernetes";
-  /** For the `kubernetes` distribution: 1.34 with containerd, the default, or 1.17 with Docker. */
+  /** The `kubernetes` distribution installs this version. The default, 1.34, uses containerd, and 1.17 uses Docker. */
   kubernetesVersion?: "1.34" | "1.17";
-  /** Nodes are `NAME.DOMAIN`, and routes `*.apps.DOMAIN`. Default: `okd.test`. */
+  /** This is the lab's DNS domain. Nodes are named `NAME.DOMAIN`, and routes are named `*.apps.DOMAIN`. The default is `okd.test`. */
   domain?: string;
   network?: {
-    /** The nodes' range, whose first address is gateway and DNS server. Give each lab its own. By default `192.168.123.0/24`. */
+    /** The nodes get their addresses from this range, whose first address is the gateway and the DNS server. Give each lab its own range. The default is `192.168.123.0/24`. */
     cidr?: string;
-    /** A libvirt network to join instead of making one. `default` implies `192.168.122.0/24`; any other needs `cidr`. */
+    /** The lab joins this libvirt network instead of making its own. The network `default` implies the range `192.168.122.0/24`, and any other needs `network.cidr`. */
     existing?: string;
-    /** For the lab's own network: `nat`, the default, or `route`, which lets other networks in. */
+    /** The lab's own network forwards traffic in this mode. The default is `nat`, and `route` lets other networks reach the nodes. */
     mode?: "nat" | "route";
-    /** A bridge that every hypervisor has, in place of a libvirt network. It needs `cidr`. */
+    /** The nodes join this bridge instead of a libvirt network. Every hypervisor must have it. Set `network.cidr` too. */
     bridge?: string;
-    /** On a bridge: the router, if it is not the range's first address. */
+    /** On a bridge, the nodes use this router. The default is the first address of `network.cidr`. */
     gateway?: string;
-    /** On a bridge: the name server, if it is not the gateway. */
+    /** On a bridge, the nodes use this DNS server, or else the gateway. */
     dns?: string;
   };
   machine?: {
-    /** Every node's vCPUs. Default: `2`. */
+    /** Each node gets this many vCPUs, unless it sets its own number. The default is `2`. */
     cpus?: number;
-    /** Every node's memory, with its unit. Default: `8GiB`. */
+    /** Each node gets this much memory. Write the size with its unit. The default is `8GiB`. */
     memory?: string;
-    /** Every node's disk. It takes only the space that it uses. Default: `60GiB`. */
+    /** Each node gets a disk of this size. Only its used part takes space. The default is `60GiB`. */
     disk?: string;
   };
-  /** The nodes by name, 250 at most. By default master01, node01 and node02. */
+  /** This map lists up to 250 nodes by name. By default the lab has master01, node01 and node02. */
   nodes?: Record<
     string,
     {
-      /** A master alone also runs the workloads. `infra` takes OKD's router and registry, and `lb` fronts three masters. Default: `worker`. */
+      /** The role decides what the node runs. A master with no other nodes also runs the workloads, an `infra` node runs OKD's router and registry, and an `lb` node balances the load of three masters. The default is `worker`. */
       role?: "master" | "lb" | "infra" | "worker";
-      /** By default computed from the name, so that adding a node moves no other. */
+      /** This is the node's IPv4 address. By default it is computed from the node's name, so adding a node moves no other. */
       address?: string;
-      /** In place of `machine.cpus`. */
+      /** This node gets this many vCPUs, in place of `machine.cpus`. */
       cpus?: number;
-      /** In place of `machine.memory`. */
+      /** This node gets this much memory, in place of `machine.memory`. */
       memory?: string;
-      /** In place of `machine.disk`. */
+      /** This node gets a disk of this size, in place of `machine.disk`. */
       disk?: string;
-      /** This node's hypervisor. Nodes on several need `network.bridge`. */
+      /** This node runs on this hypervisor. A lab on several hypervisors needs `network.bridge`. */
       libvirtUri?: string;
       variables?: {
-        /** On OKD, this node's group: one of the installer's, or of your `openshift_node_groups`. By default it follows from the role. */
+        /** On OKD, the node joins this node group, which is one of the installer's or one of your `openshift_node_groups`. By default the node's role decides its group. */
         openshift_node_group_name?: string;
       };
     }
   >;
-  /** Gets a client certificate, a password on OKD, and the binding `okd-lab-admin`. Default: `admin`. */
+  /** The cluster's admin user has this name. The user gets a client certificate, the role binding `okd-lab-admin` and, on OKD, a password. The default is `admin`. */
   adminUser?: string;
-  /** Generated when absent. Set it with `pulumi config set --secret adminPassword`. */
+  /** The admin user logs in with this password. By default the lab generates one. Set your own with `pulumi config set --secret adminPassword`. */
   adminPassword?: string;
   install?: {
-    /** How often one `up` tries each phase of the install before it gives up. Default: `3`. */
+    /** One `up` tries each phase of the install this many times before it gives up. The default is `3`. */
     attempts?: number;
-    /** Parts of OKD to switch on, with their images. */
+    /** The lab installs these optional parts of OKD, and preloads their images. */
     components?: ("monitoring" | "service-catalog" | "metrics-server")[];
-    /** Inventory variables, which win over ours. Those that cannot work in a lab are refused. */
+    /** These Ansible inventory variables override the lab's own. `plan` rejects those that cannot work. */
     variables?: Record<string, unknown>;
   };
-  /** Preloaded on every node. */
+  /** The lab preloads these container images on every node. */
   extraImages?: string[];
-  /** By default `LIBVIRT_DEFAULT_URI`, then `qemu:///system`. With `qemu+ssh://`, the guests are reached through that host. */
+  /** The lab runs on this hypervisor. The default is `LIBVIRT_DEFAULT_URI`, or else `qemu:///system`. With `qemu+ssh://`, the nodes are reached through that host. */
   libvirtUri?: string;
   sources?: {
-    /** A qcow2 cloud image, in place of CentOS 7 GenericCloud 2211. */
+    /** The nodes boot from this qcow2 cloud image, in place of CentOS 7 GenericCloud 2211. */
     guestImage?: string;
-    /** The checksum of `guestImage`. */
+    /** The file at `sources.guestImage` must have this SHA-256 checksum. */
     guestImageSha256?: string;
-    /** A folder, or a tar archive with one folder at its top, in place of openshift-ansible 3.11.1159-1. */
+    /** This installer replaces openshift-ansible 3.11.1159-1. Give a folder, or a tar archive with one folder at its top. */
     installer?: string;
-    /** One yum repository with CentOS 7, Origin 3.11 and Ansible 2.9, in place of the CentOS vault and EPEL's archive. Its `epel-release` must be the one from extras. */
+    /** This yum repository replaces the CentOS vault and EPEL's archive. It must hold CentOS 7, Origin 3.11 and Ansible 2.9, and its `epel-release` must be the one from CentOS extras. */
     rpms?: string;
-    /** A registry (`http://HOST:5000/PREFIX`, with each image's own host left out), or a folder with skopeo's `dir:` copies at `FOLDER/FULL-NAME`. */
+    /** Container images come from this registry or folder. A registry (`http://HOST:5000/PREFIX`) holds each image without its original host name. A folder holds skopeo's `dir:` copies at `FOLDER/FULL-NAME`. */
     images?: string;
-    /** A folder or tar archive with `oc` or `kubectl` for `lab env`, in place of `oc` 3.11.0. */
+    /** `lab env` takes `oc` or `kubectl` from this folder or tar archive, in place of `oc` 3.11.0. */
     client?: string;
   };
   proxy?: {
-    /** By default `HTTPS_PROXY`, then `HTTP_PROXY`; `none` is no proxy. With a password, set it by `pulumi config set --secret --path proxy.url`. */
+    /** The lab uses this HTTP proxy, or no proxy if the value is `none`. The default is `HTTPS_PROXY`, or else `HTTP_PROXY`. If the URL has a password, set it with `pulumi config set --secret --path proxy.url`. */
     url?: string;
-    /** What goes direct, beside the lab itself. By default `NO_PROXY`. */
+    /** These hosts are reached without the proxy, as the lab itself always is. The default is `NO_PROXY`. */
     noProxy?: string[];
-    /** The CA of a proxy that opens TLS, in PEM form. */
+    /** This PEM file holds the CA of a proxy that intercepts TLS. */
     caFile?: string;
   };
-  /** The pool's folder. By default under `/var/lib/libvirt/images`, where AppArmor and SELinux expect it. */
+  /** The lab's storage pool is this folder on the hypervisor. By default it is under `/var/lib/libvirt/images`, where AppArmor and SELinux expect it. */
   storagePath?: string;
   addons?: {
-    /** `true` or these settings: the etcd operator, with one cluster. */
+    /** This add-on installs the etcd operator and one etcd cluster. Give `true` or a map of settings. */
     etcd?:
       | boolean
       | {
-          /** The number of members. Default: `3`. */
+          /** The etcd cluster has this many members. The default is `3`. */
           size?: number;
-          /** The members' version. Default: `3.2.13`. */
+          /** The members of the etcd cluster run this version of etcd. The default is `3.2.13`. */
           version?: string;
-          /** The operator's version. Default: `0.9.4`. */
+          /** The lab installs this version of the etcd operator. The default is `0.9.4`. */
           operatorVersion?: "0.9.3" | "0.9.4";
         };
-    /** `true` or these settings: a default StorageClass over NFS. */
+    /** This add-on gives the cluster a default StorageClass on NFS. Give `true` or a map of settings. */
     nfs?:
       | boolean
       | {
-          /** Your own server. By default the master exports a folder. */
+          /** Volumes are stored on this NFS server, or else on the master. */
           server?: string;
-          /** What `server` exports, as in its `/etc/exports`. */
+          /** Your NFS server exports this path, as written in its `/etc/exports`. */
           path?: string;
-          /** A fixed set of volumes that needs no image, or a folder for each claim. Default: `pool`. */
+          /** The `pool` provisioner makes a fixed set of NFS volumes and needs no image. The `dynamic` one makes a folder for each claim. The default is `pool`. */
           provisioner?: "pool" | "dynamic";
-          /** How many the pool has. Default: `10`. */
+          /** The `pool` provisioner makes this many NFS volumes. The default is `10`. */
           volumes?: number;
-          /** On OKD, keeps the integrated registry's images there. Default: `false`. */
+          /** When this is true, OKD's own registry keeps its images on NFS. The default is `false`. */
           registry?: boolean;
         };
-    /** `true` or these settings: a registry that every node trusts. */
+    /** This add-on gives the lab an image registry that every node trusts. Give `true` or a map of settings. */
     registry?:
       | boolean
       | {
-          /** Copied into the lab's registry, without their own host. Of your own, every node asks for the first. */
+          /** These images are copied into the lab's registry, without their original host names. With your own registry, each node fetches the first image to check that it can pull. */
           images?: string[];
-          /** Your own registry. By default the master runs one. */
+          /** The nodes use your own registry at this URL. By default the master runs one. */
           url?: string;
-          /** Its CA, in PEM form. */
+          /** This PEM file holds the CA of your own registry. */
           caFile?: string;
-          /** With `password`. */
+          /** The nodes log in to your own registry as this user. Set `password` too. */
           user?: string;
-          /** Set it by `pulumi config set --secret --path addons.registry.password`. */
+          /** The nodes log in to your own registry with this password. Set it with `pulumi config set --secret --path addons.registry.password`. */
           password?: string;
         };
-    /** `true` or these settings: KubeSphere 2.1.1, on Kubernetes 1.17. It needs `registry` or `archive`, and turns `addons.nfs` on. */
+    /** This add-on installs KubeSphere 2.1.1 on Kubernetes 1.17, and turns `addons.nfs` on. It takes its images from `registry` or `archive`. Give `true` or a map of settings. */
     kubesphere?:
       | boolean
       | {
-          /** A registry that has its images. */
+          /** KubeSphere's images come from the registry at this URL. */
           registry?: string;
-          /** Or a `docker save` archive that has them. */
+          /** KubeSphere's images come from this `docker save` archive. */
           archive?: string;
         };
   };
-  /** Boots the nodes from a cached image that has their packages and container images. Default: `true`. */
+  /** When this is true, the nodes boot from a cached image that already has their packages and container images. The default is `true`. */
   preparedImages?: boolean;
-  /** Turns the least sizes into warnings, and OKD's memory and disk checks off. Default: `false`. */
+  /** When this is true, a node below the minimum size gives only a warning, and OKD skips its memory and disk checks. The default is `false`. */
   allowUndersized?: boolean;
 }

@@ -4,53 +4,43 @@
  */
 import { readFileSync, writeFileSync } from "node:fs";
 import { format, resolveConfig } from "prettier";
-import { z } from "zod";
-import { NAMESPACE, schema } from "../components/config/schema";
+import { type Entry, jsonSchema } from "../components/config/json-schema";
+import { NAMESPACE } from "../components/config/schema";
 import { THEMES } from "../provider/diagnose/causes";
 import type { Rule } from "../provider/diagnose/causes/rule";
-
-interface Shape {
-  type?: string | string[];
-  description?: string;
-  default?: unknown;
-  enum?: string[];
-  items?: Shape;
-  properties?: Record<string, Shape>;
-  additionalProperties?: Shape | false;
-}
-
-const settings = z.toJSONSchema(schema, { io: "input", target: "draft-7" }) as Shape;
 
 function isScalar(value: unknown): boolean {
   return value !== undefined && typeof value !== "object";
 }
 
-function rows(shape: Shape, path: string[]): string[] {
-  const choices = (shape.items ?? shape).enum?.map((choice) => `\`${choice}\``).join(", ");
-  const meaning = [choices && `${shape.items ? "Any" : "One"} of ${choices}.`, shape.description].filter(Boolean);
-  const own = `| \`${path.join(".")}\` | ${isScalar(shape.default) ? `\`${shape.default}\`` : ""} | ${meaning.join(" ")} |`;
-  const children = Object.entries({ ...shape.properties, NAME: shape.additionalProperties || {} });
+function rows(entry: Entry, path: string[]): string[] {
+  const choices = (entry.items ?? entry).enum?.map((choice) => `\`${choice}\``).join(", ");
+  const meaning = [entry.description, choices && `The choices are ${choices}.`].filter(Boolean);
+  const own = `| \`${path.join(".")}\` | ${isScalar(entry.default) ? `\`${entry.default}\`` : ""} | ${meaning.join(" ")} |`;
+  const children = Object.entries({ ...entry.properties, NAME: entry.additionalProperties || {} });
   const nested = children.filter(([, child]) => child.type).flatMap(([key, child]) => rows(child, [...path, key]));
-  return [...(shape.description ? [own] : []), ...nested];
+  return [...(entry.description ? [own] : []), ...nested];
 }
 
-function typeOf(shape: Shape): string {
-  if (shape.enum) return shape.enum.map((choice) => JSON.stringify(choice)).join(" | ");
-  if (shape.items) return `(${typeOf(shape.items)})[]`;
-  if (shape.additionalProperties) return `Record<string, ${typeOf(shape.additionalProperties)}>`;
-  if (!shape.properties) return shape.type === "integer" ? "number" : String(shape.type ?? "unknown");
-  const members = Object.entries(shape.properties).map(([key, child]) => {
-    const comment = [child.description, isScalar(child.default) && `Default: \`${child.default}\`.`].filter(Boolean);
+function typeOf(entry: Entry): string {
+  if (entry.enum) return entry.enum.map((choice) => JSON.stringify(choice)).join(" | ");
+  if (entry.items) return `(${typeOf(entry.items)})[]`;
+  if (entry.additionalProperties) return `Record<string, ${typeOf(entry.additionalProperties)}>`;
+  if (!entry.properties) return entry.type === "integer" ? "number" : String(entry.type ?? "unknown");
+  const members = Object.entries(entry.properties).map(([key, child]) => {
+    const comment = [child.description, isScalar(child.default) && `The default is \`${child.default}\`.`].filter(
+      Boolean,
+    );
     return `${comment.length ? `/** ${comment.join(" ")} */\n` : ""}${key}?: ${typeOf(child)};\n`;
   });
-  return `${Array.isArray(shape.type) ? "boolean | " : ""}{\n${members.join("")}}`;
+  return `${Array.isArray(entry.type) ? "boolean | " : ""}{\n${members.join("")}}`;
 }
 
 function stackFileSchema(): object {
   const secure = { type: "object", properties: { secure: { type: "string" } }, required: ["secure"] };
-  const keys = Object.entries(settings.properties ?? {}).map(([key, shape]) => [
+  const keys = Object.entries(jsonSchema.properties ?? {}).map(([key, entry]) => [
     `${NAMESPACE}:${key}`,
-    key === "adminPassword" ? { description: shape.description, anyOf: [{ type: "string" }, secure] } : shape,
+    entry.password ? { description: entry.description, anyOf: [{ type: "string" }, secure] } : entry,
   ]);
   const properties = Object.fromEntries(keys) as object;
   const propertyNames = { anyOf: [{ enum: Object.keys(properties) }, { not: { pattern: `^${NAMESPACE}:` } }] };
@@ -60,6 +50,11 @@ function stackFileSchema(): object {
     type: "object",
     properties: { config: { type: "object", properties, propertyNames } },
   };
+}
+
+/** Our marks are not keywords of JSON Schema, and strict validators refuse them. */
+function withoutMarks(key: string, value: unknown): unknown {
+  return ["shareable", "password"].includes(key) && value === true ? undefined : value;
 }
 
 function troubleshooting(): string {
@@ -79,12 +74,12 @@ function withPart(path: string, part: string): string {
 export async function generated(): Promise<[string, string][]> {
   const reference = "docs/reference/configuration.md";
   const page = "docs/reference/troubleshooting.md";
-  const table = ["| Key | Default | Meaning |", "| --- | --- | --- |", ...rows(settings, [])].join("\n");
+  const table = ["| Key | Default | Meaning |", "| --- | --- | --- |", ...rows(jsonSchema, [])].join("\n");
   const files = {
     [reference]: withPart(reference, table),
     [page]: withPart(page, troubleshooting()),
-    "package/stack.schema.json": JSON.stringify(stackFileSchema()),
-    "package/settings.d.ts": `// Made by \`npm run generate\`.\nexport interface Settings ${typeOf(settings)}`,
+    "package/stack.schema.json": JSON.stringify(stackFileSchema(), withoutMarks),
+    "package/settings.d.ts": `// Made by \`npm run generate\`.\nexport interface Settings ${typeOf(jsonSchema)}`,
   };
   return Promise.all(
     Object.entries(files).map(async ([filepath, text]): Promise<[string, string]> => [

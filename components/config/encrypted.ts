@@ -2,7 +2,7 @@
 import { digest } from "../../common/digest";
 import type { Problem } from "../../common/errors";
 import { type Leaf, leavesOf, mapLeaves } from "../../common/leaves";
-import { inVariable, isHarmless } from "./harmless";
+import { inVariable, isShareable } from "./harmless";
 import { type RawConfig, schema } from "./schema";
 
 export function isPlaceholder(value: unknown): value is string {
@@ -58,7 +58,7 @@ export function withStandIns(given: RawConfig): StandIns {
   for (const leaf of unread) byKey.delete(keyOf(leaf));
 
   // The variables whose values we check, such as the pod range, are among the harmless ones.
-  const unchecked = encrypted.filter(({ path, value }) => inVariable(path).length && isHarmless(path, value));
+  const unchecked = encrypted.filter(({ path, value }) => inVariable(path).length && isShareable(path, value));
   const standIns = encrypted.map((leaf) => [String(leaf.value), String(byKey.get(keyOf(leaf)) ?? leaf.value)] as const);
   const notes = unread.map((leaf) => ({
     key: keyOf(leaf),

@@ -3,7 +3,7 @@ import type { z } from "zod";
 import type { Problem } from "../../common/errors";
 import { isMap } from "../../common/is-map";
 import { valueAt } from "../../common/leaves";
-import { isHarmless } from "./harmless";
+import { isShareable } from "./harmless";
 import { type Config, type RawConfig, schema } from "./schema";
 
 type Path = PropertyKey[];
@@ -35,7 +35,7 @@ function faults(issue: z.core.$ZodIssue, input: unknown): { path: Path; problem:
   }
   const key = path.join(".");
   const value = valueAt(input, path);
-  const shown = isHarmless(path, value) ? `is ${JSON.stringify(value ?? null).slice(0, 80)}, but ` : "";
+  const shown = isShareable(path, value) ? `is ${JSON.stringify(value ?? null).slice(0, 80)}, but ` : "";
   return [{ path, problem: { key, message: `${shown}${message}.` } }];
 }
 

@@ -1,10 +1,13 @@
-/** The stack config: its keys, kinds, defaults and meanings. `npm run generate` makes the reference and the types from it. */
+/**
+ * The keys of the stack config, with their kinds, defaults and descriptions. `npm run generate` makes the reference and
+ * the types from them. A key's value is private unless its entry here is `shareable`.
+ */
 import { z } from "zod";
 import { DISTRIBUTIONS, ROLES } from "../../common/node";
 import { addons } from "./addon-settings";
 import * as value from "./values";
 
-const { section } = value;
+const { section, shareable } = value;
 const GIB = 1024;
 export const COMPONENTS = ["monitoring", "service-catalog", "metrics-server"] as const;
 
@@ -12,8 +15,12 @@ const cpus = value.wholeNumber(1, 256);
 const memory = value.sizeMiB(256, 4096 * GIB, "8GiB");
 const disk = value.sizeMiB(GIB, 65536 * GIB, "60GiB");
 const sha256 = value.matching(/^[0-9a-f]{64}$/, "64 hexadecimal digits", (text) => text.toLowerCase());
-
-const source = (holds: string): z.ZodOptional<z.ZodType<string>> => value.source.optional().describe(holds);
+const networkName = value.matching(/^\w[\w.:+-]*$/, "the name of a libvirt network, such as default");
+const bridgeName = value.matching(/^\w[\w.-]{0,14}$/, "the name of a bridge, such as br0");
+const groupName = value.matching(/^[a-z0-9][a-z0-9.-]*$/, "the name of a node group, such as node-config-compute");
+const userName = value.matching(/^[A-Za-z0-9][\w.@-]{0,62}$/, "a user name of up to 63 letters, digits and . _ @ -");
+const folder = value.matching(/^\/\P{Cc}+$/u, "an absolute path to a folder on the hypervisor");
+const source = (description: string): z.ZodOptional<z.ZodType<string>> => value.source.optional().describe(description);
 
 export const libvirtUri = value.matching(
   /^qemu(\+\w+)?:\/\/\S+$/,
@@ -22,135 +29,142 @@ export const libvirtUri = value.matching(
 );
 
 const node = section({
-  role: value
-    .oneOf(ROLES)
-    .prefault("worker")
-    .describe(
-      "A master alone also runs the workloads. `infra` takes OKD's router and registry, and `lb` fronts three masters.",
-    ),
-  address: value.address
+  role: shareable(
+    value.oneOf(ROLES).prefault("worker"),
+    "The role decides what the node runs. A master with no other nodes also runs the workloads, an `infra` node runs OKD's router and registry, and an `lb` node balances the load of three masters.",
+  ),
+  address: shareable(
+    value.address.optional(),
+    "This is the node's IPv4 address. By default it is computed from the node's name, so adding a node moves no other.",
+  ),
+  cpus: shareable(cpus.optional(), "This node gets this many vCPUs, in place of `machine.cpus`."),
+  memory: shareable(memory.optional(), "This node gets this much memory, in place of `machine.memory`."),
+  disk: shareable(disk.optional(), "This node gets a disk of this size, in place of `machine.disk`."),
+  libvirtUri: libvirtUri
     .optional()
-    .describe("By default computed from the name, so that adding a node moves no other."),
-  cpus: cpus.optional().describe("In place of `machine.cpus`."),
-  memory: memory.optional().describe("In place of `machine.memory`."),
-  disk: disk.optional().describe("In place of `machine.disk`."),
-  libvirtUri: libvirtUri.optional().describe("This node's hypervisor. Nodes on several need `network.bridge`."),
+    .describe("This node runs on this hypervisor. A lab on several hypervisors needs `network.bridge`."),
   variables: section({
-    openshift_node_group_name: value
-      .matching(/^[a-z0-9][a-z0-9.-]*$/, "the name of a node group, such as node-config-compute")
+    openshift_node_group_name: groupName
       .optional()
       .describe(
-        "On OKD, this node's group: one of the installer's, or of your `openshift_node_groups`. By default it follows from the role.",
+        "On OKD, the node joins this node group, which is one of the installer's or one of your `openshift_node_groups`. By default the node's role decides its group.",
       ),
   }).optional(),
 });
 
 export const schema = section({
-  distribution: value.oneOf(DISTRIBUTIONS).prefault("okd").describe("OKD 3.11 on CentOS 7, or kubeadm on Debian 12."),
-  kubernetesVersion: value
-    .oneOf(["1.34", "1.17"])
-    .optional()
-    .describe("For the `kubernetes` distribution: 1.34 with containerd, the default, or 1.17 with Docker."),
-  domain: value.domain.prefault("okd.test").describe("Nodes are `NAME.DOMAIN`, and routes `*.apps.DOMAIN`."),
+  distribution: shareable(
+    value.oneOf(DISTRIBUTIONS).prefault("okd"),
+    "The lab runs either OKD 3.11 on CentOS 7, or Kubernetes installed by kubeadm on Debian 12.",
+  ),
+  kubernetesVersion: shareable(
+    value.oneOf(["1.34", "1.17"]).optional(),
+    "The `kubernetes` distribution installs this version. The default, 1.34, uses containerd, and 1.17 uses Docker.",
+  ),
+  domain: shareable(
+    value.domain.prefault("okd.test"),
+    "This is the lab's DNS domain. Nodes are named `NAME.DOMAIN`, and routes are named `*.apps.DOMAIN`.",
+  ),
   network: section({
-    cidr: value.cidr
-      .optional()
-      .describe(
-        "The nodes' range, whose first address is gateway and DNS server. Give each lab its own. By default `192.168.123.0/24`.",
-      ),
-    existing: value
-      .matching(/^\w[\w.:+-]*$/, "the name of a libvirt network, such as default")
-      .optional()
-      .describe(
-        "A libvirt network to join instead of making one. `default` implies `192.168.122.0/24`; any other needs `cidr`.",
-      ),
-    mode: value
-      .oneOf(["nat", "route"])
-      .optional()
-      .describe("For the lab's own network: `nat`, the default, or `route`, which lets other networks in."),
-    bridge: value
-      .matching(/^\w[\w.-]{0,14}$/, "the name of a bridge, such as br0")
-      .optional()
-      .describe("A bridge that every hypervisor has, in place of a libvirt network. It needs `cidr`."),
-    gateway: value.address.optional().describe("On a bridge: the router, if it is not the range's first address."),
-    dns: value.address.optional().describe("On a bridge: the name server, if it is not the gateway."),
+    cidr: shareable(
+      value.cidr.optional(),
+      "The nodes get their addresses from this range, whose first address is the gateway and the DNS server. Give each lab its own range. The default is `192.168.123.0/24`.",
+    ),
+    existing: shareable(
+      networkName.optional(),
+      "The lab joins this libvirt network instead of making its own. The network `default` implies the range `192.168.122.0/24`, and any other needs `network.cidr`.",
+    ),
+    mode: shareable(
+      value.oneOf(["nat", "route"]).optional(),
+      "The lab's own network forwards traffic in this mode. The default is `nat`, and `route` lets other networks reach the nodes.",
+    ),
+    bridge: shareable(
+      bridgeName.optional(),
+      "The nodes join this bridge instead of a libvirt network. Every hypervisor must have it. Set `network.cidr` too.",
+    ),
+    gateway: shareable(
+      value.address.optional(),
+      "On a bridge, the nodes use this router. The default is the first address of `network.cidr`.",
+    ),
+    dns: shareable(value.address.optional(), "On a bridge, the nodes use this DNS server, or else the gateway."),
   }).prefault({}),
   machine: section({
-    cpus: cpus.prefault(2).describe("Every node's vCPUs."),
-    memory: memory.prefault("8GiB").describe("Every node's memory, with its unit."),
-    disk: disk.prefault("60GiB").describe("Every node's disk. It takes only the space that it uses."),
+    cpus: shareable(cpus.prefault(2), "Each node gets this many vCPUs, unless it sets its own number."),
+    memory: shareable(memory.prefault("8GiB"), "Each node gets this much memory. Write the size with its unit."),
+    disk: shareable(disk.prefault("60GiB"), "Each node gets a disk of this size. Only its used part takes space."),
   }).prefault({}),
   nodes: z
     .record(z.string(), node, { error: "must be a map from names to nodes, such as master01: {role: master}" })
     .prefault({ master01: { role: "master" }, node01: {}, node02: {} })
-    .describe("The nodes by name, 250 at most. By default master01, node01 and node02."),
-  adminUser: value
-    .matching(/^[A-Za-z0-9][\w.@-]{0,62}$/, "a user name of up to 63 letters, digits and . _ @ -")
-    .prefault("admin")
-    .describe("Gets a client certificate, a password on OKD, and the binding `okd-lab-admin`."),
-  adminPassword: value.password
+    .describe("This map lists up to 250 nodes by name. By default the lab has master01, node01 and node02."),
+  adminUser: shareable(
+    userName.prefault("admin"),
+    "The cluster's admin user has this name. The user gets a client certificate, the role binding `okd-lab-admin` and, on OKD, a password.",
+  ),
+  adminPassword: value.adminPassword
     .optional()
-    .describe("Generated when absent. Set it with `pulumi config set --secret adminPassword`."),
+    .describe(
+      "The admin user logs in with this password. By default the lab generates one. Set your own with `pulumi config set --secret adminPassword`.",
+    ),
   install: section({
-    attempts: value
-      .wholeNumber(1, 20)
-      .prefault(3)
-      .describe("How often one `up` tries each phase of the install before it gives up."),
+    attempts: shareable(
+      value.wholeNumber(1, 20).prefault(3),
+      "One `up` tries each phase of the install this many times before it gives up.",
+    ),
     components: z
-      .array(value.oneOf(COMPONENTS), { error: "must be a list, such as [monitoring]" })
+      .array(shareable(value.oneOf(COMPONENTS)), { error: "must be a list, such as [monitoring]" })
       .prefault([])
-      .describe("Parts of OKD to switch on, with their images."),
+      .describe("The lab installs these optional parts of OKD, and preloads their images."),
     variables: z
       .record(z.string(), z.unknown(), { error: "must be a map from names to values" })
       .prefault({})
-      .describe("Inventory variables, which win over ours. Those that cannot work in a lab are refused."),
+      .describe("These Ansible inventory variables override the lab's own. `plan` rejects those that cannot work."),
   }).prefault({}),
-  extraImages: z
-    .array(value.imageName, { error: "must be a list of image names" })
-    .prefault([])
-    .describe("Preloaded on every node."),
+  extraImages: value.imageNames.describe("The lab preloads these container images on every node."),
   libvirtUri: libvirtUri
     .optional()
     .describe(
-      "By default `LIBVIRT_DEFAULT_URI`, then `qemu:///system`. With `qemu+ssh://`, the guests are reached through that host.",
+      "The lab runs on this hypervisor. The default is `LIBVIRT_DEFAULT_URI`, or else `qemu:///system`. With `qemu+ssh://`, the nodes are reached through that host.",
     ),
   sources: section({
-    guestImage: source("A qcow2 cloud image, in place of CentOS 7 GenericCloud 2211."),
-    guestImageSha256: sha256.optional().describe("The checksum of `guestImage`."),
+    guestImage: source("The nodes boot from this qcow2 cloud image, in place of CentOS 7 GenericCloud 2211."),
+    guestImageSha256: shareable(sha256.optional(), "The file at `sources.guestImage` must have this SHA-256 checksum."),
     installer: source(
-      "A folder, or a tar archive with one folder at its top, in place of openshift-ansible 3.11.1159-1.",
+      "This installer replaces openshift-ansible 3.11.1159-1. Give a folder, or a tar archive with one folder at its top.",
     ),
     rpms: source(
-      "One yum repository with CentOS 7, Origin 3.11 and Ansible 2.9, in place of the CentOS vault and EPEL's archive. Its `epel-release` must be the one from extras.",
+      "This yum repository replaces the CentOS vault and EPEL's archive. It must hold CentOS 7, Origin 3.11 and Ansible 2.9, and its `epel-release` must be the one from CentOS extras.",
     ),
     images: source(
-      "A registry (`http://HOST:5000/PREFIX`, with each image's own host left out), or a folder with skopeo's `dir:` copies at `FOLDER/FULL-NAME`.",
+      "Container images come from this registry or folder. A registry (`http://HOST:5000/PREFIX`) holds each image without its original host name. A folder holds skopeo's `dir:` copies at `FOLDER/FULL-NAME`.",
     ),
-    client: source("A folder or tar archive with `oc` or `kubectl` for `lab env`, in place of `oc` 3.11.0."),
+    client: source("`lab env` takes `oc` or `kubectl` from this folder or tar archive, in place of `oc` 3.11.0."),
   }).prefault({}),
   proxy: section({
     url: value.proxy
       .optional()
       .describe(
-        "By default `HTTPS_PROXY`, then `HTTP_PROXY`; `none` is no proxy. With a password, set it by `pulumi config set --secret --path proxy.url`.",
+        "The lab uses this HTTP proxy, or no proxy if the value is `none`. The default is `HTTPS_PROXY`, or else `HTTP_PROXY`. If the URL has a password, set it with `pulumi config set --secret --path proxy.url`.",
       ),
-    noProxy: value.hostList.optional().describe("What goes direct, beside the lab itself. By default `NO_PROXY`."),
-    caFile: value
-      .matching(/^\P{Cc}+$/u, "the path of a PEM file")
-      .optional()
-      .describe("The CA of a proxy that opens TLS, in PEM form."),
+    noProxy: shareable(
+      value.hostList.optional(),
+      "These hosts are reached without the proxy, as the lab itself always is. The default is `NO_PROXY`.",
+    ),
+    caFile: shareable(value.pemFile.optional(), "This PEM file holds the CA of a proxy that intercepts TLS."),
   }).prefault({}),
-  storagePath: value
-    .matching(/^\/\P{Cc}+$/u, "an absolute path to a folder on the hypervisor")
-    .optional()
-    .describe("The pool's folder. By default under `/var/lib/libvirt/images`, where AppArmor and SELinux expect it."),
+  storagePath: shareable(
+    folder.optional(),
+    "The lab's storage pool is this folder on the hypervisor. By default it is under `/var/lib/libvirt/images`, where AppArmor and SELinux expect it.",
+  ),
   addons,
-  preparedImages: value.flag
-    .prefault(true)
-    .describe("Boots the nodes from a cached image that has their packages and container images."),
-  allowUndersized: value.flag
-    .prefault(false)
-    .describe("Turns the least sizes into warnings, and OKD's memory and disk checks off."),
+  preparedImages: shareable(
+    value.flag.prefault(true),
+    "When this is true, the nodes boot from a cached image that already has their packages and container images.",
+  ),
+  allowUndersized: shareable(
+    value.flag.prefault(false),
+    "When this is true, a node below the minimum size gives only a warning, and OKD skips its memory and disk checks.",
+  ),
 });
 
 export type Config = z.output<typeof schema>;

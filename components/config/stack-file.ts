@@ -2,19 +2,20 @@ import { distance } from "fastest-levenshtein";
 import { type Problem, UsageError } from "../../common/errors";
 import { isMap } from "../../common/is-map";
 import { configSizeProblems } from "./config-size";
+import { entryAt } from "./json-schema";
 import { NAMESPACE, type RawConfig, schema } from "./schema";
 import { readYaml, type Yaml } from "./yaml";
 
 const TOP_LEVEL_KEYS = ["config", "encryptionsalt", "encryptedkey", "secretsprovider", "environment"];
-const STRUCTURED_KEYS = ["network", "machine", "nodes", "install", "extraImages", "sources", "proxy", "addons"];
-const FREE_TEXT_KEYS = ["adminUser", "adminPassword", "addons.registry.user", "addons.registry.password"];
+const USER_NAME_KEYS = ["adminUser", "addons.registry.user"];
 /** Other variables may be switches or maps, so `TRUE` and `{abc}` are not mistakes there. */
 const LOGIN_VARIABLE = /^install\.variables\.\w*(password|username|auth_user)$/i;
 
 /** Pulumi stores a map or a list as JSON text, and takes it in that form from a stack file too. */
 function decode(key: string, value: unknown): unknown {
+  const { type } = entryAt([key]);
   try {
-    return typeof value === "string" && STRUCTURED_KEYS.includes(key) ? JSON.parse(value) : value;
+    return typeof value === "string" && (type === "object" || type === "array") ? JSON.parse(value) : value;
   } catch {
     return value;
   }
@@ -48,9 +49,15 @@ export function ownConfig(all: Record<string, unknown>, project: string = NAMESP
     keysByName.set(name, key);
     // Pulumi hands on a key with nothing after it as empty text. It counts as left out, but an empty password is a mistake.
     const value = all[key] ?? "";
-    if (value !== "" || name === "adminPassword") entries.push([name, decode(name, value)]);
+    if (value !== "" || entryAt([name]).password) entries.push([name, decode(name, value)]);
   }
   return { raw: Object.fromEntries(entries), problems };
+}
+
+/** A stack's config in two parts: our keys without their prefix, and all others. */
+export function splitConfig(config: Record<string, unknown>, project: string): { own: RawConfig; others: RawConfig } {
+  const others = Object.entries(config).filter(([key]) => ownKey(key, project) === undefined);
+  return { own: ownConfig(config, project).raw, others: Object.fromEntries(others) };
 }
 
 /** Pulumi takes defaults from the `config` of Pulumi.yaml too, where `plan` would not see them. */
@@ -94,7 +101,7 @@ interface StackFile extends Omit<Yaml, "content"> {
 export function parseStackFile(text: string, file: string, project: string = NAMESPACE): StackFile {
   const isText = (path: string[]): boolean => {
     const setting = settingAt(path, project) ?? "";
-    return FREE_TEXT_KEYS.includes(setting) || LOGIN_VARIABLE.test(setting);
+    return entryAt(setting.split(".")).password || USER_NAME_KEYS.includes(setting) || LOGIN_VARIABLE.test(setting);
   };
   const { content, ...rest } = readYaml(text, file, isText);
   const top = content ?? {};

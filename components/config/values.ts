@@ -6,11 +6,18 @@ import { fullImageName } from "../../common/images";
 import { formatMiB, parseMiB } from "../../common/size";
 import { exemptions, proxyUrl } from "./proxy";
 
+/** Marks a key that only the program uses, so that no command decrypts it. */
+const PASSWORD = { password: true };
+const ONE_LINE = /^\P{Cc}+$/u;
 const LABEL = "[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?";
 const IMAGE_PART = "[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*";
 
-/** Pulumi hands scalars over as text and YAML does not, so every scalar is read from its text.
- * `json` is the usual spelling, for editors. */
+/** Marks a key whose value other people may see, in a pull request's comment or a support archive. */
+export function shareable<Kind extends z.ZodType>(kind: Kind, description?: string): Kind {
+  return kind.meta({ shareable: true, ...(description && { description }) });
+}
+
+/** Pulumi hands every scalar over as text, so each is read from its text. `json` is the type that editors expect. */
 function scalar<T>(expected: string, read: (text: string) => T | undefined, json: object = {}): z.ZodType<T> {
   return z
     .unknown()
@@ -36,7 +43,10 @@ export function matching(
   expected: string,
   tidy: (text: string) => string = (text) => text,
 ): z.ZodType<string> {
-  return scalar(expected, (text) => [tidy(text.trim())].find((tidied) => pattern.test(tidied)));
+  return scalar(expected, (text) => {
+    const tidied = tidy(text.trim());
+    return pattern.test(tidied) ? tidied : undefined;
+  });
 }
 
 export function oneOf<const T extends string>(choices: readonly T[]): z.ZodType<T> {
@@ -45,18 +55,21 @@ export function oneOf<const T extends string>(choices: readonly T[]): z.ZodType<
   });
 }
 
+function inRange(number: number | undefined, least: number, most: number): number | undefined {
+  return number !== undefined && number >= least && number <= most ? number : undefined;
+}
+
 export function wholeNumber(least: number, most: number): z.ZodType<number> {
   return scalar(
     `a whole number from ${least} to ${most}`,
-    (text) => [Number(text)].find((number) => /^\d+$/.test(text.trim()) && number >= least && number <= most),
+    (text) => (/^\d+$/.test(text.trim()) ? inRange(Number(text), least, most) : undefined),
     { type: "integer", minimum: least, maximum: most },
   );
 }
 
 export function sizeMiB(least: number, most: number, example: string): z.ZodType<number> {
-  return scalar(`a size with its unit, such as ${example}, from ${formatMiB(least)} to ${formatMiB(most)}`, (text) =>
-    [parseMiB(text)].find((mib) => mib !== undefined && mib >= least && mib <= most),
-  );
+  const expected = `a size with its unit, such as ${example}, from ${formatMiB(least)} to ${formatMiB(most)}`;
+  return scalar(expected, (text) => inRange(parseMiB(text), least, most));
 }
 
 export const flag = scalar(
@@ -65,16 +78,16 @@ export const flag = scalar(
   { type: "boolean" },
 );
 
-export const address = scalar("an IPv4 address such as 192.168.123.10", (text) => [text.trim()].find(isAddress));
-
-export const cidr = scalar("an IPv4 network from /8 to /29, such as 192.168.123.0/24", (text) =>
-  [text.trim()]
-    .filter((each) => isCidr(each) && prefixOf(each) >= 8 && prefixOf(each) <= 29)
-    .map(normalCidr)
-    .at(0),
+export const address = scalar("an IPv4 address such as 192.168.123.10", (text) =>
+  isAddress(text.trim()) ? text.trim() : undefined,
 );
 
-/** A resolver takes a name of digits alone for an address. */
+export const cidr = scalar("an IPv4 network from /8 to /29, such as 192.168.123.0/24", (text) => {
+  const range = text.trim();
+  return isCidr(range) && inRange(prefixOf(range), 8, 29) ? normalCidr(range) : undefined;
+});
+
+/** A resolver would take a name that has only digits for an address. */
 export function isHostName(name: string): boolean {
   return new RegExp(`^${LABEL}$`).test(name) && !/^(localhost|\d+|0x[0-9a-f]+)$/.test(name);
 }
@@ -85,17 +98,21 @@ export const domain = matching(
   (text) => text.toLowerCase().replace(/\.$/, ""),
 );
 
-export const imageName = matching(
+const imageName = matching(
   new RegExp(`^(?:[a-z0-9.-]+(?::\\d+)?/)?${IMAGE_PART}(?:/${IMAGE_PART})*(?::\\w[\\w.-]{0,127})?$`),
   "an image name with a tag and no digest, such as quay.io/team/app:1.0",
 ).transform(fullImageName);
 
-export const anyPassword = scalar("text on one line", (text) => [text].find((each) => /^\P{Cc}+$/u.test(each)));
+export const imageNames = z.array(shareable(imageName), { error: "must be a list of image names" }).prefault([]);
+
+export const pemFile = matching(ONE_LINE, "the path of a PEM file");
+
+export const password = scalar("text on one line", (text) => (ONE_LINE.test(text) ? text : undefined)).meta(PASSWORD);
 
 /** bcrypt reads no further than 72 bytes. */
-export const password = scalar("from 1 to 72 bytes on one line", (text) =>
-  /^\P{Cc}+$/u.test(text) && Buffer.byteLength(text) <= 72 ? text : undefined,
-);
+export const adminPassword = scalar("from 1 to 72 bytes on one line", (text) =>
+  ONE_LINE.test(text) && Buffer.byteLength(text) <= 72 ? text : undefined,
+).meta(PASSWORD);
 
 export const proxy = scalar("an http(s) URL such as http://proxy.example.com:3128, or none", (text) =>
   text.trim().toLowerCase() === "none" ? "none" : proxyUrl(text.trim()),
@@ -104,9 +121,9 @@ export const proxy = scalar("an http(s) URL such as http://proxy.example.com:312
 /** A list, or one text with commas, as NO_PROXY has it. */
 export const hostList = z
   .unknown()
-  .meta({ type: "array", items: { type: "string" } })
+  .meta({ type: "array", items: { type: "string", shareable: true } })
   .transform((given, context) => {
-    const entries = exemptions([given].flat().join(","));
+    const entries = exemptions(String(given));
     if (entries.every((entry) => /^(\*|[\w.:/-]+)$/.test(entry))) return entries;
     context.addIssue({ code: "custom", message: "must be a list of host names, .domains and addresses" });
     return z.NEVER;
@@ -116,5 +133,5 @@ export const hostList = z
 export const source = scalar("an http(s) URL without a user or password in it, or a local path", (raw) => {
   const text = raw.trim().replace(/(?<=.)\/+$/, "");
   if (isUrl(text)) return URL.canParse(text) && !/^[^/]*\/\/[^/]*@|\s/.test(text) ? text : undefined;
-  return /^\P{Cc}+$/u.test(text) && !/^\w+:\/\//.test(text) ? text : undefined;
+  return ONE_LINE.test(text) && !/^\w+:\/\//.test(text) ? text : undefined;
 });

@@ -15,7 +15,7 @@ import { sharedConfig, sharedText } from "../../cli/support-files";
 import { LabError } from "../../common/errors";
 import { redacting } from "../../common/redact";
 import { quote } from "../../common/shell";
-import { isHarmless } from "../../components/config/harmless";
+import { isShareable } from "../../components/config/harmless";
 import { readStackFile } from "../../components/config/stack-file";
 import { blueprint } from "../../components/distributions";
 import { ansibleYaml } from "../../components/distributions/inventory";
@@ -26,7 +26,7 @@ import { awkwardText, fc } from "../support/property";
 
 type Config = Record<string, unknown>;
 
-const PRIVATE = PLACES.filter((place) => !isHarmless(place, "text"));
+const PRIVATE = PLACES.filter((place) => !isShareable(place, "text"));
 const nodes = () => ({ master01: { role: "master" }, node01: {} });
 
 describe("what goes to other people", () => {
