@@ -29,7 +29,7 @@ export interface Build {
   takes: string;
   script: string;
   variables?: Variables;
-  /** Each becomes a variable that holds the artefact's path. */
+  /** Other artefacts that the script uses. Each key becomes a variable that holds the artefact's path. */
   needs?: Record<string, Artefact>;
   /** The result, where it is one file in `$OUT`. */
   file?: string;
@@ -40,7 +40,7 @@ export interface Image {
   name: string;
   /** The install works without it, so failing to get it is only a warning. */
   optional?: boolean;
-  /** Makes it optional too, for an image whose absence the user will notice: a sentence on what will not work. */
+  /** A sentence on what will not work without the image. Setting it makes the image optional too. */
   ifMissing?: string;
   /** The config key that names its source, where that is not under `sources`. */
   setting?: string;
@@ -67,7 +67,7 @@ export interface Folder {
   stamp?: string;
 }
 
-/** All that goes into a prepared image, and so its key in the cache. None of it is one lab's own. */
+/** All that goes into a prepared image, and so its key in the cache. Nothing in it is particular to one lab. */
 export interface PreparedImageRecipe {
   source: Artefact;
   /** Changes with the content of a local `source`. */
@@ -77,7 +77,7 @@ export interface PreparedImageRecipe {
   script: string;
   images: Image[];
   preload: string;
-  /** The last script, which removes all that makes a machine a particular one. */
+  /** The last script, which removes all that tells one VM from another. */
   seal: string;
 }
 

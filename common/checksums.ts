@@ -10,23 +10,23 @@ import { cachePath } from "./paths";
 const MIB = 2 ** 20;
 
 /** Some file systems keep times in steps of two seconds. A second write within one step would go unseen. */
-const SETTLED_MILLISECONDS = 2000;
+const TIMESTAMP_STEP_MILLISECONDS = 2000;
 
 /** The sums of the files at or under one path, each under its `fingerprint`. */
-const Memory = z.object({ path: z.string(), sums: z.record(z.string(), z.string()) });
+const SavedSums = z.object({ path: z.string(), sums: z.record(z.string(), z.string()) });
 
-function readMemory(file: string): z.infer<typeof Memory> | undefined {
+function readSavedSums(file: string): z.infer<typeof SavedSums> | undefined {
   try {
-    return Memory.parse(JSON.parse(fs.readFileSync(file, "utf8")));
+    return SavedSums.parse(JSON.parse(fs.readFileSync(file, "utf8")));
   } catch {
     return undefined;
   }
 }
 
-function writeMemory(file: string, memory: z.infer<typeof Memory>): void {
+function writeSavedSums(file: string, saved: z.infer<typeof SavedSums>): void {
   try {
     fs.mkdirSync(dirname(file), { recursive: true });
-    fs.writeFileSync(`${file}.${process.pid}`, JSON.stringify(memory));
+    fs.writeFileSync(`${file}.${process.pid}`, JSON.stringify(saved));
     fs.renameSync(`${file}.${process.pid}`, file);
   } catch {
     // With a cache that is full or read-only, the next run reads the files again.
@@ -40,7 +40,7 @@ function fingerprint({ dev, ino, size, mtimeNs, ctimeNs }: fs.BigIntStats): stri
 
 const chunk = Buffer.allocUnsafe(MIB);
 
-/** It is synchronous because a Pulumi program declares its resources in one go. */
+/** Reading is synchronous because a Pulumi program declares its resources in one go. */
 function readSum(file: string): string {
   const hash = createHash("sha256");
   const opened = fs.openSync(file, "r");
@@ -56,9 +56,9 @@ function readSum(file: string): string {
 
 /** The SHA-256 of each of these files, which are at or under `path`. */
 function sumsOf(path: string, files: string[]): string[] {
-  const memoryFile = cachePath("sums", `${digest(path)}.json`);
-  const known = readMemory(memoryFile)?.sums ?? {};
-  const settledBefore = Date.now() - SETTLED_MILLISECONDS;
+  const sumsFile = cachePath("sums", `${digest(path)}.json`);
+  const known = readSavedSums(sumsFile)?.sums ?? {};
+  const trustedBefore = Date.now() - TIMESTAMP_STEP_MILLISECONDS;
   const found = files.map((file) => ({ file, stats: fs.statSync(file, { bigint: true }) }));
   const unreadBytes = found
     .filter(({ stats }) => !known[fingerprint(stats)])
@@ -70,10 +70,10 @@ function sumsOf(path: string, files: string[]): string[] {
   const sums: Record<string, string> = {};
   const result = found.map(({ file, stats }) => {
     const sum = known[fingerprint(stats)] ?? readSum(file);
-    if (stats.ctimeMs < settledBefore) sums[fingerprint(stats)] = sum;
+    if (stats.ctimeMs < trustedBefore) sums[fingerprint(stats)] = sum;
     return sum;
   });
-  if (unreadBytes >= MIB) writeMemory(memoryFile, { path, sums });
+  if (unreadBytes >= MIB) writeSavedSums(sumsFile, { path, sums });
   return result;
 }
 
@@ -118,20 +118,20 @@ function readStamp(path: string): string | undefined {
 }
 
 /** Every node of a lab asks for the same stamps. They are kept until the caller next waits for something. */
-const justRead = new Map<string, string | undefined>();
+const recentStamps = new Map<string, string | undefined>();
 
 /** Changes with the content of a file or folder, and with nothing else. Undefined if there is none at this path. */
 export function contentStamp(path: string): string | undefined {
-  if (justRead.size === 0) queueMicrotask(() => justRead.clear());
-  if (!justRead.has(path)) justRead.set(path, readStamp(path));
-  return justRead.get(path);
+  if (recentStamps.size === 0) queueMicrotask(() => recentStamps.clear());
+  if (!recentStamps.has(path)) recentStamps.set(path, readStamp(path));
+  return recentStamps.get(path);
 }
 
 /** Drops the remembered sums of paths that are gone. */
 export function sweepSums(): void {
   const names = fs.existsSync(cachePath("sums")) ? fs.readdirSync(cachePath("sums")) : [];
   for (const name of names) {
-    const path = readMemory(cachePath("sums", name))?.path;
+    const path = readSavedSums(cachePath("sums", name))?.path;
     if (path && name === `${digest(path)}.json` && !fs.existsSync(path)) fs.rmSync(cachePath("sums", name));
   }
 }

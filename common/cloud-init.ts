@@ -2,7 +2,7 @@ import { stringify } from "yaml";
 import { prefixOf } from "./addresses";
 import type { Node } from "./node";
 
-export interface GuestAccess {
+interface GuestAccess {
   user: string;
   publicKey: string;
   hostPublicKey: string;

@@ -7,7 +7,7 @@ export interface Requirements {
   name: string;
   uri: string;
   programs: string[];
-  /** `domain` is the name in libvirt. `uri` is there for a machine on another hypervisor than the first master's. */
+  /** `domain` is the VM's name in libvirt. `uri` is set for a VM on another hypervisor than the first master's. */
   machines: (Size & { node: string; domain: string; uri?: string })[];
   /** What an install writes to each disk. */
   filledGiB: number;
@@ -19,21 +19,21 @@ export interface Requirements {
   artefacts: Artefact[];
   images: Image[];
   preparedImage?: PreparedImageRecipe;
-  /** An `up` can do without it. */
+  /** The client programs for the workstation. An `up` can do without them. */
   client: Artefact;
   /** The image of the pods that `lab verify` starts. An `up` does not ask for it. */
   verifyImage: Image;
-  /** Copies of a file that the nodes will fetch. One must answer. */
+  /** The URL of one file on each package mirror of the nodes. One of them must answer. */
   mirrors: string[];
   /** What to say when a source cannot be had. */
   sourceAdvice: string;
-  /** Settings that the installer would take, and fail on much later. */
+  /** Problems with files that the config names, which would otherwise fail the install much later. */
   fileProblems: string[];
   proxy?: Proxy;
 }
 
 export interface Proxy {
-  /** It may hold a password. Missing where the user has only a CA, or has said `none`. */
+  /** The URL may hold a password. It is missing where the user has only a CA, or has said `none`. */
   url?: string;
   noProxy: string[];
   caFile?: string;

@@ -8,8 +8,8 @@ import type { Blueprint } from "./distributions/distribution";
  */
 export function refuseBuiltPlugins(blueprint: Blueprint): void {
   const { OKD_LAB_BUILT_PULUMI_HOME, OKD_LAB_REBUILD, PULUMI_HOME } = process.env;
-  const onlyLooks = pulumi.runtime.isDryRun() && !OKD_LAB_REBUILD;
-  if (onlyLooks || !PULUMI_HOME || PULUMI_HOME !== OKD_LAB_BUILT_PULUMI_HOME) return;
+  const isPlainPreview = pulumi.runtime.isDryRun() && !OKD_LAB_REBUILD;
+  if (isPlainPreview || !PULUMI_HOME || PULUMI_HOME !== OKD_LAB_BUILT_PULUMI_HOME) return;
   const refusal = builtPluginsRefusal(blueprint);
   if (refusal) throw new pulumi.RunError(refusal);
 }

@@ -9,6 +9,6 @@ export interface Copy {
 
 export interface RegistryFacts {
   host: string;
-  /** Missing for the user's own registry, which only the nodes may be able to reach. */
+  /** The lab's registry. It is missing for an external one, which only the nodes may be able to reach. */
   own?: { namespace: string; probe: Copy; copies: Copy[] };
 }

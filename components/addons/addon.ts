@@ -8,7 +8,7 @@ import type { Blueprint } from "../distributions/distribution";
 
 export type PlannedLab = Pick<Blueprint, "plan" | "distribution">;
 
-/** A script that runs as root on some nodes at once, and is safe to repeat. It may print findings. */
+/** A script that runs as root on some nodes at once, and is safe to repeat. It may print check results. */
 export interface NodeStep {
   name: string;
   /** Continues "Could not ...". */
@@ -27,14 +27,14 @@ export interface NodeStep {
 
 /** What an add-on is made of. It only renders data. */
 export interface Parts<Facts> {
-  /** Preloaded on that node, and asked for before any VM is made. */
+  /** The images to preload on a node. The preflight checks that they can be had. */
   images(node: Node): Image[];
-  /** Asked for then too, and used by the prover. */
+  /** Images that only the prover uses. The preflight checks them too. */
   otherImages?: Image[];
-  /** Files of the user's that are not what they should be. They stop `up` before any VM is made, and no preview. */
+  /** Problems with the user's files. They stop `up` before any VM is made, but do not stop a preview. */
   fileProblems?: string[];
   steps: NodeStep[];
-  /** Made stage by stage, and removed in the reverse order. */
+  /** The objects are made stage by stage, and removed in the reverse order. */
   objects: KubeObject[][];
   /** All that its prover needs. A change of these, or of an object, proves the add-on again. */
   facts: Facts;

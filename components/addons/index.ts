@@ -6,7 +6,7 @@ import { kubesphere } from "./kubesphere";
 import { nfs } from "./nfs";
 import { registry } from "./registry";
 
-/** Each comes after those that it may need. */
+/** Each add-on is listed after those that it may need. */
 const ADDONS: { [Name in AddonName]-?: Addon<Name, unknown> } = { nfs, registry, etcd, kubesphere };
 
 export interface EnabledAddon extends Parts<unknown> {
@@ -14,20 +14,18 @@ export interface EnabledAddon extends Parts<unknown> {
   after: AddonName[];
 }
 
-function each<T>(lab: PlannedLab, use: (name: AddonName, addon: Addon<AddonName, unknown>, settings: never) => T): T[] {
-  return (Object.keys(ADDONS) as AddonName[]).flatMap((name) => {
-    const settings = lab.plan.addons[name];
-    return settings ? [use(name, ADDONS[name], settings as never)] : [];
-  });
+/** The add-ons that are on, each with its settings. */
+function enabled({ plan }: PlannedLab): { name: AddonName; addon: Addon<AddonName, unknown>; settings: never }[] {
+  const names = (Object.keys(ADDONS) as AddonName[]).filter((name) => plan.addons[name]);
+  return names.map((name) => ({ name, addon: ADDONS[name], settings: plan.addons[name] as never }));
 }
 
 export function addonProblems(lab: PlannedLab): Problem[] {
-  return each(lab, (_name, addon, settings) => addon.problems(settings, lab)).flat();
+  return enabled(lab).flatMap(({ addon, settings }) => addon.problems(settings, lab));
 }
 
-/** The add-ons that are on. */
 export function addonsOf(lab: PlannedLab): EnabledAddon[] {
-  return each(lab, (name, addon, settings) => {
+  return enabled(lab).map(({ name, addon, settings }) => {
     const parts = addon.parts(settings, lab);
     const images: EnabledAddon["images"] = (node) => (node.role === "lb" ? [] : parts.images(node));
     return { name, after: addon.after ?? [], ...parts, images };

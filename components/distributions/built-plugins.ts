@@ -16,7 +16,7 @@ function usesOpenshiftAnsible(installer: string | undefined): boolean {
   return existsSync(join(path, "roles/openshift_control_plane"));
 }
 
-/** Why this lab cannot be finished with that plugin, and the way out. Undefined if it can. */
+/** Why this lab cannot be finished with that plugin, and what to do. Undefined if it can. */
 export function builtPluginsRefusal({ plan, distribution }: Blueprint): string | undefined {
   if (!distribution.host.needsOfficialPulumi || !usesOpenshiftAnsible(plan.sources.installer)) return undefined;
   return [

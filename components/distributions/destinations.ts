@@ -16,15 +16,9 @@ function addonServers(lab: Blueprint): Destination[] {
 export function labDestinations(lab: Blueprint): Destination[] {
   const { apiPort, router, routeDomain } = lab.distribution.access.endpoints(lab.plan);
   // The API's port also serves the web console and the login page.
-  const api = withRole(lab.plan, "master", "lb").map(({ address, fqdn }) => ({
-    address,
-    port: apiPort,
-    names: [fqdn],
-  }));
-  const routes = ROUTER_PORTS.map((port) => ({
-    address: router.address,
-    port,
-    names: [router.fqdn, `.${routeDomain.toLowerCase()}`],
-  }));
+  const apiNodes = withRole(lab.plan, "master", "lb");
+  const api = apiNodes.map(({ address, fqdn }) => ({ address, port: apiPort, names: [fqdn] }));
+  const names = [router.fqdn, `.${routeDomain.toLowerCase()}`];
+  const routes = ROUTER_PORTS.map((port) => ({ address: router.address, port, names }));
   return [...api, ...routes, ...addonServers(lab)];
 }

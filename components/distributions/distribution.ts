@@ -21,9 +21,9 @@ export interface PlaybookSpec {
 
 /** A distribution's part in the checks and the evidence of a node. */
 export interface NodeInspection {
-  /** Calls of `check`. */
+  /** A script that calls the shell function `check` once for each check. */
   checks: string;
-  /** Calls of `show`. */
+  /** A script that calls the shell function `show` once for each piece of evidence. */
   evidence: string;
   /** Services whose journal is evidence, beside the runtime's. */
   units: string[];
@@ -50,7 +50,7 @@ export interface Endpoints extends Routing {
   apiPort: number;
   consoleUrl?: string;
   registryUrl?: string;
-  /** Every name under it leads to the router. */
+  /** Every name under this domain leads to the router. */
   routeDomain: string;
 }
 
@@ -61,7 +61,7 @@ export interface Distribution {
   rules: Rules;
   /** What it needs of the host that builds the lab. */
   host: {
-    /** What its artefacts need on the host. */
+    /** The programs that fetch or build its artefacts. */
     programs: string[];
     /** Whether its cluster is too old for the plugins that can be built from source. */
     needsOfficialPulumi: boolean;
@@ -74,15 +74,15 @@ export interface Distribution {
   };
   /** The guest image, and what a prepared image adds to it. */
   image: {
-    /** Copies of one file from where the nodes get packages, if they get any from outside. */
+    /** The URL of one file on each package mirror. It is empty if the nodes fetch no packages. */
     mirrors(plan: Plan): string[];
     base(plan: Plan): Artefact;
-    /** The part of that which is the same for every lab and node. It has the uploads that are not the installer. */
+    /** The part of `guest.prepare` that all labs and nodes share. It can use every upload but the installer. */
     script(plan: Plan): string;
-    /** Where a prepared image has a repository of its own: a file that shows it. */
+    /** A file that exists on a node whose prepared image has a package repository of its own. */
     ownRepository?: string;
   };
-  /** What makes a booted machine ready for the installer. */
+  /** What makes a booted node ready for the installer. */
   guest: {
     /** The account on every node. */
     user: string;
@@ -115,7 +115,7 @@ export interface Distribution {
   /** What the running cluster has, and what keeps it healthy. */
   cluster: {
     upkeep: Upkeep;
-    /** Whether pods need a security context constraint for more than the least. */
+    /** Whether a pod needs a security context constraint to get any privilege. */
     hasSccs?: boolean;
     /** Where the cluster has a registry of its own: scripts for the master that move it to this claim, and back. */
     registryStorage?(plan: Plan, claim: string): { script: string; undo: string };
@@ -129,7 +129,7 @@ export interface Distribution {
     /** Where the cluster has passwords: a script that stores a bcrypt hash, and the path that trades one for a token. */
     passwords(plan: Plan): { store(user: string, hash: string): string; loginPath: string } | undefined;
     endpoints(plan: Plan): Endpoints;
-    /** A folder of programs for the workstation, and the one that stands in over SSH when they cannot be had. */
+    /** The client for the workstation. If it cannot be had, `name` runs on the master with `masterKubeconfig`. */
     client(plan: Plan): { programs: Artefact; name: string; masterKubeconfig: string };
   };
 }

@@ -13,13 +13,10 @@ export function readCertificates(file: string | undefined): string {
   return text.match(/-----BEGIN CERTIFICATE[^]+?END CERTIFICATE-----/g)?.join("\n") ?? "";
 }
 
-function filesUnder(folder: string): string[] {
-  const entries = readdirSync(folder, { recursive: true, withFileTypes: true });
-  return entries.flatMap((entry) => (entry.isFile() ? join(entry.parentPath, entry.name) : [])).sort();
-}
-
 /** Every file under a folder, by its path from there. */
 export function readFolder(...path: string[]): Record<string, string> {
   const folder = join(...path);
-  return Object.fromEntries(filesUnder(folder).map((file) => [relative(folder, file), readText(file)]));
+  const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const files = entries.map((entry) => join(entry.parentPath, entry.name)).sort();
+  return Object.fromEntries(files.map((file) => [relative(folder, file), readText(file)]));
 }

@@ -20,7 +20,7 @@ const OKD = [
   /^openshift_node_group_name$/,
 ];
 
-/** Patterns for their names, as text, since a resource's input cannot be a RegExp. */
+/** Patterns for the idle variables' names, as text, since a resource's input cannot be a RegExp. */
 export function idleVariables({ distribution, install, sources }: Plan): string[] {
   const patterns = [...ACCESS];
   if (distribution === "okd") {

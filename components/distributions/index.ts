@@ -22,22 +22,17 @@ export function blueprint(raw: RawConfig, where: string, found: Problem[] = []):
   const { plan, problems, warnings } = checkConfig(known.raw, DISTRIBUTIONS, process.env);
   const distribution = DISTRIBUTIONS[plan.distribution];
   // An add-on whose own setting could not be read would only be judged by our default.
-  const unread = (key: string): boolean => problems.some((each) => each.key.startsWith(key.split(".", 2).join(".")));
-  const ofAddons = addonProblems({ plan, distribution }).filter(({ key }) => !unread(key));
-  const judgesVariables = !unread("distribution") && withRole(plan, "master").length > 0;
+  const isUnreadable = (key: string): boolean =>
+    problems.some((each) => each.key.startsWith(key.split(".", 2).join(".")));
+  const ofAddons = addonProblems({ plan, distribution }).filter(({ key }) => !isUnreadable(key));
+  const judgesVariables = !isUnreadable("distribution") && withRole(plan, "master").length > 0;
   const ofVariables = judgesVariables ? variableProblems(plan, distribution) : [];
   // A value that is written wrongly is not judged a second time.
   const reported = new Set(found.map(({ key }) => key));
   const others = [...problems, ...ofVariables, ...ofAddons].filter(({ key }) => !reported.has(key));
-  const all = [
-    ...found,
-    ...known.judge(others.filter(({ anyValue }) => !anyValue)),
-    ...others.filter(({ anyValue }) => anyValue),
-  ];
+  const ofValues = known.judge(others.filter(({ anyValue }) => !anyValue));
+  const all = [...found, ...ofValues, ...others.filter(({ anyValue }) => anyValue)];
   if (all.length) throw new ConfigError(all, where);
-  return {
-    plan,
-    distribution,
-    warnings: [...known.notes, ...warnings].map(({ key, message }) => `${key} ${message}`),
-  };
+  const notes = [...known.notes, ...warnings].map(({ key, message }) => `${key} ${message}`);
+  return { plan, distribution, warnings: notes };
 }

@@ -1,16 +1,18 @@
+import type { input } from "@pulumi/kubernetes/types";
 import { CLUSTER, ETCD_GROUP, ETCD_NAMESPACE, type EtcdFacts, OPERATOR } from "../../../common/addons/etcd";
 import { type KubeObject, namespace } from "../../../common/kube-object";
 import { account, deployment, grant } from "../objects";
+
 export const REPOSITORY = "quay.io/coreos/etcd";
 /** Upstream chose this build for its resolver. */
 export const BUSYBOX = "docker.io/library/busybox:1.28.0-glibc";
 
-/** For those who meet the object in the cluster. */
+/** Adds a description for users who come across the object in the cluster. */
 function described(metadata: KubeObject["metadata"], text: string): KubeObject["metadata"] {
   return { ...metadata, annotations: { "kubernetes.io/description": text } };
 }
 
-/** With no status subresource, since the operator writes the whole object. */
+/** The CRD has no status subresource, since the operator writes the whole object. */
 const definition: KubeObject = {
   apiVersion: "apiextensions.k8s.io/v1beta1",
   kind: "CustomResourceDefinition",
@@ -43,13 +45,15 @@ const peers: KubeObject = {
 };
 
 function operator(image: string): KubeObject {
-  const field = (name: string, fieldPath: string): object => ({ name, valueFrom: { fieldRef: { fieldPath } } });
-  const container = {
+  const container: input.core.v1.Container = {
     name: OPERATOR,
     image,
     // A CRD of its own making would need rights in the whole cluster, and would outlive it.
     command: [OPERATOR, "-create-crd=false"],
-    env: [field("MY_POD_NAMESPACE", "metadata.namespace"), field("MY_POD_NAME", "metadata.name")],
+    env: [
+      { name: "MY_POD_NAMESPACE", valueFrom: { fieldRef: { fieldPath: "metadata.namespace" } } },
+      { name: "MY_POD_NAME", valueFrom: { fieldRef: { fieldPath: "metadata.name" } } },
+    ],
     readinessProbe: { httpGet: { path: "/readyz", port: 8080 }, periodSeconds: 5 },
   };
   return deployment(OPERATOR, ETCD_NAMESPACE, { serviceAccountName: OPERATOR, containers: [container] });

@@ -12,7 +12,7 @@ const KEY = "addons.kubesphere";
 const CLAIMS = 4;
 const LEAST_MEMORY_MIB = 8192;
 
-function refusal({ distribution, kubernetesVersion }: Plan): string | undefined {
+function distributionProblem({ distribution, kubernetesVersion }: Plan): string | undefined {
   if (distribution === "okd") {
     return (
       "cannot run on OKD: KubeSphere 2.1.1 needs Kubernetes 1.15 to 1.17, OKD 3.11 is 1.11, and both own the same " +
@@ -32,9 +32,8 @@ function sourceProblems({ registry, archive }: Settings): Problem[] {
     return [{ key: KEY, message }];
   }
   if (!archive || !userPath(archive).includes(":")) return [];
-  return [
-    { key: `${KEY}.archive`, message: `is ${userPath(archive)}, but skopeo takes no path with a colon. Move it.` },
-  ];
+  const message = `is ${userPath(archive)}, but skopeo takes no path with a colon. Move it.`;
+  return [{ key: `${KEY}.archive`, message }];
 }
 
 function sizeProblems({ addons: { nfs }, nodes, allowUndersized }: Plan): Problem[] {
@@ -58,7 +57,7 @@ export const kubesphere: Addon<"kubesphere", KubeSphereFacts> = {
   holds: { [SYSTEM]: { losses: ["KubeSphere loses its accounts, its workspaces and the claims in its namespaces"] } },
 
   problems(settings, { plan }) {
-    const message = refusal(plan);
+    const message = distributionProblem(plan);
     return message ? [{ key: KEY, message }] : [...sourceProblems(settings), ...sizeProblems(plan)];
   },
 

@@ -1,6 +1,7 @@
+import type { input } from "@pulumi/kubernetes/types";
 import { INSTALLER, INSTALLER_APP, SYSTEM, TILLER_NAMESPACE } from "../../../common/addons/kubesphere";
 import { type KubeObject, namespace } from "../../../common/kube-object";
-import { account, deployment, grant } from "../objects";
+import { account, deployment, grant, type Pod } from "../objects";
 import { installerConfig } from "./config";
 import { imageFrom, INSTALLER_IMAGE, type Settings, TILLER_IMAGE } from "./images";
 
@@ -8,12 +9,12 @@ import { imageFrom, INSTALLER_IMAGE, type Settings, TILLER_IMAGE } from "./image
 const EVERYTHING = [{ apiGroups: ["*"], resources: ["*"], verbs: ["*"] }];
 
 function tiller(image: string): KubeObject {
-  const probe = (path: string): object => ({ httpGet: { path, port: 44135 }, timeoutSeconds: 10 });
-  const container = {
+  const probe = (path: string): input.core.v1.Probe => ({ httpGet: { path, port: 44135 }, timeoutSeconds: 10 });
+  const container: input.core.v1.Container = {
     name: "tiller",
     image,
     imagePullPolicy: "IfNotPresent",
-    // Tiller asks nobody who they are. This way only a port-forward reaches it, which the API server authorises.
+    // Tiller has no login. On localhost only a port-forward reaches it, and the API server authorises that.
     command: ["/tiller", "--listen=localhost:44134"],
     env: [{ name: "TILLER_NAMESPACE", value: TILLER_NAMESPACE }],
     readinessProbe: probe("/readiness"),
@@ -27,7 +28,7 @@ function installer(image: string): KubeObject {
   const common = { image, imagePullPolicy: "IfNotPresent" };
   // The installer asks for Tiller only once. When this wait runs out, it is left to say so itself.
   const wait = "for try in $(seq 60); do helm list && break; sleep 3; done";
-  const pod = {
+  const pod: Pod = {
     serviceAccountName: INSTALLER,
     // Each run reports the cluster's version and size to this host. It has no switch for that, and ignores a failure.
     hostAliases: [{ ip: "127.0.0.1", hostnames: ["kubesphere.io"] }],

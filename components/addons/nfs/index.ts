@@ -1,6 +1,7 @@
 /** A default StorageClass over NFS. */
 import type { NfsFacts } from "../../../common/addons/nfs";
 import { digest } from "../../../common/digest";
+import type { Problem } from "../../../common/errors";
 import { publishedImage } from "../../../common/images";
 import { type Variables, withVariables } from "../../../common/shell";
 import { masterOf, membersOf, withRole } from "../../config/plan";
@@ -9,7 +10,7 @@ import { checkScript } from "../../distributions/scripts";
 import type { Addon, NodeStep } from "../addon";
 import { dynamic, pool, PROVISIONER_IMAGE, REGISTRY_CLAIM, registryStorage, type Share } from "./objects";
 
-const OWN_EXPORT = "/srv/okd-lab-nfs";
+const MASTER_EXPORT = "/srv/okd-lab-nfs";
 
 export const nfs: Addon<"nfs", NfsFacts> = {
   holds: {
@@ -20,25 +21,21 @@ export const nfs: Addon<"nfs", NfsFacts> = {
   },
 
   problems({ server, path, registry }, { plan, distribution }) {
-    const wrong: [unknown, string, string][] = [
-      [
-        server && !path,
-        "path",
-        `is needed with a server. Give the path that ${server} exports, such as /srv/nfs or /.`,
-      ],
-      [path && !server, "server", "is needed with a path. Leave both out, and the master exports a folder."],
-      [
-        registry && !distribution.cluster.registryStorage,
-        "registry",
-        `is for OKD's integrated registry, which ${plan.distribution} lacks. Remove it.`,
-      ],
-    ];
-    return wrong.flatMap(([is, key, message]) => (is ? { key: `addons.nfs.${key}`, message } : []));
+    const problems: Problem[] = [];
+    const add = (key: string, message: string): unknown => problems.push({ key: `addons.nfs.${key}`, message });
+    if (server && !path) {
+      add("path", `is needed with a server. Give the path that ${server} exports, such as /srv/nfs or /.`);
+    }
+    if (path && !server) add("server", "is needed with a path. Leave both out, and the master exports a folder.");
+    if (registry && !distribution.cluster.registryStorage) {
+      add("registry", `is for OKD's integrated registry, which ${plan.distribution} lacks. Remove it.`);
+    }
+    return problems;
   },
 
   parts(settings, { plan, distribution }) {
     const master = masterOf(plan);
-    const { server = master.address, path = OWN_EXPORT, provisioner, registry } = settings;
+    const { server = master.address, path = MASTER_EXPORT, provisioner, registry } = settings;
     const subject = `${server}:${path}`;
     // Labs may share an export. A volume cannot move, so its name follows from where it is.
     const top = `okd-lab-${plan.domain}`;
@@ -46,10 +43,10 @@ export const nfs: Addon<"nfs", NfsFacts> = {
       `nfs-${digest(subject, 4)}-${folder}`,
       { server, path: `${path.replace(/\/$/, "")}/${top}/${folder}` },
     ];
-    const numbers = Array.from({ length: provisioner === "pool" ? settings.volumes : 0 }, (_, index) =>
-      String(index + 1),
-    );
-    const folders = [...numbers, ...(provisioner === "dynamic" ? ["claims"] : []), ...(registry ? ["registry"] : [])];
+    const isPool = provisioner === "pool";
+    const numbers = isPool ? Array.from({ length: settings.volumes }, (_, index) => String(index + 1)) : [];
+    const folders = isPool ? [...numbers] : ["claims"];
+    if (registry) folders.push("registry");
 
     const script = (name: string, variables: Variables = {}): string =>
       withVariables(
@@ -68,43 +65,29 @@ export const nfs: Addon<"nfs", NfsFacts> = {
       script: checkScript(plan, script("check.sh")),
       isCheck: true,
     };
-    const steps: NodeStep[] = settings.server
-      ? [{ ...check, name: "server-check", when: "prepared" }]
-      : [
-          // After the install, since that starts the firewall in which a port is opened.
-          {
-            ...onMaster,
-            name: "export",
-            what: "export the folder",
-            ...undoable("export.sh", { RANGE: plan.network.cidr }),
-          },
-          { ...check, name: "check", when: "installed" },
-        ];
-    const paths = folders.map((folder) => `${top}/${folder}`);
-    steps.push({
-      ...onMaster,
-      name: "folders",
-      what: "make the volumes' folders",
-      ...undoable("folders.sh", { TOP: top, FOLDERS: paths }),
-    });
-    const moving = registry && distribution.cluster.registryStorage?.(plan, REGISTRY_CLAIM);
-    if (moving)
-      steps.push({ ...moving, name: "registry", what: "move the registry's storage", when: "proved", nodes: [master] });
+    const steps: NodeStep[] = [];
+    if (settings.server) {
+      steps.push({ ...check, name: "server-check", when: "prepared" });
+    } else {
+      // The export comes after the install, which starts the firewall in which it opens a port.
+      const exportScripts = undoable("export.sh", { RANGE: plan.network.cidr });
+      steps.push({ ...onMaster, name: "export", what: "export the folder", ...exportScripts });
+      steps.push({ ...check, name: "check", when: "installed" });
+    }
+    const folderScripts = undoable("folders.sh", { TOP: top, FOLDERS: folders.map((folder) => `${top}/${folder}`) });
+    steps.push({ ...onMaster, name: "folders", what: "make the volumes' folders", ...folderScripts });
+    const move = registry && distribution.cluster.registryStorage?.(plan, REGISTRY_CLAIM);
+    if (move) {
+      steps.push({ ...move, name: "registry", what: "move the registry's storage", when: "proved", nodes: [master] });
+    }
 
     const { busybox } = distribution.guest.tools(plan);
+    const storage = isPool ? pool(numbers.map(share)) : dynamic(share("claims")[1], distribution.cluster.hasSccs);
     const workers = withRole(plan, "worker");
     return {
-      images: () => [
-        busybox,
-        ...(provisioner === "dynamic" ? [publishedImage(PROVISIONER_IMAGE, plan.sources.images)] : []),
-      ],
+      images: () => (isPool ? [busybox] : [busybox, publishedImage(PROVISIONER_IMAGE, plan.sources.images)]),
       steps,
-      objects: [
-        ...(provisioner === "pool"
-          ? pool(numbers.map(share))
-          : dynamic(share("claims")[1], distribution.cluster.hasSccs)),
-        ...(registry ? registryStorage(...share("registry")) : []),
-      ],
+      objects: registry ? [...storage, ...registryStorage(...share("registry"))] : storage,
       facts: {
         provisioner,
         subject,

@@ -1,18 +1,25 @@
-/** A registry that every node trusts: the lab's own on the master, or the user's. */
+/** A registry that every node trusts: the lab's own on the master, or an external one that the user names. */
 import type { RegistryFacts } from "../../../common/addons/registry";
 import { publishedImage } from "../../../common/images";
+import type { Problem } from "../../../common/errors";
 import { type KubeObject, namespace } from "../../../common/kube-object";
 import { type Variables, withVariables } from "../../../common/shell";
 import { masterOf, membersOf, type Plan } from "../../config/plan";
 import { readCertificates, readText } from "../../distributions/files";
 import { checkScript } from "../../distributions/scripts";
 import type { Addon, NodeStep, Parts, PlannedLab } from "../addon";
-import { account, deployment, grant, useScc } from "../objects";
+import { account, deployment, grant, type Pod, useScc } from "../objects";
 
 const NAMESPACE = "lab-registry";
 const PORT = 5000;
 const FOLDER = "/var/lib/okd-lab/registry";
 const PROBE = "okd-lab/probe:latest";
+
+/**
+ * An external registry's steps have other names than the lab's, so that a failed check leaves the lab's registry as it
+ * is. Built labs have this prefix in their resources' names.
+ */
+const EXTERNAL_STEP_PREFIX = "own-";
 
 type Settings = NonNullable<Plan["addons"]["registry"]>;
 
@@ -25,49 +32,37 @@ function script(file: string, variables: Variables): string {
   return withVariables(variables, readText(__dirname, "../port.sh") + readText(__dirname, file));
 }
 
-/** Without a CA of its own, a node takes the cluster's. */
+/** The steps that check and trust a registry. Without `access.CA`, a node trusts the cluster's CA. */
 function nodeSteps(
   { plan, distribution }: PlannedLab,
   url: string,
   image: string,
   access: { CA?: string; LOGIN: string },
-): [NodeStep, NodeStep] {
+): { check: NodeStep; trust: NodeStep } {
   const [SCHEME = "", HOST = ""] = url.split("://");
   const common = { when: "prepared" as const, nodes: membersOf(plan), secret: access.LOGIN !== "" };
-  const trust = (more: Variables): string =>
+  const trustScript = (more: Variables): string =>
     script("trust.sh", { RUNTIME: distribution.guest.runtime(plan), SCHEME, HOST, ...more });
   const check = checkScript(plan, script("check.sh", { SCHEME, HOST, IMAGE: image, ...access }));
-  return [
-    { ...common, name: "check", what: "reach the registry from every node", script: check, isCheck: true },
-    {
-      ...common,
-      name: "trust",
-      what: "trust the registry",
-      subject: url,
-      script: trust({ ...access, ACTION: "make" }),
-      undo: trust({ LOGIN: "", ACTION: "remove" }),
-    },
-  ];
+  const trust = trustScript({ ...access, ACTION: "make" });
+  const undo = trustScript({ LOGIN: "", ACTION: "remove" });
+  return {
+    check: { ...common, name: "check", what: "reach the registry from every node", script: check, isCheck: true },
+    trust: { ...common, name: "trust", what: "trust the registry", subject: url, script: trust, undo },
+  };
 }
 
-function theirs(
-  { url = "", caFile, user, password, images: [first] }: Settings,
-  lab: PlannedLab,
-): Parts<RegistryFacts> {
+function externalRegistry(settings: Settings, lab: PlannedLab): Parts<RegistryFacts> {
+  const { url = "", caFile, user, password, images } = settings;
   const LOGIN = user ? Buffer.from(`${user}:${password}`).toString("base64") : "";
   const CA = readCertificates(caFile);
-  const steps = nodeSteps(lab, url, first ? withoutHost(first) : "", { CA, LOGIN });
-  const objections =
-    caFile && !CA
-      ? [`addons.registry.caFile is ${caFile}, where there is no certificate in PEM form. Correct it.`]
-      : [];
+  const { check, trust } = nodeSteps(lab, url, withoutHost(images[0] ?? ""), { CA, LOGIN });
+  const noCertificate = `addons.registry.caFile is ${caFile}, where there is no certificate in PEM form. Correct it.`;
   const host = new URL(url).host;
-  // Under names of their own, so that a failed check leaves the lab's registry as it is.
-  const named = steps.map((step) => ({ ...step, name: `own-${step.name}` }));
   return {
     images: () => [],
-    fileProblems: objections,
-    steps: named,
+    fileProblems: caFile && !CA ? [noCertificate] : [],
+    steps: [check, trust].map((step) => ({ ...step, name: EXTERNAL_STEP_PREFIX + step.name })),
     objects: [],
     facts: { host },
     outputs: { registry: host },
@@ -84,7 +79,7 @@ function objects({ plan, distribution }: PlannedLab): KubeObject[][] {
     // SELinux keeps any other container out of a folder of the node.
     securityContext: { privileged: distribution.cluster.hasSccs === true, runAsUser: 0 },
   };
-  const pod = {
+  const pod: Pod = {
     nodeName: masterOf(plan).fqdn,
     hostNetwork: true,
     serviceAccountName: "registry",
@@ -96,7 +91,7 @@ function objects({ plan, distribution }: PlannedLab): KubeObject[][] {
   return [[namespace(NAMESPACE)], [user, ...rights], [deployment("registry", NAMESPACE, pod)]];
 }
 
-function ours(settings: Settings, lab: PlannedLab): Parts<RegistryFacts> {
+function labRegistry(settings: Settings, lab: PlannedLab): Parts<RegistryFacts> {
   const { plan, distribution } = lab;
   const master = masterOf(plan);
   // By address, so that a workstation needs no hosts entry.
@@ -114,7 +109,7 @@ function ours(settings: Settings, lab: PlannedLab): Parts<RegistryFacts> {
     CA_FOLDER: distribution.access.caFolder,
   };
   const server = (ACTION: string): string => script("server.sh", { ...place, ACTION });
-  const [check, trust] = nodeSteps(lab, `https://${host}`, PROBE, { LOGIN: "" });
+  const { check, trust } = nodeSteps(lab, `https://${host}`, PROBE, { LOGIN: "" });
   return {
     images: (node) => (node === master ? [registry] : []),
     otherImages: [busybox, ...copies.map(({ image }) => image)],
@@ -140,23 +135,18 @@ export const registry: Addon<"registry", RegistryFacts> = {
   holds: { server: { losses: ["the registry add-on loses all its images"] } },
 
   problems({ url, caFile, user, password, images }) {
-    const paths = images.map(withoutHost);
-    const twin = images.find((name, index) => images[paths.indexOf(paths[index] ?? "")] !== name);
-    const wrong: [unknown, string, string][] = [
-      [
-        !url && (caFile || user || password),
-        "url",
-        "is needed with caFile, user and password, which are for a registry of your own.",
-      ],
-      [password && !user, "user", "is missing. Set it, or remove password."],
-      [
-        user && !password,
-        "password",
-        "is missing. Run pulumi config set --secret --path addons.registry.password, or remove user.",
-      ],
-      [twin, "images", `has ${twin}, which would take the place of another image in the registry. Remove one.`],
-    ];
-    return wrong.flatMap(([is, key, message]) => (is ? { key: `addons.registry.${key}`, message } : []));
+    const problems: Problem[] = [];
+    const add = (key: string, message: string): unknown => problems.push({ key: `addons.registry.${key}`, message });
+    if (!url && (caFile || user || password)) {
+      add("url", "is needed with caFile, user and password, which are for a registry of your own.");
+    }
+    if (password && !user) add("user", "is missing. Set it, or remove password.");
+    if (user && !password) {
+      add("password", "is missing. Run pulumi config set --secret --path addons.registry.password, or remove user.");
+    }
+    const twin = images.find((name) => images.find((other) => withoutHost(other) === withoutHost(name)) !== name);
+    if (twin) add("images", `has ${twin}, which would take the place of another image in the registry. Remove one.`);
+    return problems;
   },
-  parts: (settings, lab) => (settings.url ? theirs : ours)(settings, lab),
+  parts: (settings, lab) => (settings.url ? externalRegistry(settings, lab) : labRegistry(settings, lab)),
 };

@@ -18,12 +18,13 @@ const KUBECONFIG = "/etc/kubernetes/admin.conf";
 const KUBELET_UNIT = "/etc/systemd/system/kubelet.service";
 const POD_RANGE = "10.244.0.0/16";
 const SERVICE_RANGE = "10.96.0.0/12";
+const MASTER_SIZE = { cpus: 2, memoryMiB: 3072, diskGiB: 10 };
 const WORKER_SIZE = { cpus: 1, memoryMiB: 2048, diskGiB: 10 };
 
 const JOIN: Phase = { title: "Node Join", marker: "PLAY [Node Join]", resume: ["join.yml"] };
 const MASTER: Phase = { title: "Master Install", marker: "PLAY [Master Install]" };
 
-/** It follows from the node's own address, so that adding a node moves no other. */
+/** A node's pod range follows from its own address, so that adding a node moves no other. */
 function podRangeOf({ address }: Node): string {
   return `10.244.${address.split(".")[3]}.0/24`;
 }
@@ -69,36 +70,29 @@ function prepare(plan: Plan, node: Node): string {
 }
 
 function shapeProblem(plan: Plan): string | undefined {
-  const extra = withRole(plan, "master", "lb")
-    .slice(1)
-    .map(({ name }) => name);
+  const [, ...extra] = withRole(plan, "master", "lb").map(({ name }) => name);
   if (!extra.length) return undefined;
   return `has more than one master, or a load balancer, which only OKD can have. Remove ${extra.join(" and ")}, or set distribution: okd.`;
 }
 
 function problems(plan: Plan): Problem[] {
-  const okdOnly = { "install.components": plan.install.components.length, "sources.rpms": plan.sources.rpms };
-  const misplaced = Object.entries(okdOnly)
-    .filter(([, set]) => set)
-    .map(([key]) => ({ key, message: "is for OKD only. Remove it, or set distribution: okd." }));
-  const clashes = plan.nodes.flatMap((node, index) => {
-    const twin = plan.nodes.slice(0, index).find((other) => podRangeOf(other) === podRangeOf(node));
-    if (!twin || twin.address === node.address) return [];
-    const message = `ends in the same number as ${twin.name}'s, and that number picks its pods' range. Choose another.`;
-    return [{ key: `nodes.${node.name}.address`, message }];
-  });
-  return [...misplaced, ...clashes];
+  const found: Problem[] = [];
+  const okdOnly = "is for OKD only. Remove it, or set distribution: okd.";
+  if (plan.install.components.length) found.push({ key: "install.components", message: okdOnly });
+  if (plan.sources.rpms) found.push({ key: "sources.rpms", message: okdOnly });
+  for (const node of plan.nodes) {
+    const first = plan.nodes.find((other) => podRangeOf(other) === podRangeOf(node));
+    if (!first || first.address === node.address) continue;
+    const message = `ends in the same number as ${first.name}'s, and that number picks its pods' range. Choose another.`;
+    found.push({ key: `nodes.${node.name}.address`, message });
+  }
+  return found;
 }
 
 export const kubernetes: Distribution = {
   title: "Kubernetes",
   rules: {
-    leastSize: {
-      master: { cpus: 2, memoryMiB: 3072, diskGiB: 10 },
-      lb: WORKER_SIZE,
-      infra: WORKER_SIZE,
-      worker: WORKER_SIZE,
-    },
+    leastSize: { master: MASTER_SIZE, lb: WORKER_SIZE, infra: WORKER_SIZE, worker: WORKER_SIZE },
     ranges: () => ({ pod: POD_RANGE, service: SERVICE_RANGE }),
     shapeProblem,
     problems,

@@ -6,7 +6,7 @@ import { requirementsOf } from "../requirements";
 import { allImageNames } from "./images";
 import { indexOf, PUBLIC_REPOSITORIES } from "./sources";
 
-export interface OkdSources {
+interface OkdSources {
   /** The guest image, the installer and the client. `addressesOf` gives the fallbacks of a download. */
   downloads: Artefact[];
   /** The URL of `repodata/repomd.xml` under each address of each yum repository. */
@@ -19,10 +19,11 @@ export interface OkdSources {
 const ADDONS = { etcd: true, nfs: { provisioner: "dynamic" }, registry: true };
 
 export function allOkdSources(): OkdSources {
-  const needs = requirementsOf(blueprint({ distribution: "okd", addons: ADDONS }, "The list of OKD's sources"), "");
-  const names = new Set([...allImageNames(), ...needs.images.map(({ name }) => name)]);
+  const lab = blueprint({ distribution: "okd", addons: ADDONS }, "The list of OKD's sources");
+  const { artefacts, client, images } = requirementsOf(lab, "");
+  const names = new Set([...allImageNames(), ...images.map(({ name }) => name)]);
   return {
-    downloads: [...needs.artefacts, needs.client],
+    downloads: [...artefacts, client],
     repositories: Object.values(PUBLIC_REPOSITORIES).flatMap(repositoryAddresses).map(indexOf),
     images: [...names].map((name) => ({ name, references: referencesOf(name) })),
   };

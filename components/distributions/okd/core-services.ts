@@ -30,10 +30,10 @@ function routerWorkloads(given: Record<string, unknown>): CoreService["workload"
   const routers = given.openshift_hosted_routers ?? usual;
   if (!Array.isArray(routers)) return [];
   return routers.filter(isMap).flatMap((router) => {
-    const [name, namespace] = [plainText(router.name), plainText(router.namespace ?? "default")];
-    return name && namespace && !isZero(router.replicas)
-      ? [{ kind: "DeploymentConfig" as const, namespace, name }]
-      : [];
+    const name = plainText(router.name);
+    const namespace = plainText(router.namespace ?? "default");
+    if (!name || !namespace || isZero(router.replicas)) return [];
+    return [{ kind: "DeploymentConfig" as const, namespace, name }];
   });
 }
 
@@ -45,7 +45,7 @@ function webConsoleProbe(plan: Plan, apiPort: number): Probe | undefined {
   return { node: name, address, target: { url: `https://${fqdn}:${apiPort}${path.replace(/\/?$/, "/")}` } };
 }
 
-/** Those that are switched on, the routers first. */
+/** The core services that are switched on, the routers first. */
 export function coreServices(plan: Plan, { router, apiPort }: Endpoints): CoreService[] {
   const given = variables(plan);
   const hasRouter = isOn(plan, "openshift_hosted_manage_router");

@@ -9,6 +9,8 @@ type Place = "all" | keyof ReturnType<typeof duties>;
 
 const origin = (component: string): string => `quay.io/openshift/origin-${component}:v3.11`;
 
+const NODE_EXPORTER_IMAGE = "docker.io/openshift/prometheus-node-exporter:v0.16.0";
+
 const MONITORING = "openshift_cluster_monitoring_operator_install";
 const CATALOG = "openshift_enable_service_catalog";
 const HAWKULAR_AGENT = "openshift_metrics_install_hawkular_agent";
@@ -62,11 +64,7 @@ const IMAGES: Row[] = [
   monitoring("infra", OAUTH_PROXY_IMAGE, WITHOUT_PROXY),
   { on: "infra", names: ["docker.io/grafana/grafana:5.2.1"], switches: [MONITORING] },
   { on: "all", names: ["quay.io/coreos/kube-rbac-proxy:v0.3.1"], switches: [MONITORING] },
-  monitoring(
-    "all",
-    "docker.io/openshift/prometheus-node-exporter:v0.16.0",
-    "Monitoring will have no metrics of the nodes.",
-  ),
+  monitoring("all", NODE_EXPORTER_IMAGE, "Monitoring will have no metrics of the nodes."),
   { on: "master", names: [origin("service-catalog")], switches: [CATALOG] },
   { on: "master", names: [origin("template-service-broker")], switches: [CATALOG, "template_service_broker_install"] },
   { on: "infra", names: [BROKER_IMAGE], switches: [CATALOG, "ansible_service_broker_install"] },

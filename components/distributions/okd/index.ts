@@ -15,7 +15,7 @@ import { inspection } from "./inspection";
 import { hostVariables } from "./node-groups";
 import { OWN_REPOSITORY, packagesScript, preparedImageScript } from "./packages";
 import { CONTROL_PLANE_WAITS, INITIALIZATION, installPhases } from "./phases";
-import { problems, warnings } from "./refusals";
+import { problems, warnings } from "./problems";
 import { frontOf, routerOf, shapeProblem } from "./shape";
 import { client, guestImage, mirrors, uploads } from "./sources";
 import { disabledChecks, DNSMASQ_FILE, fixedSettings, isOn, proxySettings, ranges, USER, variables } from "./variables";
@@ -24,16 +24,21 @@ const MASTER_FOLDER = "/etc/origin/master";
 const KUBECONFIG = `${MASTER_FOLDER}/admin.kubeconfig`;
 const CLIENT = ["oc", `--config=${KUBECONFIG}`];
 const LEAST_SIZE = { cpus: 2, memoryMiB: 8192, diskGiB: 30 };
+const LEAST_BALANCER_SIZE = { ...LEAST_SIZE, cpus: 1, memoryMiB: 1024 };
+const NO_UPLINK =
+  "The private hypervisor has no way out, so the nodes cannot reach CentOS's packages. " +
+  "Unless a prepared image has them, start the system's libvirtd, or name a local copy in sources.rpms.";
 
 function inventory(plan: Plan, joining?: Node): string {
-  const [masters, balancers] = [withRole(plan, "master"), withRole(plan, "lb")];
-  const named = (node: Node): object => hostVariables(plan, node);
+  const masters = withRole(plan, "master");
+  const balancers = withRole(plan, "lb");
+  const ofHost = (node: Node): object => hostVariables(plan, node);
   const children = {
     masters: group(masters),
     etcd: group(masters),
     ...(balancers.length && { lb: group(balancers) }),
-    nodes: group(joining ? masters : membersOf(plan), named),
-    ...(joining && { new_nodes: group([joining], named) }),
+    nodes: group(joining ? masters : membersOf(plan), ofHost),
+    ...(joining && { new_nodes: group([joining], ofHost) }),
   };
   const vars = { openshift_disable_check: [] as string[], ...proxySettings(plan), ...variables(plan) };
   // This list has the user's own in it. It stays the first key, since a changed inventory would not resume a failed run.
@@ -42,15 +47,15 @@ function inventory(plan: Plan, joining?: Node): string {
 }
 
 function endpoints(plan: Plan): Endpoints {
-  const { openshift_master_api_port: port = 8443, openshift_master_default_subdomain: subdomain } = variables(plan);
-  const { openshift_master_cluster_public_hostname: publicName, openshift_public_hostname: masterName } =
-    variables(plan);
+  const all = variables(plan);
+  const { openshift_master_api_port: port = 8443, openshift_master_default_subdomain: subdomain } = all;
+  const host = all.openshift_master_cluster_public_hostname ?? all.openshift_public_hostname ?? frontOf(plan).fqdn;
   const monitoring = isOn(plan, "openshift_cluster_monitoring_operator_install")
     ? ["grafana", "prometheus-k8s", "alertmanager-main"].map((name) => `${name}-openshift-monitoring`)
     : [];
   return {
     apiPort: Number(port),
-    consoleUrl: `https://${publicName ?? masterName ?? frontOf(plan).fqdn}:${port}/console`,
+    consoleUrl: `https://${host}:${port}/console`,
     router: routerOf(plan),
     registryUrl: `https://docker-registry-default.${subdomain}`,
     routeDomain: String(subdomain),
@@ -75,12 +80,7 @@ function passwords(plan: Plan): ReturnType<Distribution["access"]["passwords"]> 
 export const okd: Distribution = {
   title: "OKD",
   rules: {
-    leastSize: {
-      master: LEAST_SIZE,
-      lb: { ...LEAST_SIZE, cpus: 1, memoryMiB: 1024 },
-      infra: LEAST_SIZE,
-      worker: LEAST_SIZE,
-    },
+    leastSize: { master: LEAST_SIZE, lb: LEAST_BALANCER_SIZE, infra: LEAST_SIZE, worker: LEAST_SIZE },
     ranges,
     shapeProblem,
     problems,
@@ -91,13 +91,7 @@ export const okd: Distribution = {
     needsOfficialPulumi: true,
     filledGiB: 10,
     sourceAdvice: `A cluster that needs none of OKD's downloads is: ${LAB} up --stack sandbox`,
-    warnings: (plan, { uplink }) =>
-      uplink || plan.sources.rpms
-        ? []
-        : [
-            "The private hypervisor has no way out, so the nodes cannot reach CentOS's packages. " +
-              "Unless a prepared image has them, start the system's libvirtd, or name a local copy in sources.rpms.",
-          ],
+    warnings: (plan, { uplink }) => (uplink || plan.sources.rpms ? [] : [NO_UPLINK]),
   },
   image: {
     mirrors,
@@ -128,7 +122,7 @@ export const okd: Distribution = {
   },
   installer: {
     variables,
-    fixedSettings: fixedSettings,
+    fixedSettings,
     inventory,
     playbooks(plan) {
       const wait = readText(__dirname, "guest/wait-for-control-plane.sh");

@@ -33,9 +33,9 @@ const CA_OF_PROVIDER: Record<string, string> = {
   RequestHeaderIdentityProvider: "openshift_master_request_header_ca",
 };
 
-type Named = [key: string, path: string];
+type NamedFile = [key: string, path: string];
 
-function pathsIn(value: unknown, key: string, isPath: boolean): Named[] {
+function pathsIn(value: unknown, key: string, isPath: boolean): NamedFile[] {
   if (typeof value === "string") return isPath && value ? [[key, value]] : [];
   if (typeof value !== "object" || !value) return [];
   return Object.entries(value).flatMap(([name, child]) =>
@@ -50,7 +50,7 @@ function providersOf(plan: Plan): [key: string, provider: Record<string, unknown
   return list.map((provider, index) => [`${name}.${index}`, isMap(provider) ? provider : {}]);
 }
 
-function namedFiles(plan: Plan): Named[] {
+function namedFiles(plan: Plan): NamedFile[] {
   const given = plan.install.variables;
   const named = Object.entries(given).flatMap(([name, value]) => {
     if (PATHS.some((pattern) => pattern.test(name))) return pathsIn(value, name, true);
@@ -82,10 +82,8 @@ export function missingFiles(plan: Plan): Problem[] {
     .filter(([, path]) => !masterHas(plan, path))
     .map(([key, path]) => {
       if (path.startsWith(`${INSTALLER_FOLDER}/`)) {
-        return variableProblem(
-          key,
-          "names a file in your own copy of the installer. Name that folder in sources.installer.",
-        );
+        const advice = "Name that folder in sources.installer.";
+        return variableProblem(key, `names a file in your own copy of the installer. ${advice}`);
       }
       const inline = INLINE.exec(key)?.[1];
       const advice = inline

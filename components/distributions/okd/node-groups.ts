@@ -19,16 +19,16 @@ const DEFAULT_ROLES = {
 
 /** Labels by group. Undefined where the user's list is not one that the installer takes. */
 function groupsOf(plan: Plan): Map<string, string[]> | undefined {
-  const own = plan.install.variables.openshift_node_groups;
+  const given = plan.install.variables.openshift_node_groups;
   const groups = new Map<string, string[]>();
-  if (own === undefined) {
+  if (given === undefined) {
     for (const [name, roles] of Object.entries(DEFAULT_ROLES)) {
       for (const ending of ["", "-crio"]) groups.set(`node-config-${name}${ending}`, roles.map(roleLabel));
     }
     return groups;
   }
-  if (!Array.isArray(own)) return undefined;
-  for (const group of own) {
+  if (!Array.isArray(given)) return undefined;
+  for (const group of given) {
     if (!isMap(group) || typeof group.name !== "string" || !Array.isArray(group.labels)) return undefined;
     if (groups.has(group.name)) return undefined;
     groups.set(group.name, group.labels.map(String));
@@ -62,8 +62,8 @@ function memberProblem(plan: Plan, node: Node, groups: Map<string, string[]>): P
       `lacks the group ${nodeGroup(plan, node)}, which ${node.name} is in. Add it, or name one of yours in ${groupKey(node)}.`,
     );
   }
-  const { master, infra } = duties(plan, node);
-  const needed = [...(master ? ["master"] : []), ...(infra ? ["infra"] : [])].map(roleLabel);
+  const has = duties(plan, node);
+  const needed = (["master", "infra"] as const).filter((duty) => has[duty]).map(roleLabel);
   const missing = needed.find((label) => !labels.includes(label));
   if (missing) {
     return problem(
@@ -71,10 +71,10 @@ function memberProblem(plan: Plan, node: Node, groups: Map<string, string[]>): P
       `lacks the label ${missing} in ${nodeGroup(plan, node)}, which ${node.name} needs. Add it.`,
     );
   }
-  if (node.group && !master && labels.includes(roleLabel("master"))) {
+  if (node.group && !has.master && labels.includes(roleLabel("master"))) {
     return { key: groupKey(node), message: "names a group of masters. Choose another, or set role: master." };
   }
-  if (master && usesCrio(node)) {
+  if (has.master && usesCrio(node)) {
     return { key: groupKey(node), message: "names a group for CRI-O, but a master runs Docker. Leave out -crio." };
   }
   return undefined;
@@ -132,12 +132,8 @@ export function groupProblems(plan: Plan): Problem[] {
   if (shapeProblem(plan)) return [];
   const groups = groupsOf(plan);
   if (!groups) {
-    return [
-      variableProblem(
-        "openshift_node_groups",
-        "must be a list of groups, each with its own name and a list of labels.",
-      ),
-    ];
+    const message = "must be a list of groups, each with its own name and a list of labels.";
+    return [variableProblem("openshift_node_groups", message)];
   }
   const ofMembers = membersOf(plan).flatMap((node) => memberProblem(plan, node, groups) ?? []);
   const ofBalancers = plan.nodes

@@ -16,14 +16,10 @@ const JAVA = "java-1.8.0-openjdk-headless";
 
 /** Ansible runs on a master, and the installer expects what it uses there to be installed: see openshift-ansible.spec. */
 function forInstaller(plan: Plan): string[] {
-  const certificates = plan.install.variables.openshift_master_named_certificates;
-  const all = [
-    "ansible-2.9*",
-    "openssl",
-    ...(certificates ? ["pyOpenSSL"] : []),
-    ...(isOn(plan, METRICS, false) ? [JAVA, "python-passlib"] : []),
-    ...(isOn(plan, LOGGING, false) ? [JAVA, "patch"] : []),
-  ];
+  const all = ["ansible-2.9*", "openssl"];
+  if (plan.install.variables.openshift_master_named_certificates) all.push("pyOpenSSL");
+  if (isOn(plan, METRICS, false)) all.push(JAVA, "python-passlib");
+  if (isOn(plan, LOGGING, false)) all.push(JAVA, "patch");
   return [...new Set(all)];
 }
 
@@ -33,7 +29,7 @@ const INSTALLED_EARLY = words(`atomic bash-completion bind-utils ceph-common cif
   python-ipaddress PyYAML samba-client samba-common skopeo yum-utils`);
 
 /**
- * These are only kept. With Origin's installed, the installer would take the node for one of a cluster that exists.
+ * These are only downloaded. With Origin's installed, the installer would take the node for part of a cluster.
  * A few are not asked for, and stay because another list would give every prepared image a new key.
  */
 const KEPT = words(`origin origin-clients origin-docker-excluder origin-excluder origin-hyperkube origin-node bind
@@ -54,11 +50,8 @@ export function packagesScript(plan: Plan, { role }: Node): string {
 
 export function preparedImageScript(plan: Plan): string {
   const { rpms } = plan.sources;
-  // A mirror of the user's may lack some, and one that is a folder is on every node as it is.
-  const early = `yum_retrying install ${INSTALLED_EARLY.join(" ")}\n`;
-  return (
-    script(plan, forInstaller(plan)) +
-    early +
-    withVariables({ KEPT: rpms && !isUrl(rpms) ? [] : KEPT }, readText(__dirname, "guest/bake.sh"))
-  );
+  const install = `yum_retrying install ${INSTALLED_EARLY.join(" ")}\n`;
+  // An RPM repository that is a folder is copied to every node whole, so nothing of it needs downloading.
+  const download = withVariables({ KEPT: rpms && !isUrl(rpms) ? [] : KEPT }, readText(__dirname, "guest/bake.sh"));
+  return script(plan, forInstaller(plan)) + install + download;
 }

@@ -3,7 +3,8 @@ import type { Node } from "../../../common/node";
 import { masterOf, type Plan, withRole } from "../../config/plan";
 
 export function shapeProblem(plan: Plan): string | undefined {
-  const [masters, balancers] = [withRole(plan, "master").length, withRole(plan, "lb").length];
+  const masters = withRole(plan, "master").length;
+  const balancers = withRole(plan, "lb").length;
   if (masters !== 1 && masters !== 3) return `has ${masters} masters, but etcd needs a majority. Have one, or three.`;
   if (masters === 3 && balancers !== 1) {
     return "has three masters, which need exactly one load balancer, such as lb01: {role: lb, cpus: 1, memory: 1GiB}.";
@@ -15,17 +16,18 @@ export function shapeProblem(plan: Plan): string | undefined {
   return undefined;
 }
 
-/** Without infra nodes the masters do their work, and without workers that too. */
+/** The masters do the infra nodes' work in a lab that has none, and likewise the workers'. */
 export function duties(plan: Plan, { role }: Node): Record<"master" | "infra" | "compute", boolean> {
-  const standsIn = (wanted: Node["role"]): boolean =>
+  const actsAs = (wanted: Node["role"]): boolean =>
     role === wanted || (role === "master" && !withRole(plan, wanted).length);
-  return { master: role === "master", infra: standsIn("infra"), compute: standsIn("worker") };
+  return { master: role === "master", infra: actsAs("infra"), compute: actsAs("worker") };
 }
 
 export function nodeGroup(plan: Plan, node: Node): string {
   if (node.group) return node.group;
-  const own = Object.entries(duties(plan, node)).flatMap(([duty, has]) => (has ? duty : []));
-  return `node-config-${own.length === 3 ? "all-in-one" : own.join("-")}`;
+  const has = duties(plan, node);
+  const names = (["master", "infra", "compute"] as const).filter((duty) => has[duty]);
+  return `node-config-${names.length === 3 ? "all-in-one" : names.join("-")}`;
 }
 
 /** The installer starts a router on every infra node. The lab's names lead to the first. */

@@ -6,6 +6,7 @@ import { masterOf, type Plan } from "../../config/plan";
 import { INSTALLER_FOLDER, type Upload } from "../distribution";
 
 export const KEYS_FOLDER = "/opt/okd-lab/keys";
+const KEYS_IN_INSTALLER = "roles/openshift_repos/files/origin/gpg_keys";
 const RPMS_FOLDER = "/opt/okd-lab/rpms";
 
 /** The vault refuses some requests now and then. yum takes the next address when one fails. */
@@ -57,15 +58,14 @@ function installer({ sources }: Plan): Artefact {
 export function uploads(plan: Plan, node: Node): Upload[] {
   const { rpms } = plan.sources;
   const content = installer(plan);
-  return [
-    { name: "keys", content, part: "roles/openshift_repos/files/origin/gpg_keys", path: KEYS_FOLDER },
-    ...(node === masterOf(plan) ? [{ name: "installer", content, path: INSTALLER_FOLDER }] : []),
-    ...(rpms && !isUrl(rpms) ? [{ name: "rpms", content: fileFrom("RPM repository", rpms), path: RPMS_FOLDER }] : []),
-  ];
+  const all: Upload[] = [{ name: "keys", content, part: KEYS_IN_INSTALLER, path: KEYS_FOLDER }];
+  if (node === masterOf(plan)) all.push({ name: "installer", content, path: INSTALLER_FOLDER });
+  if (rpms && !isUrl(rpms)) all.push({ name: "rpms", content: fileFrom("RPM repository", rpms), path: RPMS_FOLDER });
+  return all;
 }
 
 export function mirrors({ sources: { rpms } }: Plan): string[] {
-  // Not Origin's repository, whose fallback has nothing else: no node can do without CentOS's own.
+  // CentOS's base repository is the one to ask: every node needs it, and Origin's fallback host does not have it.
   if (!rpms) return repositoryAddresses(PUBLIC_REPOSITORIES.base).map(indexOf);
   return isUrl(rpms) ? [`${rpms}/repodata/repomd.xml`] : [];
 }

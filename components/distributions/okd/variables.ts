@@ -67,25 +67,25 @@ export function variables(plan: Plan): Record<string, unknown> {
   };
 }
 
-/** Apart from the other variables, since skipping one check more is no reason to install again. */
+/** The checks to skip. They are not in `variables`, since skipping one more is no reason to install again. */
 export function disabledChecks(plan: Plan): string[] {
   // The installer takes a list, or one text with commas.
-  const users = String(plan.install.variables.openshift_disable_check ?? "").split(",");
+  const given = String(plan.install.variables.openshift_disable_check ?? "").split(",");
   const all = [
-    // It wants the router and the registry on nodes that never run them.
+    // This check demands the router and registry images on nodes that never run them.
     "docker_image_availability",
     "package_version",
-    // It wants packages that are never installed, which a trimmed mirror lacks. It also wants python-httplib2, which
+    // This check demands packages that are never installed, which a trimmed mirror lacks, and python-httplib2, which
     // EPEL has replaced, so that no prepared image has it. The lab's own check of the repositories covers the rest.
     "package_availability",
     ...(plan.allowUndersized ? ["memory_availability", "disk_availability"] : []),
-    ...users.map((check) => check.trim()).filter(Boolean),
+    ...given.map((check) => check.trim()).filter(Boolean),
   ];
   return [...new Set(all)];
 }
 
 /**
- * Apart from the other variables too, since they follow the workers and may come from the environment.
+ * These are not in `variables` either, since they follow the workers and may come from the environment.
  * The installer's own exemptions lack the workers' addresses and the routes.
  * https://github.com/openshift/openshift-ansible/issues/11365
  */
@@ -109,8 +109,11 @@ const RANGES = [
 ];
 
 export function ranges(plan: Plan): Record<string, string> {
-  const set = RANGES.map(({ use, name, unset }) => [use, [String(plan.install.variables[name])].find(isCidr) ?? unset]);
-  return { ...Object.fromEntries(set), Docker: "172.17.0.0/16" };
+  const entries = RANGES.map(({ use, name, unset }) => {
+    const given = String(plan.install.variables[name]);
+    return [use, isCidr(given) ? given : unset];
+  });
+  return { ...Object.fromEntries(entries), Docker: "172.17.0.0/16" };
 }
 
 /** After the first install the installer ignores a new range, and another plugin breaks the pod network. */
@@ -127,16 +130,12 @@ export function fixedSettings(plan: Plan): Record<string, string> {
 }
 
 export function rangeProblems(plan: Plan): Problem[] {
-  const given = plan.install.variables;
-  const set = RANGES.filter(({ name }) => name in given);
-  const malformed = set
-    .filter(({ name }) => !isCidr(String(given[name])))
-    .map(({ name, unset }) => variableProblem(name, `must be an IPv4 network, such as ${unset}.`));
-  const all = Object.entries(ranges(plan));
-  const overlapping = set.flatMap(({ use, name }) =>
-    all
-      .filter(([other, range]) => other !== use && overlap(range, ranges(plan)[use] ?? ""))
-      .map(([other, range]) => variableProblem(name, `overlaps the ${other} range ${range}. Choose another.`)),
-  );
-  return [...malformed, ...overlapping];
+  const all = ranges(plan);
+  return RANGES.filter(({ name }) => name in plan.install.variables).flatMap(({ use, name, unset }) => {
+    const given = String(plan.install.variables[name]);
+    if (!isCidr(given)) return [variableProblem(name, `must be an IPv4 network, such as ${unset}.`)];
+    return Object.entries(all)
+      .filter(([other, range]) => other !== use && overlap(range, given))
+      .map(([other, range]) => variableProblem(name, `overlaps the ${other} range ${range}. Choose another.`));
+  });
 }

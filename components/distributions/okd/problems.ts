@@ -8,9 +8,9 @@ import { groupProblems, groupWarnings } from "./node-groups";
 import { frontOf } from "./shape";
 import { DNSMASQ_FILE, rangeProblems } from "./variables";
 
-interface Refusal {
+interface VariableRule {
   names: RegExp;
-  /** Without it, every value is refused. */
+  /** Which values are a problem. Without it, every value is. */
   when?(value: unknown, plan: Plan, name: string): boolean;
   message: string;
 }
@@ -19,13 +19,13 @@ function isFilled(value: unknown): boolean {
   return typeof value === "object" ? Object.keys(value ?? {}).length > 0 : Boolean(value);
 }
 
-const removed = (names: RegExp, advice: string): Refusal => ({
+const removed = (names: RegExp, advice: string): VariableRule => ({
   names,
   message: `is refused by the 3.11 installer. ${advice}`,
 });
 
 /** Common in older inventories: see roles/lib_utils/action_plugins/sanity_checks.py. */
-const REMOVED: Refusal[] = [
+const REMOVED: VariableRule[] = [
   removed(/^openshift_(hostname|kubelet_name_override)$/, "Remove it: a node's name is its host name."),
   removed(/^openshift_node_labels$/, "Set labels in openshift_node_groups."),
   removed(/^openshift_node_kubelet_args$/, "Set edits in openshift_node_groups."),
@@ -47,7 +47,7 @@ function leadsToFront(name: string, plan: Plan): boolean {
   return Boolean(plan.network.bridge) || `.${name.replaceAll("-", ".")}.`.includes(`.${address}.`);
 }
 
-const LAB_OWNED: Refusal[] = [
+const LAB_OWNED: VariableRule[] = [
   {
     names: /^ansible_python_interpreter$/,
     when: (value) => !/^(auto\w*|(\/usr)?\/bin\/python(2(\.7)?)?)$/.test(String(value)),
@@ -111,7 +111,7 @@ const LAB_OWNED: Refusal[] = [
 ];
 
 /** The installer's first phase refuses these: see playbooks/init/validate_cert_params.yml. */
-const INCOMPLETE: Refusal[] = [
+const INCOMPLETE: VariableRule[] = [
   {
     names: /^openshift_master_named_certificates$/,
     when: (value, plan) =>
@@ -129,9 +129,11 @@ const lacksCompanion = (plan: Plan, name: string, companion: string): boolean =>
   !isFilled(plan.install.variables[name.replace(/kind$/, companion)]);
 
 const NFS_ADVICE = "Remove it, and use addons.nfs for volumes and addons.nfs.registry for the registry";
+const NO_NFS = "needs an nfs group, which the lab's inventory lacks.";
+const NO_GLUSTERFS = `needs a glusterfs group, which the lab's inventory lacks. ${NFS_ADVICE}.`;
 
-/** A device, an inventory group or a cloud that the lab does not have. */
-const LACKING: Refusal[] = [
+/** These need a device, an inventory group or a cloud that the lab does not have. */
+const LACKING: VariableRule[] = [
   {
     names: /^(container_runtime_(docker_storage_setup_device|extra_storage)|glusterfs_devices)$/,
     when: isFilled,
@@ -145,25 +147,21 @@ const LACKING: Refusal[] = [
   {
     names: /^openshift_\w+_storage_kind$/,
     when: (value, plan, name) => value === "nfs" && lacksCompanion(plan, name, "host"),
-    message: `needs an nfs group, which the lab's inventory lacks. ${NFS_ADVICE}, or name your server in its _storage_host.`,
+    message: `${NO_NFS} ${NFS_ADVICE}, or name your server in its _storage_host.`,
   },
-  { names: /^openshift_storage_nfs_/, message: `needs an nfs group, which the lab's inventory lacks. ${NFS_ADVICE}.` },
+  { names: /^openshift_storage_nfs_/, message: `${NO_NFS} ${NFS_ADVICE}.` },
   {
     names: /^openshift_management_install_management$/,
     when: (value, plan) =>
       isTrue(value) && (plan.install.variables.openshift_management_storage_class ?? "nfs") === "nfs",
-    message:
-      "needs an nfs group, which the lab's inventory lacks. Remove it, or set another openshift_management_storage_class.",
+    message: `${NO_NFS} Remove it, or set another openshift_management_storage_class.`,
   },
   {
     names: /^openshift_\w+_storage_kind$/,
     when: (value, plan, name) => value === "glusterfs" && lacksCompanion(plan, name, "glusterfs_ips"),
-    message: `needs a glusterfs group, which the lab's inventory lacks. ${NFS_ADVICE}.`,
+    message: NO_GLUSTERFS,
   },
-  {
-    names: /^openshift_storage_glusterfs_/,
-    message: `needs a glusterfs group, which the lab's inventory lacks. ${NFS_ADVICE}.`,
-  },
+  { names: /^openshift_storage_glusterfs_/, message: NO_GLUSTERFS },
   {
     names: /^openshift_\w+_storage_kind$/,
     when: (value) => value === "openstack" || value === "vsphere",
@@ -186,17 +184,18 @@ const LACKING: Refusal[] = [
   },
 ];
 
-function refused(plan: Plan): Problem[] {
-  const refusals = [...REMOVED, ...LAB_OWNED, ...INCOMPLETE, ...LACKING];
+const RULES = [...REMOVED, ...LAB_OWNED, ...INCOMPLETE, ...LACKING];
+
+function ruleProblems(plan: Plan): Problem[] {
   return Object.entries(plan.install.variables).flatMap(([name, value]) => {
-    const refusal = refusals.find((each) => each.names.test(name) && (each.when?.(value, plan, name) ?? true));
-    return refusal ? [{ ...variableProblem(name, refusal.message), anyValue: !refusal.when }] : [];
+    const rule = RULES.find((each) => each.names.test(name) && (each.when?.(value, plan, name) ?? true));
+    return rule ? [{ ...variableProblem(name, rule.message), anyValue: !rule.when }] : [];
   });
 }
 
 export function problems(plan: Plan): Problem[] {
   const all = [
-    ...refused(plan),
+    ...ruleProblems(plan),
     ...rangeProblems(plan),
     ...groupProblems(plan),
     ...providerProblems(plan),
