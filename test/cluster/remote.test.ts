@@ -46,7 +46,7 @@ scenario("a sandbox on two hypervisors, with its master behind SSH", function ()
     assert.deepEqual(running, ["okd-lab-sandbox-master01", "okd-lab-sandbox-node01"]);
   });
 
-  it("opens the tunnel again in lab env, for kubectl and plain pulumi", async () => {
+  it("opens the tunnel again in lab env, for kubectl and pulumi", async () => {
     const [, port, pid] = /:(2\d{4}) .*pid=(\d+)/.exec(await project.run("ss", "-Hltnp")) ?? [];
     process.kill(Number(pid), "SIGKILL");
     await project.enter();
