@@ -115,7 +115,7 @@ export async function startBench(timelines?: string) {
       // The system's pods are still starting when up ends.
       await project.lab("start");
       const unchangedUp = (await timed(project, lab("up", "--yes"))).total;
-      const unchangedPulumi = (await timed(project, ["pulumi", "up", "--yes", "--skip-preview"])).total;
+      const unchangedPulumi = (await timed(project, ["pulumi", "up", "--yes"])).total;
       await project.lab("snapshot", "save");
       const restore = (await timed(project, lab("snapshot", "restore", "--yes"))).total;
       return {

@@ -60,8 +60,7 @@ scenario("living with a sandbox, with nothing standing in", function () {
     assert.match(said, /Stopping node01, node02[^]*Stopping master01/);
     assert.doesNotMatch(said, /warning/);
     assert.match(await project.lab("status"), /Next: scripts\/lab start/);
-    // It fails, since the API is off.
-    await project.attempt("pulumi", ["refresh", "--yes", "--skip-preview"]);
+    await project.run("pulumi", "refresh", "--yes", "--skip-preview");
     assert.deepEqual(await urns(), before);
   });
 
@@ -89,7 +88,9 @@ scenario("living with a sandbox, with nothing standing in", function () {
   it("removes node03 when it is dead", async () => {
     await project.virsh("destroy", vm("node03"));
     project.configure({ nodes: NODES });
-    assert.doesNotMatch(await lab("up", "--yes"), /Starting node03/);
+    const said = await lab("up", "--yes");
+    assert.match(said, /lab-node03-power delet/);
+    assert.doesNotMatch(said, /Waiting for node03 to boot/);
     assert.doesNotMatch(
       [await kubectl("get", "nodes"), await hostsOn("node01"), await project.leftovers()].join(),
       /node03/,

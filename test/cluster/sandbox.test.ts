@@ -65,7 +65,9 @@ scenario("the sandbox stack, with nothing standing in", function () {
   });
 
   it("changes nothing at a second up", async () => {
-    assert.match(await project.lab("up", "--yes"), /Resources:\n +\d+ unchanged\n[^]*Kubernetes is up/);
+    const said = await project.lab("up", "--yes");
+    assert.match(said, /Previewing update[^]*Updating [^]*Resources:\n +\d+ unchanged\n/);
+    assert.match(said, /Kubernetes is up/);
   });
 
   const nodes = { master01: { role: "master", cpus: 2, memory: "3GiB" }, node01: {}, node02: {} };
@@ -102,8 +104,7 @@ scenario("the sandbox stack, with nothing standing in", function () {
     await project.virsh("destroy", "okd-lab-sandbox-master01");
     await project.virsh("destroy", "okd-lab-sandbox-node01");
     await project.virsh("undefine", "okd-lab-sandbox-node01");
-    // It may fail, since the API is gone.
-    await project.attempt("pulumi", ["refresh", "--yes", "--skip-preview"]);
+    await project.run("pulumi", "refresh", "--yes", "--skip-preview");
     await project.run("pulumi", "destroy", "--yes");
     assert.deepEqual(await project.leftovers(), []);
   });

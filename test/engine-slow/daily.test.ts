@@ -89,13 +89,15 @@ scenario("daily use on a real libvirtd", () => {
       await project.lab("stop", "--force");
       project.configure({ machine: { cpus: 2, memory: "512MiB", disk: "3GiB" } });
       await project.up();
+      await project.lab("stop", "--force");
       // Without its disk the master cannot be reverted, and the state must then still have the new size.
       const [path] = texts(await project.virsh("dumpxml", MASTER), "domain/devices/disk/source/$file");
       const disk = join(project.root, "home/hypervisor", path);
       renameSync(disk, `${disk}.away`);
       assert.match(await refuses("snapshot", "restore", "one", "--yes"), /restored only in part/);
       renameSync(`${disk}.away`, disk);
-      assert.deepEqual(await project.changes(), []);
+      const besidesPower = (await project.changes()).filter((line) => !line.startsWith("update Power "));
+      assert.deepEqual(besidesPower, []);
       await project.lab("start");
       await project.lab("snapshot", "restore", "one", "--yes");
       assert.deepEqual(await running(), [MASTER, WORKER]);

@@ -37,7 +37,12 @@ scenario("a lab that was built with a proxy from the environment", () => {
     assert.ok(changes.includes("create Script lab-node01-proxy"));
     assert.deepEqual(
       changes.filter((line) => !line.includes("node01")),
-      ["update Command lab-master01-hosts", "update Network lab-network", "update Preflight lab-preflight"],
+      [
+        "update Command lab-master01-hosts",
+        "update Health lab-health",
+        "update Network lab-network",
+        "update Preflight lab-preflight",
+      ],
     );
   });
 });

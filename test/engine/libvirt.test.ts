@@ -61,25 +61,32 @@ scenario("the dev stack's machines on a real libvirtd", () => {
     assert.equal(await resolve("node03.okd.test"), "ENOTFOUND");
   });
 
-  it("sees no drift in a domain that is only switched off", async () => {
+  it("starts a domain that is switched off, and changes nothing else", async () => {
     await project.virsh("destroy", DOMAINS[2]);
-    await project.up("--refresh", "--expect-no-changes");
+    assert.deepEqual(await project.changes("--refresh"), ["update Power lab-node02-power"]);
+    assert.equal((await project.virsh("domstate", DOMAINS[2])).trim(), "shut off");
+    await project.up();
+    assert.equal((await project.virsh("domstate", DOMAINS[2])).trim(), "running");
   });
 
-  it("resizes a domain that is off, and leaves it off", async () => {
+  it("resizes a domain that is off, and starts it", async () => {
+    // A blank guest does not shut down by itself.
+    await project.virsh("destroy", DOMAINS[2]);
     project.configure({ nodes: { ...NODES, node02: { cpus: 3, memory: "9GiB", disk: "61GiB" } } });
     assert.deepEqual(await project.changes(), [
       "update Domain lab-node02",
+      "update Power lab-node02-power",
       "update Preflight lab-preflight",
       "update Volume lab-node02-disk",
     ]);
     await project.up();
     assert.deepEqual(await size(DOMAINS[2]), [3, 9]);
     assert.match(await project.virsh("vol-info", await disk(DOMAINS[2])), /61\.00 GiB/);
-    assert.equal((await project.virsh("domstate", DOMAINS[2])).trim(), "shut off");
+    assert.equal((await project.virsh("domstate", DOMAINS[2])).trim(), "running");
   });
 
   it("repairs a size that was changed by hand", async () => {
+    await project.virsh("destroy", DOMAINS[2]);
     await project.virsh("setvcpus", DOMAINS[2], "1", "--config");
     await project.up("--refresh");
     assert.doesNotMatch(await dump(DOMAINS[2]), /current=/);

@@ -13,10 +13,10 @@ scenario("with no hypervisor and no network", () => {
     const { steps } = JSON.parse(await project.lab("preview", "--json", "--yes"));
     const names = steps.map(({ urn }: { urn: string }) => urn.split("::")[3]);
     const ofNodes = ["master01", "node01", "node02"].flatMap((node) =>
-      ["", "-disk", "-seed", "-hosts", "-prepare", "-preload"].map((step) => node + step),
+      ["", "-disk", "-seed", "-power", "-hosts", "-prepare", "-preload"].map((step) => node + step),
     );
     const rest =
-      "network pool image prerequisites install node01-membership node02-membership admin cluster-admin login";
+      "network pool image prerequisites install node01-membership node02-membership admin cluster-admin login health";
     for (const step of [...ofNodes, ...rest.split(" ")]) assert.ok(names.includes(`lab-${step}`), step);
     assert.equal(readFileSync(project.stackFile, "utf8"), before);
     assert.ok(!existsSync(join(project.root, "home/hypervisor")));

@@ -11,6 +11,9 @@ const MAY_RUN_AGAIN = officialPulumi
   ? /^update (Preflight|Upload|Command|Login) /
   : /^update (Preflight|Upload|Command) /;
 
+/** That release has no Power and no Health, and has made the admin's binding through the Kubernetes provider. */
+const NEW_SINCE = /^create (Power|Health) | AdminBinding lab-cluster-admin$/;
+
 describe(`the recorded state of a lab that ${RELEASE} has built`, () => {
   it("keeps every VM, disk and playbook in a preview with today's code", async () => {
     const project = new Project("sandbox");
@@ -24,7 +27,7 @@ describe(`the recorded state of a lab that ${RELEASE} has built`, () => {
       assert.ok(lines.includes(`same ${kept}`), lines.join("\n"));
     }
     assert.deepEqual(
-      lines.filter((line) => !line.startsWith("same ") && !MAY_RUN_AGAIN.test(line)),
+      lines.filter((line) => !line.startsWith("same ") && !MAY_RUN_AGAIN.test(line) && !NEW_SINCE.test(line)),
       [],
     );
   });

@@ -8,7 +8,7 @@ import { scenario } from "../support/scenario";
 
 const { assertDestroyLeavesNothing, disturb, KILLS } = faults;
 const SEED = Number(process.env.SEED ?? 311);
-const LONG = /^(master01|node0\d|.*-prepare|.*-preload|prerequisites|install)$/;
+const LONG = /^(.*-power|.*-prepare|.*-preload|prerequisites|install)$/;
 
 scenario(`the sandbox stack under faults, with the seed ${SEED}`, function () {
   this.timeout(60 * 60_000);
@@ -47,7 +47,7 @@ scenario(`the sandbox stack under faults, with the seed ${SEED}`, function () {
 
   /** Each strikes once, at the first start of a step that fits, and ahead of any kill. */
   const others: [name: string, step: RegExp, seconds: number, faults.Fault][] = [
-    ["libvirtd killed", /^(master01|node0\d)$/, 5, () => faults.killLibvirtd(project)],
+    ["libvirtd killed", /-power$/, 5, () => faults.killLibvirtd(project)],
     ["SSH dropped", /-prepare$/, 2, thenKill(faults.killing(/^ssh /), 3)],
     ["A worker's reboot", /^prerequisites$/, 1, thenKill(toDomain("reboot", "node01"))],
     ["A full disk", /^install$/, 5, fillDisk],

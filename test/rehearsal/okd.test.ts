@@ -56,7 +56,7 @@ scenario("the OKD pipeline on one VM, with stand-ins for CentOS and the installe
 
   it("finishes the lab with plain pulumi up once the router runs", async () => {
     await setRouter("running");
-    assert.deepEqual(await project.changes(), ["update CoreServices lab-core-services"]);
+    assert.deepEqual(await project.changes(), ["update Health lab-health"]);
     output += await project.watch(...up);
     outputs = await project.outputs();
     assert.match(output, /OKD is up\. admin has logged in as a cluster-admin/);
@@ -128,10 +128,10 @@ scenario("the OKD pipeline on one VM, with stand-ins for CentOS and the installe
     assert.equal(await project.run("oc", "get", "a b", "$(id)"), "get\na b\n$(id)");
   });
 
-  it("ends start when all four answer, and has a refresh notice a router that has died", async () => {
+  it("ends start when all four answer, and has a preview notice a router that has died", async () => {
     assert.match(await project.lab("start"), /The cluster is healthy/);
     await setRouter("unpullable");
-    assert.deepEqual(await project.changes("--refresh"), ["update CoreServices lab-core-services"]);
+    assert.deepEqual(await project.changes(), ["update Health lab-health"]);
     await setRouter("running");
   });
 
@@ -155,13 +155,12 @@ scenario("the OKD pipeline on one VM, with stand-ins for CentOS and the installe
       .filter((request) => !isOurs(request) && request.method === "POST")
       .map((request) => ({ ...request, url: request.url.split("?")[0] }));
     const judged = [...all.filter(isOurs), ...objects];
-    for (const part of ["/oauth/", "/nodes", "/deploymentconfigs/", "/events", "/console/"]) {
+    for (const part of ["/oauth/", "/nodes", "/deploymentconfigs/", "/events", "/console/", "/clusterrolebindings"]) {
       assert.ok(
         judged.some(({ url }) => url.includes(part)),
         part,
       );
     }
-    assert.ok(objects.some(({ url }) => url.endsWith("/clusterrolebindings")));
     assert.deepEqual(faultsIn(judged), []);
   });
 

@@ -4,11 +4,7 @@ import type { Project } from "./project";
 
 /** Holds `lab diff HEAD` against a real preview of a built lab. Both must have this many steps, or this refusal. */
 export async function assertDiffAgrees(project: Project, expected: number | RegExp) {
-  // It needs no guest, and emulated ones take most of the processor.
-  const domains = (await project.virsh("list", "--name")).trim().split("\n");
-  for (const domain of domains) await project.virsh("suspend", domain);
   const { changes, refusals } = JSON.parse(await project.lab("diff", "HEAD", "--json"));
-  for (const domain of domains) await project.virsh("resume", domain);
   if (expected instanceof RegExp) {
     assert.match(refusals.join("\n"), expected);
     assert.match(await project.fails("pulumi", "preview"), expected);
