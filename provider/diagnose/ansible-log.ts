@@ -1,11 +1,12 @@
 import type { Phase } from "../../common/playbook";
 import { redact } from "../../common/redact";
+import { labelled } from ".";
 
-export interface Failure {
+interface HostFailure {
   host: string;
   task: string;
   phase: string | undefined;
-  /** Without secrets, which could no longer be found in it once it is shortened. */
+  /** Secrets are taken out at once, since a shortened message may hold only a part of one. */
   message: string;
 }
 
@@ -33,16 +34,16 @@ export class AnsibleLog {
   remaining: string[] = [];
   /** The attempt's exit status, once it has ended. */
   status?: number;
-  /** When it began, by the master's clock. */
+  /** When the attempt began, by the master's clock. */
   started?: string;
   phase?: string;
   task = "";
   /** Phases that `INSTALLER STATUS` lists as in progress. */
   unfinished: string[] = [];
-  /** The last lines, for a failure that is no task's. */
+  /** The last lines, for a failure outside any task. */
   tail: string[] = [];
   private lines: string[] = [];
-  private lastFailures = new Map<string, Failure>();
+  private lastFailures = new Map<string, HostFailure>();
   private failedHosts: string[] = [];
 
   constructor(private readonly phases: Phase[]) {}
@@ -63,7 +64,7 @@ export class AnsibleLog {
   }
 
   /** What stopped each host that the recap counts as failed. Ignored and rescued errors are left out that way. */
-  failures(): Failure[] {
+  failures(): HostFailure[] {
     return this.failedHosts.flatMap((host) => this.lastFailures.get(host) ?? []);
   }
 
@@ -105,13 +106,10 @@ function lastLines(message: string): string {
 
 /** What failed, where and why, in a few lines. */
 export function describeFailure(log: AnsibleLog): string {
-  const indent = (text: string): string => text.replaceAll("\n", "\n           ");
   const failures = log.failures();
   if (failures.length) {
     return failures
-      .map(
-        ({ task, host, message }) => `  Task:    ${task}\n  Host:    ${host}\n  Message: ${indent(lastLines(message))}`,
-      )
+      .map(({ task, host, message }) => labelled({ Task: task, Host: host, Message: lastLines(message) }))
       .join("\n\n");
   }
   const ending = log.status === undefined ? "was cut off, perhaps by a restart" : `ended with status ${log.status}`;

@@ -1,41 +1,46 @@
 /** Looks for the rules' signs in lines, and keeps a few lines of proof for each cause. */
 import { redact } from "../../common/redact";
 import { CAUSE_IDS, type CauseId, CAUSES } from "./causes";
-import { FAILED_TASK, type Sign } from "./causes/rule";
+import { FAILED_TASK, type Rule, type Sign } from "./causes/rule";
 
 /** Characters on each side of a phrase that its patterns see. */
-const REACH = 400;
+const NEARBY_CHARACTERS = 400;
 const PROOF_LINES = 3;
 /** Enough for the names of 250 nodes, wanted and found. */
 const MOST_FINDINGS = 1000;
 
-interface Entry {
+/** One sign of a rule, without its phrases. */
+interface Matcher {
   cause: CauseId;
   kind: "sign" | "proof" | "hint" | "cure" | "wanted" | "found";
   around: RegExp[];
 }
 
-export interface Finding extends Pick<Entry, "cause" | "kind"> {
+/** A sign of a cause that a log has shown. */
+export interface Finding extends Pick<Matcher, "cause" | "kind"> {
   /** The name or address, for one half of a mismatch. */
   value: string;
   lines: string[];
   /** The number of the last task in which it showed. */
-  at: number;
+  taskNumber: number;
 }
 
-const entries = CAUSE_IDS.flatMap((cause) => {
+const MATCHERS = CAUSE_IDS.flatMap((cause) => {
   const { signs: sign, proofs: proof, hints: hint, cures: cure, mismatch } = CAUSES[cause];
   const kinds = { sign, proof, hint, cure, wanted: mismatch?.wanted, found: mismatch?.found };
-  return (Object.entries(kinds) as [Entry["kind"], Sign[] | undefined][]).flatMap(([kind, signs = []]) =>
+  return (Object.entries(kinds) as [Matcher["kind"], Sign[] | undefined][]).flatMap(([kind, signs = []]) =>
     signs.flatMap(([phrases, ...around]) =>
-      phrases.split("|").map((phrase): [string, Entry] => [phrase, { cause, kind, around }]),
+      phrases.split("|").map((phrase): [string, Matcher] => [phrase, { cause, kind, around }]),
     ),
   );
 });
 
 /** A match also stands for each shorter phrase that starts at the same place. */
 const BY_PHRASE = new Map(
-  entries.map(([phrase]) => [phrase, entries.filter(([other]) => phrase.startsWith(other)).map(([, entry]) => entry)]),
+  MATCHERS.map(([phrase]) => [
+    phrase,
+    MATCHERS.filter(([other]) => phrase.startsWith(other)).map(([, entry]) => entry),
+  ]),
 );
 
 /** One pattern in the shape of a trie, longest match first: its speed hardly depends on the number of phrases. */
@@ -71,15 +76,15 @@ function quote(before: string, from: string): string {
 export class Findings {
   private readonly byKey = new Map<string, Finding>();
 
-  /** `excused` says whether a line, in which a sign has shown, does not count. */
-  scan(line: string, at: number, excused?: (text: string) => boolean): this {
+  /** `isNoEvidence` picks the lines that do not count although they hold a sign. */
+  scan(line: string, taskNumber: number, isNoEvidence?: (text: string) => boolean): this {
     // Ansible's results hold whole logs as JSON strings, sometimes escaped twice.
     const parts = line.includes("\\") ? line.replace(/\\{1,7}(["'])/g, "$1").split(/\\{1,4}[nr]/) : [line];
     for (const text of parts) {
       const lower = text.toLowerCase();
       PHRASES.lastIndex = 0;
       for (let hit; (hit = PHRASES.exec(lower)); PHRASES.lastIndex = hit.index + 1) {
-        const [start, end] = [Math.max(0, hit.index - REACH), hit.index + REACH];
+        const [start, end] = [Math.max(0, hit.index - NEARBY_CHARACTERS), hit.index + NEARBY_CHARACTERS];
         const stretch = lower.slice(start, end).trim();
         for (const { cause, kind, around } of BY_PHRASE.get(hit[0]) ?? []) {
           if (!around.every((pattern) => pattern.test(stretch))) continue;
@@ -89,10 +94,10 @@ export class Findings {
           }
           const value = kind === "wanted" || kind === "found" ? (around.at(-1)?.exec(stretch)?.[1] ?? "") : "";
           const known = this.byKey.get(cause + kind + value);
-          if (known?.at === at && known.lines.length >= (value ? 1 : PROOF_LINES)) continue;
-          if (HARMLESS.test(stretch) || excused?.(text.slice(start, end))) continue;
+          if (known?.taskNumber === taskNumber && known.lines.length >= (value ? 1 : PROOF_LINES)) continue;
+          if (HARMLESS.test(stretch) || isNoEvidence?.(text.slice(start, end))) continue;
           const proof = quote(text.slice(start, hit.index), text.slice(hit.index, end));
-          this.add([{ cause, kind, value: value && structuredClone(value), at, lines: [proof] }]);
+          this.add([{ cause, kind, value: value && structuredClone(value), taskNumber, lines: [proof] }]);
         }
       }
     }
@@ -105,15 +110,18 @@ export class Findings {
       const known = this.byKey.get(key);
       if (!known && finding.value && this.byKey.size >= MOST_FINDINGS) continue;
       // Repeats count too, so that a message that fills a log is soon skipped.
-      const lines = [...(known?.at === finding.at ? known.lines : []), ...finding.lines].slice(0, PROOF_LINES);
+      const lines = [...(known?.taskNumber === finding.taskNumber ? known.lines : []), ...finding.lines].slice(
+        0,
+        PROOF_LINES,
+      );
       this.byKey.set(key, { ...finding, lines });
     }
     return this;
   }
 
-  /** Those that showed in this task or later. */
-  since(at = -Infinity): Finding[] {
-    return [...this.byKey.values()].filter((finding) => finding.at >= at);
+  /** The findings from the task of this number and later ones. */
+  since(taskNumber = -Infinity): Finding[] {
+    return [...this.byKey.values()].filter((finding) => finding.taskNumber >= taskNumber);
   }
 }
 
@@ -127,25 +135,25 @@ function distinct(lines: string[]): string[] {
   return kept.slice(0, PROOF_LINES);
 }
 
+/** The line that wants one name or address, and the lines that have found others. */
+function mismatchLines({ mismatch }: Rule, findings: Finding[]): string[] {
+  const found = findings.filter(({ kind }) => kind === "found");
+  const values = found.map(({ value }) => value);
+  const wanted = findings.find(({ kind, value }) => kind === "wanted" && mismatch?.differs(value, values));
+  if (!wanted) return [];
+  const others = found.filter(({ value }) => mismatch?.differs(wanted.value, [value]));
+  return [wanted, ...others].flatMap(({ lines }) => lines.slice(0, 1));
+}
+
 /** The lines that show each cause, deepest cause first. */
 export function causesIn(findings: Finding[]): Map<CauseId, string[]> {
-  const shown = CAUSE_IDS.map((cause): [CauseId, string[]] => {
-    const of = (...kinds: Finding["kind"][]): Finding[] =>
-      findings.filter((finding) => finding.cause === cause && kinds.includes(finding.kind));
-    const differs = (wanted: Finding, found: Finding[]): boolean | undefined =>
-      CAUSES[cause].mismatch?.differs(
-        wanted.value,
-        found.map(({ value }) => value),
-      );
-    const found = of("found");
-    const wanted = of("wanted").find((each) => differs(each, found));
-    const pair = wanted ? [wanted, ...found.filter((each) => differs(wanted, [each]))] : [];
-    const lines = [
-      ...of("proof", "sign", "hint").flatMap(({ lines }) => lines),
-      ...pair.flatMap(({ lines }) => lines[0] ?? []),
-    ];
+  const shown = new Map<CauseId, string[]>();
+  for (const cause of CAUSE_IDS) {
+    const own = findings.filter((finding) => finding.cause === cause);
+    const direct = own.filter(({ kind }) => kind === "proof" || kind === "sign" || kind === "hint");
+    const lines = [...direct.flatMap(({ lines }) => lines), ...mismatchLines(CAUSES[cause], own)];
     const telling = lines.filter((line) => !SAYS_LITTLE.test(line));
-    return [cause, distinct(telling.length ? telling : lines)];
-  });
-  return new Map(shown.filter(([, lines]) => lines.length));
+    if (lines.length) shown.set(cause, distinct(telling.length ? telling : lines));
+  }
+  return shown;
 }

@@ -1,11 +1,11 @@
 /** From logs and node evidence to the cause of a failure. docs/internals/diagnosis.md says how it is chosen. */
 import { labCommand } from "../../common/command";
+import type { FailedTask } from "./ansible-run";
 import { type CauseId, CAUSES, rulesFor } from "./causes";
 import type { CommandWriter, Rule } from "./causes/rule";
 import { causesIn, type Finding } from "./findings";
 import { Lines } from "./lines";
 import { REPORTING_TASK } from "./markers";
-import type { Failure } from "./run";
 import { Transcript } from "./transcript";
 
 export interface Diagnosis {
@@ -24,27 +24,29 @@ const UNKNOWN_MEANING = "These logs show no failure with a known cause.";
 
 /** The cause, and the lines that show it and then the symptoms that it explains. */
 function choose(
-  failure: Failure | undefined,
-  loose: Finding[],
+  failure: FailedTask | undefined,
+  outside: Finding[],
   counts: (rule: Rule) => boolean,
 ): [Diagnosis["cause"], string[]] {
-  const own = failure?.own.since() ?? [];
-  const lead = failure?.lead.since() ?? [];
-  const shown = causesIn([...own, ...lead, ...loose]);
+  const inResult = failure?.inResult.since() ?? [];
+  const context = failure?.context.since() ?? [];
+  const shown = causesIn([...inResult, ...context, ...outside]);
   const named = (findings: Finding[]): CauseId[] => [
     ...causesIn(findings.filter(({ kind }) => kind !== "hint")).keys(),
   ];
   const reported = failure && REPORTING_TASK.test(failure.task);
-  let cause = named(own)[0] ?? named([...own, ...(reported ? lead : []), ...loose]).find((id) => counts(CAUSES[id]));
+  let cause =
+    named(inResult)[0] ??
+    named([...inResult, ...(reported ? context : []), ...outside]).find((id) => counts(CAUSES[id]));
   if (!cause) return ["unknown", []];
 
-  const evidence = shown.get(cause) ?? [];
+  let evidence = shown.get(cause) ?? [];
   for (;;) {
     const causedBy: CauseId[] = CAUSES[cause].causedBy ?? [];
     const deeper = [...shown].find(([id]) => causedBy.includes(id));
     if (!deeper) return [cause, [...new Set(evidence)].slice(0, 5)];
     cause = deeper[0];
-    evidence.splice(0, evidence.length, ...deeper[1], ...evidence.slice(0, 1));
+    evidence = [...deeper[1], ...evidence.slice(0, 1)];
   }
 }
 
@@ -56,7 +58,9 @@ export class Diagnoser {
 
   constructor(private readonly lab: CommandWriter = labCommand) {}
 
-  write(text: string): this {
+  write(piece: string): this {
+    // Zero bytes are no text. A crash leaves them in a log, and UTF-16 without its mark has one beside each letter.
+    const text = piece.replaceAll("\0", "");
     this.mentions.kubeadm ||= /kubeadm|kubespray|journal of kubelet/.test(text);
     this.mentions.okd ||= /openshift|origin-node/.test(text);
     if (!this.lines) {
@@ -94,30 +98,30 @@ export class Diagnoser {
 
   diagnosis(): Diagnosis {
     const { logs } = this.endLog();
-    const refusal = logs.find((log) => log.refusal)?.refusal;
-    if (refusal) return this.answer(refusal.cause, [refusal.line]);
+    const failedCheck = logs.find((log) => log.failedCheck)?.failedCheck;
+    if (failedCheck) return this.answer(failedCheck.cause, [failedCheck.line]);
 
     const phase = logs.find(({ run }) => run.phase)?.run.phase;
     const failed = logs.filter((log) => !log.succeeded && log.run.failure());
     if (!failed.length && logs.some((log) => log.succeeded)) return this.answer("unknown");
-    const loose = logs.flatMap((log) => log.nearby());
+    const outside = logs.flatMap((log) => log.outsideFindings());
     const succeeded = logs.some(({ run }) => run.ended && !run.recapFailed);
     const answers = failed.map(({ run }) => {
       const failure = run.failure();
-      return this.answer(...choose(failure, loose, ({ passing }) => !passing), failure?.host, run.phase ?? phase);
+      return this.answer(...choose(failure, outside, ({ passing }) => !passing), failure?.host, run.phase ?? phase);
     });
-    // Of several failed runs, one that is understood; the order of the files decides nothing.
+    // Of several failed runs, one with a known cause is preferred. The order of the files decides nothing.
     const rank = ({ cause, retry, host }: Diagnosis): string => `${cause === "unknown"} ${retry} ${cause} ${host}`;
     answers.sort((a, b) => rank(a).localeCompare(rank(b)));
     // An installer that was cut off leaves nodes half-way, and that must not forbid another attempt.
-    const halfWay = logs.some(({ run, ours }) => ours || run.at);
+    const halfWay = logs.some(({ run, isLabLog }) => isLabLog || run.taskNumber);
     const counts = ({ passing, retry }: Rule): boolean => !passing || (!succeeded && (retry || !halfWay));
-    return answers[0] ?? this.answer(...choose(undefined, loose, counts), undefined, phase);
+    return answers[0] ?? this.answer(...choose(undefined, outside, counts), undefined, phase);
   }
 
   /** A permanent cause that the logs prove, even if nothing has failed yet. */
   proven(): Diagnosis | undefined {
-    const proofs = this.endLog().logs.flatMap((log) => log.nearby().filter(({ kind }) => kind === "proof"));
+    const proofs = this.endLog().logs.flatMap((log) => log.outsideFindings().filter(({ kind }) => kind === "proof"));
     const [first] = causesIn(proofs);
     return first && this.answer(...first);
   }
@@ -149,6 +153,7 @@ export function describeDiagnosis({ cause, phase, host, evidence, remedy }: Diag
 /** Sets each text beside its label, and leaves out the empty ones. */
 export function labelled(rows: Record<string, string | null>): string {
   return Object.entries(rows)
-    .flatMap(([label, text]) => (text ? `  ${`${label}:`.padEnd(9)}${text.replaceAll("\n", "\n           ")}` : []))
+    .filter(([, text]) => text)
+    .map(([label, text]) => `  ${`${label}:`.padEnd(9)}${text?.replaceAll("\n", "\n           ")}`)
     .join("\n");
 }

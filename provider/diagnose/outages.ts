@@ -7,7 +7,7 @@ import type { WorkloadState } from "../kube/workloads";
 import { diagnose, labelled } from ".";
 import { rulesFor } from "./causes";
 
-export interface Explanation {
+interface Explanation {
   cause: string;
   remedy: string;
   /** Whether waiting is of no use. */
@@ -23,23 +23,26 @@ function clientFor({ workload: { kind, namespace, name } }: CoreService): [oc: s
   return [`oc -n ${namespace}`, `${kind === "Deployment" ? "deployment" : "dc"}/${name}`];
 }
 
-function ofWorkload(service: CoreService, { wanted, failedRollout, pods }: WorkloadState): Explanation | undefined {
+function explainWorkload(
+  service: CoreService,
+  { wanted, failedRollout, pods }: WorkloadState,
+): Explanation | undefined {
   const [oc, object] = clientFor(service);
-  const own = pods.filter(({ isDeployer }) => !isDeployer);
+  const servers = pods.filter(({ isDeployer }) => !isDeployer);
   if (!wanted)
     return { cause: "It is scaled to no pods.", remedy: `Run: ${oc} scale ${object} --replicas=1`, final: true };
-  if (own.some(({ ready }) => ready)) return undefined;
-  const nothingRuns = !own.length && pods.every(({ crashed }) => crashed);
+  if (servers.some(({ ready }) => ready)) return undefined;
+  const nothingRuns = !servers.length && pods.every(({ crashed }) => crashed);
   if (failedRollout && nothingRuns && service.workload.kind === "DeploymentConfig") {
     const remedy = `Read why with: ${oc} logs ${object}\nThen roll it out again: ${oc} rollout latest ${object}`;
     return { cause: "Its rollout has failed, and OKD does not try again.", remedy, final: true, askEvidence: true };
   }
-  const starting = own.length ? own : pods;
+  const starting = servers.length ? servers : pods;
   if (starting.length && starting.every(({ lacksImage }) => lacksImage)) {
     const remedy = `Add that image to \`extraImages\`, or correct its name. See: ${oc} describe pod ${starting[0]?.name}`;
     return { cause: "Its node cannot get the image.", remedy, final: true, askEvidence: true };
   }
-  const crashed = own.find((pod) => pod.crashed);
+  const crashed = servers.find((pod) => pod.crashed);
   if (crashed) {
     const remedy = `Read why with: ${oc} logs ${crashed.name}`;
     return { cause: "Its program ends with an error.", remedy, final: false, askEvidence: true };
@@ -49,7 +52,7 @@ function ofWorkload(service: CoreService, { wanted, failedRollout, pods }: Workl
 }
 
 /** For a service that has a ready pod, and so is not at fault itself. */
-function ofTheWay(service: CoreService, all: Outage[]): Explanation {
+function explainNetwork(service: CoreService, all: Outage[]): Explanation {
   const { probe } = service;
   const routerIsDown = all.some((other) => other.service.name === "router");
   if (probe && "routePath" in probe.target && routerIsDown)
@@ -74,7 +77,7 @@ export function explain({ service, state }: Outage, all: Outage[]): Explanation 
     return { cause: `The ${kind} ${namespace}/${name} does not exist.`, remedy: reinstall, final: true };
   if (state === "no-route")
     return { cause: `The Route ${namespace}/${name} does not exist.`, remedy: reinstall, final: true };
-  return ofWorkload(service, state) ?? ofTheWay(service, all);
+  return explainWorkload(service, state) ?? explainNetwork(service, all);
 }
 
 /** The workload and its pods, a sentence each. */
@@ -86,11 +89,6 @@ export function stateLines({ service: { workload }, state }: Outage): string[] {
     ...(state.failedRollout ? [`Its rollout says: ${state.failedRollout}`] : []),
     ...state.pods.map(({ description }) => `${description}.`),
   ];
-}
-
-/** One sentence: which service, and what came of asking it. */
-export function headline({ service, symptom }: Outage): string {
-  return `The ${service.name} does not answer: ${symptom}.`;
 }
 
 /** The whole diagnosis. `evidence` are warnings and log lines, in which the rules may find a deeper cause. */
@@ -106,5 +104,5 @@ export function describeOutage(outage: Outage, all: Outage[], evidence: string[]
     Cause: rule ? `${deeper}. ${rule.meaning} ${cause}` : cause,
     Remedy: rule ? `${rule.remedy}\n${remedy}` : remedy,
   };
-  return `${headline(outage)}\n${labelled(rows)}`;
+  return `The ${outage.service.name} does not answer: ${outage.symptom}.\n${labelled(rows)}`;
 }

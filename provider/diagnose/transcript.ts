@@ -3,7 +3,7 @@ import { redact } from "../../common/redact";
 import { type CauseId, CAUSES } from "./causes";
 import { type Finding, Findings } from "./findings";
 import { DAEMON_PULL, isProse, MARKER, PRE_PULL_TASK, SUCCESS } from "./markers";
-import { Run } from "./run";
+import { AnsibleRun } from "./ansible-run";
 
 /** Where the lines after a marker belong, and how they end. */
 interface Body {
@@ -13,15 +13,15 @@ interface Body {
 }
 
 export class Transcript {
-  run = new Run();
-  /** What stands outside Ansible's results: other tools' output, journals, the text of a post. */
-  private loose = new Findings();
+  run = new AnsibleRun();
+  /** The findings outside Ansible's results: other tools' output, journals, the text of a post. */
+  private outside = new Findings();
   /** The first of preflight's `FAILED [cause]` lines. */
-  refusal?: { cause: CauseId; line: string };
+  failedCheck?: { cause: CauseId; line: string };
   /** Whether this is our own log, and its last attempt went through. */
   succeeded = false;
-  ours = false;
-  /** The loose findings of earlier `=== NODE: title` sections, which nothing in this one can take back. */
+  isLabLog = false;
+  /** The outside findings of earlier `=== NODE: title` sections, which nothing in this one can take back. */
   private sections = new Findings();
   private body?: Body;
   /** Where the last result went, and where the last line did. */
@@ -29,30 +29,30 @@ export class Transcript {
   private last?: Findings;
   private inSummary = false;
 
-  private readonly excused = (text: string): boolean => isProse(text) || (this.ours && DAEMON_PULL.test(text));
+  private readonly isNoEvidence = (text: string): boolean => isProse(text) || (this.isLabLog && DAEMON_PULL.test(text));
 
   read(line: string, continued: boolean): void {
-    if (continued && this.last !== this.loose) return this.scan(line, this.last);
+    if (continued && this.last !== this.outside) return this.scan(line, this.last);
     const marker = MARKER.exec(line)?.groups;
-    if (marker && this.mark(marker, line)) return;
+    if (marker && this.readMarker(marker, line)) return;
     if (this.body && this.inBody(this.body, line)) return;
     this.body = undefined;
-    if (SUCCESS.test(line)) this.loose = new Findings();
-    this.scan(line, this.loose);
+    if (SUCCESS.test(line)) this.outside = new Findings();
+    this.scan(line, this.outside);
   }
 
-  /** The loose findings that are not older than the failure. */
-  nearby(): Finding[] {
-    const since = this.run.failure()?.since;
-    return [...this.sections.since(since), ...this.loose.since(since)];
+  /** The outside findings that are not older than the failure. */
+  outsideFindings(): Finding[] {
+    const since = this.run.failure()?.firstRelevantTask;
+    return [...this.sections.since(since), ...this.outside.since(since)];
   }
 
   private scan(line: string, into: Findings | undefined): void {
     this.last = into;
-    into?.scan(line, this.run.at, into === this.loose ? this.excused : undefined);
+    into?.scan(line, this.run.taskNumber, into === this.outside ? this.isNoEvidence : undefined);
   }
 
-  private open(line: string, into: Findings | undefined, shape?: Body["shape"]): void {
+  private openBody(line: string, into: Findings | undefined, shape?: Body["shape"]): void {
     this.scan(line, into);
     const end = line.trimEnd().slice(-20);
     if (end.endsWith("{")) shape = "json";
@@ -87,8 +87,8 @@ export class Transcript {
     return true;
   }
 
-  /** Returns whether the line was one of structure after all. */
-  private mark(marker: Record<string, string | undefined>, line: string): boolean {
+  /** Returns false if the line only looked like a marker. */
+  private readMarker(marker: Record<string, string | undefined>, line: string): boolean {
     const { run } = this;
     const { task, play, failed = marker.adHoc, passed, retry, preflight, summary } = marker;
     if (summary && !marker.entry && !this.inSummary) return false;
@@ -97,48 +97,49 @@ export class Transcript {
       return true;
     }
     this.body = undefined;
-    this.last = this.loose;
-    const lead = this.ours && PRE_PULL_TASK.test(run.task) ? undefined : run.lead;
+    this.last = this.outside;
+    const context = this.isLabLog && PRE_PULL_TASK.test(run.task) ? undefined : run.context;
 
-    if (marker.job) this.job(line);
+    if (marker.job) this.readJobLine(line);
     else if (task !== undefined) run.startTask(task.replace(/\][^\]]*$/, ""));
     else if (play) {
       this.inSummary = play === "Failure summary:";
       if (play === "PLAY [") run.startPlay();
-    } else if (failed) this.open(line, (this.result = run.fail(failed)), "wrapped");
-    else if (passed) this.open(line, (this.result = lead && run.pass(passed)));
+    } else if (failed) this.openBody(line, (this.result = run.fail(failed)), "wrapped");
+    else if (passed) this.openBody(line, (this.result = context && run.pass(passed)));
     else if (retry !== undefined) {
       run.retry(retry);
-      this.open(line, lead);
-    } else if (marker.ignoring) run.ignore(lead);
+      this.openBody(line, context);
+    } else if (marker.ignoring) run.ignore(context);
     else if (marker.recap) {
-      if (run.recap(line)) this.loose = new Findings();
+      if (run.recap(line)) this.outside = new Findings();
     } else if (marker.phase) run.phase ??= /([A-Za-z][\w -]*?) *: In Progress/.exec(line.slice(0, 200))?.[1];
     else if (summary) {
       run.summaryHost = summary;
-      this.open(line, undefined, "summary");
-    } else if (marker.exception) this.open(line, run.pending, line.includes("The error was") ? undefined : "block");
-    else if (marker.warning) this.open(line, lead, "paragraph");
-    else if (marker.block) this.open(line, run.at || this.result ? this.result : this.loose, "block");
+      this.openBody(line, undefined, "summary");
+    } else if (marker.exception)
+      this.openBody(line, run.traceback, line.includes("The error was") ? undefined : "block");
+    else if (marker.warning) this.openBody(line, context, "paragraph");
+    else if (marker.block) this.openBody(line, run.taskNumber || this.result ? this.result : this.outside, "block");
     else if (preflight && Object.hasOwn(CAUSES, preflight)) {
-      this.refusal ??= { cause: preflight as CauseId, line: redact(line.slice(0, 2000)).trim().slice(0, 400) };
+      this.failedCheck ??= { cause: preflight as CauseId, line: redact(line.slice(0, 2000)).trim().slice(0, 400) };
     } else return false;
     return true;
   }
 
-  private job(line: string): void {
+  private readJobLine(line: string): void {
     if (/^=== started \S+ at /.test(line)) {
-      this.run = new Run();
-      this.loose = new Findings();
+      this.run = new AnsibleRun();
+      this.outside = new Findings();
       this.sections = new Findings();
-      this.refusal = undefined;
+      this.failedCheck = undefined;
       this.succeeded = false;
     }
     if (/^=== \S+: /.test(line)) {
-      this.sections.add(this.loose.since());
-      this.loose = new Findings();
+      this.sections.add(this.outside.since());
+      this.outside = new Findings();
     }
     if (/^=== exit \d/.test(line)) this.succeeded = line.trim() === "=== exit 0";
-    this.ours ||= /^=== (started |playbooks |\S+: )/.test(line);
+    this.isLabLog ||= /^=== (started |playbooks |\S+: )/.test(line);
   }
 }

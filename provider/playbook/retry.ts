@@ -16,10 +16,10 @@ import { withSharedConnection } from "../ssh";
 import { INSTALL_LOG, Job } from "./job";
 import { watcher } from "./watch";
 
-/** What a playbook can break, and only a playbook then mends. */
-const PLAYBOOKS_OWN = ["runtime-down", "dns-broken"];
+/** Causes that a playbook can bring about, and that only another run of it then cures. */
+const CURED_BY_PLAYBOOK = ["runtime-down", "dns-broken"];
 
-function where(log: AnsibleLog, { phases }: PlaybookRun): string {
+function failedStep(log: AnsibleLog, { phases }: PlaybookRun): string {
   return failedPhase(log, phases)?.title ?? log.remaining[0] ?? "its start";
 }
 
@@ -36,7 +36,7 @@ function failure(run: PlaybookRun, log: AnsibleLog, diagnosis: Diagnosis, attemp
   const count = `${attempts} attempt${attempts === 1 ? "" : "s"}`;
   const verdict = diagnosis.retry ? "" : " Another would fail in the same way.";
   const message = [
-    `${basename(run.playbook)} failed in ${where(log, run)}, after ${count}.${verdict}`,
+    `${basename(run.playbook)} failed in ${failedStep(log, run)}, after ${count}.${verdict}`,
     log.status === undefined && !diagnosis.retry
       ? "  Its wait was ended early, since the master already shows why."
       : describeFailure(log),
@@ -45,6 +45,14 @@ function failure(run: PlaybookRun, log: AnsibleLog, diagnosis: Diagnosis, attemp
     "The machines stay as they are, and the next up carries on from there.",
   ];
   return new LabError(redact(message.join("\n")));
+}
+
+async function requireFitNodes(job: Job, { playbook, inspection }: PlaybookRun, context: Context): Promise<void> {
+  const line = (): string => "Checking the nodes";
+  const results = await withProgress(context.progress, line, () => runNodeChecks(inspection, true));
+  const curable = results.filter(({ cause = "" }) => CURED_BY_PLAYBOOK.includes(cause));
+  if (curable.length && (await job.anyRan())) for (const result of curable) result.status = "warning";
+  requireNoFailure(results, `${basename(playbook)} would fail, so it was not started:`, context.warn);
 }
 
 /** `first` are playbooks that a fresh run begins with. */
@@ -60,17 +68,7 @@ async function attemptAll(name: string, run: PlaybookRun, context: Context, firs
   // An earlier `up` may have left an attempt: still running, failed, or finished unseen.
   let { log, verdict } = await watch("attached to an earlier run");
   if (verdict) throw failure(run, log, verdict, 1);
-  if (log.status !== 0) {
-    const refusal = `${basename(playbook)} would fail, so it was not started:`;
-    const found = await withProgress(
-      context.progress,
-      () => "Checking the nodes",
-      () => runNodeChecks(inspection, true),
-    );
-    const mendable = found.filter(({ cause = "" }) => PLAYBOOKS_OWN.includes(cause));
-    if (mendable.length && (await job.anyRan())) for (const finding of mendable) finding.status = "warning";
-    requireNoFailure(found, refusal, context.warn);
-  }
+  if (log.status !== 0) await requireFitNodes(job, run, context);
   // The first attempt is made whatever stopped the last run, since the user may have mended that.
   let attempt = 1;
   // Each phase has its own attempts, so that a slow early one does not use up those of the rest.
@@ -81,7 +79,7 @@ async function attemptAll(name: string, run: PlaybookRun, context: Context, firs
       const known = verdict && verdict.cause !== "unknown" ? verdict.cause : undefined;
       const cause = known ?? log.failures()[0]?.message.split("\n")[0]?.slice(0, 200);
       const after = cause ? `, after: ${cause}` : "";
-      context.tell(`Attempt ${attempt} of ${attempts} carries on from ${where(log, run)}${after}`);
+      context.tell(`Attempt ${attempt} of ${attempts} carries on from ${failedStep(log, run)}${after}`);
     }
     await job.start(folder, inventory, resuming ? nextAttempt(log, phases) : { playbooks: [...first, playbook] });
     ({ log, verdict } = await watch(`attempt ${attempt} of ${attempts}`));
@@ -90,8 +88,9 @@ async function attemptAll(name: string, run: PlaybookRun, context: Context, firs
     // An attempt that was cut off has not failed, whatever it had printed by then.
     verdict ??=
       log.status === undefined ? diagnose() : diagnose(log.text(), ...(await collectEvidence(inspection, log.started)));
-    const failures = (failuresByPhase.get(where(log, run)) ?? 0) + 1;
-    failuresByPhase.set(where(log, run), failures);
+    const step = failedStep(log, run);
+    const failures = (failuresByPhase.get(step) ?? 0) + 1;
+    failuresByPhase.set(step, failures);
     if (!verdict.retry || failures >= attempts) throw failure(run, log, verdict, failures);
     attempt = failures + 1;
   }

@@ -12,11 +12,11 @@ import type { Job } from "./job";
 const RECONNECTIONS = 20;
 const LOOK_EVERY_MS = 30_000;
 
-export interface Watched {
+interface Watched {
   log: AnsibleLog;
   /** Why the attempt was stopped, if it was. */
   verdict?: Diagnosis;
-  /** From then on, a job of this name is a later attempt. */
+  /** Set when the following has ended. A job of this name is then a later attempt, and must not be stopped. */
   over?: true;
 }
 
@@ -26,7 +26,7 @@ function reporter({ progress }: Context): (attempt: string, log: AnsibleLog) => 
   let shown = { line: "", at: 0 };
   return (attempt, log) => {
     if (!log.remaining[0]) return;
-    const line = [log.phase ?? basename(log.remaining[0]), log.task || "starting"].join(": ") + ` [${attempt}`;
+    const line = `${log.phase ?? basename(log.remaining[0])}: ${log.task || "starting"} [${attempt}`;
     if (line === shown.line && Date.now() - shown.at < 20_000) return;
     shown = { line, at: Date.now() };
     progress(`${line}, ${elapsed()}]`);
@@ -34,7 +34,7 @@ function reporter({ progress }: Context): (attempt: string, log: AnsibleLog) => 
 }
 
 /** Gives a function to call every second. While the log waits for the control plane, it asks the master why. */
-function lookout(job: Job, { inspection, waits }: PlaybookRun, watched: Watched): () => Promise<void> {
+function hopelessWaitStopper(job: Job, { inspection, waits }: PlaybookRun, watched: Watched): () => Promise<void> {
   const { log } = watched;
   const waiting = (): boolean => log.status === undefined && waits.some((task) => log.task.includes(task));
   let due = 0;
@@ -60,10 +60,10 @@ export function watcher(job: Job, run: PlaybookRun, context: Context): (attempt:
   return async (attempt) => {
     for (let tries = 0; tries < RECONNECTIONS; tries++) {
       const watched: Watched = { log: new AnsibleLog(run.phases) };
-      const look = lookout(job, run, watched);
+      const look = hopelessWaitStopper(job, run, watched);
       const timer = setInterval(() => {
         show(attempt, watched.log);
-        // Whatever keeps it from the master also ends the following.
+        // An error in reaching the master also ends `follow`, which deals with it.
         look().catch(() => undefined);
       }, 1000);
       const complete = await job.follow((line) => watched.log.read(line)).finally(() => clearInterval(timer));

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
+import { diagnose } from "../../provider/diagnose";
 import { readLog } from "../../provider/diagnose/log-file";
 
 const ROOT = resolve("test/fixtures/failures");
@@ -25,6 +26,12 @@ describe("a log file", () => {
           assert.equal(await textOf(bytes.subarray(0, 1), bytes.subarray(1)), text, name);
       }
     }
+  });
+
+  it("gets the same diagnosis with zero bytes in it", () => {
+    const text = readFileSync(`${ROOT}/node-clock-behind/install.log`, "utf8");
+    assert.equal(diagnose(text).cause, "node-csr-missing");
+    assert.deepEqual(diagnose([...text].join("\0")), diagnose(text));
   });
 
   it("gives what a cut-off archive has, and refuses a damaged one", async () => {
