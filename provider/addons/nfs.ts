@@ -1,52 +1,42 @@
+import type { core } from "@pulumi/kubernetes/types/output";
 import { CLASS, NFS_NAMESPACE, type NfsFacts } from "../../common/addons/nfs";
 import { LabError } from "../../common/errors";
-import type { KubeObject } from "../../common/kube-object";
 import type { ApiAccess } from "../../common/kubeconfig";
-import { eventually } from "../host/wait";
+import { eventually, type Progress } from "../host/wait";
 import { awaitPod, create, find, list, patch, runPod } from "../kube/objects";
 import { withNamespace } from "../kube/scratch";
 import type { Prover } from "./prover";
 
-interface Stored extends KubeObject {
-  spec: { storageClassName?: string; claimRef?: { namespace: string }; persistentVolumeReclaimPolicy?: string };
-  status?: { phase?: string };
-}
-
 const VOLUMES = "/api/v1/persistentvolumes";
 const SCRATCH = "okd-lab-verify-nfs";
 
-async function ofClass(api: ApiAccess, path: string): Promise<Stored[]> {
-  return (await list<Stored>(api, path)).filter(({ spec }) => spec.storageClassName === CLASS);
+async function volumesOfClass(api: ApiAccess): Promise<core.v1.PersistentVolume[]> {
+  return (await list<core.v1.PersistentVolume>(api, VOLUMES)).filter(({ spec }) => spec.storageClassName === CLASS);
 }
 
 async function freeVolumes(api: ApiAccess): Promise<number> {
-  return (await ofClass(api, VOLUMES)).filter(({ spec }) => !spec.claimRef).length;
+  return (await volumesOfClass(api)).filter(({ spec }) => !spec.claimRef).length;
 }
 
 /** Gives back to the pool what a proof has used. Its pods leave nothing in a volume. */
 async function giveBack(api: ApiAccess): Promise<void> {
-  for (const { metadata, spec } of await ofClass(api, VOLUMES)) {
+  for (const { metadata, spec } of await volumesOfClass(api)) {
     if (spec.claimRef?.namespace !== SCRATCH || spec.persistentVolumeReclaimPolicy !== "Retain") continue;
     await patch(api, `${VOLUMES}/${metadata.name}`, { spec: { claimRef: null } });
   }
 }
 
-async function share(
-  api: ApiAccess,
-  { image, writer, reader }: NfsFacts,
-  progress: (line: string) => void,
-): Promise<void> {
-  // With no class named, so that it is the default that is proved.
+async function shareClaim(api: ApiAccess, { image, writer, reader }: NfsFacts, progress: Progress): Promise<void> {
+  // The claim names no class, which proves that ours is the default.
   const spec = { accessModes: ["ReadWriteMany"], resources: { requests: { storage: "1Mi" } } };
-  await create(api, {
-    apiVersion: "v1",
-    kind: "PersistentVolumeClaim",
-    metadata: { name: "proof", namespace: SCRATCH },
-    spec,
-  });
+  const metadata = { name: "proof", namespace: SCRATCH };
+  await create(api, { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata, spec });
   progress("Waiting for a claim to be bound");
   await eventually(120, async () => {
-    const claim = await find<Stored>(api, `/api/v1/namespaces/${SCRATCH}/persistentvolumeclaims/proof`);
+    const claim = await find<core.v1.PersistentVolumeClaim>(
+      api,
+      `/api/v1/namespaces/${SCRATCH}/persistentvolumeclaims/proof`,
+    );
     if (claim?.status?.phase === "Bound") return;
     throw new LabError(
       `A claim of the class ${claim?.spec.storageClassName} is not bound after 2 minutes. See the cluster's events.`,
@@ -66,11 +56,11 @@ async function share(
 export const prover: Prover<NfsFacts> = {
   refusals(olds, news) {
     const moved = olds.subject !== news.subject || olds.provisioner !== news.provisioner;
-    const advice =
-      "which would take volumes from their claims. Turn addons.nfs off, run up, and then turn it on again.";
-    return moved || news.volumes < olds.volumes
-      ? [`addons.nfs has another export, provisioner or fewer volumes, ${advice}`]
-      : [];
+    if (!moved && news.volumes >= olds.volumes) return [];
+    return [
+      "addons.nfs has another export, provisioner or fewer volumes, which would take volumes from their claims. " +
+        "Turn addons.nfs off, run up, and then turn it on again.",
+    ];
   },
 
   async check(api, { provisioner }) {
@@ -91,13 +81,13 @@ export const prover: Prover<NfsFacts> = {
     const state = await prover.check(api, facts);
     if (facts.provisioner === "pool" && !(await freeVolumes(api)))
       return `${state} So no claim was tried: raise addons.nfs.volumes.`;
-    await withNamespace(api, SCRATCH, () => share(api, facts, progress)).finally(() => giveBack(api));
+    await withNamespace(api, SCRATCH, () => shareClaim(api, facts, progress)).finally(() => giveBack(api));
     return `A pod on ${facts.writer} wrote to a claim, and one on ${facts.reader} read it.`;
   },
 
   async release(api, { provisioner }, progress) {
-    const claims = await ofClass(api, "/api/v1/persistentvolumeclaims");
-    const kept = claims.filter(({ metadata }) => !("deletionTimestamp" in metadata));
+    const claims = await list<core.v1.PersistentVolumeClaim>(api, "/api/v1/persistentvolumeclaims");
+    const kept = claims.filter(({ metadata, spec }) => spec.storageClassName === CLASS && !metadata.deletionTimestamp);
     if (kept.length) {
       const names = kept.map(({ metadata }) => `${metadata.namespace}/${metadata.name}`).join(", ");
       throw new LabError(
@@ -107,13 +97,10 @@ export const prover: Prover<NfsFacts> = {
     // The provisioner needs its class to delete a volume.
     progress("Waiting for volumes to be given up");
     await eventually(120, async () => {
-      const left = (await ofClass(api, VOLUMES)).filter(
-        ({ status }) => provisioner === "dynamic" || status?.phase === "Bound",
-      );
-      if (left.length)
-        throw new LabError(
-          `The volumes ${left.map(({ metadata }) => metadata.name).join(", ")} are still there. Delete them.`,
-        );
+      const volumes = await volumesOfClass(api);
+      const left = volumes.filter(({ status }) => provisioner === "dynamic" || status?.phase === "Bound");
+      const names = left.map(({ metadata }) => metadata.name).join(", ");
+      if (left.length) throw new LabError(`The volumes ${names} are still there. Delete them.`);
     });
   },
 };

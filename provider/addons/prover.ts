@@ -1,9 +1,9 @@
 import type { ApiAccess } from "../../common/kubeconfig";
 import type { Progress } from "../host/wait";
 
-/** The half of an add-on that talks to the cluster. Each call gives a sentence, or throws a LabError. */
+/** The half of an add-on that talks to the cluster. Each call gives a sentence for the user, or throws a LabError. */
 export interface Prover<Facts> {
-  /** Quick, and changes nothing. For `status`, and for a refresh, after whose failure `up` settles again. */
+  /** Quick, and changes nothing. For `status`, and for a refresh, after whose failure `up` calls `bringUp` again. */
   check(api: ApiAccess, facts: Facts): Promise<string>;
   /** For `up`: waits, mends what it can, and ends when the add-on is proved. An update gives the `earlier` facts. */
   bringUp(api: ApiAccess, facts: Facts, progress: Progress, earlier?: Facts): Promise<string>;

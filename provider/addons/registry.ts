@@ -22,16 +22,9 @@ async function push({ ca, tunnel }: ApiAccess, host: string, { image, as }: Copy
   await withScratch(async (trusted) => {
     await writeFile(join(trusted, "ca.crt"), ca);
     // Docker 1.13 reads no OCI manifest.
-    const options = [
-      "--quiet",
-      "--format=v2s2",
-      `--src-shared-blob-dir=${cachePath("blobs")}`,
-      `--dest-cert-dir=${trusted}`,
-    ];
-    const result = await trySkopeo(["copy", ...options, "oci:.:image", `docker://${host}/${as}`], {
-      cwd,
-      env: tunnel && throughTunnel(tunnel),
-    });
+    const options = ["--quiet", "--format=v2s2", `--src-shared-blob-dir=${cachePath("blobs")}`];
+    const args = ["copy", ...options, `--dest-cert-dir=${trusted}`, "oci:.:image", `docker://${host}/${as}`];
+    const result = await trySkopeo(args, { cwd, env: tunnel && throughTunnel(tunnel) });
     if (result.status !== 0) throw new LabError(`Could not push ${as} to ${host}:\n${endOfOutput(result)}`);
   });
 }
@@ -51,10 +44,8 @@ export async function copiesToPush(registry: ApiAccess, copies: Copy[], earlier:
 export const prover: Prover<RegistryFacts> = {
   async check({ ca, tunnel }, { host, own }) {
     if (!own) return `The nodes are set up for your registry ${host}.`;
-    const { repositories } = await json<{ repositories: string[] }>(
-      { server: `https://${host}`, ca, tunnel },
-      "/v2/_catalog?n=1000",
-    );
+    const registry = { server: `https://${host}`, ca, tunnel };
+    const { repositories } = await json<{ repositories: string[] }>(registry, "/v2/_catalog?n=1000");
     return `${host} answers, with ${repositories.length} repositories.`;
   },
 

@@ -1,4 +1,5 @@
 /** The EtcdCluster and its pods. Its status stays healthy when the members have died, so the pods decide. */
+import type { core } from "@pulumi/kubernetes/types/output";
 import { CLUSTER, ETCD_NAMESPACE, type EtcdFacts, OPERATOR } from "../../../common/addons/etcd";
 import { labCommand } from "../../../common/command";
 import { LabError } from "../../../common/errors";
@@ -7,6 +8,7 @@ import type { ApiAccess } from "../../../common/kubeconfig";
 import { create, find, isReady, list, type Pod, remove, whyNotReady } from "../../kube/objects";
 
 const { name: NAME } = CLUSTER.metadata;
+const SEE_EVENTS = `See the events of the namespace ${ETCD_NAMESPACE}.`;
 const SEE_LOG = `See the log of the Deployment ${OPERATOR} in the namespace ${ETCD_NAMESPACE}.`;
 
 interface EtcdCluster extends KubeObject {
@@ -14,69 +16,71 @@ interface EtcdCluster extends KubeObject {
   status?: { phase?: string; reason?: string; size?: number };
 }
 
-type OwnedPod = Pod & { metadata: { ownerReferences?: { uid: string }[] }; spec: { containers: { image: string }[] } };
-
-/** Waiting does not help. */
-export class Stuck extends LabError {}
-
-/** Only a new EtcdCluster helps. */
-export class Lost extends Stuck {
-  constructor(readonly what: string) {
-    super(`${what} To recreate the members, with no data: ${labCommand("up --refresh")}`);
+/** What is wrong with etcd, and what the user can do if waiting does not cure it. */
+export class NotHealthy extends LabError {
+  constructor(
+    readonly what: string,
+    advice: string,
+    readonly curedBy: "waiting" | "recreating" | "the user" = "waiting",
+  ) {
+    super(`${what}. ${advice}`);
   }
+}
+
+function membersLost(what: string): NotHealthy {
+  return new NotHealthy(what, `To recreate the members, with no data: ${labCommand("up --refresh")}`, "recreating");
 }
 
 async function readCluster(api: ApiAccess): Promise<EtcdCluster> {
   const cluster = await find<EtcdCluster>(api, pathOf(CLUSTER));
   if (cluster) return cluster;
-  throw new Stuck(
-    `The EtcdCluster ${NAME} is missing from ${ETCD_NAMESPACE}. To make it again: ${labCommand("up --refresh")}`,
-  );
+  const advice = `To make it again: ${labCommand("up --refresh")}`;
+  throw new NotHealthy(`The EtcdCluster ${NAME} is missing from ${ETCD_NAMESPACE}`, advice, "the user");
 }
 
-async function livePods(api: ApiAccess, selector: string): Promise<OwnedPod[]> {
-  const pods = await list<OwnedPod>(api, `/api/v1/namespaces/${ETCD_NAMESPACE}/pods?labelSelector=${selector}`);
+async function livePods(api: ApiAccess, selector: string): Promise<core.v1.Pod[]> {
+  const pods = await list<core.v1.Pod>(api, `/api/v1/namespaces/${ETCD_NAMESPACE}/pods?labelSelector=${selector}`);
   return pods.filter((pod) => !pod.metadata.deletionTimestamp && !/Succeeded|Failed/.test(pod.status?.phase ?? ""));
 }
 
 function requireReady(pods: Pod[]): void {
-  const troubles = pods.filter((pod) => !isReady(pod)).map(whyNotReady);
-  const worst = troubles.find(({ final }) => final) ?? troubles[0];
-  if (!worst) return;
-  const reason = worst.reason.replace(/ is Running$/, " is not ready");
-  throw new (worst.final ? Stuck : LabError)(`${reason}. See the events of the namespace ${ETCD_NAMESPACE}.`);
+  const unready = pods.filter((pod) => !isReady(pod));
+  const pod = unready.find((each) => whyNotReady(each).final) ?? unready[0];
+  if (!pod) return;
+  const { reason, final } = whyNotReady(pod);
+  const runs = pod.status?.phase === "Running" && !pod.status.containerStatuses?.some(({ state }) => state?.waiting);
+  const what = runs ? `The pod ${pod.metadata.name} is not ready` : reason;
+  throw new NotHealthy(what, SEE_EVENTS, final ? "the user" : "waiting");
 }
 
 export async function requireOperator(api: ApiAccess, { operatorImage }: EtcdFacts): Promise<void> {
-  const pods = (await livePods(api, `app=${OPERATOR}`)).filter(
-    ({ spec }) => spec.containers[0]?.image === operatorImage,
-  );
-  if (!pods.length)
-    throw new LabError(`No pod runs ${operatorImage}. See the events of the namespace ${ETCD_NAMESPACE}.`);
+  const all = await livePods(api, `app=${OPERATOR}`);
+  const pods = all.filter(({ spec }) => spec.containers[0]?.image === operatorImage);
+  if (!pods.length) throw new NotHealthy(`No pod runs ${operatorImage}`, SEE_EVENTS);
   requireReady(pods);
 }
 
 /** The members' names, if all of them are ready pods. */
 export async function readyMembers(api: ApiAccess, { size }: EtcdFacts): Promise<string[]> {
   const { metadata, status } = await readCluster(api);
-  if (status?.phase === "Failed") throw new Lost(`The operator has given up on ${NAME}: ${status.reason}.`);
+  if (status?.phase === "Failed") throw membersLost(`The operator has given up on ${NAME}: ${status.reason}`);
   const pods = (await livePods(api, `etcd_cluster=${NAME}`)).filter((pod) =>
     pod.metadata.ownerReferences?.some(({ uid }) => uid === metadata.uid),
   );
   // The smaller figure, so that a cluster that grows or shrinks is never taken for a dead one.
   const joined = Math.min(status?.size ?? 0, size);
   if (status?.phase === "Running" && pods.length <= joined / 2) {
-    throw new Lost(
+    throw membersLost(
       `The members of ${NAME} are gone for good: ${pods.length} of ${joined} are left, which is no quorum. ` +
-        "They do not outlive a restart of their VMs.",
+        "They do not outlive a restart of their VMs",
     );
   }
   requireReady(pods);
-  if (pods.length !== size) throw new LabError(`${NAME} has ${pods.length} of ${size} members. ${SEE_LOG}`);
+  if (pods.length !== size) throw new NotHealthy(`${NAME} has ${pods.length} of ${size} members`, SEE_LOG);
   return pods.map((pod) => pod.metadata.name);
 }
 
-/** With the same labels, annotations and spec, so that Pulumi sees no drift. */
+/** Makes the EtcdCluster again with the same labels, annotations and spec, so that Pulumi sees no drift. */
 export async function recreate(api: ApiAccess): Promise<void> {
   const { metadata, spec } = await readCluster(api);
   const { labels, annotations } = metadata;

@@ -3,7 +3,7 @@ import { LabError } from "../../../common/errors";
 import type { ApiAccess } from "../../../common/kubeconfig";
 import { pause } from "../../host/wait";
 import type { Prover } from "../prover";
-import { Lost, readyMembers, recreate, requireOperator, Stuck } from "./cluster";
+import { NotHealthy, readyMembers, recreate, requireOperator } from "./cluster";
 import { requireHealthy, requireSharedKey } from "./members";
 
 /** Members join one at a time, and their readiness is probed once a minute. */
@@ -41,12 +41,14 @@ export const prover: Prover<EtcdFacts> = {
       try {
         return (await prove(api, facts)) + (recreated ? " The members were recreated, with no data." : "");
       } catch (error) {
-        if (error instanceof Lost && !recreated) {
-          progress(`${error.what} Recreating the members`);
+        if (!(error instanceof LabError)) throw error;
+        const { what, curedBy } = error instanceof NotHealthy ? error : { what: error.message, curedBy: "waiting" };
+        if (curedBy === "recreating" && !recreated) {
+          progress(`${what}. Recreating the members`);
           await recreate(api);
           recreated = true;
-        } else if (!(error instanceof LabError) || error instanceof Stuck) throw error;
-        else if (Date.now() < deadline) progress(`Waiting: ${error.message.split(". See ")[0]}`);
+        } else if (curedBy !== "waiting") throw error;
+        else if (Date.now() < deadline) progress(`Waiting: ${what}`);
         else throw new LabError(`etcd is not healthy after ${LIMIT_MINUTES} minutes. ${error.message}`);
       }
     }

@@ -1,4 +1,5 @@
 /** The state of what the installer has made. */
+import type { apps, core } from "@pulumi/kubernetes/types/output";
 import { MONITORING, SYSTEM } from "../../../common/addons/kubesphere";
 import { LabError } from "../../../common/errors";
 import type { ApiAccess } from "../../../common/kubeconfig";
@@ -7,20 +8,9 @@ import { isReady, list, type Pod, whyNotReady } from "../../kube/objects";
 
 const CORE = ["ks-account", "ks-apigateway", "ks-apiserver", "ks-console", "ks-controller-manager"];
 
-interface Deployment {
-  metadata: { name: string };
-  status?: { availableReplicas?: number };
-}
-
-interface Event {
-  involvedObject: { uid?: string };
-  reason: string;
-  message: string;
-}
-
 /** The core Deployments have no probes, so only the console's answer shows that something serves. */
 export async function requireHealthy(api: ApiAccess): Promise<void> {
-  const found = await list<Deployment>(api, `/apis/apps/v1/namespaces/${SYSTEM}/deployments`);
+  const found = await list<apps.v1.Deployment>(api, `/apis/apps/v1/namespaces/${SYSTEM}/deployments`);
   const down = CORE.filter((name) => !found.find(({ metadata }) => metadata.name === name)?.status?.availableReplicas);
   const advice = `See: kubectl -n ${SYSTEM} get pods`;
   if (down.length) throw new LabError(`KubeSphere has no available pod of ${down.join(", ")}. ${advice}`);
@@ -28,13 +18,14 @@ export async function requireHealthy(api: ApiAccess): Promise<void> {
   if (Number(statusCode) >= 400) throw new LabError(`KubeSphere's console answers ${statusCode}. ${advice}`);
 }
 
-function inBoth<T>(api: ApiAccess, query: string): Promise<T[]> {
+async function listInBothNamespaces<T>(api: ApiAccess, query: string): Promise<T[]> {
   const lists = [SYSTEM, MONITORING].map((namespace) => list<T>(api, `/api/v1/namespaces/${namespace}/${query}`));
-  return Promise.all(lists).then((both) => both.flat());
+  return (await Promise.all(lists)).flat();
 }
 
 async function unready(api: ApiAccess): Promise<Pod[]> {
-  return (await inBoth<Pod>(api, "pods")).filter((pod) => !isReady(pod) && !pod.metadata.deletionTimestamp);
+  const pods = await listInBothNamespaces<Pod>(api, "pods");
+  return pods.filter((pod) => !isReady(pod) && !pod.metadata.deletionTimestamp);
 }
 
 /** Why some pod will never start. The installer would not notice. */
@@ -42,10 +33,10 @@ export async function stuckPod(api: ApiAccess): Promise<string | undefined> {
   return (await unready(api)).map(whyNotReady).find(({ final }) => final)?.reason;
 }
 
-/** Only of pods that are still not ready: a warning that a pod has got over explains nothing. */
+/** The states and warnings of the pods that are still not ready. A warning that a pod has got over explains nothing. */
 export async function podEvidence(api: ApiAccess): Promise<string> {
   const pods = await unready(api);
-  const warnings = (await inBoth<Event>(api, "events?fieldSelector=type%3DWarning"))
+  const warnings = (await listInBothNamespaces<core.v1.Event>(api, "events?fieldSelector=type%3DWarning"))
     .filter(({ involvedObject }) => pods.some(({ metadata }) => metadata.uid === involvedObject.uid))
     .map(({ reason, message }) => `Warning ${reason} ${message}`);
   return [...pods.map((pod) => whyNotReady(pod).reason), ...warnings].join("\n");

@@ -25,20 +25,14 @@ export function neverDeployed(revisions: Revision[]): boolean {
   );
 }
 
-/** By Helm itself, which also removes the objects that the failed install has made. */
+/** Purges the release with Helm itself, which also removes the objects that the failed install has made. */
 export async function purge(api: ApiAccess, image: string): Promise<void> {
   const name = "helm-purge";
-  const command = ["helm", "delete", "--purge", RELEASE];
+  const container = { image, imagePullPolicy: "IfNotPresent", command: ["helm", "delete", "--purge", RELEASE] };
   const clear = (): Promise<void> => remove(api, `/api/v1/namespaces/${SYSTEM}/pods/${name}`);
   await clear();
   try {
-    await runPod(
-      api,
-      SYSTEM,
-      name,
-      { image, imagePullPolicy: "IfNotPresent", command },
-      { serviceAccountName: INSTALLER },
-    );
+    await runPod(api, SYSTEM, name, container, { serviceAccountName: INSTALLER });
   } catch (error) {
     throw new LabError(
       `Could not purge the failed Helm release ${RELEASE}: ${messageOf(error)}\n` +

@@ -2,7 +2,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { AnsibleLog, describeFailure } from "../../diagnose/ansible-log";
 
-export interface Reading {
+export interface InstallerState {
   step: string;
   /** The text to diagnose. */
   text: string;
@@ -34,11 +34,12 @@ function silentFailure(run: string): string | undefined {
   return `TASK [${task}] ***\n${fatal}\nPLAY RECAP ***\nlocalhost : ok=0 changed=0 unreachable=0 failed=1\n`;
 }
 
-export function readLog(log: string): Reading {
+export function readLog(log: string): InstallerState {
   const plain = stripVTControlCharacters(log).replaceAll("\r", "");
   const run = plain.slice(Math.max(plain.lastIndexOf(FIRST_TASK), 0));
   const text = silentFailure(run) ?? run;
-  const ansible = text.split("\n").reduce((read, line) => read.read(line), new AnsibleLog([]));
+  const ansible = new AnsibleLog([]);
+  for (const line of text.split("\n")) ansible.read(line);
   const stopped = CRASH.exec(text)?.[0] ?? /^\S+\s+: ok=.* (unreachable|failed)=[1-9].*/m.exec(text)?.[0];
   const failure = ansible.failures().length ? describeFailure(ansible) : stopped?.replace(/^/gm, "  ");
   const [, task, other] =

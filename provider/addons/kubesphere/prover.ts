@@ -1,3 +1,4 @@
+import type { core } from "@pulumi/kubernetes/types/output";
 import {
   INSTALLER,
   INSTALLER_APP,
@@ -17,28 +18,23 @@ import { awaitPod, isReady, patch, type Pod, remove } from "../../kube/objects";
 import type { Prover } from "../prover";
 import { podEvidence, requireHealthy, stuckPod } from "./health";
 import { history, neverDeployed, purge } from "./helm";
-import { type Reading, readLog } from "./log";
+import { type InstallerState, readLog } from "./log";
 import { removeInstalled } from "./removal";
 
-type InstallerPod = Pod & {
-  metadata: { annotations?: Record<string, string> };
-  spec: { containers: { image: string }[] };
-};
-
-/** On a pod whose failure the user has been told of, and may have mended since. */
+/** The annotation on an installer pod whose failure the user has been told of, and may have mended since. */
 const REPORTED = "okd-lab/failure-reported";
 
 function podPath({ metadata }: Pod): string {
   return `/api/v1/namespaces/${SYSTEM}/pods/${metadata.name}`;
 }
 
-async function installerPod(api: ApiAccess, { image }: KubeSphereFacts): Promise<InstallerPod> {
+async function installerPod(api: ApiAccess, { image }: KubeSphereFacts): Promise<core.v1.Pod> {
   // After a change of the images' source, the earlier pod is still there for a moment.
-  const fits = (pod: Pod): boolean => isReady(pod) && (pod as InstallerPod).spec.containers[0]?.image === image;
-  return (await awaitPod(api, SYSTEM, `app=${INSTALLER_APP}`, fits)) as InstallerPod;
+  const fits = (pod: Pod): boolean => isReady(pod) && (pod as core.v1.Pod).spec.containers[0]?.image === image;
+  return (await awaitPod(api, SYSTEM, `app=${INSTALLER_APP}`, fits)) as core.v1.Pod;
 }
 
-async function look(api: ApiAccess, facts: KubeSphereFacts): Promise<Reading> {
+async function readInstallerLog(api: ApiAccess, facts: KubeSphereFacts): Promise<InstallerState> {
   const pod = await installerPod(api, facts);
   const { response, said } = await call(api, `${podPath(pod)}/log?container=installer`);
   if (response.statusCode === 200) return readLog(said);
@@ -48,16 +44,17 @@ async function look(api: ApiAccess, facts: KubeSphereFacts): Promise<Reading> {
 }
 
 /** Follows one run of the installer until KubeSphere works, or until there is a failure. */
-async function follow(api: ApiAccess, facts: KubeSphereFacts, progress: Progress): Promise<Reading> {
+async function follow(api: ApiAccess, facts: KubeSphereFacts, progress: Progress): Promise<InstallerState> {
   await installerPod(api, facts);
   for (let last = "", since = Date.now(); ; await pause(2)) {
-    const reading = await eventually(60, () => look(api, facts));
+    const reading = await eventually(60, () => readInstallerLog(api, facts));
     if (reading.failure) return reading;
     const stuck = await eventually(60, () => stuckPod(api));
     if (stuck) return { ...reading, text: "", failure: `  ${stuck}` };
     const step = reading.done ? "waiting for its pods and console" : reading.step;
     if (step !== last) {
-      [last, since] = [step, Date.now()];
+      last = step;
+      since = Date.now();
       progress(step);
     }
     const waiting = reading.done
@@ -90,27 +87,28 @@ async function reasonToKeep(api: ApiAccess): Promise<string | undefined> {
   );
 }
 
-function works({ console }: KubeSphereFacts): string {
+function successLine({ console }: KubeSphereFacts): string {
   return `KubeSphere's core is available, and its console answers: ${console}`;
 }
 
 async function check(api: ApiAccess, facts: KubeSphereFacts): Promise<string> {
   await requireHealthy(api);
-  return works(facts);
+  return successLine(facts);
 }
 
-async function settle(api: ApiAccess, facts: KubeSphereFacts, progress: Progress): Promise<string> {
+async function bringUp(api: ApiAccess, facts: KubeSphereFacts, progress: Progress): Promise<string> {
   progress("Waiting for Tiller and KubeSphere's installer");
   await awaitPod(api, TILLER_NAMESPACE, "app=helm,name=tiller");
   if ((await installerPod(api, facts)).metadata.annotations?.[REPORTED]) await restart(api, facts, progress);
   for (let attempt = 1; ; attempt++) {
     const count = `attempt ${attempt} of ${facts.attempts}`;
     const { failure, text } = await follow(api, facts, (step) => progress(`KubeSphere, ${count}: ${step}`));
-    if (!failure) return works(facts);
+    if (!failure) return successLine(facts);
     const diagnosis = diagnose(text, await podEvidence(api));
     const stale = diagnosis.cause === "helm-release-failed";
     const kept = stale ? await reasonToKeep(api) : undefined;
-    if (attempt >= facts.attempts || (stale ? kept : !diagnosis.retry)) {
+    const mayRetry = stale ? !kept : diagnosis.retry;
+    if (attempt >= facts.attempts || !mayRetry) {
       await patch(api, podPath(await installerPod(api, facts)), { metadata: { annotations: { [REPORTED]: "true" } } });
       const message = [
         `KubeSphere's install failed in ${count}.`,
@@ -129,6 +127,6 @@ async function settle(api: ApiAccess, facts: KubeSphereFacts, progress: Progress
 export const prover: Prover<KubeSphereFacts> = {
   check,
   prove: check,
-  bringUp: settle,
+  bringUp,
   release: (api, _facts, progress) => removeInstalled(api, progress),
 };

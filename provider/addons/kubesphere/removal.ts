@@ -1,4 +1,5 @@
 /** Takes away what the installer has made, which deleting the installer does not. */
+import type { apiextensions, meta } from "@pulumi/kubernetes/types/output";
 import { INSTALLER, INSTALLER_APP, MONITORING, SYSTEM } from "../../../common/addons/kubesphere";
 import { LabError } from "../../../common/errors";
 import type { ApiAccess } from "../../../common/kubeconfig";
@@ -7,19 +8,7 @@ import { call } from "../../kube/api";
 import { find, list, patch, remove } from "../../kube/objects";
 import { RECORDS } from "./helm";
 
-interface Made {
-  metadata: {
-    name: string;
-    resourceVersion: string;
-    creationTimestamp: string;
-    finalizers?: string[];
-    ownerReferences?: { apiVersion: string }[];
-  };
-}
-
-interface Definition extends Made {
-  spec: { group: string; names: { plural: string }; versions: { name: string }[] };
-}
+type Stored = { metadata: meta.v1.ObjectMeta };
 
 const NAMESPACES = "/api/v1/namespaces";
 const DEPLOYMENTS = `/apis/apps/v1/namespaces/${SYSTEM}/deployments`;
@@ -43,7 +32,7 @@ const BINDINGS = [
   "system:kubesphere-cluster-admin",
   "system:nginx-ingress-clusterrole-nisa-binding",
 ];
-const SCATTERED = [
+const OUTSIDE_ITS_NAMESPACES = [
   ...[...BINDINGS, ...OF_MONITORING].map((name) => `${RBAC}/clusterrolebindings/${name}`),
   ...[...ROLES, ...OF_MONITORING].map((name) => `${RBAC}/clusterroles/${name}`),
   ...["controller-manager", "scheduler"].map((name) => `${NAMESPACES}/kube-system/services/kube-${name}-headless`),
@@ -51,7 +40,7 @@ const SCATTERED = [
     (name) => `${NAMESPACES}/${name}/secrets/qingcloud`,
   ),
 ];
-const KINDS = Object.entries({
+const CRDS = Object.entries({
   "app.k8s.io": ["applications"],
   "devops.kubesphere.io": ["s2ibinaries", "s2ibuilders", "s2ibuildertemplates", "s2iruns"],
   "logging.kubesphere.io": ["fluentbits"],
@@ -75,7 +64,7 @@ async function stop(api: ApiAccess, path: string, app: string): Promise<void> {
  * with it. It also puts on finalizers that nothing would take off any more.
  */
 async function disown(api: ApiAccess, path: string): Promise<void> {
-  for (const { metadata } of (await find<{ items: Made[] }>(api, path))?.items ?? []) {
+  for (const { metadata } of (await find<{ items: Stored[] }>(api, path))?.items ?? []) {
     const change = {
       resourceVersion: metadata.resourceVersion,
       finalizers: metadata.finalizers?.filter((name) => !/^finalizers\.(tenant\.)?kubesphere\.io/.test(name)),
@@ -88,7 +77,7 @@ async function disown(api: ApiAccess, path: string): Promise<void> {
   }
 }
 
-/** Its claims in `kubesphere-system` go afterwards, with that namespace. */
+/** KubeSphere's claims in `kubesphere-system` go afterwards, with that namespace. */
 export async function removeInstalled(api: ApiAccess, progress: Progress): Promise<void> {
   progress("Stopping KubeSphere's installer, and then its core");
   await stop(api, `${DEPLOYMENTS}/${INSTALLER}`, INSTALLER_APP);
@@ -98,17 +87,17 @@ export async function removeInstalled(api: ApiAccess, progress: Progress): Promi
 
   progress("Removing KubeSphere's namespaces, roles and CRDs");
   // What is older than the add-on only shares a name with something of the installer's.
-  const since = (await find<Made>(api, `${NAMESPACES}/${SYSTEM}`))?.metadata.creationTimestamp ?? "";
-  const ours = async <T extends Made>(path: string): Promise<T | undefined> => {
+  const since = (await find<Stored>(api, `${NAMESPACES}/${SYSTEM}`))?.metadata.creationTimestamp ?? "";
+  const ours = async <T extends Stored>(path: string): Promise<T | undefined> => {
     const found = await find<T>(api, path);
     return found && found.metadata.creationTimestamp >= since ? found : undefined;
   };
   await Promise.all([MONITORING, "kubesphere-controls-system"].map((name) => remove(api, `${NAMESPACES}/${name}`)));
   for (const path of [WORKSPACES, RECORDS]) await call(api, path, undefined, "DELETE");
-  for (const path of SCATTERED) if (await ours(path)) await remove(api, path);
+  for (const path of OUTSIDE_ITS_NAMESPACES) if (await ours(path)) await remove(api, path);
   await Promise.all(
-    KINDS.map(async (name) => {
-      const { spec } = (await ours<Definition>(`${DEFINITIONS}/${name}`)) ?? {};
+    CRDS.map(async (name) => {
+      const { spec } = (await ours<apiextensions.v1.CustomResourceDefinition>(`${DEFINITIONS}/${name}`)) ?? {};
       if (!spec) return;
       const used = await list(api, `/apis/${spec.group}/${spec.versions[0]?.name}/${spec.names.plural}?limit=1`);
       if (used.length) progress(`The CRD ${name} stays, since it still has objects`);
