@@ -4,6 +4,7 @@ import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { cachePath } from "../../common/paths";
 import { withLock } from "../host/lock";
+import { namesIn } from "./cache";
 
 export interface Descriptor {
   mediaType: string;
@@ -73,8 +74,7 @@ export function sweepBlobs(): Promise<void> {
   return withLock(cachePath("locks/blobs"), async () => {
     if (!existsSync(ledger())) return;
     const ours = new Set(readFileSync(ledger(), "utf8").split("\n"));
-    const entries = existsSync(cachePath("artefacts")) ? readdirSync(cachePath("artefacts")) : [];
-    const used = new Set(entries.flatMap((entry) => blobsOf(cachePath("artefacts", entry))));
+    const used = new Set(namesIn(cachePath("artefacts")).flatMap((entry) => blobsOf(cachePath("artefacts", entry))));
     for (const digest of storedBlobs()) if (ours.has(digest) && !used.has(digest)) await rm(blobPath(digest));
     const left = storedBlobs().filter((digest) => ours.has(digest));
     await (left.length ? writeFile(ledger(), `${left.join("\n")}\n`) : rm(ledger()));

@@ -3,7 +3,7 @@
  * the archive's SHA-256 in 64 hexadecimal digits.
  */
 import { createHash } from "node:crypto";
-import { createReadStream, createWriteStream, existsSync, lstatSync, readdirSync, readlinkSync } from "node:fs";
+import { createReadStream, createWriteStream, existsSync, readdirSync, readlinkSync } from "node:fs";
 import { appendFile, mkdir, open, rename, rm, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { Transform } from "node:stream";
@@ -15,13 +15,13 @@ import { withLock } from "../host/lock";
 import { endOfOutput, tryRun } from "../host/run";
 import { type Progress, withProgress } from "../host/wait";
 import { addingBlobs, blobPath, blobsOf } from "./blobs";
-import { cleanRecord, clearEntry, lockOf } from "./cache";
+import { cleanRecord, clearEntry, lockOf, namesIn } from "./cache";
 
 const FORMAT = 1;
 const HEADER = `okd-lab bundle ${FORMAT}\n`;
 const SUM_BYTES = 64;
 const CHUNK = { highWaterMark: 2 ** 20 };
-const PLACES = /^(artefacts(\/[a-z0-9.-]+-[0-9a-f]{16}(\.json|\/[^]*)?)?|blobs(\/sha256(\/[0-9a-f]{64})?)?)$/;
+const ALLOWED_PATH = /^(artefacts(\/[a-z0-9.-]+-[0-9a-f]{16}(\.json|\/[^]*)?)?|blobs(\/sha256(\/[0-9a-f]{64})?)?)$/;
 
 /** tar names the cause only if a write fails outright. One that fills the disk's last blocks is merely short. */
 const NO_ROOM = /No space left|Disk quota exceeded|Wrote only \d+ of \d+ bytes/;
@@ -41,8 +41,8 @@ function hashing(): { stream: Transform; sum(): string; mib(): number } {
   return { stream, sum: () => hash.digest("hex"), mib: () => Math.round(bytes / 2 ** 20) };
 }
 
-/** Their files, from the cache's root. */
-export function pathsOf(entries: string[]): string[] {
+/** The files of these entries, from the cache's root. */
+function pathsOf(entries: string[]): string[] {
   const blobs = entries.flatMap((entry) =>
     blobsOf(cachePath("artefacts", entry)).map((blob) => relative(cachePath(), blobPath(blob))),
   );
@@ -51,32 +51,16 @@ export function pathsOf(entries: string[]): string[] {
 
 /** The file appears whole or not at all. */
 export async function exportBundle(entries: string[], file: string, progress: Progress): Promise<void> {
-  const [draft, { stream, sum, mib }] = [`${file}.${process.pid}.part`, hashing()];
-  const flags = [
-    "-c",
-    "-b",
-    "2048",
-    "--hard-dereference",
-    "--owner=0",
-    "--group=0",
-    "--numeric-owner",
-    "--null",
-    "-T",
-    "-",
-  ];
+  const draft = `${file}.${process.pid}.part`;
+  const { stream, sum, mib } = hashing();
+  const owner = ["--owner=0", "--group=0", "--numeric-owner"];
+  const args = ["-C", cachePath(), "-c", "-b", "2048", "--hard-dereference", ...owner, "--null", "-T", "-"];
   try {
     for (const entry of entries) await cleanRecord(entry);
     await writeFile(draft, HEADER);
-    const tar = execa("tar", ["-C", cachePath(), ...flags], {
-      input: pathsOf(entries).join("\0"),
-      buffer: false,
-      stderr: "inherit",
-    });
-    const copy = pipeline(
-      tar.stdout as NodeJS.ReadableStream,
-      stream,
-      createWriteStream(draft, { flags: "a", ...CHUNK }),
-    );
+    const tar = execa("tar", args, { input: pathsOf(entries).join("\0"), buffer: false, stderr: "inherit" });
+    const output = createWriteStream(draft, { flags: "a", ...CHUNK });
+    const copy = pipeline(tar.stdout as NodeJS.ReadableStream, stream, output);
     await withProgress(
       progress,
       () => `Writing the bundle (${mib()} MiB so far)`,
@@ -86,27 +70,19 @@ export async function exportBundle(entries: string[], file: string, progress: Pr
     await rename(draft, file);
   } catch (error) {
     await rm(draft, { force: true });
-    throw new LabError(
-      `Could not write ${file}: ${messageOf(error).split("\n")[0]}. Name another place, or free some disk.`,
-    );
+    const [reason] = messageOf(error).split("\n");
+    throw new LabError(`Could not write ${file}: ${reason}. Name another place, or free some disk.`);
   }
 }
 
-function refusal(file: string, reason: string): LabError {
+function importError(file: string, reason: string): LabError {
   return new LabError(`${file} ${reason} The cache was not changed.`);
-}
-
-function doesNotFit(file: string): LabError {
-  return refusal(
-    file,
-    `does not fit into ${cachePath()}. Free some disk there, or set OKD_LAB_CACHE to another folder.`,
-  );
 }
 
 /** Where the archive ends, and the checksum that follows it. */
 async function readEnds(file: string): Promise<{ end: number; expected: string }> {
   const handle = await open(file).catch((error: unknown) => {
-    throw refusal(file, `cannot be read: ${messageOf(error).replace(/^\w+: |,.*/g, "")}.`);
+    throw importError(file, `cannot be read: ${messageOf(error).replace(/^\w+: |,.*/g, "")}.`);
   });
   try {
     const found = await handle.stat();
@@ -115,12 +91,12 @@ async function readEnds(file: string): Promise<{ end: number; expected: string }
         ? (await handle.read(Buffer.alloc(SUM_BYTES), 0, SUM_BYTES, position)).buffer.toString("latin1")
         : "";
     const format = /^okd-lab bundle (\d+)\n/.exec(await at(0))?.[1];
-    if (!format) throw refusal(file, "is not a bundle. Make one with bundle export.");
+    if (!format) throw importError(file, "is not a bundle. Make one with bundle export.");
     if (format !== String(FORMAT))
-      throw refusal(file, `has the format ${format}, and this release reads ${FORMAT}. Upgrade okd-lab.`);
+      throw importError(file, `has the format ${format}, and this release reads ${FORMAT}. Upgrade okd-lab.`);
     const end = found.size - SUM_BYTES;
     const expected = end > HEADER.length ? await at(end) : "";
-    if (!/^[0-9a-f]{64}$/.test(expected)) throw refusal(file, "is cut off. Copy it again.");
+    if (!/^[0-9a-f]{64}$/.test(expected)) throw importError(file, "is cut off. Copy it again.");
     return { end, expected };
   } finally {
     await handle.close();
@@ -128,13 +104,13 @@ async function readEnds(file: string): Promise<{ end: number; expected: string }
 }
 
 /** Whether a link, followed part by part, ever leaves `root`. Its text alone does not tell: it may pass through others. */
-function leaves(root: string, link: string): boolean {
-  const [at, todo] = [[] as string[], relative(root, link).split("/")];
+function leadsOutside(root: string, link: string): boolean {
+  const at: string[] = [];
+  const todo = relative(root, link).split("/");
   for (let hops = 0, part = todo.shift(); part !== undefined; part = todo.shift()) {
     if (part === ".." && at.pop() === undefined) return true;
     if (part === ".." || part === "." || part === "") continue;
-    const path = join(root, ...at, part);
-    const target = isLink(path) ? readlinkSync(path) : undefined;
+    const target = linkTarget(join(root, ...at, part));
     if (target === undefined) at.push(part);
     else if (target.startsWith("/") || ++hops > 40) return true;
     else todo.unshift(...target.split("/"));
@@ -142,11 +118,11 @@ function leaves(root: string, link: string): boolean {
   return false;
 }
 
-function isLink(path: string): boolean {
+function linkTarget(path: string): string | undefined {
   try {
-    return lstatSync(path).isSymbolicLink();
+    return readlinkSync(path);
   } catch {
-    return false;
+    return undefined;
   }
 }
 
@@ -157,9 +133,10 @@ function strayIn(stage: string, folder = ""): string | undefined {
     const parts = path.split("/");
     const inEntry = parts[0] === "artefacts" && parts.length > 2;
     const plain = each.isSymbolicLink()
-      ? inEntry && !leaves(join(stage, ...parts.slice(0, 2)), join(stage, path))
+      ? inEntry && !leadsOutside(join(stage, ...parts.slice(0, 2)), join(stage, path))
       : each.isFile() || each.isDirectory();
-    const stray = !plain || !PLACES.test(path) ? path : each.isDirectory() ? strayIn(stage, path) : undefined;
+    if (!plain || !ALLOWED_PATH.test(path)) return path;
+    const stray = each.isDirectory() && strayIn(stage, path);
     if (stray) return stray;
   }
   return undefined;
@@ -178,26 +155,29 @@ async function unpack(file: string, stage: string, progress: Progress): Promise<
   );
   // tar may have left early.
   await Promise.all([reading, stream.unpipe().resume()]);
-  if (sum() !== expected) throw refusal(file, "is damaged: its checksum is wrong. Copy it again.");
-  if (NO_ROOM.test(result.stderr)) throw doesNotFit(file);
+  if (sum() !== expected) throw importError(file, "is damaged: its checksum is wrong. Copy it again.");
+  const advice = "Free some disk there, or set OKD_LAB_CACHE to another folder.";
+  if (NO_ROOM.test(result.stderr)) throw importError(file, `does not fit into ${cachePath()}. ${advice}`);
   const stray = BAD_PATH.exec(result.stderr)?.[0] ?? strayIn(stage);
   if (stray)
-    throw refusal(file, `has a path that does not belong in the cache (${JSON.stringify(stray)}). Export it again.`);
+    throw importError(
+      file,
+      `has a path that does not belong in the cache (${JSON.stringify(stray)}). Export it again.`,
+    );
   if (result.status !== 0 || result.stderr)
-    throw refusal(file, `could not be unpacked in ${cachePath()} (${endOfOutput(result).split("\n")[0]}).`);
+    throw importError(file, `could not be unpacked in ${cachePath()} (${endOfOutput(result).split("\n")[0]}).`);
 }
 
 /** Nothing enters the cache until all has been checked. Gives the entries, which replace any of their names. */
 export function importBundle(file: string, progress: Progress): Promise<string[]> {
   return withScratch(async (stage) => {
     await unpack(file, stage, progress);
-    const namesIn = (folder: string): string[] =>
-      existsSync(join(stage, folder)) ? readdirSync(join(stage, folder)) : [];
     const move = (path: string): Promise<void> => rename(join(stage, path), cachePath(path));
-    const entries = namesIn("artefacts").filter((name) => existsSync(join(stage, "artefacts", `${name}.json`)));
+    const names = namesIn(join(stage, "artefacts"));
+    const entries = names.filter((name) => existsSync(join(stage, "artefacts", `${name}.json`)));
     for (const folder of ["artefacts", "blobs/sha256"]) await mkdir(cachePath(folder), { recursive: true });
     await addingBlobs(async () => {
-      for (const name of namesIn("blobs/sha256")) await move(`blobs/sha256/${name}`);
+      for (const name of namesIn(join(stage, "blobs/sha256"))) await move(`blobs/sha256/${name}`);
     });
     for (const entry of entries) {
       await withLock(lockOf(entry), async () => {

@@ -1,9 +1,14 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { z } from "zod";
 import { entryName, slugOf } from "../../common/artefact";
 import { cachePath } from "../../common/paths";
 import { withLock } from "../host/lock";
+
+/** The names in a folder, which may not exist yet. */
+export function namesIn(folder: string): string[] {
+  return existsSync(folder) ? readdirSync(folder) : [];
+}
 
 export function hasEntry(entry: string): boolean {
   return [`${entry}.json`, entry].every((name) => existsSync(cachePath("artefacts", name)));
@@ -13,7 +18,7 @@ export function isCached(name: string, recipe: unknown): boolean {
   return hasEntry(entryName(name, recipe));
 }
 
-/** Whoever makes, replaces or removes the entry holds this. The file stays for good. */
+/** The lock to hold while making, replacing or removing the entry. Its file is never deleted. */
 export function lockOf(entry: string): string {
   return cachePath("locks", entry);
 }
@@ -34,7 +39,7 @@ async function writeRecord(entry: string, name: string, recipe: unknown): Promis
   await writeFile(cachePath("artefacts", `${entry}.json`), JSON.stringify(record));
 }
 
-/** Takes the recipe out of a record that has one, before the record goes to other people. */
+/** An older cache's records hold their whole recipe. This takes it out before a record goes to other people. */
 export async function cleanRecord(entry: string): Promise<void> {
   const record = recordOf(entry);
   if (record?.recipe !== undefined) await writeRecord(entry, record.name, record.recipe);
@@ -47,7 +52,7 @@ export function isOurEntry(entry: string): boolean {
   return existsSync(lockOf(entry)) || slugOf(recordOf(entry)?.name ?? "") === slug;
 }
 
-/** For the holder of its lock. The record goes first, so that half a folder never counts. */
+/** The caller must hold the lock. The record goes first, so that half a folder never counts. */
 export async function clearEntry(entry: string): Promise<void> {
   for (const name of [`${entry}.json`, entry]) await rm(cachePath("artefacts", name), { recursive: true, force: true });
 }

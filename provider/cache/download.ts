@@ -7,7 +7,7 @@ import { pipeline } from "node:stream/promises";
 import { LabError } from "../../common/errors";
 import type { Progress } from "../host/wait";
 import { originOf } from "./curl";
-import { type FileKind, kindProblem } from "./kinds";
+import { type FileKind, kindMismatch } from "./kinds";
 import { fetchInto } from "./transfer";
 
 export async function sha256Of(file: string): Promise<string> {
@@ -26,7 +26,7 @@ export async function verify(file: string, expected: string | undefined, what: s
   );
 }
 
-export interface Download {
+interface Download {
   name: string;
   /** Tried in turn. */
   urls: string[];
@@ -40,10 +40,10 @@ export interface Download {
 async function requireRightFile({ name, sha256, kinds, part }: Download, url: string): Promise<void> {
   const what = `The ${name} from ${originOf(url)}`;
   if (sha256) return verify(part, sha256, what);
-  const problem = await kindProblem(part, kinds);
-  if (!problem) return;
+  const flaw = await kindMismatch(part, kinds);
+  if (!flaw) return;
   throw new LabError(
-    `${what} ${problem}. It was not used or cached.\n` +
+    `${what} ${flaw}. It was not used or cached.\n` +
       "Check its address under sources in the stack file, and whether the server or the network wants a login.",
   );
 }

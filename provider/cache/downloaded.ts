@@ -11,7 +11,7 @@ import { withLock } from "../host/lock";
 import { cancellation, type Progress } from "../host/wait";
 import { cached, clearEntry, forget, hasEntry, isCached, lockOf } from "./cache";
 import { download } from "./download";
-import { type FileKind, kindProblem, readChecksums } from "./kinds";
+import { type FileKind, kindMismatch, readChecksums } from "./kinds";
 import { failedToday, rememberFailure } from "./unreachable";
 
 /** A download with a checksum is the same from every address. */
@@ -73,17 +73,17 @@ export async function obtainDownload(remote: RemoteFile, kinds: FileKind[], prog
     if (published) return fileSum(file) === published;
     return sha256 !== undefined || existsSync(mark);
   };
-  const problemOfCopy = async (): Promise<string | undefined> => {
+  const flawOfCopy = async (): Promise<string | undefined> => {
     if (!existsSync(file)) return "is gone";
-    return published ? "does not have its published checksum" : kindProblem(file, kinds);
+    return published ? "does not have its published checksum" : kindMismatch(file, kinds);
   };
 
   if (hasEntry(entry) && !isTrusted()) {
     await withLock(lockOf(entry), async () => {
       if (!hasEntry(entry) || isTrusted()) return;
-      const problem = await problemOfCopy();
-      if (!problem) return writeFile(mark, "");
-      progress(`The ${name} in the cache ${problem}. It is downloaded again.`);
+      const flaw = await flawOfCopy();
+      if (!flaw) return writeFile(mark, "");
+      progress(`The ${name} in the cache ${flaw}. It is downloaded again.`);
       await clearEntry(entry);
     });
   }

@@ -52,13 +52,8 @@ async function copy(image: Image, folder: string, progress: Progress): Promise<v
   for (const source of sources) {
     const args = ["--override-os=linux", "--override-arch=amd64", "copy", ...options, ...source, "oci:.:image"];
     const origin = failures.length ? ` from its second source, ${source.at(-1)}` : "";
-    const result = await addingBlobs(() =>
-      withProgress(
-        progress,
-        () => `Copying ${image.name} into the cache${origin}`,
-        () => trySkopeo(args, { cwd: folder }),
-      ),
-    );
+    const line = (): string => `Copying ${image.name} into the cache${origin}`;
+    const result = await addingBlobs(() => withProgress(progress, line, () => trySkopeo(args, { cwd: folder })));
     if (result.status === 0) {
       if (stamp) await writeFile(join(folder, STAMP_FILE), stamp);
       return;

@@ -12,7 +12,7 @@ import { type Progress, withProgress } from "../host/wait";
 import { cached, hasEntry } from "./cache";
 import { verify } from "./download";
 import { downloadRecipe, obtainDownload } from "./downloaded";
-import { type FileKind, kindProblem } from "./kinds";
+import { type FileKind, kindMismatch } from "./kinds";
 
 async function checkOut(url: string, commit: string, folder: string): Promise<void> {
   const git = (...args: string[]): Promise<string> =>
@@ -47,16 +47,12 @@ async function writeFiles(files: Record<string, string>, folder: string): Promis
 
 async function build(recipe: Build, folder: string, progress: Progress): Promise<void> {
   const variables = { ...recipe.variables, OUT: folder } as Record<string, string | string[]>;
-  for (const [name, need] of Object.entries(recipe.needs ?? {})) variables[name] = await obtain(need, progress);
+  for (const [name, input] of Object.entries(recipe.needs ?? {})) variables[name] = await obtain(input, progress);
   // Beside the cache, since a build can need gigabytes and /tmp is often in memory.
   await withScratch(async (cwd) => {
     await writeFile(join(cwd, ".script"), withVariables(variables, recipe.script));
-    const line = `Building the ${recipe.name} (usually ${recipe.takes}, once)`;
-    const result = await withProgress(
-      progress,
-      () => line,
-      () => tryRun("bash", [".script"], { cwd }),
-    );
+    const line = (): string => `Building the ${recipe.name} (usually ${recipe.takes}, once)`;
+    const result = await withProgress(progress, line, () => tryRun("bash", [".script"], { cwd }));
     if (result.status !== 0) throw new LabError(`Could not build the ${recipe.name}:\n${endOfOutput(result)}`);
   }, cachePath());
 }
@@ -76,14 +72,9 @@ export async function obtain(
   kinds: FileKind[] = ["disk", "archive"],
 ): Promise<string> {
   const { name } = artefact;
+  const line = (): string => `Fetching the ${name} (usually under a minute, once)`;
   const fetching = (work: (folder: string) => Promise<void>): Promise<string> =>
-    cached(name, artefact, (folder) =>
-      withProgress(
-        progress,
-        () => `Fetching the ${name} (usually under a minute, once)`,
-        () => work(folder),
-      ),
-    );
+    cached(name, artefact, (folder) => withProgress(progress, line, () => work(folder)));
   switch (artefact.kind) {
     case "local": {
       const path = userPath(artefact.path);
@@ -112,8 +103,8 @@ export async function obtainFolder(artefact: Artefact, progress: Progress): Prom
   // Only we write to the cache, so there a file's size and time are enough.
   const recipe = artefact.kind === "local" ? fileSum(path) : [path, found.size, found.mtimeMs];
   return cached(`${artefact.name} unpacked`, recipe, async (folder) => {
-    const problem = artefact.kind === "local" && (await kindProblem(path, ["archive"]));
-    if (problem) throw new LabError(`The ${artefact.name} at ${path} ${problem}. Correct sources in the stack file.`);
+    const flaw = artefact.kind === "local" && (await kindMismatch(path, ["archive"]));
+    if (flaw) throw new LabError(`The ${artefact.name} at ${path} ${flaw}. Correct sources in the stack file.`);
     await run("tar", ["-xf", path, "-C", folder, "--strip-components=1", "--no-same-owner"]);
   });
 }

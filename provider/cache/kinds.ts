@@ -1,5 +1,6 @@
 /** Tells the file that we asked for from a login page, an empty answer or half a file. */
-import { open, readFile, stat } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
 import { tryRun } from "../host/run";
 
 export type FileKind = "disk" | "archive" | "checksums";
@@ -10,13 +11,9 @@ const NAMES: Record<FileKind, string> = {
   checksums: "a list of checksums",
 };
 
+/** The file's first 512 bytes, filled up with zeros. */
 async function startOf(file: string): Promise<Buffer> {
-  const handle = await open(file);
-  try {
-    return (await handle.read(Buffer.alloc(512), 0, 512, 0)).buffer;
-  } finally {
-    await handle.close();
-  }
+  return Buffer.concat(await createReadStream(file, { end: 511 }).toArray(), 512);
 }
 
 /** The sums in a file that `sha256sum` has written, by file name. */
@@ -32,7 +29,7 @@ const CHECKS: Record<FileKind, (file: string) => Promise<string | undefined>> = 
     if (header.toString("latin1", 0, 4) !== "QFI\xfb") return "it has another format";
     if (header.readBigUInt64BE(8) !== 0n) return "it needs a backing file";
     const { status, stderr } = await tryRun("qemu-img", ["check", "-f", "qcow2", file]);
-    // Status 1 is a disk that does not open. Other findings, such as leaked clusters, do a guest no harm.
+    // Status 1 is a disk that does not open. Other flaws, such as leaked clusters, do a guest no harm.
     return status === 1 || stderr.includes("exceeding the end of the file") ? "it is cut off or damaged" : undefined;
   },
 
@@ -50,9 +47,9 @@ const CHECKS: Record<FileKind, (file: string) => Promise<string | undefined>> = 
 };
 
 /** If the file is of none of these kinds, the end of a sentence that says so, such as `is not ...: it is empty`. */
-export async function kindProblem(file: string, kinds: FileKind[]): Promise<string | undefined> {
-  const refusal = (reason: string): string => `is not ${kinds.map((kind) => NAMES[kind]).join(" or ")}: ${reason}`;
-  if ((await stat(file)).size === 0) return refusal("it is empty");
+export async function kindMismatch(file: string, kinds: FileKind[]): Promise<string | undefined> {
+  const isNot = (reason: string): string => `is not ${kinds.map((kind) => NAMES[kind]).join(" or ")}: ${reason}`;
+  if ((await stat(file)).size === 0) return isNot("it is empty");
   const reasons: string[] = [];
   for (const kind of kinds) {
     const reason = await CHECKS[kind](file);
@@ -60,5 +57,5 @@ export async function kindProblem(file: string, kinds: FileKind[]): Promise<stri
     reasons.push(reason);
   }
   const isPage = /^\s*<(!doctype|html|\?xml)/i.test((await startOf(file)).toString());
-  return refusal(isPage ? "it is a web page, perhaps a login page" : reasons.join("; "));
+  return isNot(isPage ? "it is a web page, perhaps a login page" : reasons.join("; "));
 }

@@ -1,4 +1,4 @@
-/** Prepared images in the cache. One is worth something only over the very bytes that it was made on. */
+/** Prepared images in the cache. Each works only on the very guest image that it was made on. */
 import { existsSync } from "node:fs";
 import { readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -11,16 +11,20 @@ import { cached, forget, isCached } from "./cache";
 import { sha256Of } from "./download";
 
 const NAME = "prepared image";
+/** This name, and the words in `checksums`, are part of the format of caches and bundles. */
+const DISK_FILE = "layer.qcow2";
 
-export function layerEntry(key: string): string {
+export function preparedImageEntry(key: string): string {
   return entryName(NAME, key);
 }
+
+export { preparedImageEntry as layerEntry };
 
 export function hasPreparedImage(key: string): boolean {
   return isCached(NAME, key);
 }
 
-/** A lab's two steps ask within seconds of each other. */
+/** Checksums are remembered, since two steps of a lab ask for them within seconds of each other. */
 const sums = new Map<string, Promise<string>>();
 
 async function sumOf(file: string): Promise<string> {
@@ -31,11 +35,11 @@ async function sumOf(file: string): Promise<string> {
 }
 
 async function checksums(base: string, folder: string): Promise<string> {
-  const [under, own] = await Promise.all([base, join(folder, "layer.qcow2")].map(sumOf));
+  const [under, own] = await Promise.all([base, join(folder, DISK_FILE)].map(sumOf));
   return `base ${under}\nlayer ${own}\n`;
 }
 
-/** The guest image. A download that has been damaged in the cache is fetched again, and so not blamed on the layer. */
+/** The guest image. A damaged download is fetched again, so that no prepared image is blamed for it. */
 export async function obtainBase(source: Artefact, progress: Progress, warn: Progress): Promise<string> {
   const file = await obtain(source, progress, ["disk"]);
   if (source.kind !== "download" || !source.sha256 || (await sumOf(file)) === source.sha256) return file;
@@ -44,15 +48,16 @@ export async function obtainBase(source: Artefact, progress: Progress, warn: Pro
   return obtain(source, progress);
 }
 
-/** Its file, if it is whole and fits this base. Any other is thrown away. */
+/** The prepared image's file, if it is whole and fits this base. Any other is thrown away. */
 export async function findPreparedImage(key: string, base: string, warn: Progress): Promise<string | undefined> {
-  const folder = cachePath("artefacts", layerEntry(key));
+  const folder = cachePath("artefacts", preparedImageEntry(key));
   if (!hasPreparedImage(key)) return undefined;
-  const [file, recorded] = [join(folder, "layer.qcow2"), join(folder, "sha256")];
+  const file = join(folder, DISK_FILE);
+  const recorded = join(folder, "sha256");
   const whole = existsSync(file) && existsSync(recorded);
   if (whole && (await readFile(recorded, "utf8")) === (await checksums(base, folder))) return file;
   warn("The prepared image in the cache is damaged, or was made on another copy of the guest image. It is not used.");
-  await forget(layerEntry(key));
+  await forget(preparedImageEntry(key));
   return undefined;
 }
 
@@ -62,13 +67,13 @@ export async function storePreparedImage(
   make: (file: string) => Promise<void>,
 ): Promise<void> {
   await cached(NAME, key, async (folder) => {
-    await make(join(folder, "layer.qcow2"));
+    await make(join(folder, DISK_FILE));
     await writeFile(join(folder, "sha256"), await checksums(base, folder));
   });
 }
 
-/** Lends the two as one disk, so that a pool needs no chain of files. The layer's own idea of its base is not used. */
-export function withMerged<T>(layer: string, base: string, use: (file: string) => Promise<T>): Promise<T> {
+/** Lends the two as one disk, so that a pool needs no chain of files. The base that `image` names is ignored. */
+export function withMerged<T>(image: string, base: string, use: (file: string) => Promise<T>): Promise<T> {
   const disk = (filename: string, backing: object | null): object => ({
     driver: "qcow2",
     file: { driver: "file", filename },
@@ -76,7 +81,7 @@ export function withMerged<T>(layer: string, base: string, use: (file: string) =
   });
   return withScratch(async (folder) => {
     const merged = join(folder, "merged.qcow2");
-    await run("qemu-img", ["convert", "-O", "qcow2", `json:${JSON.stringify(disk(layer, disk(base, null)))}`, merged]);
+    await run("qemu-img", ["convert", "-O", "qcow2", `json:${JSON.stringify(disk(image, disk(base, null)))}`, merged]);
     return use(merged);
   }, cachePath());
 }

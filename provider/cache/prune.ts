@@ -1,13 +1,14 @@
 /** What the cache holds, and removing what nothing uses. */
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { sweepSums } from "../../common/checksums";
+import { LabError } from "../../common/errors";
 import { cachePath, sweepScratch } from "../../common/paths";
 import { tryLock } from "../host/lock";
 import { tryRun } from "../host/run";
 import { blobPath, blobsOf, noteOurBlobs, sweepBlobs } from "./blobs";
-import { clearEntry, hasEntry, isOurEntry, lockOf, recordOf } from "./cache";
-import type { User } from "./usage";
+import { clearEntry, hasEntry, isOurEntry, lockOf, namesIn, recordOf } from "./cache";
+import type { CacheUser } from "./usage";
 
 export interface Entry {
   entry: string;
@@ -17,17 +18,14 @@ export interface Entry {
   usedBy: string[];
 }
 
-function namesIn(folder: string): string[] {
-  return existsSync(cachePath(folder)) ? readdirSync(cachePath(folder)) : [];
-}
-
 function blobSize(digest: string): number {
   return statSync(blobPath(digest), { throwIfNoEntry: false })?.size ?? 0;
 }
 
 /** Our entries, the half-made ones too, and nothing else that is in their folders. */
-export async function listEntries(users: User[]): Promise<Entry[]> {
-  const names = [...namesIn("artefacts"), ...namesIn("partial")].map((name) => name.replace(/\.(json|headers)$/, ""));
+export async function listEntries(users: CacheUser[]): Promise<Entry[]> {
+  const files = [...namesIn(cachePath("artefacts")), ...namesIn(cachePath("partial"))];
+  const names = files.map((name) => name.replace(/\.(json|headers)$/, ""));
   const entries: Entry[] = [];
   for (const entry of new Set(names.filter(isOurEntry).sort())) {
     const { name = entry, recipe } = recordOf(entry) ?? {};
@@ -42,17 +40,13 @@ export async function listEntries(users: User[]): Promise<Entry[]> {
       if ("unreadable" in user) return `perhaps ${user.name}`;
       return user.entries.includes(origin ?? entry) ? user.name : [];
     });
-    entries.push({
-      entry,
-      name: hasEntry(entry) ? name : `${entry} (unfinished)`,
-      bytes,
-      usedBy: [...new Set(usedBy)],
-    });
+    const label = hasEntry(entry) ? name : `${entry} (unfinished)`;
+    entries.push({ entry, name: label, bytes, usedBy: [...new Set(usedBy)] });
   }
   return entries;
 }
 
-/** Gives those that were removed. One that is being made just now stays. */
+/** Gives the entries that were removed. One that is being made just now stays. */
 export async function removeEntries(entries: Entry[]): Promise<Entry[]> {
   const removed: Entry[] = [];
   for (const each of entries) {
@@ -71,4 +65,29 @@ export async function removeEntries(entries: Entry[]): Promise<Entry[]> {
   sweepSums();
   await sweepScratch();
   return removed;
+}
+
+/** Why nothing may be pruned, if some user's entries cannot be read. */
+export function whyUsageIsUnknown(users: CacheUser[]): string | undefined {
+  const reasons = users.filter((user) => "unreadable" in user).map((user) => user.unreadable);
+  if (!reasons.length) return undefined;
+  return ["There is no telling which entries are unused, so prune removes none.", ...reasons].join("\n");
+}
+
+/** Removes the unused entries once `confirm` has returned. Gives their number, or nothing if all are in use. */
+export async function prune(
+  findUsers: () => Promise<CacheUser[]>,
+  confirm: (unused: Entry[]) => Promise<void>,
+): Promise<number | undefined> {
+  const users = await findUsers();
+  const reason = whyUsageIsUnknown(users);
+  if (reason) throw new LabError(reason);
+  const unused = (await listEntries(users)).filter(({ usedBy }) => !usedBy.length);
+  if (!unused.length) return undefined;
+  await confirm(unused);
+  // A lab may have been started while the question stood.
+  const stillUnused = (await listEntries(await findUsers())).filter(
+    ({ entry, usedBy }) => !usedBy.length && unused.some((each) => each.entry === entry),
+  );
+  return (await removeEntries(stillUnused)).length;
 }

@@ -26,9 +26,8 @@ function servedManifest({ config, layers }: Manifest): { mediaType: string } & R
 }
 
 export function servedDigest(image: Manifest): string {
-  return `sha256:${createHash("sha256")
-    .update(JSON.stringify(servedManifest(image)))
-    .digest("hex")}`;
+  const hash = createHash("sha256").update(JSON.stringify(servedManifest(image)));
+  return `sha256:${hash.digest("hex")}`;
 }
 
 function listener(images: Map<string, Manifest>): RequestListener {

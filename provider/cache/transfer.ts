@@ -14,7 +14,7 @@ const CURL_NO_RANGES = [33, 36];
 const CURL_BROKEN_LINE = [16, 18, CURL_TIMEOUT, 52, 55, 56, 92];
 const HTTP_TRY_LATER = [408, 429, 500, 502, 503, 504];
 
-export interface Transfer {
+interface Transfer {
   name: string;
   url: string;
   /** The file that takes the bytes. */

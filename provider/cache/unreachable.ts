@@ -4,7 +4,6 @@
  */
 import { statSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
 import type { RemoteFile } from "../../common/artefact";
 import { digest } from "../../common/digest";
 import { cachePath } from "../../common/paths";
@@ -22,7 +21,7 @@ export function failedToday(remote: RemoteFile): boolean {
 }
 
 export async function rememberFailure(remote: RemoteFile): Promise<void> {
-  await mkdir(dirname(markOf(remote)), { recursive: true });
+  await mkdir(cachePath(FOLDER), { recursive: true });
   await writeFile(markOf(remote), "");
 }
 

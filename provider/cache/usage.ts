@@ -1,5 +1,5 @@
 /** Which entries of the cache a lab uses. A built lab leaves a note of them there, since its project may be anywhere. */
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { z } from "zod";
 import { type Artefact, entryName } from "../../common/artefact";
@@ -7,12 +7,13 @@ import { digest } from "../../common/digest";
 import { cachePath } from "../../common/paths";
 import type { Requirements } from "../../common/requirements";
 import { artefactEntry } from ".";
-import { layerEntry } from "./prepared-image";
+import { namesIn } from "./cache";
+import { preparedImageEntry } from "./prepared-image";
 
 /** A lab, or Pulumi, with its entries. If those cannot be read it may need any, and `unreadable` says why. */
-export type User = { name: string; entries: string[] } | { name: string; unreadable: string };
+export type CacheUser = { name: string; entries: string[] } | { name: string; unreadable: string };
 
-export type Used = Pick<Requirements, "artefacts" | "images" | "preparedImage"> &
+type Used = Pick<Requirements, "artefacts" | "images" | "preparedImage"> &
   Partial<Pick<Requirements, "client" | "verifyImage">>;
 
 /** A program is of no use without the list that has its checksum. */
@@ -21,20 +22,20 @@ function withChecksumList(artefact: Artefact): Artefact[] {
   return published && "list" in published ? [artefact, published.list] : [artefact];
 }
 
-/** What a lab reads once all has been built. */
-export function entriesOf({ artefacts, images, preparedImage: layer, client, verifyImage }: Used): string[] {
+/** The entries that a lab reads once all has been built. */
+export function entriesOf({ artefacts, images, preparedImage, client, verifyImage }: Used): string[] {
   const entries = [
     ...[...artefacts, ...(client ? [client] : [])]
       .filter(({ kind }) => kind !== "local")
       .flatMap(withChecksumList)
       .map(artefactEntry),
     ...[...images, ...(verifyImage ? [verifyImage] : [])].map(({ name, from }) => entryName(name, from)),
-    ...(layer ? [layerEntry(digest(layer))] : []),
+    ...(preparedImage ? [preparedImageEntry(digest(preparedImage))] : []),
   ];
   return [...new Set(entries)];
 }
 
-/** With what those are built from. */
+/** The same entries, and those that they are built from. */
 export function allEntriesOf(used: Used): string[] {
   const inputs = (artefact: Artefact): Artefact[] =>
     artefact.kind === "build" ? [artefact, ...Object.values(artefact.needs ?? {}).flatMap(inputs)] : [artefact];
@@ -46,21 +47,21 @@ function noteOf({ uri, name }: Pick<Requirements, "uri" | "name">): string {
   return cachePath("labs", `${digest([uri, name])}.json`);
 }
 
-export async function noteUse(needs: Requirements): Promise<void> {
-  const file = noteOf(needs);
+export async function noteUse(requirements: Requirements): Promise<void> {
+  const file = noteOf(requirements);
   await mkdir(cachePath("labs"), { recursive: true });
-  const note = { name: needs.name, entries: allEntriesOf(needs) };
+  const note = { name: requirements.name, entries: allEntriesOf(requirements) };
   await writeFile(`${file}.${process.pid}`, JSON.stringify(note), { flush: true });
   await rename(`${file}.${process.pid}`, file);
 }
 
-export function endUse(needs: Pick<Requirements, "uri" | "name">): Promise<void> {
-  return rm(noteOf(needs), { force: true });
+export function endUse(requirements: Pick<Requirements, "uri" | "name">): Promise<void> {
+  return rm(noteOf(requirements), { force: true });
 }
 
 const Note = z.object({ name: z.string(), entries: z.array(z.string()) });
 
-function readNote(file: string): User {
+function readNote(file: string): CacheUser {
   try {
     return Note.parse(JSON.parse(readFileSync(file, "utf8")));
   } catch {
@@ -71,7 +72,7 @@ function readNote(file: string): User {
   }
 }
 
-export function builtLabs(): User[] {
-  const names = existsSync(cachePath("labs")) ? readdirSync(cachePath("labs")) : [];
+export function builtLabs(): CacheUser[] {
+  const names = namesIn(cachePath("labs"));
   return names.filter((name) => /^[0-9a-f]{16}\.json$/.test(name)).map((name) => readNote(cachePath("labs", name)));
 }
