@@ -6,7 +6,7 @@ import { type Filter, redact } from "../../common/redact";
 import { Incomparable, inWorkingTree, previewAgainst } from "../diff/engine";
 import { filtered, filterFor } from "../diff/filter";
 import { markdown, type Report } from "../diff/markdown";
-import { copySides } from "../diff/sides";
+import { copySides, type Sides } from "../diff/sides";
 import { unreadKeys } from "../diff/stack-text";
 import { type Effect, effectOf } from "../diff/steps";
 import { type Invocation, readBlueprint, readStackText, say, stackFile } from "../invocation";
@@ -27,11 +27,8 @@ function encryptedKeys(sides: string[], stack: string, ref: string): string[] {
   );
 }
 
-async function compare(sides: { base: string; head: string }, invocation: Invocation): Promise<Effect> {
-  const {
-    stack,
-    args: [ref = ""],
-  } = invocation;
+async function compare(sides: Sides, ref: string, invocation: Invocation): Promise<Effect> {
+  const { stack } = invocation;
   const [before, now] = [sides.base, sides.head].map((side) => stacksIn(side).includes(stack));
   if (!before && !now) throw new UsageError(`There is no Pulumi.${stack}.yaml, neither here nor at ${ref}.`);
   try {
@@ -63,7 +60,7 @@ async function compare(sides: { base: string; head: string }, invocation: Invoca
   return filtered(effect, filterFor([sides.base, sides.head], stack, preview));
 }
 
-function plain(report: Report): string {
+function asPlainText(report: Report): string {
   if ("note" in report) return `${report.stack}: ${report.note}`;
   const { refusals, headlines, changes, patches } = report.effect;
   if (!refusals.length && !changes.length) return `${report.stack}: no change to a running lab.`;
@@ -84,10 +81,10 @@ export default async function diff(invocation: Invocation): Promise<void> {
   requireProject();
   const reports: Report[] = [];
   const errors: LabError[] = [];
-  const note = (name: string, error: unknown, hide: Filter = redact): void => {
+  const reportError = (name: string, error: unknown, hide: Filter = redact): void => {
     if (!(error instanceof LabError)) throw error;
     error.message = hide(error.message).slice(0, LONGEST_NOTE);
-    // Among all stacks, a new or a removed one is news and no failure.
+    // With --all, a new or a removed stack is reported, and is not a failure.
     const failed = !(all && error instanceof Incomparable);
     reports.push({ stack: name, note: error.message, failed });
     if (failed) errors.push(error);
@@ -97,18 +94,18 @@ export default async function diff(invocation: Invocation): Promise<void> {
     const sides = await copySides(ref, scratch, say);
     for (const name of all ? [...new Set(Object.values(sides).flatMap(stacksIn))].sort() : [stack]) {
       const hide = filterFor([sides.base, sides.head], name);
-      await compare(sides, { ...invocation, stack: name }).then(
+      await compare(sides, ref, { ...invocation, stack: name }).then(
         (effect) => reports.push({ stack: name, effect }),
-        (error: unknown) => note(name, error, hide),
+        (error: unknown) => reportError(name, error, hide),
       );
     }
-  }).catch((error: unknown) => note(all ? "(all)" : stack, error));
+  }).catch((error: unknown) => reportError(all ? "(all)" : stack, error));
 
   const shown = reports.filter((report) => !("note" in report && report.failed));
   const [only] = shown;
   if (invocation.markdown) process.stdout.write(markdown(ref, reports));
   else if (json && only && "effect" in only) {
     console.log(JSON.stringify({ changes: only.effect.changes, refusals: only.effect.refusals }, null, 2));
-  } else if (shown.length) console.log(shown.map(plain).join("\n\n"));
+  } else if (shown.length) console.log(shown.map(asPlainText).join("\n\n"));
   if (errors[0]) throw Object.assign(errors[0], { message: errors.map(({ message }) => message).join("\n") });
 }

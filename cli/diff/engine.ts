@@ -4,10 +4,12 @@ import { join } from "node:path";
 import { parse, stringify } from "yaml";
 import { LabError, UsageError } from "../../common/errors";
 import { withScratch } from "../../common/paths";
-import { tryRun } from "../../provider/host/run";
+import { type Result, tryRun } from "../../provider/host/run";
+import { engineEvents } from "../engine-events";
 import { readStackText } from "../invocation";
 import { projectName, readProject, stackFileIn } from "../project";
 import type { Preview } from "./preview";
+import type { Sides } from "./sides";
 import { withoutSecrets } from "./stack-text";
 
 /** There is no lab to compare with, through no fault of the working tree. */
@@ -23,8 +25,8 @@ function replaceFile(path: string, text: string): void {
   writeFileSync(path, text);
 }
 
-/** Points each provider that the program may use at our plugin. Any other is not found, and so cannot act either. */
-function disarmProject(side: string, plugins: string): void {
+/** Points each provider that the program may use at our plugin. Pulumi finds no other provider, so none can act. */
+function usePlaceholderPlugin(side: string, plugins: string): void {
   const project = readProject(side);
   const file = join(side, "package.json");
   const { dependencies = {} } = (existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {}) as {
@@ -39,22 +41,24 @@ function disarmProject(side: string, plugins: string): void {
     if (!existsSync(link)) symlinkSync(join(__dirname, "plugin"), link);
   }
   const providers = [...names].map((name) => ({ name, path: plugins }));
-  const disarmed = { ...project, backend: undefined, options: undefined, packages: undefined, plugins: { providers } };
-  replaceFile(join(side, "Pulumi.yaml"), stringify(disarmed));
+  const changed = { ...project, backend: undefined, options: undefined, packages: undefined, plugins: { providers } };
+  replaceFile(join(side, "Pulumi.yaml"), stringify(changed));
 }
 
-/** What the program or Pulumi said was wrong. */
-function complaint({ stdout, stderr }: { stdout: string; stderr: string }): string {
-  const said = stdout.startsWith("{")
-    ? (JSON.parse(stdout) as Preview).diagnostics
-        ?.filter(({ severity }) => severity === "error")
-        .map(({ message }) => message)
-        .join("")
-    : /^ +error: [^]*?(?=\n\n|$(?![^]))/m.exec(stdout)?.[0].replace(/^ {4}/gm, "");
-  return (said || stderr || stdout).trim().replace(/^error: /, "");
+/** With `--json`, a preview prints one document, and an `up` prints its events. */
+function failureOf(verb: string, { stdout, stderr }: Result): LabError {
+  const { diagnostics = [] }: Preview =
+    verb === "preview" && stdout.startsWith("{")
+      ? (JSON.parse(stdout) as Preview)
+      : { diagnostics: engineEvents(stdout).flatMap(({ diagnosticEvent }) => diagnosticEvent ?? []) };
+  const errors = diagnostics.filter(({ severity }) => severity === "error").map(({ message }) => message);
+  const message = (errors.join("") || stderr || stdout).trim().replace(/^error: /, "");
+  // Pulumi passes on only the text of a program's error, and the ref's program may be of an older release.
+  const isAboutConfig = /^.* has (a problem|\d+ problems):$/m.test(message);
+  return isAboutConfig ? new UsageError(message) : new LabError(message);
 }
 
-export function previewAgainst(sides: { base: string; head: string }, ref: string, stack: string): Promise<Preview> {
+export function previewAgainst(sides: Sides, ref: string, stack: string): Promise<Preview> {
   return withScratch(async (scratch) => {
     const plugins = join(scratch, "plugins");
     mkdirSync(plugins);
@@ -72,26 +76,23 @@ export function previewAgainst(sides: { base: string; head: string }, ref: strin
       PULUMI_SKIP_CHECKPOINTS: "true",
       PULUMI_SKIP_UPDATE_CHECK: "true",
     };
-    const pulumi = async (cwd: string, ...args: string[]): Promise<string> => {
-      const result = await tryRun("pulumi", [...args, "--stack", stack, "--non-interactive", "--color=never"], {
-        cwd,
-        env,
-      });
-      if (result.status === 0) return result.stdout;
-      const said = complaint(result);
-      throw /^.* has (a problem|\d+ problems):$/m.test(said) ? new UsageError(said) : new LabError(said);
+    const pulumi = async (cwd: string, verb: string, ...args: string[]): Promise<string> => {
+      const flags = ["--stack", stack, "--non-interactive", "--color=never"];
+      const result = await tryRun("pulumi", [verb, ...args, ...flags], { cwd, env });
+      if (result.status !== 0) throw failureOf(verb, result);
+      return result.stdout;
     };
-    const ready = (side: string, salt?: string): void => {
+    const prepare = (side: string, salt?: string): void => {
       const name = stackFileIn(side, stack);
       const text = readStackText(join(side, name));
       replaceFile(join(side, name), withoutSecrets(text, name, projectName(side), salt));
-      disarmProject(side, plugins);
+      usePlaceholderPlugin(side, plugins);
     };
 
     try {
-      ready(sides.base);
+      prepare(sides.base);
       await pulumi(sides.base, "stack", "init");
-      await pulumi(sides.base, "up", "--yes", "--skip-preview", "--suppress-outputs");
+      await pulumi(sides.base, "up", "--yes", "--skip-preview", "--suppress-outputs", "--json");
     } catch (error) {
       if (!(error instanceof LabError)) throw error;
       const message = `No lab can be built from ${ref}, so there is nothing to compare with. There, ${error.message}`;
@@ -99,7 +100,7 @@ export function previewAgainst(sides: { base: string; head: string }, ref: strin
     }
     const salted = readFileSync(join(sides.base, stackFileIn(sides.base, stack)), "utf8");
     try {
-      ready(sides.head, (parse(salted, { maxAliasCount: -1 }) as { encryptionsalt?: string }).encryptionsalt);
+      prepare(sides.head, (parse(salted, { maxAliasCount: -1 }) as { encryptionsalt?: string }).encryptionsalt);
       return JSON.parse(await pulumi(sides.head, "preview", "--json", "--show-sames")) as Preview;
     } catch (error) {
       throw error instanceof LabError ? inWorkingTree(error) : error;

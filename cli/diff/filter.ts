@@ -12,7 +12,7 @@ import type { Effect } from "./steps";
 export function filterFor(sides: string[], stack: string, preview: Preview = {}): Filter {
   const inputs = (preview.steps ?? []).flatMap(({ oldState, newState }) => [oldState?.inputs, newState?.inputs]);
   const inFiles = sides.flatMap((side) => privateInFile(join(side, stackFileIn(side, stack)), projectName()));
-  // The inventory shows no private variable. One that is a plain word or a node's name must not take it out of a headline.
+  // A private variable may hold a plain word or a node's name, which must stay in the headlines. No patch shows its value.
   const names = new Set(textsOf(inputs.map((each) => [each?.fqdn, each?.address, each?.fqdn && each.node])));
   const values = [...inFiles, ...privateInInputs(inputs)];
   return redacting(values.filter((text) => !isOrdinary(text) && !names.has(text)));

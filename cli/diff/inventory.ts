@@ -7,14 +7,14 @@ import { isHarmlessVariable } from "../private-values";
 export const CHANGED = "[changed]";
 
 interface Variable {
-  /** The keys that lead to it. */
+  /** The keys that lead to the variable. */
   place: string;
   name: string;
   value: unknown;
   pair: Pair;
 }
 
-/** Those of its groups and of its hosts. */
+/** The variables of the inventory's groups and hosts. */
 function variablesOf(inventory: Document): Variable[] {
   const found: Variable[] = [];
   visit(inventory, {
@@ -34,7 +34,7 @@ function parsed(text: string): Document {
   return parseDocument(text, { version: "1.1", logLevel: "silent", uniqueKeys: false });
 }
 
-/** Of a variable that is not known to be harmless, they say only that it is set or has changed. */
+/** Unless a variable is known to be harmless, the two texts say only that it is set or has changed. */
 export function shareableInventories(oldText: string, newText: string): [string, string] {
   const [olds, news] = [parsed(oldText), parsed(newText)];
   const [oldVariables, newVariables] = [variablesOf(olds), variablesOf(news)];

@@ -4,60 +4,74 @@ import type { Artefact, Image } from "../../common/artefact";
 import { SET } from "../../components/config/harmless";
 import { identify } from "../../provider/provider";
 import { CHANGED, shareableInventories } from "./inventory";
-import type { Step } from "./preview";
+import type { State, Step } from "./preview";
 
+/** What Pulumi prints in place of a secret. */
 const SECRET = "[secret]";
+
+/** The variable that gives a script the lines of the hosts file. */
+const HOST_ENTRIES = /^\{\nENTRIES=\('(.*)'\)$/m;
 
 export interface Patch {
   title: string;
   patch: string;
 }
 
-/** The texts that a step carries, by title. Secrets arrive as `[secret]`. */
-function textsOf(step: Step, inputs: Record<string, unknown> = {}): Record<string, unknown> {
-  const { inventory, job, stdin, script, images, content } = inputs as {
-    images?: Image[];
-    content?: Artefact;
-  } & typeof inputs;
-  const purpose = /(way-out|[^-]*)$/.exec(identify(step.urn).name)?.[0];
-  return {
-    [step.op === "same" ? "inventory, for later runs" : "inventory"]: job === "install" ? inventory : undefined,
-    [purpose === "hosts" ? "hosts file" : `${purpose} script`]: stdin ?? script,
-    images: Array.isArray(images) ? images.map(({ name }) => `${name}\n`).join("") : undefined,
-    ...(content?.kind === "files" && content.files),
-  };
+/** The texts in a resource's inputs, by title. A script's title is the resource's name without its parent's. */
+function textsOf(urn: string, { inputs = {}, parent = "" }: State): Record<string, unknown> {
+  const { stdin, script = stdin, images, content } = inputs as { images?: Image[]; content?: Artefact } & typeof inputs;
+  const texts: Record<string, unknown> = content?.kind === "files" ? { ...content.files } : {};
+  if (Array.isArray(images)) texts.images = images.map(({ name }) => `${name}\n`).join("");
+  if (typeof script === "string" && HOST_ENTRIES.test(script)) {
+    // The blank lines keep the rest of the script out of the context of a change to the entries.
+    texts["hosts file"] = script.replace(
+      HOST_ENTRIES,
+      (_all, list: string) => `${list.replaceAll("' '", "\n")}\n\n\n\n`,
+    );
+  } else {
+    const shortName = parent ? identify(urn).name.replace(`${identify(parent).name}-`, "") : identify(urn).name;
+    texts[`${shortName} script`] = script;
+  }
+  return texts;
 }
 
-/** A hosts script is shown as the lines that it writes, followed by its own. */
-function readable(title: string, text: unknown): string {
-  if (typeof text !== "string") return "";
-  if (title !== "hosts file") return text;
-  // Blank lines keep the script out of the context of a change to the entries.
-  return text.replace(/^\{\nENTRIES=\('(.*)'\)$/m, (_all, list: string) => `${list.replaceAll("' '", "\n")}\n\n\n\n`);
+function asText(value: unknown): string {
+  return typeof value === "string" ? value : "";
 }
 
-function shown(title: string, oldText: unknown, newText: unknown): [string, string] {
-  const [before, after] = [readable(title, oldText), readable(title, newText)];
-  if (before === after) return ["", ""];
-  if (!title.startsWith("inventory")) return [before, after];
-  // Beside an inventory that is secret as a whole, the other would be shown from its first line to its last.
-  if ([before, after].includes(SECRET)) return [`${SET}\n`, `${CHANGED}\n`];
-  return shareableInventories(before, after);
+function patchBetween(before: string, after: string): string {
+  const { hunks } = structuredPatch("", "", before, after);
+  const lines = hunks.flatMap((hunk) => [`@@ line ${hunk.newStart} @@`, ...hunk.lines]);
+  return lines.join("\n").trimEnd();
 }
 
+function inventoryPatch(before: string, after: string): string {
+  if (before === after) return "";
+  // If one inventory is secret as a whole, a patch would show the other from its first line to its last.
+  if ([before, after].includes(SECRET)) return patchBetween(`${SET}\n`, `${CHANGED}\n`);
+  return patchBetween(...shareableInventories(before, after));
+}
+
+function patchesOf({ op, urn, oldState, newState }: Step): Patch[] {
+  if (!oldState || !newState) return [];
+  const [olds, news] = [textsOf(urn, oldState), textsOf(urn, newState)];
+  const titles = Object.keys({ ...olds, ...news });
+  const found = titles.map((title) => ({ title, patch: patchBetween(asText(olds[title]), asText(news[title])) }));
+  if (newState.inputs?.job === "install") {
+    const patch = inventoryPatch(asText(oldState.inputs?.inventory), asText(newState.inputs.inventory));
+    found.push({ title: op === "same" ? "inventory, for later runs" : "inventory", patch });
+  }
+  return found.filter(({ patch }) => patch);
+}
+
+/** A patch that several nodes share is listed once. */
 export function patches(steps: Step[], nodeOf: (step: Step) => string | null): Patch[] {
-  const found = new Map<string, { title: string; patch: string; nodes: string[] }>();
-  for (const step of steps.filter(({ oldState, newState }) => oldState && newState)) {
-    const [olds, news] = [textsOf(step, step.oldState?.inputs), textsOf(step, step.newState?.inputs)];
-    for (const title of new Set([...Object.keys(olds), ...Object.keys(news)])) {
-      const { hunks } = structuredPatch("", "", ...shown(title, olds[title], news[title]));
-      const patch = hunks
-        .flatMap(({ newStart, lines }) => [`@@ line ${newStart} @@`, ...lines])
-        .join("\n")
-        .trimEnd();
-      const entry = found.get(title + patch) ?? { title, patch, nodes: [] };
-      entry.nodes.push(...[nodeOf(step) ?? []].flat());
-      if (patch) found.set(title + patch, entry);
+  const found = new Map<string, Patch & { nodes: string[] }>();
+  for (const step of steps) {
+    const node = nodeOf(step);
+    for (const { title, patch } of patchesOf(step)) {
+      const nodes = found.get(title + patch)?.nodes ?? [];
+      found.set(title + patch, { title, patch, nodes: node ? [...nodes, node] : nodes });
     }
   }
   const label = (nodes: string[]): string => (nodes.length > 3 ? `${nodes.length} nodes` : nodes.sort().join(", "));

@@ -1,13 +1,10 @@
 /** The parts of `pulumi preview --json` that `lab diff` reads. */
+import type { DiagnosticEvent, OpType, StepEventStateMetadata } from "@pulumi/pulumi/automation";
 
-export interface State {
-  custom?: boolean;
-  parent?: string;
-  inputs?: Record<string, unknown>;
-}
+export type State = Partial<Pick<StepEventStateMetadata, "custom" | "parent">> & { inputs?: Record<string, unknown> };
 
 export interface Step {
-  op: string;
+  op: OpType;
   urn: string;
   oldState?: State;
   newState?: State;
@@ -15,5 +12,5 @@ export interface Step {
 
 export interface Preview {
   steps?: Step[];
-  diagnostics?: { urn?: string; message: string; severity: string }[];
+  diagnostics?: Pick<DiagnosticEvent, "urn" | "message" | "severity">[];
 }

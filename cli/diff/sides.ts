@@ -17,6 +17,9 @@ import { endOfOutput, run, tryRun } from "../../provider/host/run";
 import type { Progress } from "../../provider/host/wait";
 import { stackFileIn, stacksIn } from "../project";
 
+/** The project's folder in the copy of the ref, and in the copy of the working tree. */
+export type Sides = Record<"base" | "head", string>;
+
 async function commitOf(ref: string): Promise<string> {
   const shallow = await tryRun("git", ["rev-parse", "--is-shallow-repository"]);
   if (shallow.status !== 0) throw new UsageError(`diff needs the project to be in git: ${endOfOutput(shallow)}`);
@@ -29,15 +32,14 @@ async function commitOf(ref: string): Promise<string> {
   );
 }
 
-/** The ref gets its own packages where they differ, since another release of this one is a change too. */
-async function providePackages(sides: { base: string; head: string }, progress: Progress): Promise<void> {
+/** The ref gets its own packages where they differ, since another release of okd-lab is a change too. */
+async function providePackages(sides: Sides, progress: Progress): Promise<void> {
   const installed = findUp(process.cwd(), "node_modules");
   if (!installed) throw new UsageError("The project's packages are not installed. Run: npm ci");
   const lock = (side: string): string | undefined =>
     existsSync(join(side, "package-lock.json")) ? readFileSync(join(side, "package-lock.json"), "utf8") : undefined;
-  for (const side of Object.values(sides).filter(
-    (each) => existsSync(each) && !existsSync(join(each, "node_modules")),
-  )) {
+  for (const side of Object.values(sides)) {
+    if (!existsSync(side) || existsSync(join(side, "node_modules"))) continue;
     if (lock(side) === undefined || lock(side) === lock(sides.head)) {
       symlinkSync(join(installed, "node_modules"), join(side, "node_modules"));
     } else {
@@ -47,26 +49,17 @@ async function providePackages(sides: { base: string; head: string }, progress: 
   }
 }
 
-/** The project's folder in each copy. */
-export async function copySides(
-  ref: string,
-  scratch: string,
-  progress: Progress,
-): Promise<{ base: string; head: string }> {
+export async function copySides(ref: string, scratch: string, progress: Progress): Promise<Sides> {
   const commit = await commitOf(ref);
-  const [cwd = "", inRepository = ""] = (await run("git", ["rev-parse", "--show-toplevel", "--show-prefix"])).split(
-    "\n",
-  );
+  const location = await run("git", ["rev-parse", "--show-toplevel", "--show-prefix"]);
+  const [cwd = "", inRepository = ""] = location.split("\n");
 
   const env = { GIT_INDEX_FILE: join(scratch, "index") };
   await run("git", ["read-tree", commit], { cwd, env });
   await run("git", ["checkout-index", "--all", `--prefix=${scratch}/base/`], { cwd, env });
 
-  const listed = await run(
-    "git",
-    ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "-x", "node_modules"],
-    { cwd },
-  );
+  const trackedAndNew = ["--cached", "--others", "--exclude-standard", "-x", "node_modules"];
+  const listed = await run("git", ["ls-files", "-z", ...trackedAndNew], { cwd });
   for (const file of listed.split("\0")) {
     if (lstatSync(join(cwd, file), { throwIfNoEntry: false })?.isDirectory() !== false) continue;
     mkdirSync(dirname(join(scratch, "head", file)), { recursive: true });
@@ -74,7 +67,7 @@ export async function copySides(
   }
 
   const sides = { base: join(scratch, "base", inRepository), head: join(scratch, "head", inRepository) };
-  // Also those that git ignores, and the contents of those that are links.
+  // A stack file is copied even if git ignores it, and a link to one is followed.
   mkdirSync(sides.head, { recursive: true });
   for (const file of stacksIn(".").map((stack) => stackFileIn(".", stack))) {
     rmSync(join(sides.head, file), { force: true });

@@ -1,4 +1,4 @@
-/** Reads `pulumi preview --json`. It only words the engine's verdicts, and makes none of its own. */
+/** Reads `pulumi preview --json`. The engine decides what changes, and this file puts that into words. */
 import { lossesOf, messagesOf, type ResourceStep } from "../../components/losses";
 import type { Refusal } from "../../provider/handler";
 import { identify } from "../../provider/provider";
@@ -34,79 +34,68 @@ function typeOf({ urn }: Step): string {
   return identify(urn).type.replace(/^okd-lab:index:|^command:remote:/, "");
 }
 
-/** A Domain has the name of the Machine and the Guest that hold its node's steps. */
-function nodeFinder(steps: Step[]): (step: Step) => string | null {
-  const domains = steps.filter((step) => typeOf(step) === "Domain");
-  const nodes = new Map(domains.map((step) => [identify(step.urn).name, String(stateOf(step).inputs?.node)]));
-  return (step) => {
-    const owner = typeOf(step) === "Membership" ? step.urn.replace(/-membership$/, "") : (stateOf(step).parent ?? "");
-    const { type, name } = identify(owner);
-    return (/:(Machine|Guest|Membership)$/.test(type) && nodes.get(name)) || null;
-  };
+/** Components only group their children, a default provider only names a plugin's version, and the preflight only looks. */
+function canChangeLab(step: Step): boolean {
+  const { type, name } = identify(step.urn);
+  const isDefaultProvider = type.startsWith("pulumi:providers:") && name.startsWith("default");
+  return Boolean(stateOf(step).custom) && !isDefaultProvider && typeOf(step) !== "Preflight";
 }
 
-function headlines(changed: { change: Change; inputs: Record<string, unknown> }[]): string[] {
-  const all = (when: (change: Change, inputs: Record<string, unknown>) => unknown, words: string): string[] =>
-    changed
-      .filter(({ change, inputs }) => when(change, inputs))
-      .map(({ change }) => words.replace("NODE", change.node ?? ""));
-  return [
-    ...all(
-      ({ type, op }, { job }) => type === "Playbook" && job === "install" && op !== "create" && op !== "delete",
-      "the installer runs again",
-    ),
-    ...all(({ type, op }) => type === "Domain" && op === "update", "NODE restarts"),
-    ...all(({ type, op }) => type === "Domain" && op === "delete", "NODE is removed"),
-    ...all(({ type, op }) => type === "Domain" && op === "create", "NODE is added"),
-  ];
+/** A Membership names its node. Another step's node is that of its parent, a Machine or a Guest with the VM's name. */
+function nodeOf(step: Step, vms: Step[]): string | null {
+  const { inputs, parent = "" } = stateOf(step);
+  const owner = identify(parent);
+  const vm = vms.find((each) =>
+    typeOf(step) === "Membership"
+      ? stateOf(each).inputs?.fqdn === inputs?.node
+      : /:(Machine|Guest)$/.test(owner.type) && identify(each.urn).name === owner.name,
+  );
+  return vm ? String(stateOf(vm).inputs?.node) : null;
 }
 
 export function effectOf({ steps = [], diagnostics = [] }: Preview): Effect {
   const refused = diagnostics.filter(({ message }) => message.includes(REFUSAL));
-  const nodeOf = nodeFinder(steps);
-  // Components only group their children, and a default provider only names a plugin's version.
-  // The preflight only looks.
-  const resources = steps.filter(
-    (step) =>
-      stateOf(step).custom &&
-      typeOf(step) !== "Preflight" &&
-      !/^pulumi:providers:.*::default/.test(step.urn.split("::").slice(2).join("::")),
+  const refusals = refused.map(
+    ({ message }) => JSON.parse(message.slice(message.indexOf(REFUSAL) + REFUSAL.length)) as Refusal,
   );
-  // A step that is refused does not happen.
-  const verdicts = resources
+  const vms = steps.filter((step) => typeOf(step) === "Domain");
+  const resources = steps.filter(canChangeLab);
+  const planned = resources
     .map((step): ResourceStep & { step: Step } => ({
       ...identify(step.urn),
       inputs: stateOf(step).inputs ?? {},
+      // A step that is refused does not happen.
       op: refused.some(({ urn }) => urn === step.urn) ? "same" : step.op,
       step,
     }))
     .sort((a, b) => a.name.localeCompare(b.name));
-  const losses = lossesOf(verdicts);
-  const losing = new Set(losses.flatMap((loss) => loss.steps));
-  const changed = OPS.flatMap((op) =>
-    verdicts
-      .filter((verdict) => verdict.op === op)
-      .map((verdict) => {
-        const { step, name } = verdict;
-        const change = { resource: name, type: typeOf(step), op, node: nodeOf(step), losesData: losing.has(verdict) };
-        return { change, inputs: stateOf(step).inputs ?? {} };
+  const losses = lossesOf(planned);
+  const changes = OPS.flatMap((op) =>
+    planned
+      .filter((each) => each.op === op)
+      .map((each): Change => {
+        const losesData = losses.some((loss) => loss.steps.includes(each));
+        return { resource: each.name, type: typeOf(each.step), op, node: nodeOf(each.step, vms), losesData };
       }),
   );
-  const refusals = refused.map(
-    ({ message }) => JSON.parse(message.slice(message.indexOf(REFUSAL) + REFUSAL.length)) as Refusal,
-  );
+  const installs = planned.filter(({ step }) => typeOf(step) === "Playbook" && stateOf(step).inputs?.job === "install");
+  const vmHeadlines = (op: Change["op"], verb: string): string[] =>
+    changes.filter((each) => each.type === "Domain" && each.op === op).map(({ node }) => `${node} ${verb}`);
   const rebuildLosses = new Set(refusals.flatMap(({ loss }) => loss ?? []));
   return {
     headlines: [
       ...[...rebuildLosses].map((loss) => `it needs a rebuild, which loses ${loss}`),
       ...messagesOf(losses),
-      ...headlines(changed),
+      ...installs.filter(({ op }) => op === "update" || op === "replace").map(() => "the installer runs again"),
+      ...vmHeadlines("update", "restarts"),
+      ...vmHeadlines("delete", "is removed"),
+      ...vmHeadlines("create", "is added"),
     ],
-    changes: changed.map(({ change }) => change),
+    changes,
     refusals: [...new Set(refusals.map(({ reason }) => reason))].sort(),
     patches: patches(
       resources.filter(({ op }) => ["same", "update", "replace"].includes(op)),
-      nodeOf,
+      (step) => nodeOf(step, vms),
     ),
   };
 }

@@ -145,7 +145,7 @@ describe("what goes to other people", () => {
     };
     const property = fc.asyncProperty(fc.subarray(places), async (encrypted) => {
       const shown = await comment(marked("old", []), marked("new", encrypted));
-      assert.match(shown, /<summary>prepare script/);
+      assert.match(shown, /<summary>[\w-]*prepare script/);
       assert.doesNotMatch(shown, /hush/);
     });
     await fc.assert(property, { numRuns: 3, examples: [[[]]], endOnFailure: true });
