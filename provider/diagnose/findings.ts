@@ -36,12 +36,11 @@ const MATCHERS = CAUSE_IDS.flatMap((cause) => {
 });
 
 /** A match also stands for each shorter phrase that starts at the same place. */
-const BY_PHRASE = new Map(
-  MATCHERS.map(([phrase]) => [
-    phrase,
-    MATCHERS.filter(([other]) => phrase.startsWith(other)).map(([, entry]) => entry),
-  ]),
-);
+function matchersFor(phrase: string): Matcher[] {
+  return MATCHERS.filter(([other]) => phrase.startsWith(other)).map(([, matcher]) => matcher);
+}
+
+const BY_PHRASE = new Map(MATCHERS.map(([phrase]) => [phrase, matchersFor(phrase)]));
 
 /** One pattern in the shape of a trie, longest match first: its speed hardly depends on the number of phrases. */
 function trie(phrases: string[]): string {
@@ -84,7 +83,8 @@ export class Findings {
       const lower = text.toLowerCase();
       PHRASES.lastIndex = 0;
       for (let hit; (hit = PHRASES.exec(lower)); PHRASES.lastIndex = hit.index + 1) {
-        const [start, end] = [Math.max(0, hit.index - NEARBY_CHARACTERS), hit.index + NEARBY_CHARACTERS];
+        const start = Math.max(0, hit.index - NEARBY_CHARACTERS);
+        const end = hit.index + NEARBY_CHARACTERS;
         const stretch = lower.slice(start, end).trim();
         for (const { cause, kind, around } of BY_PHRASE.get(hit[0]) ?? []) {
           if (!around.every((pattern) => pattern.test(stretch))) continue;
@@ -110,11 +110,8 @@ export class Findings {
       const known = this.byKey.get(key);
       if (!known && finding.value && this.byKey.size >= MOST_FINDINGS) continue;
       // Repeats count too, so that a message that fills a log is soon skipped.
-      const lines = [...(known?.taskNumber === finding.taskNumber ? known.lines : []), ...finding.lines].slice(
-        0,
-        PROOF_LINES,
-      );
-      this.byKey.set(key, { ...finding, lines });
+      const earlier = known?.taskNumber === finding.taskNumber ? known.lines : [];
+      this.byKey.set(key, { ...finding, lines: [...earlier, ...finding.lines].slice(0, PROOF_LINES) });
     }
     return this;
   }
