@@ -16,17 +16,6 @@ import { table } from "../table";
 
 const LONGEST_NOTE = 4000;
 
-/** Encrypted numbers, addresses and choices, which the comparison must do without. */
-function encryptedKeys(sides: string[], stack: string, ref: string): string[] {
-  const texts = sides.map((side) => readStackText(join(side, stackFileIn(side, stack))));
-  const { all, changed } = unreadKeys(texts, projectName());
-  if (!changed.length) return all;
-  throw new Incomparable(
-    `${changed.join(", ")} has changed since ${ref} and is encrypted, so only a preview against the real state can ` +
-      `tell the effect. Run: ${LAB} preview --stack ${stack}`,
-  );
-}
-
 async function compare(sides: Sides, ref: string, invocation: Invocation): Promise<Effect> {
   const { stack } = invocation;
   const [before, now] = [sides.base, sides.head].map((side) => stacksIn(side).includes(stack));
@@ -51,7 +40,14 @@ async function compare(sides: Sides, ref: string, invocation: Invocation): Promi
       `The project has been renamed since ${ref}, which makes a new lab. Destroy the old one first.`,
     );
   }
-  const unread = encryptedKeys([sides.base, sides.head], stack, ref);
+  const texts = [sides.base, sides.head].map((side) => readStackText(join(side, stackFileIn(side, stack))));
+  const { all: unread, changed } = unreadKeys(texts, projectName());
+  if (changed.length) {
+    throw new Incomparable(
+      `${changed.join(", ")} has changed since ${ref} and is encrypted, so only a preview against the real state can ` +
+        `tell the effect. Run: ${LAB} preview --stack ${stack}`,
+    );
+  }
   await ensureToolchain(say);
   say(`Comparing ${stack} with ${ref} (usually 20 seconds)`);
   const preview = await previewAgainst(sides, ref, stack);
@@ -65,13 +61,12 @@ function asPlainText(report: Report): string {
   const { refusals, headlines, changes, patches } = report.effect;
   if (!refusals.length && !changes.length) return `${report.stack}: no change to a running lab.`;
   const lead = [...refusals.map((reason) => `refused: ${reason}`), ...headlines].map((line) => `  ! ${line}`);
-  return [
+  const sections = [
     [`${report.stack}:`, ...lead].join("\n"),
     table(changes.map(({ op, resource, type }) => [" ", op, resource, type])),
     ...patches.map(({ title, patch }) => `${title}\n${patch}`),
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  ];
+  return sections.filter(Boolean).join("\n\n");
 }
 
 export default async function diff(invocation: Invocation): Promise<void> {

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { type Invocation, stackFile } from "../invocation";
 import { table } from "../table";
 import { readTimeline } from "../timeline/record";
-import { duration } from "../timeline/steps";
+import { duration, kindOf } from "../timeline/steps";
 import { timelineSvg } from "../timeline/svg";
 
 export default function showTimeline(invocation: Invocation): void {
@@ -12,12 +12,9 @@ export default function showTimeline(invocation: Invocation): void {
   const timeline = readTimeline(stack);
   if (output) return writeFileSync(resolve(from, output), timelineSvg(timeline));
   if (json) return console.log(JSON.stringify(timeline, null, 2));
-  const rows = timeline.steps.map(({ name, node = "", start, end, failed, critical }) => [
-    name,
-    node,
-    duration(start),
-    duration(end - start),
-    failed ? "failed" : critical ? "critical path" : "",
-  ]);
+  const rows = timeline.steps.map((step) => {
+    const remark = { failed: "failed", critical: "critical path", other: "" }[kindOf(step)];
+    return [step.name, step.node ?? "", duration(step.start), duration(step.end - step.start), remark];
+  });
   console.log(table([["STEP", "NODE", "START", "TOOK", ""], ...rows]));
 }

@@ -12,6 +12,8 @@ import type { Preview } from "./preview";
 import type { Sides } from "./sides";
 import { withoutSecrets } from "./stack-text";
 
+const UNWANTED_VARIABLES = /^(PULUMI_.*|OKD_LAB_STACK_FILE|https?_proxy)$/i;
+
 /** There is no lab to compare with, through no fault of the working tree. */
 export class Incomparable extends UsageError {}
 
@@ -29,9 +31,8 @@ function replaceFile(path: string, text: string): void {
 function usePlaceholderPlugin(side: string, plugins: string): void {
   const project = readProject(side);
   const file = join(side, "package.json");
-  const { dependencies = {} } = (existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {}) as {
-    dependencies?: object;
-  };
+  const manifest = existsSync(file) ? readFileSync(file, "utf8") : "{}";
+  const { dependencies = {} } = JSON.parse(manifest) as { dependencies?: object };
   const official = Object.keys(dependencies).flatMap((name) => /^@pulumi\/(.+)/.exec(name)?.[1] ?? []);
   const listed = (project.plugins?.providers ?? []).map(({ name }) => name);
   const names = new Set(["okd-lab", "command", "kubernetes", "pulumi-nodejs", ...official, ...listed]);
@@ -62,9 +63,7 @@ export function previewAgainst(sides: Sides, ref: string, stack: string): Promis
   return withScratch(async (scratch) => {
     const plugins = join(scratch, "plugins");
     mkdirSync(plugins);
-    const inherited = Object.keys(process.env).filter((name) =>
-      /^(PULUMI_.*|OKD_LAB_STACK_FILE|https?_proxy)$/i.test(name),
-    );
+    const inherited = Object.keys(process.env).filter((name) => UNWANTED_VARIABLES.test(name));
     const env = {
       ...Object.fromEntries(inherited.map((name) => [name, undefined])),
       PULUMI_HOME: join(scratch, "home"),

@@ -1,16 +1,6 @@
 /** Throwaway copies of the project at a git ref and in the working tree. Neither git's index nor a file is touched. */
-import {
-  copyFileSync,
-  cpSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  symlinkSync,
-} from "node:fs";
-import { dirname, join } from "node:path";
+import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { UsageError } from "../../common/errors";
 import { findUp } from "../../common/paths";
 import { endOfOutput, run, tryRun } from "../../provider/host/run";
@@ -62,7 +52,6 @@ export async function copySides(ref: string, scratch: string, progress: Progress
   const listed = await run("git", ["ls-files", "-z", ...trackedAndNew], { cwd });
   for (const file of listed.split("\0")) {
     if (lstatSync(join(cwd, file), { throwIfNoEntry: false })?.isDirectory() !== false) continue;
-    mkdirSync(dirname(join(scratch, "head", file)), { recursive: true });
     cpSync(join(cwd, file), join(scratch, "head", file), { verbatimSymlinks: true });
   }
 
@@ -71,7 +60,7 @@ export async function copySides(ref: string, scratch: string, progress: Progress
   mkdirSync(sides.head, { recursive: true });
   for (const file of stacksIn(".").map((stack) => stackFileIn(".", stack))) {
     rmSync(join(sides.head, file), { force: true });
-    copyFileSync(file, join(sides.head, file));
+    cpSync(file, join(sides.head, file), { dereference: true });
   }
   if (existsSync(sides.base) && !realpathSync(sides.base).startsWith(realpathSync(scratch))) {
     throw new UsageError(`At ${ref} the project's folder is a link out of the repository. Compare with another ref.`);

@@ -3,8 +3,8 @@ import { createInterface } from "node:readline/promises";
 import { Writable } from "node:stream";
 import { LabError } from "../../common/errors";
 
-/** By stack. They stay in this process, and reach Pulumi through its environment. */
-const questions = new Map<string, Promise<string>>();
+/** Both maps are by stack. The answers stay in this process, and reach Pulumi through its environment. */
+const questions = new Map<string, Promise<void>>();
 const answers = new Map<string, string>();
 
 /** Asks on the terminal, which does not show what is typed. */
@@ -25,7 +25,7 @@ async function askHidden(question: string): Promise<string> {
   }
 }
 
-async function ask(stack: string, isNew: boolean): Promise<string> {
+async function ask(stack: string, isNew: boolean): Promise<void> {
   if (!process.stdin.isTTY) {
     throw new LabError(
       `The stack ${stack} in your Pulumi backend needs a passphrase, and there is no terminal to ask on.\n` +
@@ -37,7 +37,6 @@ async function ask(stack: string, isNew: boolean): Promise<string> {
     throw new LabError("The two passphrases differ, so neither was used. Run the command again.");
   }
   answers.set(stack, passphrase);
-  return passphrase;
 }
 
 /** Asks once for each stack, however many runs of Pulumi wait for the answer. A new passphrase is typed twice. */

@@ -3,7 +3,10 @@ import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { homePath } from "../../common/paths";
+import { shortName } from "../../common/stack-name";
+import { findProgram } from "../../provider/host/programs";
 import type { Progress } from "../../provider/host/wait";
+import { projectName, readProject } from "../project";
 import type { Toolchain } from ".";
 import { localUrl, mayHoldLab, type StackName } from "./local-state";
 import { ensurePassphrase, passphraseFile, usersPassphrase } from "./passphrase";
@@ -13,6 +16,10 @@ export interface Backend {
   local: boolean;
   /** Missing where only Pulumi can tell it. A `file://` path is absolute. */
   url?: string;
+}
+
+export interface StoredStack extends StackName {
+  backend: Backend;
 }
 
 export function pulumiHome({ env }: Pick<Toolchain, "env">): string {
@@ -29,7 +36,7 @@ function backendAt(url: string): Backend {
 }
 
 /** The backend that this toolchain's Pulumi is logged in to. */
-export function login(toolchain: Pick<Toolchain, "env">): Backend | undefined {
+function login(toolchain: Pick<Toolchain, "env">): Backend | undefined {
   const file = join(process.env.PULUMI_CREDENTIALS_PATH || pulumiHome(toolchain), "credentials.json");
   const text = existsSync(file) ? readFileSync(file, "utf8").trim() : "";
   let stored: { current?: string };
@@ -53,6 +60,19 @@ export function chooseBackend(toolchain: Pick<Toolchain, "env">, name: StackName
   if (process.env.PULUMI_BACKEND_URL) return backendAt(process.env.PULUMI_BACKEND_URL);
   const users = projectUrl ? backendAt(projectUrl) : login(toolchain);
   return users && !mayHoldLab(name) ? users : backendAt(localUrl());
+}
+
+/** Where the current project keeps this stack. */
+export function storedStack(toolchain: Toolchain, stack: string): StoredStack {
+  const name = { project: projectName(), stack: shortName(stack) };
+  return { ...name, backend: chooseBackend(toolchain, name, readProject(".").backend?.url) };
+}
+
+/** False where no lab can exist, so that a command need not set Pulumi up to learn that. */
+export function mayHaveRun(): boolean {
+  if (findProgram("pulumi") || process.env.PULUMI_BACKEND_URL || existsSync(homePath("state"))) return true;
+  const homes: Record<string, string>[] = [{}, { PULUMI_HOME: homePath("pulumi") }];
+  return Boolean(readProject(".").backend?.url) || homes.some((env) => login({ env }));
 }
 
 /** What points Pulumi at our folder and its passphrase, which are made if need be. The user's backend needs nothing. */

@@ -22,12 +22,10 @@ function goBuild(name: string, takes: string, builds: string[]): Build {
       ...compiler,
     },
   });
-  const [own, fetched] = [
-    recipe({}),
-    recipe({ GO_PREFIX: { kind: "conda", name: "Go compiler", packages: ["go-nocgo>=1.26"] } }),
-  ];
+  const withHostsGo = recipe({});
+  const withFetchedGo = recipe({ GO_PREFIX: { kind: "conda", name: "Go compiler", packages: ["go-nocgo>=1.26"] } });
   // A bundle may have come from a host with the other compiler.
-  return [own, fetched].find(hasArtefact) ?? (findProgram("go") ? own : fetched);
+  return [withHostsGo, withFetchedGo].find(hasArtefact) ?? (findProgram("go") ? withHostsGo : withFetchedGo);
 }
 
 const cli = (): Build =>
@@ -47,7 +45,7 @@ export function builtArtefacts(): Build[] {
   return [cli(), plugin()];
 }
 
-/** Anew at each run, since the checkout may have moved. */
+/** Every run checks the link, since the checkout may have moved. */
 async function linkPlugin(home: string, name: string, program: string): Promise<void> {
   const folder = join(home, "plugins", `resource-${name}`);
   const link = join(folder, basename(program));

@@ -15,7 +15,7 @@ import { say } from "../invocation";
 import type { LabState } from "../state";
 import { ensurePrograms, isRoot } from "./system";
 
-/** The one that the user names, else the system's. Root gets the private one where that is in use or no other runs. */
+/** The hypervisor that the user names, else the system's. Root gets the private one where that is in use or no other runs. */
 export function defaultUri({ libvirtUri }: Pick<Plan, "libvirtUri">): string {
   const usePrivate = isRoot() && (privateExists() || !systemLibvirtRuns());
   return libvirtUri || process.env.LIBVIRT_DEFAULT_URI || (usePrivate ? privateUri() : SYSTEM_URI);
@@ -51,13 +51,18 @@ export async function startPrivateIfUsed(uris: string[]): Promise<void> {
   if (uris.includes(privateUri())) await startPrivate(say);
 }
 
-/** Fails unless each answers. The private libvirtd is started only if it has been there before. */
+/** Fails unless each hypervisor answers. The private libvirtd is started only if it has been there before. */
 export async function requireHypervisors(uris: string[]): Promise<void> {
-  for (const uri of uris)
-    await (uri === privateUri() ? privateExists() && startPrivateIfUsed([uri]) : virsh(uri, "uri"));
+  for (const uri of uris) {
+    if (uri !== privateUri()) await virsh(uri, "uri");
+    else if (privateExists()) await startPrivate(say);
+  }
 }
 
-/** For the Kubernetes provider and the user's clients, under the stack's lock. Our own calls open one when they need it. */
+/**
+ * Opens the API's tunnels for the Kubernetes provider and the user's clients, under the stack's lock.
+ * Our own calls open one when they need it.
+ */
 export async function openTunnels(state: LabState | undefined): Promise<void> {
   for (const { api } of state?.clusters ?? []) {
     if (api.tunnel) await openTunnelAsListed(api.tunnel, api.server);

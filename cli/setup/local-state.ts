@@ -10,7 +10,7 @@ export interface StackName {
   stack: string;
 }
 
-/** Pulumi cannot open a stack of our state folder. `list --remove` is the way out. */
+/** Pulumi cannot open a stack of our state folder. `list --remove` can still remove its lab. */
 export class UnreadableState extends LabError {}
 
 export function localUrl(): string {

@@ -1,7 +1,6 @@
 /** Pulumi's own release and plugins, as artefacts. Each is held to its published checksum before it runs. */
 import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
-import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Artefact, RemoteFile } from "../../common/artefact";
 import { fileSum } from "../../common/checksums";
@@ -15,6 +14,7 @@ import { failedToday, rememberFailure } from "../../provider/cache/unreachable";
 import { findProgram } from "../../provider/host/programs";
 import { run } from "../../provider/host/run";
 import { cancellation, type Progress } from "../../provider/host/wait";
+import { pulumiHome } from "./backend";
 import { PULUMI_VERSION } from "./built";
 
 const GITHUB = "https://github.com/pulumi";
@@ -63,8 +63,7 @@ export const OFFICIAL_ARTEFACTS: Artefact[] = [RELEASE, ...PLUGINS.map(({ archiv
 
 /** The plugin's program in Pulumi's home, if it has been installed to the end. */
 function installedProgram({ name, version }: Plugin): string | undefined {
-  const home = process.env.PULUMI_HOME || join(homedir(), ".pulumi");
-  const folder = join(home, "plugins", `resource-${name}-v${version}`);
+  const folder = join(pulumiHome({ env: {} }), "plugins", `resource-${name}-v${version}`);
   const program = join(folder, `pulumi-resource-${name}`);
   return existsSync(program) && !existsSync(`${folder}.partial`) ? program : undefined;
 }

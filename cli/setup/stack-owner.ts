@@ -4,19 +4,15 @@
  */
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import { LAB } from "../../common/command";
 import { digest } from "../../common/digest";
 import { LabError } from "../../common/errors";
 import { homePath } from "../../common/paths";
 import { projectName } from "../project";
-import type { Backend } from "./backend";
-import { mayHoldLab, type StackName } from "./local-state";
-
-export interface StoredStack extends StackName {
-  backend: Backend;
-}
+import type { StoredStack } from "./backend";
+import { mayHoldLab } from "./local-state";
 
 const ownerSchema = z.object({ folder: z.string(), identity: z.string() });
 type Owner = z.infer<typeof ownerSchema>;
@@ -63,26 +59,26 @@ export function otherOwner(stored: StoredStack): string | undefined {
   return existsSync(join(folder, "Pulumi.yaml")) && projectName(folder) === stored.project ? folder : undefined;
 }
 
-/**
- * For a lab that has no record of ours. Pulumi keeps a file for each folder in which a stack was selected, named after
- * the project and the SHA-1 of its Pulumi.yaml's path. That tells whether another folder has used the project's name.
- */
+/** The file in which Pulumi notes the stack that is selected in this folder. */
+export function workspaceFile(pulumiHome: string, project: string, folder: string): string {
+  const hash = createHash("sha1").update(join(folder, "Pulumi.yaml")).digest("hex");
+  return join(pulumiHome, "workspaces", `${project}-${hash}-workspace.json`);
+}
+
+/** For a lab that has no record of ours: whether another folder has selected a stack of a project with this name. */
 function nameUsedElsewhere(project: string, pulumiHomes: string[]): boolean {
   // Pulumi takes the path as the shell has it, which may lead through a link.
   const { PWD = "" } = process.env;
   const paths = existsSync(PWD) && identityOf(PWD) === identityOf(".") ? [process.cwd(), PWD] : [process.cwd()];
-  const ours = paths.map((path) => createHash("sha1").update(join(path, "Pulumi.yaml")).digest("hex"));
+  const ours = paths.map((path) => basename(workspaceFile("", project, path)));
   return pulumiHomes
     .map((home) => join(home, "workspaces"))
     .flatMap((folder) => (existsSync(folder) ? readdirSync(folder) : []))
-    .some((file) => {
-      const [, name, hash = ""] = /^(.*)-([0-9a-f]{40})-workspace\.json$/.exec(file) ?? [];
-      return name === project && !ours.includes(hash);
-    });
+    .some((file) => /^(.*)-[0-9a-f]{40}-workspace\.json$/.exec(file)?.[1] === project && !ours.includes(file));
 }
 
 /** Why the stack may be another folder's, as the rest of a sentence. Undefined if the current folder may use it. */
-export function rivalOf(stored: StoredStack, pulumiHome: string): string | undefined {
+export function otherClaim(stored: StoredStack, pulumiHome: string): string | undefined {
   const other = otherOwner(stored);
   if (other) return `belongs to ${other}, whose project has the same name`;
   const owner = ownerOf(stored);
@@ -95,11 +91,11 @@ export function rivalOf(stored: StoredStack, pulumiHome: string): string | undef
 
 /** Refuses a stack that may be another folder's. `typed` is its name as the user gave it. */
 export function requireOwnStack(stored: StoredStack, pulumiHome: string, typed: string): void {
-  const rival = rivalOf(stored, pulumiHome);
-  if (rival) {
+  const claim = otherClaim(stored, pulumiHome);
+  if (claim) {
     throw new LabError(
       [
-        `The stack ${typed} of the project ${stored.project} ${rival}. Nothing was changed.`,
+        `The stack ${typed} of the project ${stored.project} ${claim}. Nothing was changed.`,
         "For a separate lab, use another stack name, or change the name in Pulumi.yaml if this folder has no lab yet.",
         `If that lab is this project's own, as after a move or a new clone, run: ${LAB} adopt --stack ${typed}`,
       ].join("\n"),

@@ -1,11 +1,11 @@
-/** What to tell a user whose state Pulumi cannot open: the file, and the way out. */
+/** What to tell a user whose state Pulumi cannot open: which file it is, and what to do. */
 import { LAB } from "../../common/command";
 import { LabError } from "../../common/errors";
 import { quote } from "../../common/shell";
+import type { StoredStack } from "./backend";
 import { folderOf } from "./file-backend";
 import { contentOf, stateFile, UnreadableState } from "./local-state";
 import { passphraseFile, removalCommand, usersPassphrase } from "./passphrase";
-import type { StoredStack } from "./stack-owner";
 
 /** Undefined unless the stack is in a `file://` backend, and its file there is damaged. */
 export function damagedState(stored: StoredStack): LabError | undefined {
@@ -14,23 +14,13 @@ export function damagedState(stored: StoredStack): LabError | undefined {
   const file = stateFile(stored, root);
   if (contentOf(file) !== "damaged") return undefined;
   const backup = `${file}.bak`;
-  const lines = [`The state file ${file} is cut off or damaged.`];
-  if (["resources", "empty"].includes(contentOf(backup))) {
-    lines.push(
-      "Pulumi has kept the version before it. Put that back, and bring it up to date:",
-      `  cp ${quote(backup)} ${quote(file)} && ${LAB} up --stack ${stored.stack} --refresh`,
-    );
-  } else {
-    lines.push(
-      `${backup} is missing or damaged too. Older versions may be in ${root}/.pulumi/backups/${stored.project}/${stored.stack}.`,
-    );
-  }
-  if (!stored.backend.local) {
-    lines.push("To remove the lab with its disks instead, delete the state file and run:");
-    return new LabError([...lines, `  ${removalCommand(stored)}`].join("\n"));
-  }
-  lines.push("To remove the lab with its disks instead, and start anew:");
-  return new UnreadableState([...lines, `  ${removalCommand(stored)}`].join("\n"));
+  const restore = ["resources", "empty"].includes(contentOf(backup))
+    ? "Pulumi has kept the version before it. Put that back, and bring it up to date:\n" +
+      `  cp ${quote(backup)} ${quote(file)} && ${LAB} up --stack ${stored.stack} --refresh`
+    : `${backup} is missing or damaged too. Older versions may be in ${root}/.pulumi/backups/${stored.project}/${stored.stack}.`;
+  const start = `The state file ${file} is cut off or damaged.\n${restore}\nTo remove the lab with its disks instead`;
+  if (stored.backend.local) return new UnreadableState(`${start}, and start anew:\n  ${removalCommand(stored)}`);
+  return new LabError(`${start}, delete the state file and run:\n  ${removalCommand(stored)}`);
 }
 
 function passphraseSource(): string {

@@ -1,38 +1,22 @@
 import { existsSync, readFileSync } from "node:fs";
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { z } from "zod";
-import { LAB } from "../../common/command";
+import { labCommand } from "../../common/command";
 import { LabError } from "../../common/errors";
 import { homePath, withScratch } from "../../common/paths";
 import { shortName } from "../../common/stack-name";
 import { projectName } from "../project";
 import type { Pulumi } from "../pulumi";
 import type { LabState } from "../state";
-import { type Timeline, timelineOf } from "./steps";
+import { type Timeline, timelineOf, timelineSchema } from "./steps";
 
 export function timelinePath(stack: string): string {
   return homePath("timelines", projectName(), `${shortName(stack)}.json`);
 }
 
-const timelineSchema = z.object({
-  began: z.string(),
-  steps: z.array(
-    z.object({
-      name: z.string(),
-      node: z.string().optional(),
-      start: z.number(),
-      end: z.number(),
-      failed: z.boolean(),
-      critical: z.boolean(),
-    }),
-  ),
-});
-
 export function readTimeline(stack: string): Timeline {
   const file = timelinePath(stack);
-  const up = `${LAB} up --stack ${stack}`;
-  if (!existsSync(file)) throw new LabError(`The stack ${stack} has no timeline here yet. Run: ${up}`);
+  if (!existsSync(file)) throw new LabError(`The stack ${stack} has no timeline here yet. Run: ${labCommand("up")}`);
   const text = readFileSync(file, "utf8");
   try {
     return timelineSchema.parse(JSON.parse(text));
@@ -49,11 +33,8 @@ export function upWithEvents(
 ): Promise<{ done: boolean; events: string }> {
   return withScratch(async (folder) => {
     const file = join(folder, "events");
-    const done = await pulumi.runOnTerminal("up", { ...env, PULUMI_DEBUG_COMMANDS: "true" }, [
-      "--event-log",
-      file,
-      ...flags,
-    ]);
+    const args = ["--event-log", file, ...flags];
+    const done = await pulumi.runOnTerminal("up", { ...env, PULUMI_DEBUG_COMMANDS: "true" }, args);
     return { done, events: existsSync(file) ? await readFile(file, "utf8") : "" };
   });
 }
@@ -63,7 +44,7 @@ export async function recordTimeline(
   stack: string,
   events: string,
   began: number,
-  state: LabState | undefined,
+  state: Pick<LabState, "needs"> | undefined,
   nodes: string[],
 ): Promise<Timeline | undefined> {
   const timeline = timelineOf(events, began, state?.needs ?? [], nodes);

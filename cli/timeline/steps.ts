@@ -1,72 +1,52 @@
 /** When each step of an `up` ran, from Pulumi's event log, which counts in whole seconds. */
+import { z } from "zod";
 import { identify } from "../../provider/provider";
+import { engineEvents } from "../engine-events";
 import type { LabState } from "../state";
 
-export interface Step {
-  name: string;
+const stepSchema = z.object({
+  name: z.string(),
   /** Missing for a step of the whole lab. */
-  node?: string;
+  node: z.string().optional(),
   /** Seconds from the start of the `up`. */
-  start: number;
-  end: number;
-  failed: boolean;
-  /** Whether the end of the `up` had to wait for it. */
-  critical: boolean;
-}
+  start: z.number(),
+  end: z.number(),
+  failed: z.boolean(),
+  /** Whether the end of the `up` had to wait for this step. */
+  critical: z.boolean(),
+});
+export const timelineSchema = z.object({ began: z.string(), steps: z.array(stepSchema) });
 
-export interface Timeline {
-  began: string;
-  steps: Step[];
-}
-
-interface Metadata {
-  op: string;
-  urn: string;
-  new?: { custom?: boolean };
-  old?: { custom?: boolean };
-}
-
-interface EngineEvent {
-  timestamp: number;
-  resourcePreEvent?: { metadata: Metadata; planning?: boolean };
-  resOutputsEvent?: { metadata: Metadata; planning?: boolean };
-  resOpFailedEvent?: { metadata: Metadata };
-}
-
-type Ran = Pick<Step, "start" | "end" | "failed">;
+export type Step = z.infer<typeof stepSchema>;
+export type Timeline = z.infer<typeof timelineSchema>;
+type Span = Pick<Step, "start" | "end" | "failed">;
 
 /** The steps that changed something, by URN. */
-export function ranIn(log: string): Map<string, Ran> {
-  const ran = new Map<string, Ran>();
+export function ranIn(log: string): Map<string, Span> {
+  const ran = new Map<string, Span>();
   const replaced = new Set<string>();
-  const events = log
-    .split("\n")
-    .filter((line) => /"res\w+Event".*\}$/.test(line))
-    .map((line) => JSON.parse(line) as EngineEvent);
-  for (const { timestamp, resourcePreEvent: begun, resOutputsEvent: done, resOpFailedEvent: failed } of events) {
-    const { metadata, planning } = (begun ?? done ?? failed) as { metadata: Metadata; planning?: boolean };
-    const { op, urn } = metadata;
-    if (
-      planning ||
-      !/^(create|update|delete)/.test(op) ||
-      !(metadata.new ?? metadata.old)?.custom ||
-      urn.includes("pulumi:providers:")
-    )
-      continue;
+  for (const { timestamp, resourcePreEvent, resOutputsEvent, resOpFailedEvent } of engineEvents(log)) {
+    const event = resourcePreEvent ?? resOutputsEvent ?? resOpFailedEvent;
+    if (!event || ("planning" in event && event.planning)) continue;
+    const { op, urn, type } = event.metadata;
+    const state = event.metadata.new ?? event.metadata.old;
+    if (!/^(create|update|delete)/.test(op) || !state?.custom || type.startsWith("pulumi:providers:")) continue;
     if (op === "create-replacement") replaced.add(urn);
     // Pulumi deletes most originals at the very end of the run, long after their replacements were made.
-    if (op === "delete-replaced" && replaced.has(urn) && !failed) continue;
-    ran.set(urn, { start: ran.get(urn)?.start ?? timestamp, end: timestamp, failed: !done });
+    if (op === "delete-replaced" && replaced.has(urn) && !resOpFailedEvent) continue;
+    ran.set(urn, { start: ran.get(urn)?.start ?? timestamp, end: timestamp, failed: !resOutputsEvent });
   }
   return ran;
 }
 
 /** From the step that ended last, back through what each waited for longest. Steps that did not run are looked through. */
-function criticalPath(ran: Map<string, Ran>, needs: Map<string, string[]>): Set<string> {
-  const before = (urn: string, seen = new Set<string>()): string[] =>
-    (needs.get(urn) ?? []).flatMap((needed) =>
-      seen.has(needed) ? [] : seen.add(needed) && ran.has(needed) ? [needed] : before(needed, seen),
-    );
+function criticalPath(ran: Map<string, Span>, dependencies: Map<string, string[]>): Set<string> {
+  const before = (urn: string): string[] => {
+    const found = new Set(dependencies.get(urn));
+    // The loop also visits what it adds to the set.
+    for (const each of found) if (!ran.has(each)) dependencies.get(each)?.forEach((earlier) => found.add(earlier));
+    return [...found];
+  };
   const last = (urns: string[]): string | undefined =>
     [...ran]
       .filter(([urn]) => urns.includes(urn))
@@ -78,17 +58,17 @@ function criticalPath(ran: Map<string, Ran>, needs: Map<string, string[]>): Set<
 }
 
 /** `nodes` are the names that a step's own name may hold. */
-export function timelineOf(log: string, began: number, needs: LabState["needs"], nodes: string[]): Timeline {
+export function timelineOf(log: string, began: number, dependencies: LabState["needs"], nodes: string[]): Timeline {
   const ran = ranIn(log);
-  const path = criticalPath(ran, new Map(needs));
+  const path = criticalPath(ran, new Map(dependencies));
   const since = (timestamp: number): number => Math.max(timestamp - Math.floor(began / 1000), 0);
   const longestFirst = nodes.toSorted((a, b) => b.length - a.length);
   const steps = [...ran].map(([urn, { start, end, failed }]): Step => {
     const { type, name } = identify(urn);
     const node = longestFirst.find((each) => `${name}-`.includes(`-${each}-`));
-    const own = (node ? name.replace(`-${node}`, "") : name).replace(/^lab(-|$)/, "");
+    const shortName = (node ? name.replace(`-${node}`, "") : name).replace(/^lab(-|$)/, "");
     return {
-      name: type.endsWith(":Domain") ? "boot" : own,
+      name: type.endsWith(":Domain") ? "boot" : shortName,
       node,
       start: since(start),
       end: since(end),
@@ -97,6 +77,11 @@ export function timelineOf(log: string, began: number, needs: LabState["needs"],
     };
   });
   return { began: new Date(began).toISOString(), steps };
+}
+
+export function kindOf({ failed, critical }: Step): "failed" | "critical" | "other" {
+  if (failed) return "failed";
+  return critical ? "critical" : "other";
 }
 
 export function label({ name, node }: Step): string {

@@ -1,10 +1,10 @@
 import { toXml } from "../../provider/libvirt/xml";
-import { duration, label, type Step, type Timeline } from "./steps";
+import { duration, kindOf, label, type Step, type Timeline } from "./steps";
 
 const [LEFT, WIDTH, TOP, ROW] = [190, 640, 52, 18];
 const COLOURS = { failed: "#b3261e", critical: "#d97706", other: "#7c93ad" };
 
-/** One bar for each step. Those of under a second show only on the critical path. */
+/** One bar for each step. Steps of under a second show only on the critical path. */
 export function timelineSvg({ steps: all }: Timeline): string {
   const steps = all.filter(({ start, end, critical, failed }) => end > start || critical || failed);
   const total = Math.max(1, ...steps.map(({ end }) => end));
@@ -15,7 +15,7 @@ export function timelineSvg({ steps: all }: Timeline): string {
   const row = (step: Step, index: number): Parameters<typeof toXml>[0] => {
     const { start, end, failed, critical } = step;
     const y = TOP + index * ROW;
-    const $fill = COLOURS[failed ? "failed" : critical ? "critical" : "other"];
+    const $fill = COLOURS[kindOf(step)];
     return {
       "$font-weight": critical ? "bold" : undefined,
       rect: { $x: x(start), $y: y, $width: Math.max(x(end) - x(start), 2), $height: ROW - 5, $fill },

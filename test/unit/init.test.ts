@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { projectProgram } from "../../cli/commands/init";
+import { projectProgram } from "../../cli/setup/new-project";
 import * as library from "../../package/index.js";
 
 describe("the program that init writes", () => {

@@ -11,7 +11,7 @@ const step = (
   end: number,
   { op = "create", ending = "resOutputsEvent", planning = false } = {},
 ) => {
-  const event = { metadata: { op, urn: urn(name), new: { custom: true } }, planning };
+  const event = { metadata: { op, urn: urn(name), type: urn(name).split("::")[2], new: { custom: true } }, planning };
   return [
     { timestamp: 100 + start, resourcePreEvent: event },
     { timestamp: 100 + end, [ending]: event },
