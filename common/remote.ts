@@ -19,13 +19,6 @@ export interface Tunnel {
 
 export const ROUTER_PORTS = [80, 443];
 
-/** The server that an HTTP or HTTPS URL names. */
-export function destinationOf(url: string): Destination {
-  const { hostname, port, protocol } = new URL(url);
-  const usualPort = protocol === "http:" ? 80 : 443;
-  return { address: hostname, port: Number(port || usualPort), names: [] };
-}
-
 /** The destination that a client means by this address or name, if there is one. */
 export function findDestination(destinations: Destination[], host: string, port: number): Destination | undefined {
   const asked = host.toLowerCase();

@@ -32,10 +32,9 @@ async function checkSources(invocation: Invocation): Promise<void> {
 
 export default async function doctor(invocation: Invocation): Promise<void> {
   if (invocation.sources) return checkSources(invocation);
-  const { stack, json } = invocation;
   const blueprint = await readWithProxy(invocation);
   const sizes = blueprint.warnings.map((message): CheckResult => ({ check: "sizes", status: "warning", message }));
-  const results = await Promise.all([checkHost(blueprint, stack), sizes, checkNodes(blueprint, invocation)]);
+  const results = await Promise.all([checkHost(blueprint, invocation.stack), sizes, checkNodes(blueprint, invocation)]);
   const allWell = invocation.config ? "No check has failed." : `Nothing stands in the way of: ${labCommand("up")}`;
-  checklist(results.flat(), json, allWell);
+  checklist(results.flat(), invocation.json, allWell);
 }

@@ -1,7 +1,7 @@
 /** The few calls to a cluster's API that are checks, and so no Kubernetes resource. They never use the user's proxy. */
 import { once } from "node:events";
-import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
-import { Agent, request } from "node:https";
+import { type IncomingMessage, type OutgoingHttpHeaders, request as requestPlain } from "node:http";
+import { Agent, request as requestSecure, type RequestOptions } from "node:https";
 import { text } from "node:stream/consumers";
 import { checkServerIdentity } from "node:tls";
 import type { core } from "@pulumi/kubernetes/types/input";
@@ -27,46 +27,50 @@ export class ApiError extends LabError {
 }
 
 const keepAliveAgent = new Agent({ keepAlive: true });
-const agents = new Map<string, Promise<SocksProxyAgent>>();
-const agentKey = (tunnel: Tunnel, server: string): string => JSON.stringify([tunnel, server]);
+const tunnelAgents = new Map<string, Promise<SocksProxyAgent>>();
 
-/** Opens the tunnel to this server, given as a URL, when it is first needed. */
-export function agentThrough(tunnel: Tunnel, server: string): Promise<SocksProxyAgent> {
-  const key = agentKey(tunnel, server);
-  const agent = agents.get(key) ?? openTunnel(tunnel, server).then(() => new SocksProxyAgent(socksUrl(tunnel)));
-  agents.set(key, agent);
-  return agent;
-}
+type Answer = { response: IncomingMessage; said: string };
 
-/** Call this when a request has failed. The tunnel may have gone, and the next request then opens it again. */
-export function forgetAgent(tunnel: Tunnel, server: string): void {
-  agents.delete(agentKey(tunnel, server));
-}
-
-export async function call(
-  caller: Caller,
-  path: string,
-  body?: object | string,
-  method = body ? "POST" : "GET",
-): Promise<{ response: IncomingMessage; said: string }> {
+/** Sends one request. A tunnel to its server is opened when it is first needed. */
+export async function send(
+  url: URL,
+  { tunnel, body, limitSeconds, ...options }: RequestOptions & { tunnel?: Tunnel; body?: string; limitSeconds: number },
+): Promise<Answer> {
+  const key = JSON.stringify([tunnel, url.origin]);
+  if (tunnel && !tunnelAgents.has(key)) {
+    const opened = openTunnel(tunnel, url.origin).then(() => new SocksProxyAgent(socksUrl(tunnel)));
+    tunnelAgents.set(key, opened);
+  }
   try {
-    const sent = request(caller.server + path, {
-      method,
-      headers: { "Content-Type": "application/json", ...caller.headers },
-      ca: caller.ca,
-      // Over SOCKS, Node would hold the certificate of an address against the name localhost.
-      checkServerIdentity: (_name, given) => checkServerIdentity(new URL(caller.server).hostname, given),
-      cert: caller.certificate,
-      key: caller.key,
-      agent: caller.tunnel ? await agentThrough(caller.tunnel, caller.server) : caller.reuse === true && keepAliveAgent,
-      signal: AbortSignal.timeout((caller.limitSeconds ?? 30) * 1000),
-    }).end(typeof body === "object" ? JSON.stringify(body) : body);
+    const agent = (await tunnelAgents.get(key)) ?? options.agent ?? false;
+    const request = url.protocol === "https:" ? requestSecure : requestPlain;
+    const sent = request(url, { ...options, agent, signal: AbortSignal.timeout(limitSeconds * 1000) }).end(body);
     const [response] = (await once(sent, "response")) as [IncomingMessage];
     return { response, said: await text(response) };
   } catch (error) {
-    if (caller.tunnel) forgetAgent(caller.tunnel, caller.server);
-    throw new ApiError(`${caller.server} does not answer: ${messageOf(error)}`);
+    // The tunnel may have gone. The next request then opens it again.
+    tunnelAgents.delete(key);
+    throw error;
   }
+}
+
+export async function call(caller: Caller, path: string, body?: object | string, method?: string): Promise<Answer> {
+  const url = new URL(caller.server + path);
+  return send(url, {
+    method: method ?? (body ? "POST" : "GET"),
+    headers: { "Content-Type": "application/json", ...caller.headers },
+    body: typeof body === "object" ? JSON.stringify(body) : body,
+    ca: caller.ca,
+    // Over SOCKS, Node would hold the certificate of an address against the name localhost.
+    checkServerIdentity: (_name, given) => checkServerIdentity(url.hostname, given),
+    cert: caller.certificate,
+    key: caller.key,
+    tunnel: caller.tunnel,
+    agent: caller.reuse && keepAliveAgent,
+    limitSeconds: caller.limitSeconds ?? 30,
+  }).catch((error: unknown) => {
+    throw new ApiError(`${caller.server} does not answer: ${messageOf(error)}`);
+  });
 }
 
 export async function json<T>(caller: Caller, path: string, body?: object, method?: string): Promise<T> {
@@ -109,12 +113,8 @@ export async function requireClusterAdmin(caller: Caller): Promise<void> {
 }
 
 /** Logs in as `oc login` does, and gives a caller that has the token alone. */
-export async function logIn(
-  { server, ca, tunnel }: Caller,
-  path: string,
-  user: string,
-  password: string,
-): Promise<Caller> {
+export async function logIn(caller: Caller, path: string, user: string, password: string): Promise<Caller> {
+  const { server, ca, tunnel } = caller;
   const basic = `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
   const { response } = await call({ server, ca, tunnel, headers: { Authorization: basic, "X-CSRF-Token": "1" } }, path);
   const token = new URLSearchParams(response.headers.location?.split("#")[1]).get("access_token");

@@ -54,15 +54,13 @@ async function outageOf(api: ApiAccess, service: CoreService): Promise<Outage | 
 
 /** Asks each service once. */
 export async function findOutages(api: ApiAccess, services: CoreService[]): Promise<Outage[]> {
-  const found = await Promise.all(
-    services.map((service) =>
-      outageOf(api, service).catch((error: unknown): Outage => {
-        if (!(error instanceof LabError)) throw error;
-        return { service, symptom: `the API cannot be asked about it (${error.message})`, state: "no-api" };
-      }),
-    ),
+  const outages = services.map((service) =>
+    outageOf(api, service).catch((error: unknown): Outage => {
+      if (!(error instanceof LabError)) throw error;
+      return { service, symptom: `the API cannot be asked about it (${error.message})`, state: "no-api" };
+    }),
   );
-  return found.filter((outage) => outage !== undefined);
+  return (await Promise.all(outages)).filter((outage) => outage !== undefined);
 }
 
 /** Warnings and log lines that may show the cause. What cannot be read is left out, since the outage matters more. */

@@ -1,6 +1,6 @@
-import { type KubeObject, namespace, pathOf } from "../../common/kube-object";
+import { namespace, pathOf } from "../../common/kube-object";
 import type { ApiAccess } from "../../common/kubeconfig";
-import { create, list, remove } from "./objects";
+import { create, list, type Pod, remove } from "./objects";
 
 /** Lends a namespace, in place of any that an interrupted run has left under this name. */
 export async function withNamespace<T>(api: ApiAccess, name: string, use: () => Promise<T>): Promise<T> {
@@ -8,9 +8,8 @@ export async function withNamespace<T>(api: ApiAccess, name: string, use: () => 
   const clear = async (): Promise<void> => {
     // The namespace's own controller takes much longer over pods.
     const pods = `/api/v1/namespaces/${name}/pods`;
-    await Promise.all(
-      (await list<KubeObject>(api, pods)).map(({ metadata }) => remove(api, `${pods}/${metadata.name}`)),
-    );
+    const found = await list<Pod>(api, pods);
+    await Promise.all(found.map(({ metadata }) => remove(api, `${pods}/${metadata.name}`)));
     await remove(api, pathOf(object));
   };
   await clear();

@@ -35,14 +35,6 @@ export async function findDomain(site: HypervisorRef, name: string): Promise<Ret
   return ownerOf(xml, "domain") === site.owner ? sizeOf(xml) : undefined;
 }
 
-/** Whether the domain has this lab's mark, and a card on this network. */
-export async function isOnNetwork(site: HypervisorRef, name: string, network: string): Promise<boolean> {
-  const xml = (await dumpDomain(site.uri, name)) ?? "";
-  return (
-    ownerOf(xml, "domain") === site.owner && texts(xml, "domain/devices/interface/source/$network").includes(network)
-  );
-}
-
 export async function isRunning(uri: string, name: string): Promise<boolean> {
   return (await listNames(uri, "list")).includes(name);
 }
@@ -138,11 +130,11 @@ export async function pullPlug(uri: string, name: string): Promise<void> {
   });
 }
 
-/** Five times what a busy emulated guest may need. */
-const SHUTDOWN_MINUTES = 15;
-
-/** Asks the guest to shut down, and again, as one that is still booting does not listen. It never cuts the power. */
-export async function shutDown(uri: string, name: string, minutes = SHUTDOWN_MINUTES): Promise<void> {
+/**
+ * Asks the guest to shut down, and again, as one that is still booting does not listen. It never cuts the power.
+ * The default limit is five times what a busy emulated guest may need.
+ */
+export async function shutDown(uri: string, name: string, minutes = 15): Promise<void> {
   const off = async (): Promise<boolean> => {
     // The VM may have shut down meanwhile.
     await virsh(uri, "shutdown", "--domain", name).catch(() => undefined);

@@ -4,7 +4,7 @@ import { labCommand } from "../../common/command";
 import { LabError, messageOf } from "../../common/errors";
 import type { HypervisorRef, NetworkSpec } from "../../common/libvirt";
 import { bridgeOf } from "../../common/node";
-import { isOnNetwork, reconnectDomain } from "./domain";
+import { dumpDomain, reconnectDomain } from "./domain";
 import { define, listNames, lookUp, notOurs, virsh } from "./virsh";
 import { ownerMark, ownerOf, texts, toXml } from "./xml";
 
@@ -40,8 +40,7 @@ export async function networkIsActive(uri: string, name: string): Promise<boolea
 }
 
 export async function ownsNetwork({ uri, owner }: HypervisorRef, name: string): Promise<boolean> {
-  const xml = await dumpNetwork(uri, name);
-  return xml !== undefined && ownerOf(xml, "network") === owner;
+  return ownerOf((await dumpNetwork(uri, name)) ?? "", "network") === owner;
 }
 
 export function isRouted(xml: string): boolean {
@@ -73,11 +72,12 @@ async function start(site: HypervisorRef, name: string): Promise<void> {
   if (!(await networkIsActive(uri, name))) {
     await virsh(uri, "net-start", "--network", name);
     for (const domain of await listNames(uri, "list")) {
-      if (!(await isOnNetwork(site, domain, name))) continue;
+      const xml = (await dumpDomain(uri, domain)) ?? "";
+      const networks = texts(xml, "domain/devices/interface/source/$network");
+      if (ownerOf(xml, "domain") !== site.owner || !networks.includes(name)) continue;
       await reconnectDomain(uri, domain).catch((error: unknown) => {
-        throw new LabError(
-          `${domain} is not on its network again: ${messageOf(error)}\nRun: ${labCommand("stop")}; ${labCommand("start")}`,
-        );
+        const advice = `Run: ${labCommand("stop")}; ${labCommand("start")}`;
+        throw new LabError(`${domain} is not on its network again: ${messageOf(error)}\n${advice}`);
       });
     }
   }

@@ -27,25 +27,19 @@ export function volumeName({ owner }: HypervisorRef, stem: string, ending: "qcow
   return `${stem}.${owner}.${ending}`;
 }
 
-async function poolState(ref: PoolRef): Promise<"missing" | "ours" | "theirs"> {
-  const uuid = await lookUp(ref.uri, "pool-uuid", "--pool", ref.pool);
-  if (uuid === undefined) return "missing";
-  return uuid === poolUuid(ref) ? "ours" : "theirs";
-}
-
 async function isActive({ uri, pool }: PoolRef): Promise<boolean> {
   return (await listNames(uri, "pool-list")).includes(pool);
 }
 
 export async function ownsPool(ref: PoolRef): Promise<boolean> {
-  return (await poolState(ref)) === "ours";
+  return (await lookUp(ref.uri, "pool-uuid", "--pool", ref.pool)) === poolUuid(ref);
 }
 
 export async function definePool(ref: PoolRef, path: string): Promise<void> {
-  const state = await poolState(ref);
-  if (state === "theirs") throw notOurs("storage pool", ref.pool, ref.uri);
+  const uuid = await lookUp(ref.uri, "pool-uuid", "--pool", ref.pool);
   const pool = { $type: "dir", name: ref.pool, uuid: poolUuid(ref), target: { path } };
-  if (state === "missing") await define(ref.uri, "pool-define", toXml({ pool }));
+  if (uuid === undefined) await define(ref.uri, "pool-define", toXml({ pool }));
+  else if (uuid !== pool.uuid) throw notOurs("storage pool", ref.pool, ref.uri);
 }
 
 /** Starts our pool if need be, and says whether it is there. */

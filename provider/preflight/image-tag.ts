@@ -2,8 +2,8 @@
  * Asks a public registry whether it has a tag, by a HEAD request. skopeo would fetch the manifest, which Docker Hub
  * counts as one of the few pulls that it allows. https://docs.docker.com/docker-hub/usage/pulls/
  */
-import { curl, failureLine } from "../cache/curl";
-import type { Missing } from "./probes";
+import { failureLine } from "../cache/curl";
+import { type Answer, type Missing, request } from "./probes";
 
 /** A registry answers 404 for a tag whose kind of manifest the client has not listed. */
 const MANIFEST_TYPES = [
@@ -14,56 +14,38 @@ const MANIFEST_TYPES = [
   "application/vnd.docker.distribution.manifest.v1+prettyjws",
 ];
 
-interface Answer {
-  /** 0 if the server has not answered. */
-  status: number;
-  /** The proxy's answer to the request for a tunnel, or 0. */
-  proxyStatus: number;
-  /** The headers of a HEAD request, or the body of another. */
-  text: string;
-  error: string;
-}
-
-async function request(url: string, args: string[], limitSeconds: number): Promise<Answer> {
-  const statuses = ["--no-fail", "--write-out", "\n%{http_connect} %{http_code}"];
-  const result = await curl(url, [...args, ...statuses], { limitSeconds });
-  const lines = result.stdout.split("\n");
-  const [proxyStatus = 0, status = 0] = (lines.pop() ?? "").split(" ").map(Number);
-  const answered = result.status === 0;
-  return { status: answered ? status : 0, proxyStatus, text: lines.join("\n"), error: failureLine(result) };
-}
-
 /** Where a 401 says that anyone can get a token. https://distribution.github.io/distribution/spec/auth/token/ */
-function tokenUrl({ status, text }: Answer, repository: string): string | undefined {
-  const challenge = /^www-authenticate: *Bearer (.*)/im.exec(text)?.[1] ?? "";
+function tokenUrl({ status, httpStatus, stdout }: Answer, repository: string): string | undefined {
+  const challenge = /^www-authenticate: *Bearer (.*)/im.exec(stdout)?.[1] ?? "";
   const field = (name: string): string => new RegExp(`\\b${name}="([^"]*)"`).exec(challenge)?.[1] ?? "";
   const url = URL.parse(field("realm"));
-  if (status !== 401 || url?.protocol !== "https:") return undefined;
+  if (status !== 0 || httpStatus !== 401 || url?.protocol !== "https:") return undefined;
   if (field("service")) url.searchParams.set("service", field("service"));
   url.searchParams.set("scope", field("scope") || `repository:${repository}:pull`);
   return url.href;
 }
 
-function tokenIn({ text }: Answer): string | undefined {
+function tokenIn({ stdout }: Answer): string | undefined {
   try {
-    const body = JSON.parse(text) as { token?: string; access_token?: string };
+    const body = JSON.parse(stdout) as { token?: string; access_token?: string };
     return body.token ?? body.access_token;
   } catch {
     return undefined;
   }
 }
 
-function judge(name: string, { status, proxyStatus, error }: Answer): Missing[] {
+function judge(name: string, answer: Answer): Missing[] {
+  const { httpStatus, proxyStatus } = answer;
   if (proxyStatus >= 400) return [{ name, cause: "proxy-failed", reason: `the proxy answers ${proxyStatus}` }];
-  if (status === 200) return [];
-  if (status === 0) {
-    const cause = /certificate/i.test(error) ? "registry-cert-untrusted" : "registry-unreachable";
-    return [{ name, cause, reason: error }];
+  if (answer.status !== 0) {
+    const reason = failureLine(answer);
+    return [{ name, cause: /certificate/i.test(reason) ? "registry-cert-untrusted" : "registry-unreachable", reason }];
   }
-  const reason = `the registry answers ${status}`;
-  if (status === 429) return [{ name, cause: "registry-rate-limit", reason }];
+  if (httpStatus === 200) return [];
+  const reason = `the registry answers ${httpStatus}`;
+  if (httpStatus === 429) return [{ name, cause: "registry-rate-limit", reason }];
   // A registry does not tell a stranger whether a repository is gone or private.
-  const isGone = [401, 403, 404, 410].includes(status);
+  const isGone = [401, 403, 404, 410].includes(httpStatus);
   return [{ name, cause: isGone ? "image-not-found" : "registry-unreachable", reason }];
 }
 
@@ -72,13 +54,13 @@ export async function askTag(name: string, reference: string, limitSeconds: numb
   const [, registry, repository = "", tag] = /^([^/]+)\/([^:]+):(.+)$/.exec(reference) ?? [];
   const host = registry === "docker.io" ? "registry-1.docker.io" : registry;
   const manifest = `https://${host}/v2/${repository}/manifests/${tag}`;
-  const head = ["--head", "--header", `Accept: ${MANIFEST_TYPES.join(", ")}`];
+  const head = ["--no-fail", "--head", "--header", `Accept: ${MANIFEST_TYPES.join(", ")}`];
   const first = await request(manifest, head, limitSeconds);
   const tokens = tokenUrl(first, repository);
   if (!tokens) return judge(name, first);
 
-  const granted = await request(tokens, [], limitSeconds);
-  if (granted.status !== 200) return judge(name, granted);
+  const granted = await request(tokens, ["--no-fail"], limitSeconds);
+  if (granted.status !== 0 || granted.httpStatus !== 200) return judge(name, granted);
   const token = tokenIn(granted);
   if (!token) return [{ name, cause: "registry-unreachable", reason: "the registry's token service gives no token" }];
   // The token is no secret: anyone gets one without a login.

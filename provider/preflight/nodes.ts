@@ -32,30 +32,31 @@ async function awaitEndOfBoot(connection: Connection): Promise<void> {
   await waitFor(MOST_REBOOT_SECONDS, booted, 2);
 }
 
+async function checkNode(node: Inspection["nodes"][number], checks: string, mend: boolean): Promise<CheckResult[]> {
+  const { name, connection, variables } = node;
+  let printed = "";
+  let skew = NaN;
+  const onLine = (line: string): void => {
+    if (/^\d+$/.test(line)) skew = Math.round(Number(line) - Date.now() / 1000);
+    printed += `${line}\n`;
+  };
+  const input = asInput(`${withVariables(variables, checks)}\nwait\ndate +%s`);
+  try {
+    const result = await sshWhenUp(connection, ROOT_SHELL, () => ({ input, onLine }), mend ? 30 : 0);
+    if (Number.isNaN(skew)) throw new LabError(`Its checks were cut off: ${endOfOutput(result)}`);
+    return [...readResults(printed, name), { ...(await checkClock(connection, skew, mend)), node: name }];
+  } catch (error) {
+    if (!(error instanceof LabError)) throw error;
+    const cause = error instanceof UnreachableNode && error.loginFailed ? "ssh-auth-failed" : "ssh-unreachable";
+    return [{ ...fault("ssh", cause, error.message), node: name }];
+  }
+}
+
 /** With `mend`, it waits for nodes that are rebooting, and sets a wrong clock. Without, it changes nothing. */
 export async function runNodeChecks({ checks, nodes }: Inspection, mend: boolean): Promise<CheckResult[]> {
   // A node's checks probe its peers too, so none starts until all are there.
   if (mend) await Promise.all(nodes.map(({ connection }) => awaitEndOfBoot(connection)));
-  const checkNode = async ({ name, connection, variables }: Inspection["nodes"][number]): Promise<CheckResult[]> => {
-    let printed = "";
-    let skew = NaN;
-    const onLine = (line: string): void => {
-      if (/^\d+$/.test(line)) skew = Math.round(Number(line) - Date.now() / 1000);
-      printed += `${line}\n`;
-    };
-    const input = asInput(`${withVariables(variables, checks)}\nwait\ndate +%s`);
-    const result = await sshWhenUp(connection, ROOT_SHELL, () => ({ input, onLine }), mend ? 30 : 0);
-    if (Number.isNaN(skew)) throw new LabError(`Its checks were cut off: ${endOfOutput(result)}`);
-    return [...readResults(printed, name), { ...(await checkClock(connection, skew, mend)), node: name }];
-  };
-  const unreachable = (node: string, error: unknown): CheckResult[] => {
-    if (!(error instanceof LabError)) throw error;
-    const cause = error instanceof UnreachableNode && error.loginFailed ? "ssh-auth-failed" : "ssh-unreachable";
-    return [{ ...fault("ssh", cause, error.message), node }];
-  };
-  return (
-    await Promise.all(nodes.map((node) => checkNode(node).catch((error) => unreachable(node.name, error))))
-  ).flat();
+  return (await Promise.all(nodes.map((node) => checkNode(node, checks, mend)))).flat();
 }
 
 /** The check results that a script prints on each of these nodes. */

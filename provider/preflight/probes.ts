@@ -54,20 +54,29 @@ export function askCommit(name: string, url: string, commit: string, limitSecond
   });
 }
 
+/** How curl has ended, with the HTTP statuses of the server and of the proxy. Each is 0 if there was no answer. */
+export type Answer = Result & { httpStatus: number; proxyStatus: number };
+
+export async function request(url: string, args: string[], limitSeconds: number): Promise<Answer> {
+  const result = await curl(url, [...args, "--write-out", "\n%{http_connect} %{http_code}"], { limitSeconds });
+  const lines = result.stdout.split("\n");
+  const [proxyStatus = 0, httpStatus = 0] = (lines.pop() ?? "").split(" ").map(Number);
+  return { ...result, stdout: lines.join("\n"), httpStatus, proxyStatus };
+}
+
 /** The HTTP status decides, whatever curl makes of the body. */
 export async function askUrl(what: string, url: string, limitSeconds: number): Promise<Missing[]> {
   const name = `${what} (${originOf(url)})`;
   // A server may ignore the range. Nothing can be written to /dev/full, so curl stops at the first byte all the same.
-  const firstByte = ["--range", "0-0", "--no-buffer", "--output", "/dev/full"];
-  const result = await curl(url, [...firstByte, "--write-out", "%{http_connect} %{http_code}"], { limitSeconds });
-  const [proxyStatus = 0, status = 0] = result.stdout.split(" ").map(Number);
-  if (proxyStatus >= 400 || status === 407)
-    return [{ name, cause: "proxy-failed", reason: `the proxy answers ${status || proxyStatus}` }];
-  if (status >= 200 && status < 300) return [];
-  const unfollowedRedirect = status >= 300 && [0, CURL_WRITE_ERROR].includes(result.status);
-  if (status >= 400 || unfollowedRedirect)
-    return [{ name, cause: "source-unreachable", reason: `the server answers ${status}` }];
-  return missing(name, result);
+  const answer = await request(url, ["--range", "0-0", "--no-buffer", "--output", "/dev/full"], limitSeconds);
+  const { httpStatus, proxyStatus } = answer;
+  if (proxyStatus >= 400 || httpStatus === 407)
+    return [{ name, cause: "proxy-failed", reason: `the proxy answers ${httpStatus || proxyStatus}` }];
+  if (httpStatus >= 200 && httpStatus < 300) return [];
+  const unfollowedRedirect = httpStatus >= 300 && [0, CURL_WRITE_ERROR].includes(answer.status);
+  if (httpStatus >= 400 || unfollowedRedirect)
+    return [{ name, cause: "source-unreachable", reason: `the server answers ${httpStatus}` }];
+  return missing(name, answer);
 }
 
 export async function askRegistry(name: string, from: InRegistry, limitSeconds: number): Promise<Missing[]> {

@@ -52,8 +52,7 @@ export function resultLine({ check, status, cause, node = cause ? "host" : check
 
 /** Passes on the warnings, and throws one error with every failure. */
 export function requireNoFailure(results: CheckResult[], headline: string, warn: (message: string) => void): void {
-  const lines = (wanted: CheckResult["status"]): string[] =>
-    results.filter(({ status }) => status === wanted).map(resultLine);
-  lines("warning").forEach((line) => warn(line));
-  if (lines("failed").length) throw new LabError([headline, ...lines("failed")].join("\n  "));
+  for (const result of results) if (result.status === "warning") warn(resultLine(result));
+  const failures = results.filter(({ status }) => status === "failed").map(resultLine);
+  if (failures.length) throw new LabError([headline, ...failures].join("\n  "));
 }

@@ -19,8 +19,8 @@ interface Account {
 async function qemuAccount(uri: string): Promise<Account | undefined> {
   const models = select(await virsh(uri, "capabilities"), "capabilities/host/secmodel");
   const ownership = models.find((model) => model.model === "dac");
-  const [, uid = 0, gid = 0] =
-    /^\+(\d+):\+(\d+)$/.exec(texts(ownership ?? {}, "baselabel")[0] ?? "")?.map(Number) ?? [];
+  const [label = ""] = texts(ownership ?? {}, "baselabel");
+  const [, uid = 0, gid = 0] = /^\+(\d+):\+(\d+)$/.exec(label)?.map(Number) ?? [];
   if (uid === 0) return undefined;
   const { stdout } = await tryRun("id", ["--groups", String(uid)]);
   return { uid, gids: [gid, ...(stdout.match(/\d+/g) ?? []).map(Number)] };

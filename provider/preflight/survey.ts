@@ -30,14 +30,8 @@ function hostOf({ kind, address }: Source): string {
 
 function ask(source: Source, limitSeconds: number): Promise<Missing[]> {
   const { name, address } = source;
-  switch (source.kind) {
-    case "file":
-      return askUrl(name, address, limitSeconds);
-    case "image":
-      return askTag(name, address, limitSeconds);
-    case "commit":
-      return askCommit(name, address, source.commit, limitSeconds);
-  }
+  if (source.kind === "commit") return askCommit(name, address, source.commit, limitSeconds);
+  return source.kind === "file" ? askUrl(name, address, limitSeconds) : askTag(name, address, limitSeconds);
 }
 
 function resultOf({ name, address }: Source, missing: Missing | undefined): SourceFinding {

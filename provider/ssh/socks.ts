@@ -10,11 +10,11 @@ export const REPLY = { granted: 0, notAllowed: 2 };
 
 function moreOrEnd(client: Socket): Promise<void> {
   return new Promise((resolve) => {
-    const wake = (): void => {
-      client.off("readable", wake).off("end", wake).off("close", wake);
+    const done = (): void => {
+      client.off("readable", done).off("end", done).off("close", done);
       resolve();
     };
-    client.on("readable", wake).on("end", wake).on("close", wake);
+    client.on("readable", done).on("end", done).on("close", done);
   });
 }
 

@@ -7,14 +7,7 @@ import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { LabError } from "../../common/errors";
 import { homePath } from "../../common/paths";
-import {
-  type Destination,
-  destinationOf,
-  findDestination,
-  loginArguments,
-  ROUTER_PORTS,
-  type Tunnel,
-} from "../../common/remote";
+import { type Destination, findDestination, loginArguments, ROUTER_PORTS, type Tunnel } from "../../common/remote";
 import { quote } from "../../common/shell";
 import { tryLock, withLock } from "../host/lock";
 import { endOfOutput, type Result, tryRun } from "../host/run";
@@ -115,15 +108,20 @@ function open(tunnel: Tunnel, choose: (earlier: Destination[] | undefined) => De
   });
 }
 
+/** Adds the server that an HTTP or HTTPS URL names, unless it is among the destinations. */
 function withServer(destinations: Destination[], server: string | undefined): Destination[] {
-  const wanted = server === undefined ? undefined : destinationOf(server);
-  if (!wanted || findDestination(destinations, wanted.address, wanted.port)) return destinations;
-  return [...destinations, wanted];
+  if (server === undefined) return destinations;
+  const url = new URL(server);
+  const port = Number(url.port || (url.protocol === "http:" ? 80 : 443));
+  if (findDestination(destinations, url.hostname, port)) return destinations;
+  return [...destinations, { address: url.hostname, port, names: [] }];
 }
 
 /** The state of version 0.1.0 lists no destinations. Until an `up` has, the router is taken to be on the API's node. */
 function assumedRouter(server: string | undefined): Destination[] {
-  return server === undefined ? [] : ROUTER_PORTS.map((port) => ({ ...destinationOf(server), port }));
+  return server === undefined
+    ? []
+    : ROUTER_PORTS.map((port) => ({ address: new URL(server).hostname, port, names: [] }));
 }
 
 /** Opens the tunnel unless it is open. It then also forwards to its listed destinations, and to the URL `server`. */

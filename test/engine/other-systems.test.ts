@@ -14,8 +14,15 @@ async function onHost(id: string, files: Record<string, string>, code: string) {
   for (const name of ["id", "virsh", "sh"]) symlinkSync(findProgram(name) ?? name, join(cwd, "bin", name));
   const script = `for path in etc usr/sbin usr/libexec; do mount --bind "$0/root/$path" "/$path"; done
     PATH=$0/bin OKD_LAB_CACHE=$0 exec "$@"`;
-  const modules = ["programs", "run", "proxy", "libvirt/virsh", "libvirt/system-daemon", "preflight/user-ids"];
-  const program = `const host = Object.assign({}, ...${JSON.stringify(modules)}.map((name) => require("./host/" + name)));
+  const modules = [
+    "host/programs",
+    "host/run",
+    "host/proxy",
+    "libvirt/virsh",
+    "libvirt/system-daemon",
+    "preflight/user-ids",
+  ];
+  const program = `const host = Object.assign({}, ...${JSON.stringify(modules)}.map((name) => require("./provider/" + name)));
     Promise.resolve(${code}).then(console.log, (error) => console.log(error.message))`;
   const node = [process.execPath, "--require", "tsx/cjs", "-e", program];
   const env = { SSL_CERT_FILE: undefined };

@@ -1,12 +1,16 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
 import type { RawConfig } from "../../components/config/schema";
 import { blueprint } from "../../components/distributions";
 import { readFolder } from "../../components/distributions/files";
 import { requirementsOf } from "../../components/distributions/requirements";
 import { diagnose } from "../../provider/diagnose";
 import { CAUSES } from "../../provider/diagnose/causes";
+import { runHostChecks } from "../../provider/preflight";
 import { judgeCapacity } from "../../provider/preflight/capacity";
 import { type CheckResult, fault, resultLine } from "../../provider/preflight/results";
+import { sourceFindings } from "../../provider/preflight/sources";
 import { judgeRanges } from "../../provider/preflight/subnet";
 
 const requirements = (raw: RawConfig = {}) => requirementsOf(blueprint(raw, "test"), "lab");
@@ -59,6 +63,21 @@ describe("the preflight", () => {
       assert.deepEqual(faults(judgeRanges(requirements(), [{ range, kind: "interface", name: device }])), expected);
     });
   }
+
+  const nothing = { ...requirements(), machines: [], artefacts: [], images: [], mirrors: [] };
+
+  it("tells by a field that a program is missing", async () => {
+    const [result] = await runHostChecks({ ...nothing, programs: ["no-such-program"] }, { patient: false });
+    assert.deepEqual([result.status, result.lacksProgram], ["failed", true]);
+  });
+
+  it("tells by a field that a source has not answered in time", async () => {
+    const silent = createServer((client) => client.on("error", () => undefined).resume());
+    await once(silent.listen(0, "127.0.0.1"), "listening");
+    const mirrors = [`http://127.0.0.1:${(silent.address() as AddressInfo).port}/`];
+    const [result] = await sourceFindings({ ...nothing, mirrors }, true, 0.3).finally(() => silent.close());
+    assert.equal(result.timedOut, true);
+  });
 
   it("uses only causes that the diagnosis has, in lines that it reads back", () => {
     const scripts = Object.values(readFolder("components/distributions")).join("\n");
