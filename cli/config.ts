@@ -11,13 +11,13 @@ import { entryAt } from "../components/config/json-schema";
 import { parseConfig } from "../components/config/parse";
 import { chooseProxy } from "../components/config/proxy";
 import type { RawConfig } from "../components/config/schema";
-import { ownConfig, projectProblems, readStackFile } from "../components/config/stack-file";
+import { ownConfig } from "../components/config/stack-file";
 import { blueprint } from "../components/distributions";
 import type { Blueprint } from "../components/distributions/distribution";
 import { hostProxy } from "../components/distributions/requirements";
 import { proxyVariables, withProxy } from "../provider/host/proxy";
-import { type Invocation, readBlueprint, readStackText, requireStackFile } from "./invocation";
-import { projectName, readProject } from "./project";
+import { type Invocation, readConfig } from "./invocation";
+import { projectName } from "./project";
 import { Pulumi } from "./pulumi";
 
 /** The proxy as far as the file gives it in plain text. Pulumi may have to be downloaded before it can decrypt the rest. */
@@ -49,15 +49,12 @@ function isForCommands({ path, value }: Leaf): boolean {
 
 /** The checked lab of the stack file, with the real values of its encrypted keys. */
 export async function readDecrypted(invocation: Invocation): Promise<Blueprint> {
-  const file = requireStackFile(invocation);
-  const { raw, problems } = readStackFile(readStackText(file), file, projectName());
-  if (!placeholdersIn(raw).some(isForCommands)) return readBlueprint(invocation);
-  const inProject = projectProblems((readProject(".") as { config?: unknown }).config, projectName());
-  const config = await withProxy(plainProxy(raw), () => decrypted(invocation, raw));
-  return blueprint(config, file, [...problems, ...inProject]);
+  const { file, raw, problems } = readConfig(invocation);
+  if (!placeholdersIn(raw).some(isForCommands)) return blueprint(raw, file, problems);
+  return blueprint(await withProxy(plainProxy(raw), () => decrypted(invocation, raw)), file, problems);
 }
 
-/** That lab, with its proxy in force for every program that this process runs. */
+/** Like `readDecrypted`, and puts the lab's proxy in force for every program that this process runs. */
 export async function readWithProxy(invocation: Invocation): Promise<Blueprint> {
   const lab = await readDecrypted(invocation);
   const proxy = hostProxy(lab.plan);

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, openSync, readSync } from "node:fs";
 import { messageOf, UsageError } from "../common/errors";
 import { hideSecrets } from "../common/redact";
-import { MOST_BYTES, projectProblems, readStackFile, stackFileText } from "../components/config/stack-file";
+import { MOST_BYTES, projectProblems, type Read, readStackFile, stackFileText } from "../components/config/stack-file";
 import { blueprint } from "../components/distributions";
 import type { Blueprint } from "../components/distributions/distribution";
 import { projectName, readProject, requireProject, stackFileIn, stacksIn } from "./project";
@@ -25,11 +25,11 @@ export interface Invocation {
   /** For `list`: the hypervisors, and the lab to remove. */
   uri?: string[];
   remove?: string;
-  /** Where the user stood. The working directory is the project. */
+  /** The folder in which the user ran the command. The process itself runs in the project's folder. */
   from: string;
 }
 
-/** Set-up chatter and warnings, which keep out of standard output. */
+/** Prints progress or a warning on standard error, so that standard output holds only results. */
 export function say(message: string): void {
   console.error(hideSecrets(message));
 }
@@ -49,9 +49,8 @@ export function requireStackFile(invocation: Invocation): string {
   const file = stackFile(invocation);
   if (!invocation.config && !existsSync(file)) {
     requireProject();
-    throw new UsageError(
-      `There is no ${file}. Write one (see examples/), or pick a stack: ${stacksIn(".").join(", ")}.`,
-    );
+    const stacks = stacksIn(".").join(", ");
+    throw new UsageError(`There is no ${file}. Write one (see examples/), or pick a stack: ${stacks}.`);
   }
   return file;
 }
@@ -69,11 +68,16 @@ export function readStackText(file: string): string {
   return stackFileText(bytes.subarray(0, size), file);
 }
 
-/** The checked lab of the stack file. */
-export function readBlueprint(invocation: Invocation): Blueprint {
+/** The config as the stack file has it, with a placeholder for each encrypted value. */
+export function readConfig(invocation: Invocation): Read & { file: string } {
   const file = requireStackFile(invocation);
   const project = projectName();
   const { raw, problems } = readStackFile(readStackText(file), file, project);
-  const { config } = readProject(".") as { config?: unknown };
-  return blueprint(raw, file, [...problems, ...projectProblems(config, project)]);
+  return { file, raw, problems: [...problems, ...projectProblems(readProject(".").config, project)] };
+}
+
+/** The checked lab of the stack file, without Pulumi. */
+export function readBlueprint(invocation: Invocation): Blueprint {
+  const { file, raw, problems } = readConfig(invocation);
+  return blueprint(raw, file, problems);
 }

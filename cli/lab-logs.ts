@@ -1,5 +1,5 @@
 /** The install log and the evidence of a lab that is built, or half built. */
-import { LAB } from "../common/command";
+import { labCommand } from "../common/command";
 import { LabError } from "../common/errors";
 import type { Inspection } from "../common/playbook";
 import { redact, rememberSecrets } from "../common/redact";
@@ -15,30 +15,29 @@ import { privateValues } from "./private-values";
 import { Pulumi } from "./pulumi";
 import { type LabState, machineIn } from "./state";
 
-/** Of the plan's nodes, those that exist. */
+/** What to inspect on those of the plan's nodes that have been built. */
 export function inspectionOf(blueprint: Blueprint, { machines, pool }: LabState): Inspection {
   const nodes = blueprint.plan.nodes.filter((node) => machines.some(({ fqdn }) => fqdn === node.fqdn));
   const built = { ...blueprint, plan: { ...blueprint.plan, nodes } };
-  return {
-    ...inspectionScripts(built, pool?.pool ?? ""),
-    nodes: machines.flatMap(({ fqdn, connection }) => {
-      const node = nodes.find((each) => each.fqdn === fqdn);
-      const mastered = nodes.some(({ role }) => role === "master");
-      return node && mastered ? { name: node.name, connection, variables: inspectionVariables(built, node) } : [];
-    }),
-  };
+  const hasMaster = nodes.some(({ role }) => role === "master");
+  const inspected: Inspection["nodes"] = [];
+  for (const { fqdn, connection } of machines) {
+    const node = nodes.find((each) => each.fqdn === fqdn);
+    if (node && hasMaster) inspected.push({ name: node.name, connection, variables: inspectionVariables(built, node) });
+  }
+  return { ...inspectionScripts(built, pool?.pool ?? ""), nodes: inspected };
 }
 
-/** Its last 32 MiB. Empty before the first playbook. */
+/** The last 32 MiB of the install log, which is empty before the first playbook. */
 export async function installLog(state: LabState | undefined, stack: string): Promise<string> {
   const { connection, node } = machineIn(state, stack);
   const result = await ssh(connection, [`sudo tail -c 32M ${INSTALL_LOG}`], { limitSeconds: 300 });
   if (result.connected) return result.stdout;
-  throw new LabError(`${node} does not answer: ${endOfOutput(result)}\nSee: ${LAB} status --stack ${stack}`);
+  throw new LabError(`${node} does not answer: ${endOfOutput(result)}\nSee: ${labCommand("status")}`);
 }
 
 /** When the log's last attempt began. What nodes logged before it belongs to another failure. */
-export function lastStart(log: string): string | undefined {
+function lastStart(log: string): string | undefined {
   return [...log.matchAll(/^=== started .* at (\S+)$/gm)].at(-1)?.[1];
 }
 
@@ -47,7 +46,7 @@ export async function labLogs(invocation: Invocation): Promise<string[]> {
   const pulumi = Pulumi.mayHaveRun() ? await Pulumi.for(invocation) : undefined;
   const state = await pulumi?.state();
   if (!state?.machines.length) {
-    const advice = `Name a log file, or check the host with: ${LAB} doctor --stack ${invocation.stack}`;
+    const advice = `Name a log file, or check the host with: ${labCommand("doctor")}`;
     throw new LabError(`The stack ${invocation.stack} has no machines, and so no log. ${advice}`);
   }
   say("Collecting the log and the nodes' evidence");

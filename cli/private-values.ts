@@ -1,4 +1,4 @@
-/** The values that must not reach other people: all of a stack's that components/config/harmless.ts does not allow, and all encrypted ones. */
+/** Collects the values that must not reach other people: every encrypted value, and every other that is not shareable. */
 import { isDeepStrictEqual } from "node:util";
 import { LabError } from "../common/errors";
 import { isMap } from "../common/is-map";
@@ -14,30 +14,30 @@ import { type Invocation, readStackText, stackFile } from "./invocation";
 import { projectName } from "./project";
 import type { Pulumi } from "./pulumi";
 
-let defaults: { variables: Record<string, unknown>[]; texts: Set<string> } | undefined;
+let defaults: { variables: Record<string, unknown>[]; sources: Set<string> } | undefined;
 
-/** What a lab has when its user has said nothing. */
-function ours(): NonNullable<typeof defaults> {
+/** The inventory variables and the sources of a lab with no config. They are ours, and so not private. */
+function labDefaults(): NonNullable<typeof defaults> {
   if (defaults) return defaults;
   const labs = DISTRIBUTIONS.map((distribution) => blueprint({ distribution }, "The default lab"));
   const sources = labs.map((lab) => requirementsOf(lab, "")).map(({ artefacts, mirrors }) => [artefacts, mirrors]);
   const variables = labs.map(({ plan, distribution }) => distribution.installer.variables(plan));
-  defaults = { variables, texts: new Set(textsOf(sources)) };
+  defaults = { variables, sources: new Set(textsOf(sources)) };
   return defaults;
 }
 
-/** Whether an inventory variable may be shown: it is harmless, or has the value that we give it. */
+/** Whether an inventory variable may be shown: it is shareable, or has the value that we give it. */
 export function isHarmlessVariable(name: string, value: unknown): boolean {
   if (isShareable(["install", "variables", name], value)) return true;
-  return ours().variables.some((set) => isDeepStrictEqual(set[name], value));
+  return labDefaults().variables.some((set) => isDeepStrictEqual(set[name], value));
 }
 
 function privateInConfig(config: Record<string, unknown>, project: string): string[] {
   // Key by key, since one that is set twice has two values.
   const texts = Object.entries(config).flatMap(([key, value]) => {
     const { own, others } = splitConfig({ [key]: value }, project);
-    const proxy = isMap(own.proxy) && privateTexts({ proxy: { url: proxyUrl(String(own.proxy.url ?? "")) } });
-    return [...privateTexts(own), ...(proxy || []), ...textsOf(Object.values(others))];
+    const url = proxyUrl(String(valueAt(own, ["proxy", "url"]) ?? ""));
+    return [...privateTexts(own), ...privateTexts({ proxy: { url } }), ...textsOf(Object.values(others))];
   });
   return texts.filter((text) => !isPlaceholder(text) && !/^(true|false)$/i.test(text));
 }
@@ -63,7 +63,7 @@ export function privateInInputs(inputs: unknown[]): string[] {
     const own = Object.fromEntries(given.filter(([name, value]) => !isHarmlessVariable(name, value)));
     const files = (Array.isArray(artefacts) ? artefacts : []).filter(isMap).map(({ url, path }) => url ?? path);
     const sources = textsOf([files, mirrors])
-      .filter((text) => !ours().texts.has(text))
+      .filter((text) => !labDefaults().sources.has(text))
       .map((text) => text.replace(/\/repodata\/repomd\.xml$/, ""));
     return [...privateTexts({ install: { variables: own } }), ...sources, ...textsOf(secrets)];
   });
@@ -74,21 +74,22 @@ function privateInEnvironment(): string[] {
   return textsOf([HTTPS_PROXY, https_proxy, HTTP_PROXY, http_proxy].map((url) => url && [url, proxyUrl(url)]));
 }
 
-/** For one stack. Without `pulumi`, the encrypted values stay unknown. */
+/** The private values of one stack. Without `pulumi`, the encrypted values stay unknown. */
 export async function privateValues(
   invocation: Invocation,
   pulumi?: Pick<Pulumi, "config">,
   state?: { passwords: string[]; inputs: unknown[]; proxies?: string[] },
 ): Promise<string[]> {
-  const [file, project] = [stackFile(invocation), projectName()];
-  const encrypted = placeholdersIn(configIn(file));
+  const project = projectName();
+  const written = configIn(stackFile(invocation));
+  const encrypted = placeholdersIn(written);
   const plain = pulumi && encrypted.length ? await pulumi.config() : {};
   const decrypted = encrypted.map(({ path: [key = "", ...rest] }) =>
     // Pulumi gives a key that has no prefix the project's.
     valueAt(plain[String(key)] ?? plain[`${project}:${String(key)}`], rest),
   );
   return [
-    ...privateInFile(file, project),
+    ...privateInConfig(written, project),
     ...privateInConfig(plain, project),
     ...textsOf(decrypted).filter((text) => !/^(true|false)$/i.test(text)),
     ...privateInEnvironment(),

@@ -7,10 +7,11 @@ import { messageOf, UsageError } from "../common/errors";
 import { shortName } from "../common/stack-name";
 import { NAMESPACE } from "../components/config/schema";
 
-export interface ProjectFile {
+interface ProjectFile {
   name?: string;
   backend?: { url?: string };
   options?: unknown;
+  config?: unknown;
   plugins?: { providers?: { name: string; path: string }[] };
 }
 
@@ -19,9 +20,8 @@ export function readProject(folder: string): ProjectFile {
   try {
     return (existsSync(file) && (parse(readFileSync(file, "utf8")) as ProjectFile)) || {};
   } catch (error) {
-    throw new UsageError(
-      `Pulumi.yaml is not valid YAML: ${messageOf(error).replace(/:?\n[^]*/, "")}. Correct it there.`,
-    );
+    const reason = messageOf(error).replace(/:?\n[^]*/, "");
+    throw new UsageError(`Pulumi.yaml is not valid YAML: ${reason}. Correct it there.`);
   }
 }
 

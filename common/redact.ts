@@ -5,7 +5,7 @@ const HIDDEN = "[secret]";
 
 /** Secrets that are known by their shape: a login in a URL or a command, a private key, a password's hash, a token. */
 const SHAPES = [
-  // Before an SSH host stands only an account.
+  // An SSH URL has only an account name before its host, and that is no secret.
   /(?<=(?<!\+ssh):\/\/)[^\s/"']{1,400}(?=@)/g,
   /(?<=--creds[= ]|password=)[^\s<"]\S*/gi,
   /(?<=(?:password|secret|token)\\?["']: ?u?(\\?["']))(?:(?!\1).){1,400}/gi,
@@ -16,14 +16,14 @@ const SHAPES = [
 
 export type Filter = (text: string) => string;
 
-/** A filter that puts `label` in the place of these values. */
-export function hiding(values: string[], label: string = HIDDEN): Filter {
+/** A filter that puts `[secret]` in the place of these values. */
+function hiding(values: string[]): Filter {
   const find = finder(values);
   return (text) => {
     let shown = "";
     let from = 0;
     for (const [start, end] of find(text)) {
-      if (start >= from) shown += text.slice(from, start) + label;
+      if (start >= from) shown += text.slice(from, start) + HIDDEN;
       from = Math.max(from, end);
     }
     return shown + text.slice(from);
@@ -40,14 +40,14 @@ export function rememberSecrets(values: string[]): void {
   hideRemembered = hiding([...remembered]);
 }
 
-/** For a message of our own: hides the secrets that this process has been given. */
+/** Hides the remembered secrets. Use it for our own messages. */
 export function hideSecrets(text: string): string {
   return hideRemembered(text);
 }
 
-/** For another program's output: hides those too, and whatever has the shape of a secret. */
+/** Hides the remembered secrets and whatever has the shape of a secret. Use it for another program's output. */
 export function redact(text: string): string {
-  // The known ones first: a shape may take only the start of one, whose end would then stay.
+  // The remembered secrets go first, since a shape may match only the start of one and leave its end.
   return SHAPES.reduce((left, shape) => left.replace(shape, HIDDEN), hideSecrets(text));
 }
 

@@ -45,7 +45,7 @@ function inBase64(text: string): string[] {
   return [bytes.toString("base64"), ...middles.filter(({ length }) => length >= DISTINCT_LENGTH)];
 }
 
-/** As it is, and as JSON, Python, shells, YAML, HTML, URLs and base64 write it. */
+/** A text as it is, and as JSON, Python, shells, YAML, HTML, URLs and base64 write it. */
 function spellings(text: string): string[] {
   const json = JSON.stringify(text).slice(1, -1);
   const ascii = json.replace(/[^ -~]/g, (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, "0")}`);
@@ -59,7 +59,7 @@ function spellings(text: string): string[] {
   ];
 }
 
-export type Span = [start: number, end: number];
+type Span = [start: number, end: number];
 
 /** Gives the places in a text that hold any of these values. One or two characters are too few to be told from others. */
 export function finder(values: string[]): (text: string) => Span[] {

@@ -9,15 +9,16 @@ import { textsOf } from "../common/leaves";
 import { finder, isOrdinary } from "../common/spellings";
 import type { Lab, LabArgs } from "../package";
 import { privateTexts } from "./config/harmless";
+import { lastResultCache } from "./config/last-result";
 import { parseConfig } from "./config/parse";
 import { makePlan } from "./config/plan";
 import type { RawConfig } from "./config/schema";
-import { splitConfig } from "./config/stack-file";
+import { type SplitConfig, splitConfig } from "./config/stack-file";
 
 export interface Secrets {
   /** The secret values, and those that the plan derives from them, such as the addresses in a secret range. */
   values: string[];
-  /** Those that no message may repeat. Pulumi itself hides only the exact text that was encrypted. */
+  /** The values that no message may repeat. Pulumi itself hides only the exact text that was encrypted. */
   inMessages: string[];
   /** Whether the inventory's variables are secret as a whole. */
   inVariables: boolean;
@@ -35,35 +36,47 @@ function textsOfConfig(text: string): string[] {
   }
 }
 
-function holding(values: string[]): (text: string) => boolean {
-  const [exact, find] = [new Set(values), finder(values)];
-  return (text) => exact.has(text) || find(text).length > 0;
+/** A test of whether a text contains any of these values. */
+function containsAnyOf(values: string[]): (text: string) => boolean {
+  const find = finder(values);
+  return (text) => values.includes(text) || find(text).length > 0;
 }
 
 function plannedTexts(raw: RawConfig): string[] {
   return textsOf(makePlan(parseConfig(raw).config, {}));
 }
 
+/** A Lab's arguments without the two that are not in its plan. The password is an Output, which Pulumi keeps secret. */
+export function settingsOf(args: LabArgs): RawConfig {
+  const settings = Object.entries(args).filter(([key]) => key !== "adminPassword" && key !== "secretVariables");
+  return Object.fromEntries(settings);
+}
+
+const cached = lastResultCache<Secrets>();
+
 /** What is secret in these arguments. Pulumi says only which top-level keys hold a secret, so all under such a key counts. */
-export function secretsOfStack(raw: RawConfig, secretVariables = false): Secrets {
-  const held = Object.entries(pulumi.runtime.allConfig()).filter(([key]) => isConfigSecret(key));
-  const { own, others } = splitConfig(Object.fromEntries(held), pulumi.getProject());
-  const ownKeys = Object.keys(own);
+export function secretsOfStack(args: LabArgs): Secrets {
+  const encrypted = Object.entries(pulumi.runtime.allConfig()).filter(([key]) => isConfigSecret(key));
+  const config = splitConfig(Object.fromEntries(encrypted), pulumi.getProject());
+  const inputs = [settingsOf(args), config, args.secretVariables ?? false] as const;
+  return cached(inputs, () => findSecrets(...inputs));
+}
+
+function findSecrets(raw: RawConfig, { own, others }: SplitConfig, secretVariables: boolean): Secrets {
   // A program may take an argument from a secret key of its own.
   const foreign = Object.values(others).flatMap((text) => textsOfConfig(String(text)));
-  const holdsForeign = holding(foreign);
+  const holdsForeign = containsAnyOf(foreign);
 
-  // The password is an Output from the start, which Pulumi follows.
-  const entries = Object.entries(raw).filter(([key]) => key !== "adminPassword");
+  const entries = Object.entries(raw);
   const secret: RawConfig = Object.fromEntries(
-    entries.filter(([key, value]) => ownKeys.includes(key) || textsOf(value).some(holdsForeign)),
+    entries.filter(([key, value]) => Object.hasOwn(own, key) || textsOf(value).some(holdsForeign)),
   );
   if (secretVariables && isMap(raw.install)) secret.install ??= { variables: raw.install.variables };
   const inVariables = secretVariables || "install" in secret;
   if (!Object.keys(secret).length) return { values: [], inMessages: [], inVariables };
 
   const knownAnyway = new Set(plannedTexts(Object.fromEntries(entries.filter(([key]) => !(key in secret)))));
-  const derived = plannedTexts(Object.fromEntries(entries)).filter((text) => !knownAnyway.has(text));
+  const derived = plannedTexts(raw).filter((text) => !knownAnyway.has(text));
   const used = foreign.filter((text) => textsOf(secret).some((each) => each.includes(text)));
   // Names and addresses that only stand beside a secret stay in messages, which would say little without them.
   const whole = Object.values(secret).filter((value) => typeof value === "string");
@@ -75,37 +88,42 @@ export function secretsOfStack(raw: RawConfig, secretVariables = false): Secrets
   };
 }
 
-/** Whether a value is not there yet. */
-export function isLater(value: unknown): value is pulumi.Output<unknown> | Promise<unknown> {
+function isUnresolved(value: unknown): value is pulumi.Output<unknown> | Promise<unknown> {
   return pulumi.Output.isInstance(value) || value instanceof Promise;
 }
 
-/** The value, with each text or number in it that holds a secret made one. */
-function marked(value: unknown, holds: (text: string) => boolean): unknown {
-  if (isLater(value)) {
-    return pulumi
-      .output(value as pulumi.Input<string>)
-      .apply((known: unknown) => (textsOf(known).some(holds) ? pulumi.secret(known) : known));
-  }
-  if (Array.isArray(value)) return value.map((child) => marked(child, holds));
-  if (isMap(value)) return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, marked(child, holds)]));
+function asSecretIf(holds: (text: string) => boolean, value: unknown): unknown {
   return textsOf(value).some(holds) ? pulumi.secret(value) : value;
 }
 
-function hasOutput(value: unknown): boolean {
-  return isLater(value) || ((isMap(value) || Array.isArray(value)) && Object.values(value).some(hasOutput));
+/** A copy of the value, in which each text or number that contains a secret is a Pulumi secret. */
+function markSecrets(value: unknown, holds: (text: string) => boolean): unknown {
+  const mark = (child: unknown): unknown => markSecrets(child, holds);
+  if (isUnresolved(value)) return pulumi.output(value as Promise<string>).apply((known) => asSecretIf(holds, known));
+  if (Array.isArray(value)) return value.map(mark);
+  if (isMap(value)) return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, mark(child)]));
+  return asSecretIf(holds, value);
 }
 
-/** What names a Kubernetes object is ours, and its provider reads it as plain text. */
+/** The path of the first Output or promise in a value, if it has any. */
+export function firstOutputPath(value: unknown, path: string[] = []): string[] | undefined {
+  if (isUnresolved(value)) return path;
+  if (!isMap(value) && !Array.isArray(value)) return undefined;
+  return Object.entries(value)
+    .map(([key, child]) => firstOutputPath(child, [...path, key]))
+    .find(Boolean);
+}
+
+/** These fields name a Kubernetes object. They hold no config, and the Kubernetes provider needs them in plain text. */
 const IDENTITY = ["apiVersion", "kind", "metadata"];
 
-/** For every resource under a Lab. It changes no value, so our provider sees no change in an input that turns secret. */
+/** Marks the secrets in the inputs of each resource under a Lab. No value changes, so our provider sees no change. */
 export function keepingSecrets({ values, inMessages }: Secrets): pulumi.ResourceTransformation {
-  const holds = holding(values);
-  const holdsDistinct = holding(values.filter((text) => !isOrdinary(text)));
+  const holds = containsAnyOf(values);
+  const holdsDistinct = containsAnyOf(values.filter((text) => !isOrdinary(text)));
 
   return ({ type, props, opts, resource }) => {
-    // A provider's one input of ours, the kubeconfig, is secret already.
+    // The only input that we give a provider is the kubeconfig, which is secret already.
     const isProvider = type.startsWith("pulumi:providers:");
     if (!values.length || isProvider || !(resource instanceof pulumi.CustomResource)) return undefined;
     const withSecretOutputs = (keys: string[]): pulumi.CustomResourceOptions => {
@@ -116,18 +134,18 @@ export function keepingSecrets({ values, inMessages }: Secrets): pulumi.Resource
     if (type === "command:remote:Command") {
       // The official plugin runs a script again when it turns secret, and replaces it when a trigger does.
       // So only the script is marked, and not for a word that it may have by chance.
-      const stdin = marked(props.stdin, holdsDistinct);
+      const stdin = markSecrets(props.stdin, holdsDistinct);
       if (stdin === props.stdin) return undefined;
-      const echoes = isLater(props.stdin) ? [] : ["stdin"];
+      const echoes = isUnresolved(props.stdin) ? [] : ["stdin"];
       return { props: { ...props, stdin }, opts: withSecretOutputs([...echoes, "stdout", "stderr"]) };
     }
 
     const inputs = Object.fromEntries(
-      Object.entries(props).map(([key, value]) => [key, IDENTITY.includes(key) ? value : marked(value, holds)]),
+      Object.entries(props).map(([key, value]) => [key, IDENTITY.includes(key) ? value : markSecrets(value, holds)]),
     );
     if (!type.startsWith("okd-lab:")) return { props: inputs, opts };
     // Our outputs repeat our inputs, and a resource that does not change keeps the outputs that it has in the state.
-    const echoes = Object.keys(inputs).filter((key) => hasOutput(inputs[key]));
+    const echoes = Object.keys(inputs).filter((key) => firstOutputPath(inputs[key]));
     const printed = "stdout" in inputs ? ["stdout", "stderr"] : [];
     return {
       props: { ...inputs, ...(inMessages.length && { secrets: pulumi.secret(inMessages) }) },
@@ -142,8 +160,6 @@ type StackOutputs = { [Key in keyof PlainProperties]: Lab[Key] | pulumi.Output<L
 
 /** A Lab's plain properties, each a secret where it holds one of the Lab's arguments. */
 export function asStackOutputs(lab: PlainProperties, args: LabArgs): StackOutputs {
-  const { secretVariables, ...raw } = args;
-  const holds = holding(secretsOfStack(raw, secretVariables).values);
-  const output = (value: unknown): unknown => (textsOf(value).some(holds) ? pulumi.secret(value) : value);
-  return Object.fromEntries(PLAIN_OUTPUTS.map((key) => [key, output(lab[key])])) as StackOutputs;
+  const holds = containsAnyOf(secretsOfStack(args).values);
+  return Object.fromEntries(PLAIN_OUTPUTS.map((key) => [key, asSecretIf(holds, lab[key])])) as StackOutputs;
 }

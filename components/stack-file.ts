@@ -4,7 +4,8 @@ import { basename, dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
 import { parse } from "yaml";
-import { LabError, type Problem } from "../common/errors";
+import type { Problem } from "../common/errors";
+import { placeholdersIn } from "./config/encrypted";
 import type { RawConfig } from "./config/schema";
 import { projectProblems, type Read, readStackFile, stackFileText } from "./config/stack-file";
 
@@ -13,29 +14,20 @@ function isSourceOf({ raw, problems }: Read, handed: RawConfig): boolean {
   if (!isDeepStrictEqual(Object.keys(raw).sort(), Object.keys(handed).sort())) return false;
   const faulty = new Set(problems.map(({ key }) => key.split(".")[0]));
   return Object.entries(raw).every(([name, value]) => {
-    if (faulty.has(name) || JSON.stringify(value).includes('"[secret ')) return true;
+    if (faulty.has(name) || placeholdersIn(value).length) return true;
     return isDeepStrictEqual(typeof value === "object" ? value : String(value), handed[name]);
   });
 }
 
-function readFile(file: string): Read {
-  const name = basename(file);
-  try {
-    return readStackFile(stackFileText(readFileSync(file), name), name, pulumi.getProject());
-  } catch (error) {
-    // Pulumi shows a RunError without a stack trace.
-    throw error instanceof LabError ? new pulumi.RunError(error.message) : error;
-  }
-}
-
 function problemsOfFile(folder: string, handed: RawConfig): Problem[] {
-  // `lab` gives Pulumi a copy, and names the user's own file here.
-  if (process.env.OKD_LAB_STACK_FILE) return readFile(process.env.OKD_LAB_STACK_FILE).problems;
+  // `lab` gives Pulumi a copy, and names the user's own file in this variable.
+  const named = process.env.OKD_LAB_STACK_FILE;
   const files = ["yml", "yaml"].map((ending) => join(folder, `Pulumi.${pulumi.getStack()}.${ending}`));
-  const file = files.find((each) => existsSync(each));
+  const file = named || files.find((each) => existsSync(each));
   if (!file) return [];
-  const read = readFile(file);
-  return isSourceOf(read, handed) ? read.problems : [];
+  const name = basename(file);
+  const read = readStackFile(stackFileText(readFileSync(file), name), name, pulumi.getProject());
+  return named || isSourceOf(read, handed) ? read.problems : [];
 }
 
 /** The program runs in the folder of its `main`. Older language hosts do not say where the project is. */
@@ -48,10 +40,8 @@ function projectFolder(folder: string = process.cwd()): string | undefined {
 export function stackFileProblems(handed: RawConfig): Problem[] {
   const folder = projectFolder();
   if (!folder) return [];
-  const project = parse(readFileSync(join(folder, "Pulumi.yaml"), "utf8")) as {
-    name?: string;
-    config?: unknown;
-  } | null;
+  const text = readFileSync(join(folder, "Pulumi.yaml"), "utf8");
+  const project = parse(text) as { name?: string; config?: unknown } | null;
   // An inline program may run in any folder.
   if (project?.name !== pulumi.getProject()) return [];
   return [...problemsOfFile(folder, handed), ...projectProblems(project.config, project.name)];

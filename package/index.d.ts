@@ -4,9 +4,9 @@ import type { Settings } from "./settings";
 
 /** The keys of the stack config. They decide which resources exist, and so are plain values. */
 export interface LabArgs extends Omit<Settings, "adminPassword"> {
-  /** Kept as a secret. Generated when absent. */
+  /** The admin user's password is kept as a secret. By default the lab generates one. */
   adminPassword?: pulumi.Input<string>;
-  /** Keeps `install.variables`, and the inventory with them, as a secret. */
+  /** When this is true, `install.variables` and the inventory are kept as secrets. */
   secretVariables?: boolean;
 }
 
@@ -14,14 +14,14 @@ export interface LabArgs extends Omit<Settings, "adminPassword"> {
 export declare class Lab extends pulumi.ComponentResource {
   constructor(name: string, args?: LabArgs, opts?: pulumi.ComponentResourceOptions);
 
-  /** For your own resources in the cluster. Make them `deletedWith` the Lab, so that a destroy needs no API. */
+  /** Use this for your own resources in the cluster. Make them `deletedWith` the Lab, so that a destroy needs no API. */
   readonly provider: kubernetes.Provider;
   readonly apiUrl: string;
-  /** Empty where the distribution has no console. */
+  /** The URL is empty if the distribution has no console. */
   readonly consoleUrl: string;
-  /** Empty where the distribution has no registry. */
+  /** The URL is empty if the distribution has no registry. */
   readonly registryUrl: string;
-  /** By role, the masters first, and then by name. */
+  /** The nodes are sorted by role, with the masters first, and then by name. */
   readonly nodes: {
     name: string;
     fqdn: string;
@@ -31,7 +31,7 @@ export declare class Lab extends pulumi.ComponentResource {
     cpus: number;
     memoryMiB: number;
     diskGiB: number;
-    /** Where the node has a hypervisor of its own. */
+    /** This is set only if the node has a hypervisor of its own. */
     libvirtUri?: string;
   }[];
   /** Lines for a workstation's hosts file. */
@@ -40,15 +40,15 @@ export declare class Lab extends pulumi.ComponentResource {
   readonly addons: Record<string, string>;
   readonly adminUser: string;
   readonly caCertificate: pulumi.Output<string>;
-  /** A secret. */
+  /** The admin user's password is a secret. */
   readonly adminPassword: pulumi.Output<string>;
-  /** A secret: the admin user's, with a client certificate. */
+  /** The admin user's kubeconfig has a client certificate, and is a secret. */
   readonly kubeconfig: pulumi.Output<string>;
-  /** A secret: for the account `centos` or `debian` on every node. */
+  /** This key logs in as `centos` or `debian` on every node, and is a secret. */
   readonly sshPrivateKey: pulumi.Output<string>;
 }
 
-/** The arguments that the current stack's file gives, checked. */
+/** Reads and checks the current stack's config, and returns it as a Lab's arguments. */
 export declare function stackConfig(): LabArgs;
 
 type PlainProperty = "apiUrl" | "consoleUrl" | "registryUrl" | "nodes" | "hostsEntries" | "addons" | "adminUser";

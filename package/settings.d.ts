@@ -17,15 +17,15 @@ export interface Settings {
     bridge?: string;
     /** On a bridge, the nodes use this router. The default is the first address of `network.cidr`. */
     gateway?: string;
-    /** On a bridge, the nodes use this DNS server, or else the gateway. */
+    /** On a bridge, the nodes use this DNS server. The default is the gateway. */
     dns?: string;
   };
   machine?: {
     /** Each node gets this many vCPUs, unless it sets its own number. The default is `2`. */
     cpus?: number;
-    /** Each node gets this much memory. Write the size with its unit. The default is `8GiB`. */
+    /** Each node gets this much memory, such as `16GiB`. The default is `8GiB`. */
     memory?: string;
-    /** Each node gets a disk of this size. Only its used part takes space. The default is `60GiB`. */
+    /** Each node gets a thin-provisioned disk of this size. The default is `60GiB`. */
     disk?: string;
   };
   /** This map lists up to 250 nodes by name. By default the lab has master01, node01 and node02. */
@@ -69,7 +69,7 @@ export interface Settings {
   sources?: {
     /** The nodes boot from this qcow2 cloud image, in place of CentOS 7 GenericCloud 2211. */
     guestImage?: string;
-    /** The file at `sources.guestImage` must have this SHA-256 checksum. */
+    /** `sources.guestImage` must have this SHA-256 checksum. */
     guestImageSha256?: string;
     /** This installer replaces openshift-ansible 3.11.1159-1. Give a folder, or a tar archive with one folder at its top. */
     installer?: string;
@@ -97,7 +97,7 @@ export interface Settings {
       | {
           /** The etcd cluster has this many members. The default is `3`. */
           size?: number;
-          /** The members of the etcd cluster run this version of etcd. The default is `3.2.13`. */
+          /** The etcd cluster runs this version of etcd. The default is `3.2.13`. */
           version?: string;
           /** The lab installs this version of the etcd operator. The default is `0.9.4`. */
           operatorVersion?: "0.9.3" | "0.9.4";
@@ -112,7 +112,7 @@ export interface Settings {
           path?: string;
           /** The `pool` provisioner makes a fixed set of NFS volumes and needs no image. The `dynamic` one makes a folder for each claim. The default is `pool`. */
           provisioner?: "pool" | "dynamic";
-          /** The `pool` provisioner makes this many NFS volumes. The default is `10`. */
+          /** The NFS pool has this many volumes. The default is `10`. */
           volumes?: number;
           /** When this is true, OKD's own registry keeps its images on NFS. The default is `false`. */
           registry?: boolean;

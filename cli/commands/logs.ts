@@ -1,4 +1,4 @@
-import { LAB } from "../../common/command";
+import { labCommand } from "../../common/command";
 import { LabError } from "../../common/errors";
 import { redacting } from "../../common/redact";
 import { endOfOutput } from "../../provider/host/run";
@@ -22,6 +22,6 @@ export default async function logs(invocation: Invocation): Promise<void> {
   const result = await ssh(connection, [`${absent}; sudo tail -n +1 ${follow ? "-F" : ""} ${INSTALL_LOG}`], {
     onLine: (line) => console.log(hide(line)),
   });
-  if (!result.connected) throw new LabError(`${node} does not answer. See: ${LAB} status --stack ${stack}`);
+  if (!result.connected) throw new LabError(`${node} does not answer. See: ${labCommand("status")}`);
   if (result.status && !interrupted) throw new LabError(endOfOutput(result));
 }

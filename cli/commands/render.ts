@@ -5,9 +5,6 @@ import { type Invocation, readBlueprint } from "../invocation";
 export default function render(invocation: Invocation): void {
   const blueprint = readBlueprint(invocation);
   const { plan, distribution } = blueprint;
-  console.log(
-    invocation.args[0] === "hosts"
-      ? hostsLines(blueprint).join("\n")
-      : redact(distribution.installer.inventory(plan)).trimEnd(),
-  );
+  if (invocation.args[0] === "hosts") console.log(hostsLines(blueprint).join("\n"));
+  else console.log(redact(distribution.installer.inventory(plan)).trimEnd());
 }

@@ -34,11 +34,11 @@ async function versions(): Promise<object> {
   return { ...all, ...Object.fromEntries(await Promise.all(programs)) };
 }
 
-/** Each file's content, by name. What cannot be had says why in its place. */
+/** Each file's content, by name. A file that cannot be collected holds the reason instead. */
 async function gather(invocation: Invocation, file: string, state?: LabState): Promise<Record<string, unknown>> {
   const lab = Pulumi.mayHaveRun() ? readWithProxy(invocation) : Promise.resolve(invocation).then(readBlueprint);
   const parts: Record<string, () => Promise<unknown>> = {
-    // Not the file itself: a comment or a broken line can hold a secret that no rule finds.
+    // The stack file itself stays out, since a comment or a broken line can hold a secret that no rule finds.
     "config.json": async () => sharedConfig(file),
     "versions.json": versions,
     "doctor.json": async () => [
@@ -59,12 +59,9 @@ async function gather(invocation: Invocation, file: string, state?: LabState): P
     parts[`${node}.xml`] = () => virsh(uri, "dumpxml", "--domain", name);
     parts[`${node}-console.log`] = () => consoleLog({ uri, owner }, name);
   }
+  const notCollected = (error: unknown): object => ({ notCollected: messageOf(error) });
   const all = Object.entries(parts).map(async ([name, get]) => [name, await get().catch(notCollected)]);
   return Object.fromEntries(await Promise.all(all)) as Record<string, unknown>;
-}
-
-function notCollected(error: unknown): object {
-  return { notCollected: messageOf(error) };
 }
 
 export default async function support(invocation: Invocation): Promise<void> {
@@ -72,11 +69,9 @@ export default async function support(invocation: Invocation): Promise<void> {
   const time = new Date().toISOString().replace(/\W|\d+Z/g, "");
   const name = `okd-lab-support-${invocation.stack.replaceAll("/", "-")}-${time}`;
   const archive = resolve(invocation.from, invocation.output ?? `${name}.tar.gz`);
-  if (existsSync(archive) || !existsSync(dirname(archive))) {
-    throw new UsageError(
-      `${archive} ${existsSync(archive) ? "exists" : "is in no folder that exists"}. Name a new file with --output.`,
-    );
-  }
+  const advice = "Name a new file with --output.";
+  if (existsSync(archive)) throw new UsageError(`${archive} exists. ${advice}`);
+  if (!existsSync(dirname(archive))) throw new UsageError(`${archive} is in no folder that exists. ${advice}`);
   say("Collecting config, versions, logs and evidence (usually under a minute)");
   const open = async (): Promise<{ state?: LabState; secrets: string[] }> => {
     const pulumi = Pulumi.mayHaveRun() ? await Pulumi.for(invocation) : undefined;
@@ -101,7 +96,7 @@ export default async function support(invocation: Invocation): Promise<void> {
     await chmod(join(cwd, "archive"), 0o644);
     await copyFile(join(cwd, "archive"), archive);
   });
-  // Not through `say`, which would now take a private value such as "out" from this sentence.
+  // `say` would hide any word of this sentence that is also a private value, such as "out".
   console.error(
     "Secrets and your own variables and URLs are left out. Names and addresses are not: look inside first.",
   );

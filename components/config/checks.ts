@@ -1,4 +1,4 @@
-/** What is wrong with a plan whose single values are each fine. */
+/** Finds the problems that come from combining values, each of which the schema accepts. */
 import { nodeRange, overlap } from "../../common/addresses";
 import type { Problem } from "../../common/errors";
 import type { Node, Role, Size } from "../../common/node";
@@ -14,7 +14,7 @@ export interface Rules {
   leastSize: Record<Role, Size>;
   /** Ranges that the cluster uses inside, by what they are for. */
   ranges(plan: Plan): Record<string, string>;
-  /** What is wrong with its mix of roles, which has a master. */
+  /** What is wrong with the plan's mix of roles. The plan has at least one master. */
   shapeProblem(plan: Plan): string | undefined;
   problems(plan: Plan): Problem[];
   warnings?(plan: Plan): Problem[];
@@ -35,9 +35,9 @@ export function nameProblems(plan: Plan): Problem[] {
 }
 
 export function roleProblems(plan: Plan, rules: Rules): Problem[] {
-  const message = withRole(plan, "master").length
-    ? rules.shapeProblem(plan)
-    : "has no master. Give one node role: master.";
+  if (!withRole(plan, "master").length)
+    return [{ key: "nodes", message: "has no master. Give one node role: master." }];
+  const message = rules.shapeProblem(plan);
   return message ? [{ key: "nodes", message }] : [];
 }
 
@@ -59,7 +59,7 @@ export function attachmentProblems({ network, nodes }: Config, plan: Plan, envir
   const { existing, bridge, mode, cidr, gateway, dns } = network;
   const hypervisors = hypervisorsOf(plan, environment);
   const onBridgeOnly = "is for network.bridge only. On a libvirt network it is the range's first address. Remove it.";
-  const wrong: [unknown, string, string][] = [
+  const rules: [isBroken: unknown, key: string, message: string][] = [
     [existing && bridge, "bridge", "excludes network.existing. Remove one."],
     [mode && (existing || bridge), "mode", "is for the lab's own network, not for one that it joins. Remove it."],
     [bridge && !cidr, "cidr", `is needed with a bridge. Copy the range from: ip -4 route show dev ${bridge}`],
@@ -72,11 +72,11 @@ export function attachmentProblems({ network, nodes }: Config, plan: Plan, envir
       `is needed, as the nodes are on ${hypervisors.length} hypervisors: ${hypervisors.join(", ")}. Name a bridge that joins them, such as br0.`,
     ],
   ];
-  const unplaced = Object.entries(bridge ? nodes : {}).filter(([, { address }]) => !address);
+  const withoutAddress = Object.entries(bridge ? nodes : {}).filter(([, { address }]) => !address);
   const needed = "is needed on a bridge, where the lab cannot see which are taken. Give one outside your DHCP range.";
   return [
-    ...wrong.flatMap(([is, key, message]) => (is ? { key: `network.${key}`, message } : [])),
-    ...unplaced.map(([name]) => ({ key: `nodes.${name}.address`, message: needed })),
+    ...rules.filter(([isBroken]) => isBroken).map(([, key, message]) => ({ key: `network.${key}`, message })),
+    ...withoutAddress.map(([name]) => ({ key: `nodes.${name}.address`, message: needed })),
   ];
 }
 
@@ -109,7 +109,7 @@ const MEASURES = [
   { key: "disk", field: "diskGiB", show: (gib: number) => `${gib}GiB` },
 ] as const;
 
-/** Each names the key that the size came from: the node's own, or `machine`. */
+/** Each problem names the key that the size came from: the node's own, or `machine`. */
 export function sizeProblems(config: Config, plan: Plan, rules: Rules, title: string): Problem[] {
   const written = (node: Node): object =>
     Object.entries(config.nodes).find(([name]) => name.toLowerCase() === node.name)?.[1] ?? {};
@@ -131,13 +131,9 @@ export function settingProblems(config: Config, plan: Plan): Problem[] {
       key: `install.variables.${name}`,
       message: "is not an Ansible variable name. Use letters, digits and underscores.",
     }));
-  for (const key of templatesIn(config.install.variables, "install.variables")) {
-    const advice = "Write the value itself, or put {% raw %} and {% endraw %} around all of it to keep the braces.";
-    problems.push({
-      key,
-      message: `looks like a Jinja template, which the installer would get as plain text. ${advice}`,
-    });
-  }
+  const advice = "Write the value itself, or put {% raw %} and {% endraw %} around all of it to keep the braces.";
+  const message = `looks like a Jinja template, which the installer would get as plain text. ${advice}`;
+  for (const key of templatesIn(config.install.variables)) problems.push({ key, message });
   for (const { name } of plan.nodes.filter(({ group }) => group && plan.distribution !== "okd")) {
     problems.push({ key: `nodes.${name}.variables`, message: "is for OKD only. Remove it, or set distribution: okd." });
   }

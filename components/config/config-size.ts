@@ -1,9 +1,9 @@
 /** Pulumi hands the program its whole config in one environment variable, and Linux allows one 128 KiB. */
 import type { Problem } from "../../common/errors";
-import { NAMESPACE } from "./schema";
+import { NAMESPACE, type RawConfig } from "./schema";
 
 /** The rest is for the variable's name and for what Pulumi.yaml adds, such as tags. */
-export const MOST_CONFIG_KIB = 127;
+const MOST_CONFIG_KIB = 127;
 
 /** Go's JSON writes these characters as escapes. */
 function goJson(value: unknown): string {
@@ -19,10 +19,10 @@ function handedBytes(key: string, value: unknown, project: string): number {
   return Buffer.byteLength(`${goJson(fullKey)}:${goJson(text)},`);
 }
 
-/** `more` is what the encrypted values add. The problem names the largest key. */
-export function configSizeProblems(config: Record<string, unknown>, more: number, project: string): Problem[] {
+/** `moreBytes` is what the encrypted values add. The problem names the largest key. */
+export function configSizeProblems(config: RawConfig, moreBytes: number, project: string): Problem[] {
   const sizes = Object.entries(config).map(([key, value]) => ({ key, bytes: handedBytes(key, value, project) }));
-  const total = sizes.reduce((sum, { bytes }) => sum + bytes, more);
+  const total = sizes.reduce((sum, { bytes }) => sum + bytes, moreBytes);
   const [largest] = sizes.sort((a, b) => b.bytes - a.bytes);
   if (!largest || total <= MOST_CONFIG_KIB * 1024) return [];
   const message =

@@ -1,4 +1,4 @@
-/** A stack file that is read without Pulumi has a placeholder for each encrypted value. Nothing can be said of that value. */
+/** A stack file that is read without Pulumi has a placeholder for each encrypted value. The checks get a stand-in for it. */
 import { digest } from "../../common/digest";
 import type { Problem } from "../../common/errors";
 import { type Leaf, leavesOf, mapLeaves } from "../../common/leaves";
@@ -13,7 +13,7 @@ export function placeholdersIn(config: unknown): Leaf[] {
   return leavesOf(config).filter(({ value }) => isPlaceholder(value));
 }
 
-/** Texts of every kind that the schema has a free choice of. Each changes with the encrypted form, and names no real host. */
+/** One stand-in for each kind of free text in the schema. Each changes with the ciphertext, and names no real host. */
 function candidates({ path, value }: Leaf): string[] {
   const host = `encrypted-${digest(value, 8)}.invalid`;
   // Any text passes for a local path, but what people encrypt is a URL.
@@ -21,16 +21,16 @@ function candidates({ path, value }: Leaf): string[] {
   return [first, host, `https://${host}`, `/${host}`, `qemu+ssh://${host}/system`, digest(value, 64)];
 }
 
-export interface StandIns {
+interface StandIns {
   /** The config with a stand-in for each placeholder that can have one. */
   raw: RawConfig;
   /** The stand-ins by their placeholders, where a placeholder will not do itself. */
   chosen: Map<string, string>;
   /** Numbers, addresses and choices, which no text can stand for. They count as left out. */
   unread: Leaf[];
-  /** Warnings about those. */
+  /** A warning for each unread value. */
   notes: Problem[];
-  /** Of these problems, those that the real values would have too. */
+  /** Keeps the problems that the real values would have too. */
   judge(problems: Problem[]): Problem[];
 }
 
@@ -38,7 +38,7 @@ function keyOf({ path }: { path: Leaf["path"] }): string {
   return path.join(".");
 }
 
-/** Whether what is said of this key is said of this value. Some lists are read, and refused, as a whole. */
+/** Whether a problem with this key is about this value. Some lists are read, and rejected, as a whole. */
 function concerns(key: string, leaf: Leaf): boolean {
   const inList = typeof leaf.path.at(-1) === "number";
   return key === keyOf(leaf) || (inList && key === leaf.path.slice(0, -1).join("."));
@@ -57,7 +57,7 @@ export function withStandIns(given: RawConfig): StandIns {
   }
   for (const leaf of unread) byKey.delete(keyOf(leaf));
 
-  // The variables whose values we check, such as the pod range, are among the harmless ones.
+  // The variables whose values we check, such as the pod range, are among the shareable ones.
   const unchecked = encrypted.filter(({ path, value }) => inVariable(path).length && isShareable(path, value));
   const standIns = encrypted.map((leaf) => [String(leaf.value), String(byKey.get(keyOf(leaf)) ?? leaf.value)] as const);
   const notes = unread.map((leaf) => ({

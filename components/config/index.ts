@@ -8,18 +8,12 @@ import type { RawConfig } from "./schema";
 
 const MOST_NODES = 250;
 
-export interface Checked {
-  plan: Plan;
-  problems: Problem[];
-  warnings: Problem[];
-}
-
-/** Config in, plan out, with every problem at once. */
+/** Makes the plan for a config, and finds all of its problems at once. */
 export function checkConfig(
   raw: RawConfig,
   distributions: Record<DistributionName, { title: string; rules: checks.Rules }>,
   environment: Environment,
-): Checked {
+): { plan: Plan; problems: Problem[]; warnings: Problem[] } {
   const { config, problems } = parseConfig(raw);
   const plan = makePlan(config, environment);
   if (plan.nodes.length > MOST_NODES) {
@@ -28,21 +22,21 @@ export function checkConfig(
   }
   const { title, rules } = distributions[plan.distribution];
   // A check is left out when a value that it rests on could not be read: it would only judge our default.
-  const unless = (unread: RegExp, found: Problem[]): Problem[] =>
-    problems.some(({ key }) => unread.test(key)) ? [] : found;
+  const unlessUnread = (keys: RegExp, found: Problem[]): Problem[] =>
+    problems.some(({ key }) => keys.test(key)) ? [] : found;
   const hasMaster = withRole(plan, "master").length > 0;
-  const sizes = unless(/^distribution$/, checks.sizeProblems(config, plan, rules, title));
+  const sizes = unlessUnread(/^distribution$/, checks.sizeProblems(config, plan, rules, title));
   return {
     plan,
     problems: [
       ...problems,
       ...checks.nameProblems(plan),
-      ...unless(/^(distribution|nodes\.[^.]*(\.role)?)$/, checks.roleProblems(plan, rules)),
-      ...unless(/^network|libvirtUri$/, checks.attachmentProblems(config, plan, environment)),
-      ...unless(/^network(\.cidr)?$/, checks.addressProblems(plan)),
-      ...unless(/^(distribution|network(\.cidr)?)$/, checks.networkProblems(config, plan, rules)),
-      ...unless(/^sources\.guestImage$/, checks.settingProblems(config, plan)),
-      ...(hasMaster ? unless(/^distribution$/, rules.problems(plan)) : []),
+      ...unlessUnread(/^(distribution|nodes\.[^.]*(\.role)?)$/, checks.roleProblems(plan, rules)),
+      ...unlessUnread(/^network|libvirtUri$/, checks.attachmentProblems(config, plan, environment)),
+      ...unlessUnread(/^network(\.cidr)?$/, checks.addressProblems(plan)),
+      ...unlessUnread(/^(distribution|network(\.cidr)?)$/, checks.networkProblems(config, plan, rules)),
+      ...unlessUnread(/^sources\.guestImage$/, checks.settingProblems(config, plan)),
+      ...(hasMaster ? unlessUnread(/^distribution$/, rules.problems(plan)) : []),
       ...(plan.allowUndersized ? [] : sizes),
     ],
     warnings: [

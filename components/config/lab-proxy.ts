@@ -1,21 +1,19 @@
-/** How a proxy applies to one lab: which the nodes get, and what goes direct. */
+/** How a proxy applies to one lab: which proxy the nodes get, and which hosts are reached without it. */
 import { isOverSsh } from "../../common/remote";
 import { libvirtUriOf, masterOf, type Plan } from "./plan";
 import { type Environment, exempt, onLoopback } from "./proxy";
 
-const LOOPBACK = ["localhost", "127.0.0.1"];
-
-/** The URL for the nodes, which cannot reach this host's loopback. */
+/** The proxy's URL for the nodes. They get none if it is on this host's loopback, which they cannot reach. */
 export function nodeProxy({ proxy: { url, noProxy } }: Plan): string | undefined {
   return url && !onLoopback(url) && !noProxy.includes("*") ? url : undefined;
 }
 
 function ownExemptions(plan: Plan, nodes: Plan["nodes"]): string[] {
   const { gateway, cidr } = plan.network;
-  return [...LOOPBACK, ...nodes.map(({ address }) => address), gateway, cidr, `.${plan.domain}`];
+  return ["localhost", "127.0.0.1", ...nodes.map(({ address }) => address), gateway, cidr, `.${plan.domain}`];
 }
 
-/** What goes direct. Some clients read no range, so addresses are listed as well. */
+/** The hosts that bypass the proxy. Some clients do not understand a range, so the nodes' addresses are listed too. */
 export function labExemptions(plan: Plan, nodes: Plan["nodes"] = [masterOf(plan)]): string[] {
   const { noProxy: given, noProxyConfigured } = plan.proxy;
   // `lab`, or a user of plain `pulumi`, has put some of the lab's own into NO_PROXY. That must not change the order.

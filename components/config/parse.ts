@@ -2,11 +2,9 @@ import { closest, distance } from "fastest-levenshtein";
 import type { z } from "zod";
 import type { Problem } from "../../common/errors";
 import { isMap } from "../../common/is-map";
-import { valueAt } from "../../common/leaves";
+import { type Path, valueAt } from "../../common/leaves";
 import { isShareable } from "./harmless";
 import { type Config, type RawConfig, schema } from "./schema";
-
-type Path = PropertyKey[];
 
 /** A key with nothing after it counts as left out; a node with nothing after it is a default node. */
 function withoutBlanks(value: unknown, path: string[] = []): unknown {
@@ -28,25 +26,26 @@ function unknownKey(path: Path, key: string, known: string[]): Problem {
   return { key: [...path, key].join("."), message: `is not a setting. ${advice}` };
 }
 
-function faults(issue: z.core.$ZodIssue, input: unknown): { path: Path; problem: Problem }[] {
+/** The problems that one of zod's issues stands for, each with the path of its value. */
+function problemsOfIssue(issue: z.core.$ZodIssue, input: unknown): { path: Path; problem: Problem }[] {
   const { path, message } = issue;
   if (issue.code === "unrecognized_keys") {
     return issue.keys.map((key) => ({ path: [...path, key], problem: unknownKey(path, key, message.split(", ")) }));
   }
-  const key = path.join(".");
   const value = valueAt(input, path);
   const shown = isShareable(path, value) ? `is ${JSON.stringify(value ?? null).slice(0, 80)}, but ` : "";
-  return [{ path, problem: { key, message: `${shown}${message}.` } }];
+  return [{ path, problem: { key: path.join("."), message: `${shown}${message}.` } }];
 }
 
 /** Reads what can be read. Faulty values fall back to their defaults, so that later checks can run too. */
 export function parseConfig(raw: RawConfig): { config: Config; problems: Problem[] } {
   const input = withoutBlanks(raw);
-  const found = (schema.safeParse(input).error?.issues ?? []).flatMap((issue) => faults(issue, input));
+  const parsed = schema.safeParse(input);
+  const found = (parsed.error?.issues ?? []).flatMap((issue) => problemsOfIssue(issue, input));
   for (const { path } of found.toReversed()) {
     const parent = valueAt(input, path.slice(0, -1));
     if (Array.isArray(parent)) parent.splice(Number(path.at(-1)), 1);
     else Reflect.deleteProperty(parent as object, path.at(-1) ?? "");
   }
-  return { config: schema.parse(input), problems: found.map(({ problem }) => problem) };
+  return { config: parsed.data ?? schema.parse(input), problems: found.map(({ problem }) => problem) };
 }

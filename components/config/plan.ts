@@ -50,7 +50,7 @@ export function makePlan({ nodes, machine, network, proxy, ...settings }: Config
   };
 }
 
-/** The first, which runs the playbooks. */
+/** The first master, which runs the playbooks. */
 export function masterOf(plan: Plan): Node {
   const master = plan.nodes.find((node) => node.role === "master");
   if (!master) throw new Error("A checked plan has a master.");

@@ -2,12 +2,10 @@ import type { Proxy } from "../../common/requirements";
 
 export type Environment = Record<string, string | undefined>;
 
-/** The host in place of a URL that is encrypted, and was read without Pulumi. */
-export const ENCRYPTED_HOST = "encrypted.invalid";
-
 /** User and password come out fully escaped, so that the URL is plain text in every config file. */
 export function proxyUrl(text: string): string | undefined {
-  const given = text.replace(/^\[secret (\w+)\]$/, `http://secret:$1@${ENCRYPTED_HOST}`);
+  // An encrypted URL that was read without Pulumi becomes one that has a password and names no real host.
+  const given = text.replace(/^\[secret (\w+)\]$/, "http://secret:$1@encrypted.invalid");
   const [, scheme = "http", account, place = ""] = /^(?:(\w+):\/\/)?(?:(.*)@)?([\w.:[\]-]+)\/?$/.exec(given) ?? [];
   if (!/^https?$/i.test(scheme) || !URL.canParse(`http://${place}`)) return undefined;
   const escape = (part: string): string =>
@@ -17,7 +15,8 @@ export function proxyUrl(text: string): string | undefined {
 }
 
 export function exemptions(list: string): string[] {
-  return list.split(/[\s,]+/).flatMap((entry) => entry.replace(/^\*\./, ".") || []);
+  const entries = list.match(/[^\s,]+/g) ?? [];
+  return entries.map((entry) => entry.replace(/^\*\./, "."));
 }
 
 export function exempt(environment: Environment): string[] {

@@ -2,7 +2,7 @@
  * The keys of the stack config, with their kinds, defaults and descriptions. `npm run generate` makes the reference and
  * the types from them. A key's value is private unless its entry here is `shareable`.
  */
-import { z } from "zod";
+import { optional, z } from "zod";
 import { DISTRIBUTIONS, ROLES } from "../../common/node";
 import { addons } from "./addon-settings";
 import * as value from "./values";
@@ -29,86 +29,72 @@ export const libvirtUri = value.matching(
 );
 
 const node = section({
-  role: shareable(
-    value.oneOf(ROLES).prefault("worker"),
+  role: shareable(value.oneOf(ROLES).prefault("worker")).describe(
     "The role decides what the node runs. A master with no other nodes also runs the workloads, an `infra` node runs OKD's router and registry, and an `lb` node balances the load of three masters.",
   ),
-  address: shareable(
-    value.address.optional(),
+  address: shareable(value.address.optional()).describe(
     "This is the node's IPv4 address. By default it is computed from the node's name, so adding a node moves no other.",
   ),
-  cpus: shareable(cpus.optional(), "This node gets this many vCPUs, in place of `machine.cpus`."),
-  memory: shareable(memory.optional(), "This node gets this much memory, in place of `machine.memory`."),
-  disk: shareable(disk.optional(), "This node gets a disk of this size, in place of `machine.disk`."),
-  libvirtUri: libvirtUri
-    .optional()
-    .describe("This node runs on this hypervisor. A lab on several hypervisors needs `network.bridge`."),
+  cpus: shareable(cpus.optional()).describe("This node gets this many vCPUs, in place of `machine.cpus`."),
+  memory: shareable(memory.optional()).describe("This node gets this much memory, in place of `machine.memory`."),
+  disk: shareable(disk.optional()).describe("This node gets a disk of this size, in place of `machine.disk`."),
+  libvirtUri: optional(libvirtUri).describe(
+    "This node runs on this hypervisor. A lab on several hypervisors needs `network.bridge`.",
+  ),
   variables: section({
-    openshift_node_group_name: groupName
-      .optional()
-      .describe(
-        "On OKD, the node joins this node group, which is one of the installer's or one of your `openshift_node_groups`. By default the node's role decides its group.",
-      ),
+    openshift_node_group_name: optional(groupName).describe(
+      "On OKD, the node joins this node group, which is one of the installer's or one of your `openshift_node_groups`. By default the node's role decides its group.",
+    ),
   }).optional(),
 });
 
 export const schema = section({
-  distribution: shareable(
-    value.oneOf(DISTRIBUTIONS).prefault("okd"),
+  distribution: shareable(value.oneOf(DISTRIBUTIONS).prefault("okd")).describe(
     "The lab runs either OKD 3.11 on CentOS 7, or Kubernetes installed by kubeadm on Debian 12.",
   ),
-  kubernetesVersion: shareable(
-    value.oneOf(["1.34", "1.17"]).optional(),
+  kubernetesVersion: shareable(value.oneOf(["1.34", "1.17"]).optional()).describe(
     "The `kubernetes` distribution installs this version. The default, 1.34, uses containerd, and 1.17 uses Docker.",
   ),
-  domain: shareable(
-    value.domain.prefault("okd.test"),
+  domain: shareable(value.domain.prefault("okd.test")).describe(
     "This is the lab's DNS domain. Nodes are named `NAME.DOMAIN`, and routes are named `*.apps.DOMAIN`.",
   ),
   network: section({
-    cidr: shareable(
-      value.cidr.optional(),
+    cidr: shareable(value.cidr.optional()).describe(
       "The nodes get their addresses from this range, whose first address is the gateway and the DNS server. Give each lab its own range. The default is `192.168.123.0/24`.",
     ),
-    existing: shareable(
-      networkName.optional(),
+    existing: shareable(networkName.optional()).describe(
       "The lab joins this libvirt network instead of making its own. The network `default` implies the range `192.168.122.0/24`, and any other needs `network.cidr`.",
     ),
-    mode: shareable(
-      value.oneOf(["nat", "route"]).optional(),
+    mode: shareable(value.oneOf(["nat", "route"]).optional()).describe(
       "The lab's own network forwards traffic in this mode. The default is `nat`, and `route` lets other networks reach the nodes.",
     ),
-    bridge: shareable(
-      bridgeName.optional(),
+    bridge: shareable(bridgeName.optional()).describe(
       "The nodes join this bridge instead of a libvirt network. Every hypervisor must have it. Set `network.cidr` too.",
     ),
-    gateway: shareable(
-      value.address.optional(),
+    gateway: shareable(value.address.optional()).describe(
       "On a bridge, the nodes use this router. The default is the first address of `network.cidr`.",
     ),
-    dns: shareable(value.address.optional(), "On a bridge, the nodes use this DNS server, or else the gateway."),
+    dns: shareable(value.address.optional()).describe(
+      "On a bridge, the nodes use this DNS server. The default is the gateway.",
+    ),
   }).prefault({}),
   machine: section({
-    cpus: shareable(cpus.prefault(2), "Each node gets this many vCPUs, unless it sets its own number."),
-    memory: shareable(memory.prefault("8GiB"), "Each node gets this much memory. Write the size with its unit."),
-    disk: shareable(disk.prefault("60GiB"), "Each node gets a disk of this size. Only its used part takes space."),
+    cpus: shareable(cpus.prefault(2)).describe("Each node gets this many vCPUs, unless it sets its own number."),
+    memory: shareable(memory.prefault("8GiB")).describe("Each node gets this much memory, such as `16GiB`."),
+    disk: shareable(disk.prefault("60GiB")).describe("Each node gets a thin-provisioned disk of this size."),
   }).prefault({}),
   nodes: z
     .record(z.string(), node, { error: "must be a map from names to nodes, such as master01: {role: master}" })
     .prefault({ master01: { role: "master" }, node01: {}, node02: {} })
     .describe("This map lists up to 250 nodes by name. By default the lab has master01, node01 and node02."),
-  adminUser: shareable(
-    userName.prefault("admin"),
+  adminUser: shareable(userName.prefault("admin")).describe(
     "The cluster's admin user has this name. The user gets a client certificate, the role binding `okd-lab-admin` and, on OKD, a password.",
   ),
-  adminPassword: value.adminPassword
-    .optional()
-    .describe(
-      "The admin user logs in with this password. By default the lab generates one. Set your own with `pulumi config set --secret adminPassword`.",
-    ),
+  adminPassword: optional(value.adminPassword).describe(
+    "The admin user logs in with this password. By default the lab generates one. Set your own with `pulumi config set --secret adminPassword`.",
+  ),
   install: section({
-    attempts: shareable(
-      value.wholeNumber(1, 20).prefault(3),
+    attempts: shareable(value.wholeNumber(1, 20).prefault(3)).describe(
       "One `up` tries each phase of the install this many times before it gives up.",
     ),
     components: z
@@ -121,14 +107,12 @@ export const schema = section({
       .describe("These Ansible inventory variables override the lab's own. `plan` rejects those that cannot work."),
   }).prefault({}),
   extraImages: value.imageNames.describe("The lab preloads these container images on every node."),
-  libvirtUri: libvirtUri
-    .optional()
-    .describe(
-      "The lab runs on this hypervisor. The default is `LIBVIRT_DEFAULT_URI`, or else `qemu:///system`. With `qemu+ssh://`, the nodes are reached through that host.",
-    ),
+  libvirtUri: optional(libvirtUri).describe(
+    "The lab runs on this hypervisor. The default is `LIBVIRT_DEFAULT_URI`, or else `qemu:///system`. With `qemu+ssh://`, the nodes are reached through that host.",
+  ),
   sources: section({
     guestImage: source("The nodes boot from this qcow2 cloud image, in place of CentOS 7 GenericCloud 2211."),
-    guestImageSha256: shareable(sha256.optional(), "The file at `sources.guestImage` must have this SHA-256 checksum."),
+    guestImageSha256: shareable(sha256.optional()).describe("`sources.guestImage` must have this SHA-256 checksum."),
     installer: source(
       "This installer replaces openshift-ansible 3.11.1159-1. Give a folder, or a tar archive with one folder at its top.",
     ),
@@ -141,28 +125,22 @@ export const schema = section({
     client: source("`lab env` takes `oc` or `kubectl` from this folder or tar archive, in place of `oc` 3.11.0."),
   }).prefault({}),
   proxy: section({
-    url: value.proxy
-      .optional()
-      .describe(
-        "The lab uses this HTTP proxy, or no proxy if the value is `none`. The default is `HTTPS_PROXY`, or else `HTTP_PROXY`. If the URL has a password, set it with `pulumi config set --secret --path proxy.url`.",
-      ),
-    noProxy: shareable(
-      value.hostList.optional(),
+    url: optional(value.proxy).describe(
+      "The lab uses this HTTP proxy, or no proxy if the value is `none`. The default is `HTTPS_PROXY`, or else `HTTP_PROXY`. If the URL has a password, set it with `pulumi config set --secret --path proxy.url`.",
+    ),
+    noProxy: shareable(value.hostList.optional()).describe(
       "These hosts are reached without the proxy, as the lab itself always is. The default is `NO_PROXY`.",
     ),
-    caFile: shareable(value.pemFile.optional(), "This PEM file holds the CA of a proxy that intercepts TLS."),
+    caFile: shareable(value.pemFile.optional()).describe("This PEM file holds the CA of a proxy that intercepts TLS."),
   }).prefault({}),
-  storagePath: shareable(
-    folder.optional(),
+  storagePath: shareable(folder.optional()).describe(
     "The lab's storage pool is this folder on the hypervisor. By default it is under `/var/lib/libvirt/images`, where AppArmor and SELinux expect it.",
   ),
   addons,
-  preparedImages: shareable(
-    value.flag.prefault(true),
+  preparedImages: shareable(value.flag.prefault(true)).describe(
     "When this is true, the nodes boot from a cached image that already has their packages and container images.",
   ),
-  allowUndersized: shareable(
-    value.flag.prefault(false),
+  allowUndersized: shareable(value.flag.prefault(false)).describe(
     "When this is true, a node below the minimum size gives only a warning, and OKD skips its memory and disk checks.",
   ),
 });

@@ -3,6 +3,7 @@ import { type Problem, UsageError } from "../../common/errors";
 import { isMap } from "../../common/is-map";
 import { configSizeProblems } from "./config-size";
 import { entryAt } from "./json-schema";
+import { lastResultCache } from "./last-result";
 import { NAMESPACE, type RawConfig, schema } from "./schema";
 import { readYaml, type Yaml } from "./yaml";
 
@@ -12,7 +13,7 @@ const USER_NAME_KEYS = ["adminUser", "addons.registry.user"];
 const LOGIN_VARIABLE = /^install\.variables\.\w*(password|username|auth_user)$/i;
 
 /** Pulumi stores a map or a list as JSON text, and takes it in that form from a stack file too. */
-function decode(key: string, value: unknown): unknown {
+function fromJsonText(key: string, value: unknown): unknown {
   const { type } = entryAt([key]);
   try {
     return typeof value === "string" && (type === "object" || type === "array") ? JSON.parse(value) : value;
@@ -49,26 +50,26 @@ export function ownConfig(all: Record<string, unknown>, project: string = NAMESP
     keysByName.set(name, key);
     // Pulumi hands on a key with nothing after it as empty text. It counts as left out, but an empty password is a mistake.
     const value = all[key] ?? "";
-    if (value !== "" || entryAt([name]).password) entries.push([name, decode(name, value)]);
+    if (value !== "" || entryAt([name]).password) entries.push([name, fromJsonText(name, value)]);
   }
   return { raw: Object.fromEntries(entries), problems };
 }
 
 /** A stack's config in two parts: our keys without their prefix, and all others. */
-export function splitConfig(config: Record<string, unknown>, project: string): { own: RawConfig; others: RawConfig } {
+export type SplitConfig = Record<"own" | "others", RawConfig>;
+
+export function splitConfig(config: Record<string, unknown>, project: string): SplitConfig {
   const others = Object.entries(config).filter(([key]) => ownKey(key, project) === undefined);
   return { own: ownConfig(config, project).raw, others: Object.fromEntries(others) };
 }
 
 /** Pulumi takes defaults from the `config` of Pulumi.yaml too, where `plan` would not see them. */
 export function projectProblems(projectConfig: unknown, project: string): Problem[] {
+  const message = "is set in Pulumi.yaml, but a lab is read from its stack file alone. Move it there.";
   return Object.entries(isMap(projectConfig) ? projectConfig : {}).flatMap(([key, entry]) => {
     const name = ownKey(key, project);
     const onlyDeclared = isMap(entry) && entry.value === undefined && entry.default === undefined;
-    if (name === undefined || onlyDeclared) return [];
-    return [
-      { key: name, message: "is set in Pulumi.yaml, but a lab is read from its stack file alone. Move it there." },
-    ];
+    return name === undefined || onlyDeclared ? [] : [{ key: name, message }];
   });
 }
 
@@ -97,13 +98,15 @@ interface StackFile extends Omit<Yaml, "content"> {
   keys: string[];
 }
 
+const cached = lastResultCache<Yaml>();
+
 /** A stack file's content, without Pulumi. An encrypted value comes out as `[secret HASH]`, after its encrypted form. */
 export function parseStackFile(text: string, file: string, project: string = NAMESPACE): StackFile {
   const isText = (path: string[]): boolean => {
     const setting = settingAt(path, project) ?? "";
     return entryAt(setting.split(".")).password || USER_NAME_KEYS.includes(setting) || LOGIN_VARIABLE.test(setting);
   };
-  const { content, ...rest } = readYaml(text, file, isText);
+  const { content, ...rest } = cached([text, project], () => readYaml(text, file, isText));
   const top = content ?? {};
   const config = isMap(top) ? (top.config ?? {}) : undefined;
   if (!isMap(top) || !isMap(config)) {
@@ -116,7 +119,7 @@ export function parseStackFile(text: string, file: string, project: string = NAM
 function misreadJson(config: Record<string, unknown>, file: string, project: string): Problem[] {
   return Object.entries(config).flatMap(([key, value]) => {
     const name = ownKey(key, project) ?? "";
-    if (typeof value !== "string" || decode(name, value) === value) return [];
+    if (typeof value !== "string" || fromJsonText(name, value) === value) return [];
     const { misreadings } = readYaml(value, `The JSON text of ${name} in ${file}`);
     return misreadings
       .filter(({ ofNumber }) => ofNumber)

@@ -9,12 +9,13 @@ import { exemptions, proxyUrl } from "./proxy";
 /** Marks a key that only the program uses, so that no command decrypts it. */
 const PASSWORD = { password: true };
 const ONE_LINE = /^\P{Cc}+$/u;
+const HOST = /^(\*|[\w.:/-]+)$/;
 const LABEL = "[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?";
 const IMAGE_PART = "[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*";
 
 /** Marks a key whose value other people may see, in a pull request's comment or a support archive. */
-export function shareable<Kind extends z.ZodType>(kind: Kind, description?: string): Kind {
-  return kind.meta({ shareable: true, ...(description && { description }) });
+export function shareable<Kind extends z.ZodType>(kind: Kind): Kind {
+  return kind.meta({ shareable: true });
 }
 
 /** Pulumi hands every scalar over as text, so each is read from its text. `json` is the type that editors expect. */
@@ -122,12 +123,8 @@ export const proxy = scalar("an http(s) URL such as http://proxy.example.com:312
 export const hostList = z
   .unknown()
   .meta({ type: "array", items: { type: "string", shareable: true } })
-  .transform((given, context) => {
-    const entries = exemptions(String(given));
-    if (entries.every((entry) => /^(\*|[\w.:/-]+)$/.test(entry))) return entries;
-    context.addIssue({ code: "custom", message: "must be a list of host names, .domains and addresses" });
-    return z.NEVER;
-  });
+  .transform((given) => exemptions(String(given)))
+  .refine((hosts) => hosts.every((host) => HOST.test(host)), "must be a list of host names, .domains and addresses");
 
 /** Credentials in a URL would show in previews and process lists. */
 export const source = scalar("an http(s) URL without a user or password in it, or a local path", (raw) => {

@@ -3,8 +3,6 @@
  * value and not the text: `010` arrives as 8, `3.10` as 3.1 and `2024-01-02` with a time of day.
  */
 
-export type PlainValue = string | number | boolean | null;
-
 const DECIMAL = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 const OTHER_BASE = /^[-+]?0(b[-+]?[01]+|o[-+]?[0-7]+|x[0-9a-f]+)$/i;
 const NOT_FINITE = /^([-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$/;
@@ -17,7 +15,7 @@ function looksLikeNumber(text: string): boolean {
 }
 
 /** A number counts only if it prints as it was typed. Otherwise the text is kept, and `mistakenFor` says why. */
-export function readUnquoted(text: string): { value: PlainValue; mistakenFor?: string } {
+export function readUnquoted(text: string): { value: string | number | boolean | null; mistakenFor?: string } {
   if (/^(~|null|Null|NULL|)$/.test(text)) return { value: null };
   if (/^(true|True|TRUE)$/.test(text)) return { value: true };
   if (/^(false|False|FALSE)$/.test(text)) return { value: false };

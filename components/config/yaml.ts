@@ -6,7 +6,7 @@ import { UsageError } from "../../common/errors";
 import { readUnquoted } from "./yaml-scalar";
 
 /** The message continues a sentence that starts with the key. It never has the value, which may be a password. */
-export interface Misreading {
+interface Misreading {
   path: string[];
   line: number;
   message: string;
@@ -112,10 +112,8 @@ class Reader {
       return this.value(target, path, false);
     }
     if (node.anchor && !/^[\w-]+$/.test(node.anchor)) {
-      throw this.invalid(
-        node,
-        "An anchor's name has only letters, digits, _ and -, and text with & first needs quotes,",
-      );
+      const reason = "An anchor's name has only letters, digits, _ and -, and text with & first needs quotes,";
+      throw this.invalid(node, reason);
     }
     if (node.tag && !HARMLESS_TAGS.includes(node.tag)) {
       this.misread(node, path, "starts with a YAML tag (!), which Pulumi does not keep. Remove the tag, or quote it.");
@@ -133,11 +131,8 @@ class Reader {
     const text = String(node.value ?? "");
     if (node.type !== "PLAIN") return this.quoted(node, path);
     if (inFlow && /^:|\?/.test(text)) {
-      this.misread(
-        node,
-        path,
-        "has a ? or starts with :, where Pulumi ends a value between brackets. Please quote it.",
-      );
+      const message = "has a ? or starts with :, where Pulumi ends a value between brackets. Please quote it.";
+      this.misread(node, path, message);
     }
     if (node.tag) return text;
     const { value, mistakenFor } = readUnquoted(text);
@@ -145,11 +140,8 @@ class Reader {
       const advice = "For text, quote it. For a number, write it in its shortest decimal form.";
       this.misread(node, path, `would be read as a number, and not as it is typed. ${advice}`, true);
     } else if (mistakenFor || (this.isText(path) && value !== null && String(value) !== text)) {
-      this.misread(
-        node,
-        path,
-        `would be read as ${mistakenFor ?? "a switch"}, and not as it is typed. Please quote it.`,
-      );
+      const kind = mistakenFor ?? "a switch";
+      this.misread(node, path, `would be read as ${kind}, and not as it is typed. Please quote it.`);
     }
     return value;
   }
@@ -188,16 +180,13 @@ class Reader {
     if (!isExplicit && /^ *\n\s*:\s/.test(this.text.slice(end, end + 100))) {
       throw this.invalid(target, "A key and its colon must be on one line");
     }
+    const keyPath = [...path, name];
     if (map.flow && target.type === "PLAIN" && /^[ \t]*:\S/.test(this.text.slice(end, end + 20))) {
-      this.misread(
-        target,
-        [...path, name],
-        "has no space after its colon, so Pulumi takes that into the name. Add one.",
-      );
+      this.misread(target, keyPath, "has no space after its colon, so Pulumi takes that into the name. Add one.");
     }
-    const value = this.value(target, [...path, name], !!map.flow);
+    const value = this.value(target, keyPath, !!map.flow);
     if (value === null || String(value) !== name) {
-      this.misread(target, [...path, name], "is a name that would not be read as it is typed. Please quote it.");
+      this.misread(target, keyPath, "is a name that would not be read as it is typed. Please quote it.");
     }
     return name;
   }

@@ -3,7 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { stringify } from "yaml";
 import { LabError } from "../../common/errors";
 import { isMap } from "../../common/is-map";
-import { stackConfig } from "../../components/args";
+import { checkArgs, stackConfig } from "../../components/args";
 import { readStackFile } from "../../components/config/stack-file";
 import { blueprint } from "../../components/distributions";
 import { asStackOutputs } from "../../components/secrets";
@@ -113,6 +113,25 @@ describe("a value that Pulumi holds as a secret", () => {
       message,
       reasons: [message],
     });
+  });
+});
+
+describe("the stack's config in a program", () => {
+  afterEach(() => configure({}, []));
+
+  it("gives one plan for equal arguments, and a new one after the program has changed them", () => {
+    configure(withPrefix({ domain: "one.test", adminPassword: "hush" }), []);
+    const config = stackConfig();
+    const { plan } = checkArgs("lab", config);
+    assert.equal(plan.adminPassword, undefined);
+    assert.equal(checkArgs("lab", { ...config }).plan, plan);
+    config.domain = "two.test";
+    assert.equal(checkArgs("lab", config).plan.domain, "two.test");
+  });
+
+  it("reports a bad password with the other problems, and never shows it", () => {
+    configure(withPrefix({ domain: "a b", adminPassword: "hush".repeat(20) }), []);
+    assert.throws(stackConfig, /has 2 problems:\n {2}- adminPassword must be from 1 to 72 bytes.*\n {2}- domain is/);
   });
 });
 
