@@ -1,12 +1,15 @@
-import { LAB } from "../common/command";
+import { labCommand } from "../common/command";
 import { LabError } from "../common/errors";
+import type { Reporter } from "../provider/handler";
 import { type Powered, readPower } from "../provider/health/power";
-import { type Invocation, requireStackFile } from "./invocation";
+import { type Invocation, requireStackFile, say, warn } from "./invocation";
 import { Pulumi } from "./pulumi";
 import { clearDeadLocks } from "./setup/file-backend";
 import { startPrivateIfUsed } from "./setup/hypervisor";
 import { withStackLock } from "./stack-lock";
 import type { LabState } from "./state";
+
+export const terminal: Reporter = { progress: say, tell: say, warn };
 
 export interface Built {
   pulumi: Pulumi;
@@ -16,12 +19,12 @@ export interface Built {
 
 /** A lab that has machines, all of whose hypervisors answer. It needs only the state, and no stack file. */
 export async function openLab(invocation: Invocation): Promise<Built> {
-  const { stack } = invocation;
   const pulumi = Pulumi.mayHaveRun() ? await Pulumi.for(invocation) : undefined;
   const state = await pulumi?.state();
   if (!state) requireStackFile(invocation);
-  if (!pulumi || !state?.machines.length)
-    throw new LabError(`The stack ${stack} has no machines. Run: ${LAB} up --stack ${stack}`);
+  if (!pulumi || !state?.machines.length) {
+    throw new LabError(`The stack ${invocation.stack} has no machines. Run: ${labCommand("up")}`);
+  }
   await startPrivateIfUsed(state.uris);
   return { pulumi, state, machines: await readPower(state.machines) };
 }

@@ -7,7 +7,8 @@ import { projectName } from "./project";
 import type { LabState } from "./state";
 
 export function kubeconfigOf(state: LabState | undefined): string | undefined {
-  return state?.login && state.pool && kubeconfig(state.pool.pool, state.login.user, state.login.api);
+  const { login, pool } = state?.labs[0] ?? {};
+  return login && pool && kubeconfig(pool.pool, login.user, login.api);
 }
 
 /** Where `lab env` points KUBECONFIG. */

@@ -1,37 +1,31 @@
 /** What the commands say before they destroy or stop something. */
-import { lossesOf, messagesOf, type Resource, VM } from "../components/losses";
+import { ofType } from "../common/resources";
+import { lossesOf, messagesOf } from "../components/losses";
 import { warn } from "./invocation";
-import type { LabState } from "./state";
+import type { LabState, StoredResource } from "./state";
 
-type Recorded = LabState["recorded"][number];
-
-function lossesIf({ recorded }: LabState, opOf: (resource: Recorded) => string): string[] {
-  return messagesOf(lossesOf(recorded.map((resource) => ({ ...resource, op: opOf(resource) }))));
+function lossesIf({ resources }: LabState, op: string, affected: StoredResource[]): string[] {
+  return messagesOf(lossesOf(resources.map((each) => ({ ...each, op: affected.includes(each) ? op : "same" }))));
 }
 
-/** With these Labs, by URN, or with the whole stack. */
-export function lostWithLabs(state: LabState, labs?: string[]): string[] {
-  const losses = lossesIf(state, ({ lab }) => (!labs || labs.includes(lab) ? "delete" : "same"));
+/** What is lost with whole Labs, whose resources these are. */
+export function lostWithLabs(state: LabState, resources: StoredResource[] = state.resources): string[] {
+  const losses = lossesIf(state, "delete", resources);
   return losses.length ? [...losses, "every snapshot is lost"] : [];
 }
 
-/** With these disks, by URN, and the VMs on them. */
-export function lostWithDisks(state: LabState, urns: string[]): string[] {
-  const disks = state.recorded.filter(({ urn }) => urns.includes(urn));
-  const isOnOne = ({ type, name }: Resource): boolean =>
-    type === VM && disks.some((disk) => disk.name === `${name}-disk`);
-  return lossesIf(state, (resource) => (disks.includes(resource) || isOnOne(resource) ? "replace" : "same"));
+/** What is lost with these disks and the VMs on them. */
+export function lostWithDisks(state: LabState, disks: StoredResource[]): string[] {
+  const vmNames = ofType("Volume", disks).map(({ inputs }) => inputs.domain);
+  const vms = ofType("Domain", state.resources).filter(({ inputs }) => vmNames.includes(inputs.name));
+  return lossesIf(state, "replace", [...disks, ...vms]);
 }
 
-/** When every VM is shut down. */
+/** What is lost when every VM is shut down. */
 export function lostAtStop(state: LabState): string[] {
-  return lossesIf(state, (resource) => (resource.type === VM ? "update" : "same"));
+  return lossesIf(state, "update", ofType("Domain", state.resources));
 }
 
 export function warnOfLosses(losses: string[]): void {
   for (const loss of losses) warn(`Data is lost: ${loss}.`);
-}
-
-export function warnOfDestroy(state: LabState): void {
-  warnOfLosses(lostWithLabs(state));
 }

@@ -2,8 +2,6 @@ import { stringify } from "yaml";
 import { LabError } from "./errors";
 import { socksUrl, type Tunnel } from "./remote";
 
-export const ADMIN_BINDING = "okd-lab-admin";
-
 /** An API server's address with a client certificate for it, all in PEM. */
 export interface ApiAccess {
   server: string;

@@ -4,7 +4,7 @@ import type { Artefact, Folder, Image, PreparedImageRecipe } from "./artefact";
 import type { CoreService } from "./core-service";
 import type { ApiAccess } from "./kubeconfig";
 import type { HypervisorRef, NetworkSpec, PoolRef } from "./libvirt";
-import type { Connection, HostEntry, Node } from "./node";
+import type { Connection, DistributionName, HostEntry, Node, Role } from "./node";
 import type { PlaybookRun } from "./playbook";
 import type { Proxy, Requirements } from "./requirements";
 
@@ -15,23 +15,50 @@ export interface Keys {
   hostPrivateKey: string;
   hostPublicKey: string;
   password: string;
-  /** Kept, so that one password always gives one hash. */
+  /** The salt is kept so that one password always gives one hash. */
   salt: string;
+}
+
+export interface Vm extends PoolRef {
+  /** The VM's name in libvirt. */
+  name: string;
+  /** The name of the node that it is. */
+  node: string;
+  network: string;
+  bridge?: string;
+  connection: Connection;
+}
+
+/** What it takes to tell whether a cluster is healthy. */
+export interface Cluster {
+  api: ApiAccess;
+  /** The nodes that have joined it. The first master comes first. */
+  members: { node: string; fqdn: string; connection: Connection }[];
+  /** The namespaces of the pods that a healthy cluster needs. */
+  namespaces: string[];
+  /** A script that approves the members' certificate requests, if the cluster does not do that itself. */
+  approve?: string;
+  services?: CoreService[];
+}
+
+interface AfterPower {
+  /** When each VM that this resource needs was last found ready. It is unknown in a preview that would start one. */
+  power: string[];
 }
 
 export interface Inputs {
   Preflight: Requirements;
   Credentials: object;
-  /** `pool` is there for every hypervisor but the first. */
+  /** `pool` is given for every hypervisor but the first. */
   Claim: HypervisorRef & { pool?: string };
-  /** On a `bridge` it is only a record of what the guests have been told, with their gateway and name server in `outside`. */
+  /** On a `bridge`, it only records what the guests were told. `outside` then has their gateway and name server. */
   Network: NetworkSpec & { existing: boolean; hosts: HostEntry[]; bridge?: string; outside?: string };
   Pool: PoolRef & { path: string };
-  Layer: PoolRef & {
+  PreparedImage: PoolRef & {
     recipe: PreparedImageRecipe;
-    /** A check that may print findings, and what runs around the recipe's script. */
+    /** A check that may print results, and the scripts that run before and after the recipe's own. */
     scripts: { check?: string; before: string; after: string };
-    /** The node whose size and address the builder has, and that one's name in libvirt. */
+    /** The node whose size and address the builder borrows, and that node's name in libvirt. */
     node: Node;
     master: string;
     user: string;
@@ -41,60 +68,66 @@ export interface Inputs {
     networkConfig: string;
     proxy?: Proxy;
   };
-  Volume: PoolRef & {
-    /** The start of its name. */
-    stem: string;
-    /** Makes it a base image. */
-    source?: Artefact;
-    /** Changes with the content of a local `source`. */
+  BaseImage: PoolRef & {
+    source: Artefact;
+    /** The stamp changes with the content of a local `source`. */
     stamp?: string;
     /** The key of a prepared image, which is merged in if the cache has it. */
-    layer?: string;
+    preparedImage?: string;
     proxy?: Proxy;
-    /** Makes it a machine's disk: a layer over this volume. */
-    backing?: string;
-    sizeGiB?: number;
-    domain?: string;
-    /** What the guest has been told at its first boot, for good. */
-    fqdn?: string;
-    address?: string;
-    role?: string;
-    /** Its OKD node group, unless that is its role's. */
+  };
+  /** A node's disk. */
+  Volume: PoolRef & {
+    /** The node's name, with which the volume's name starts. */
+    stem: string;
+    /** The base image that it is a copy-on-write overlay of. */
+    backing: string;
+    sizeGiB: number;
+    /** The name of its VM in libvirt. */
+    domain: string;
+    /** The guest learns these at its first boot, and keeps them. */
+    fqdn: string;
+    address: string;
+    role: Role;
+    /** The node's OKD node group, unless that is its role's. */
     group?: string;
-    distribution?: string;
-    /** Whether the cluster goes with it. */
-    holdsCluster?: boolean;
-    /** Set by a refresh that does not find a disk that holds the cluster. */
+    distribution: DistributionName;
+    /** Whether the cluster is lost with this disk. */
+    holdsCluster: boolean;
+    /** A refresh sets this when it cannot find a disk that holds the cluster. */
     lost?: boolean;
   };
   CloudInitDisk: PoolRef & { volume: string; userData: string; networkConfig: string };
-  Domain: PoolRef & {
-    name: string;
-    node: string;
+  Domain: Vm & {
     fqdn: string;
     cpus: number;
     memoryMiB: number;
     diskGiB: number;
     volume: string;
     seed: string;
-    network: string;
-    bridge?: string;
     mac: string;
-    connection: Connection;
   };
+  /** `hardware` changes with the VM's disk and size, either of which means a new boot. */
+  Power: Vm & { hardware: (string | number)[] };
   Upload: Folder & { connection: Connection; volume: string; proxy?: Proxy };
   Preload: { connection: Connection; volume: string; images: Image[]; script: string; undo?: string; proxy?: Proxy };
-  Command: { connection: Connection; stdin: string; triggers: string[] };
   Script: {
+    /** This continues "Could not ...". */
     what: string;
     script: string;
     undo?: string;
+    /** What the script acts on. For a new subject, the script is undone and then run again. */
     subject?: string;
+    /** Whether a change of its text is no reason to run it again. */
+    runsOnce?: boolean;
+    /** Whether `lab verify` runs it too. */
     isCheck?: boolean;
     targets: { node: string; connection: Connection }[];
     volumes: string[];
   };
-  /** `made` is a hash of the add-on's objects, and `machines` one of the nodes' disks and sizes. */
+  /** `unrecorded` are the API paths of the add-on's objects that this run has yet to make. */
+  ObjectClaim: { api: ApiAccess; unrecorded: string[] };
+  /** `made` is a hash of the add-on's objects, and `machines` is one of the nodes' disks and sizes. */
   Proof: { addon: AddonName; api: ApiAccess; facts: unknown; made: string; machines?: string; proxy?: Proxy };
   Playbook: PlaybookRun & {
     job: string;
@@ -105,36 +138,66 @@ export interface Inputs {
     /** The disks of the other masters and of the load balancer, by node. */
     core?: Record<string, string>;
     /** What an installed cluster cannot change, by config key. */
-    settled?: Record<string, string>;
+    fixedSettings?: Record<string, string>;
     /** A job that must have run on the same machines. It runs first if it has not. */
     after?: { job: string; playbook: string };
   };
-  ControlPlane: { install: string; api: ApiAccess; master: string };
-  Membership: PlaybookRun & {
-    node: string;
-    volume: string;
-    install: string;
-    api: ApiAccess;
-    drain: string;
-    labels?: Record<string, string>;
-  };
-  Login: {
-    install: string;
-    api: ApiAccess;
-    user: string;
-    /** For a cluster that takes passwords. */
-    login?: { path: string; password: string };
-    /** Shown once the login has worked, unless a CoreServices step follows, which then shows it. */
-    summary: string;
-    servicesFollow?: boolean;
-  };
-  CoreServices: Pick<Inputs["Playbook"], "variables" | "idleVariables"> & {
-    install: string;
-    api: ApiAccess;
-    services: CoreService[];
-    /** A hash of the disks and sizes of the nodes that run the services, which restart when those change. */
-    machines: string;
-    /** Shown once all of them answer. */
-    summary: string;
-  };
+  ControlPlane: AfterPower & { install: string; api: ApiAccess; master: string };
+  Membership: PlaybookRun &
+    AfterPower & {
+      node: string;
+      volume: string;
+      install: string;
+      api: ApiAccess;
+      drain: string;
+      labels?: Record<string, string>;
+    };
+  AdminBinding: AfterPower & { install: string; api: ApiAccess; user: string };
+  /** `login` is given for a cluster that takes passwords. */
+  Login: { install: string; api: ApiAccess; user: string; login?: { path: string; password: string } };
+  /** `admin` is the admin user's own way into the API. */
+  Health: Cluster & AfterPower & { install: string; admin: ApiAccess };
+}
+
+/** The user's data in one resource. Each loss is a clause with no full stop. */
+export interface Holding {
+  /** What is lost when the resource is deleted or replaced. */
+  losses: string[];
+  /** Whether making the resource in a lab that is in use loses the same. */
+  alsoWhenMade?: boolean;
+  /** What is lost when nodes restart or go. Their names follow this clause. */
+  whenNodesStop?: string;
+}
+
+/** Inputs that any of our resources may have. They describe it, and a change of them does nothing. */
+export interface Description {
+  /** The name of the Lab that it is part of. */
+  lab?: string;
+  holds?: Holding;
+}
+
+/** Any resource, as a program declares it or as a state has it. */
+export interface Resource {
+  /** The whole token, such as `okd-lab:index:Volume`. */
+  type: string;
+  name: string;
+  inputs: Description & object;
+}
+
+export function tokenOf(type: keyof Inputs): string {
+  return `okd-lab:index:${type}`;
+}
+
+/** Those of the resources that have this type of ours. */
+export function ofType<Type extends keyof Inputs, Given extends Resource>(
+  type: Type,
+  resources: Given[],
+): (Given & { inputs: Inputs[Type] })[] {
+  return resources.filter((each): each is Given & { inputs: Inputs[Type] } => each.type === tokenOf(type));
+}
+
+/** The type and the name in a URN. */
+export function identify(urn: string): { type: string; name: string } {
+  const [, , types = "", ...name] = urn.split("::");
+  return { type: types.split("$").at(-1) ?? "", name: name.join("::") };
 }

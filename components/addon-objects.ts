@@ -1,42 +1,58 @@
 import * as pulumi from "@pulumi/pulumi";
 import { digest } from "../common/digest";
-import type { Inputs } from "../common/resources";
-import type { EnabledAddon } from "./addons";
+import { type KubeObject, pathOf } from "../common/kube-object";
+import { type Inputs, ofType } from "../common/resources";
+import { addonHolding, type EnabledAddon } from "./addons";
+import type { Recorded } from "./recorded";
 import { type Args, LabResource } from "./resources";
 
 /** The provider would wait minutes for these and then say little. The proof waits instead. */
 const UNAWAITED = ["Deployment", "Service", "ServiceAccount", "PersistentVolume", "PersistentVolumeClaim"];
 
+interface ClusterArgs extends Args<Pick<Inputs["Proof"], "api" | "machines" | "proxy">> {
+  provider: pulumi.ProviderResource;
+  recorded: Recorded;
+}
+
 class KubernetesObject extends pulumi.CustomResource {}
+
+/** The type that the SDK's class for this kind has. Its generic class gets the core group wrong. */
+function typeOf({ apiVersion, kind }: KubeObject): string {
+  return `kubernetes:${apiVersion.replace(/^v1$/, "core/v1")}:${kind}`;
+}
 
 /** An add-on's objects, stage by stage, and then its proof, which is returned. */
 export function addonObjects(
   name: string,
   { name: addon, objects, facts }: EnabledAddon,
-  cluster: Args<Pick<Inputs["Proof"], "api" | "machines" | "proxy">> & { provider: pulumi.ProviderResource },
+  { provider, api, machines, proxy, recorded }: ClusterArgs,
   opts: pulumi.CustomResourceOptions & { dependsOn: pulumi.Resource[] },
 ): pulumi.Resource {
-  const { provider, api, machines, proxy } = cluster;
-  let dependsOn = opts.dependsOn;
-  for (const stage of objects.filter(({ length }) => length)) {
+  const made = digest(objects);
+  const nameOf = ({ metadata }: KubeObject): string => `${name}-${metadata.name}`;
+  const unrecorded = recorded.then((stored) => {
+    // No object may be taken for a killed run's if the state cannot be read, or if a run has gone on to the proof.
+    if (!stored || ofType("Proof", stored).some((each) => each.name === `${name}-proof` && each.inputs.made === made)) {
+      return [];
+    }
+    const isStored = (object: KubeObject): boolean =>
+      stored.some((each) => each.type === typeOf(object) && each.name === nameOf(object));
+    return objects
+      .flat()
+      .filter((object) => !isStored(object))
+      .map(pathOf);
+  });
+
+  let dependsOn: pulumi.Resource[] = [new LabResource("ObjectClaim", `${name}-objects`, { api, unrecorded }, opts)];
+  for (const stage of objects.filter((each) => each.length > 0)) {
+    const options = { ...opts, provider, dependsOn, deleteBeforeReplace: true };
     dependsOn = stage.map((object) => {
       const { kind, metadata } = object;
       const annotations = { ...metadata.annotations, "pulumi.com/skipAwait": "true" };
       const args = UNAWAITED.includes(kind) ? { ...object, metadata: { ...metadata, annotations } } : object;
-      // The type that the SDK's class for this kind has. Its generic class gets the core group wrong.
-      const type = `kubernetes:${object.apiVersion.replace(/^v1$/, "core/v1")}:${kind}`;
-      return new KubernetesObject(type, `${name}-${metadata.name}`, args, {
-        ...opts,
-        provider,
-        dependsOn,
-        deleteBeforeReplace: true,
-      });
+      return new KubernetesObject(typeOf(object), nameOf(object), args, options);
     });
   }
-  return new LabResource(
-    "Proof",
-    `${name}-proof`,
-    { addon, api, machines, proxy, facts, made: digest(objects) },
-    { ...opts, dependsOn },
-  );
+  const inputs = { addon, api, machines, proxy, facts, made, holds: addonHolding(addon, "proof") };
+  return new LabResource("Proof", `${name}-proof`, inputs, { ...opts, dependsOn });
 }

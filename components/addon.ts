@@ -3,13 +3,15 @@ import { digest } from "../common/digest";
 import { withVariables } from "../common/shell";
 import { stampedImage } from "../common/stamps";
 import { addonObjects } from "./addon-objects";
-import { addonsOf, type EnabledAddon } from "./addons";
+import { addonHolding, addonsOf, type EnabledAddon } from "./addons";
 import type { NodeStep } from "./addons/addon";
 import type { Blueprint } from "./distributions/distribution";
+import { imagesOf } from "./distributions/node-images";
 import { preloadScript, unloadScript } from "./distributions/scripts";
 import type { Installer } from "./installer";
 import type { Machine } from "./machine";
 import { withNodeProxy } from "./node-proxy";
+import type { Recorded } from "./recorded";
 import { LabResource, proxyInput } from "./resources";
 
 export interface AddonArgs extends Blueprint {
@@ -17,6 +19,7 @@ export interface AddonArgs extends Blueprint {
   /** The master first. */
   machines: Machine[];
   guestsReady: pulumi.Resource[];
+  recorded: Recorded;
 }
 
 /** One add-on. All of it is under this component, so turning it on or off changes nothing else. */
@@ -35,9 +38,9 @@ export class Addon extends pulumi.ComponentResource {
     this.checked = this.steps("prepared", args.guestsReady);
   }
 
-  /** Makes the rest, once there is a cluster. Gives the proof. */
-  deploy(installer: Installer, provider: pulumi.ProviderResource, earlier: pulumi.Resource[]): pulumi.Resource {
-    const { addon, plan, guestsReady } = this.args;
+  /** Makes the rest, once there is a cluster. Gives the last steps. */
+  deploy(installer: Installer, provider: pulumi.ProviderResource, earlier: pulumi.Resource[]): pulumi.Resource[] {
+    const { addon, plan, guestsReady, recorded } = this.args;
     const ca = pulumi.unsecret(installer.api.ca);
     const ready = [...guestsReady, ...this.checked, installer.controlPlane, ...installer.memberships, ...earlier];
     const dependsOn = [...ready, ...this.preloads(), ...this.steps("installed", ready, ca)];
@@ -45,22 +48,22 @@ export class Addon extends pulumi.ComponentResource {
     const machines = pulumi
       .output(this.args.machines.map(({ volume, node }) => [volume, node.cpus, node.memoryMiB, node.diskGiB]))
       .apply((known) => digest(known));
-    const cluster = { provider, api: installer.api, machines, proxy: proxyInput(plan) };
+    const cluster = { provider, api: installer.api, machines, proxy: proxyInput(plan), recorded };
     const proof = addonObjects(this.prefix, addon, cluster, {
       parent: this,
       dependsOn,
       deletedWith: installer.install,
     });
-    this.steps("proved", [proof], ca);
+    const afterProof = this.steps("proved", [proof], ca);
     this.registerOutputs();
-    return proof;
+    return [proof, ...afterProof];
   }
 
   private preloads(): pulumi.Resource[] {
     const { addon, machines, plan, distribution, guestsReady } = this.args;
     return machines.flatMap(({ node, connection, volume, disk }) => {
-      const own = distribution.guest.images(plan, node).map(({ name }) => name);
-      const images = addon.images(node).filter(({ name }) => !own.includes(name));
+      const { cluster, addons } = imagesOf(this.args, node);
+      const images = (addons[addon.name] ?? []).filter(({ name }) => !cluster.some((each) => each.name === name));
       if (!images.length) return [];
       // Several add-ons use BusyBox.
       const alone = images.filter(({ name }) => name !== distribution.guest.tools(plan).busybox.name);
@@ -72,25 +75,28 @@ export class Addon extends pulumi.ComponentResource {
     });
   }
 
-  /** One after the other. */
+  /** Makes the steps of one stage, which run one after the other. */
   private steps(when: NodeStep["when"], after: pulumi.Resource[], ca = pulumi.output("")): pulumi.Resource[] {
     const { addon, machines } = this.args;
     const made: pulumi.Resource[] = [];
-    for (const { name, nodes, what, undo, subject, secret, isCheck } of addon.steps.filter(
-      (step) => step.when === when,
-    )) {
+    for (const step of addon.steps.filter((each) => each.when === when)) {
+      const { name, nodes, what, undo, subject, secret, isCheck } = step;
       const on = machines.filter(({ node }) => nodes.includes(node));
       // A check has the proxy's URL in it, which must be the one that the lab was built with.
       const script = withNodeProxy(this.lab, this.args, (built) => {
         const steps = addonsOf(built).find((each) => each.name === addon.name)?.steps;
-        return steps?.find((step) => step.name === name)?.script ?? "";
+        return steps?.find((each) => each.name === name)?.script ?? "";
       });
       const text = pulumi.all([ca, script]).apply(([CLUSTER_CA, body]) => withVariables({ CLUSTER_CA }, body));
       const inputs = {
         targets: pulumi.output(on.map(({ node, connection }) => ({ node: node.name, connection }))),
         volumes: pulumi.all(on.map(({ volume }) => volume)),
         script: secret ? pulumi.secret(text) : text,
-        ...{ what, undo, subject, isCheck },
+        what,
+        undo,
+        subject,
+        isCheck,
+        holds: addonHolding(addon.name, name),
       };
       const options = { parent: this, dependsOn: [...after, ...made], deletedWith: machines[0]?.disk };
       made.push(new LabResource("Script", `${this.prefix}-${name}`, inputs, options));

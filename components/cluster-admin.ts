@@ -1,14 +1,13 @@
 import { Provider } from "@pulumi/kubernetes/provider";
-import { ClusterRoleBinding } from "@pulumi/kubernetes/rbac/v1";
 import * as pulumi from "@pulumi/pulumi";
 import { hashSync } from "bcryptjs";
-import { ADMIN_BINDING, type ApiAccess, apiAccess, kubeconfig } from "../common/kubeconfig";
+import { type ApiAccess, apiAccess, kubeconfig } from "../common/kubeconfig";
 import type { Tunnel } from "../common/remote";
 import type { Blueprint } from "./distributions/distribution";
 import { certificateScript } from "./distributions/scripts";
-import { apiUrl, summary } from "./distributions/summary";
+import { apiUrl } from "./distributions/summary";
 import type { Installer } from "./installer";
-import type { Machine } from "./machine";
+import { type Machine, powerOf } from "./machine";
 import { LabResource, scriptStep } from "./resources";
 
 export interface ClusterAdminArgs extends Blueprint {
@@ -19,8 +18,6 @@ export interface ClusterAdminArgs extends Blueprint {
   password: pulumi.Output<string>;
   salt: pulumi.Output<string>;
 }
-
-const RBAC = "rbac.authorization.k8s.io";
 
 /** The admin user, the binding that is their only source of rights, and the proof that both work. */
 export class ClusterAdmin extends pulumi.ComponentResource {
@@ -55,14 +52,18 @@ export class ClusterAdmin extends pulumi.ComponentResource {
       { kubeconfig: installer.api.apply((api) => kubeconfig(name, "okd-lab", api)), enableServerSideApply: false },
       { parent: this, dependsOn: [installer.controlPlane] },
     );
-    const binding = new ClusterRoleBinding(
+    const binding = new LabResource(
+      "AdminBinding",
       `${name}-cluster-admin`,
+      { install: install.id, api: installer.api, user, power: powerOf([master]) },
       {
-        metadata: { name: ADMIN_BINDING },
-        roleRef: { apiGroup: RBAC, kind: "ClusterRole", name: "cluster-admin" },
-        subjects: [{ apiGroup: RBAC, kind: "User", name: user }],
+        parent: this,
+        dependsOn: [admin, provider, installer.controlPlane],
+        deletedWith: install,
+        // Version 0.1.0 has made it through the Kubernetes provider, which deletes it before we make it again.
+        aliases: [{ type: "kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding" }],
+        deleteBeforeReplace: true,
       },
-      { parent: this, provider, dependsOn: [admin], deletedWith: install, deleteBeforeReplace: true },
     );
 
     this.login = new LabResource(
@@ -73,8 +74,6 @@ export class ClusterAdmin extends pulumi.ComponentResource {
         api: this.api,
         user,
         login: passwords && pulumi.output({ path: passwords.loginPath, password }),
-        summary: summary(args, pulumi.getStack()),
-        servicesFollow: distribution.cluster.coreServices && true,
       },
       { parent: this, dependsOn: [binding, ...stored, ...installer.memberships] },
     );

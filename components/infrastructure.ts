@@ -2,18 +2,18 @@ import * as pulumi from "@pulumi/pulumi";
 import { digest } from "../common/digest";
 import { isControlPlane, libvirtName, type Node } from "../common/node";
 import { isOverSsh, type Tunnel, tunnelFor } from "../common/remote";
+import { ofType, tokenOf } from "../common/resources";
 import { guestImageStamp } from "../common/stamps";
 import { hostEntries } from "./config/hosts";
 import { hypervisorsOf, libvirtUriOf } from "./config/plan";
 import type { Blueprint } from "./distributions/distribution";
 import { requirementsOf } from "./distributions/requirements";
-import { isVmOf, nodeOfVm } from "./losses";
 import { Machine, type MachineArgs } from "./machine";
 import { preparedImageResource } from "./prepared-image";
-import { comingLosses, readRecorded } from "./recorded";
+import type { Recorded } from "./recorded";
 import { Credentials, LabResource, proxyInput } from "./resources";
 
-interface Site extends Pick<MachineArgs, "storage" | "via"> {
+interface Hypervisor extends Pick<MachineArgs, "storage" | "via"> {
   /** The start of its resources' names. */
   prefix: string;
   claim: pulumi.Resource;
@@ -21,98 +21,85 @@ interface Site extends Pick<MachineArgs, "storage" | "via"> {
 
 /** All that lives in libvirt: the network, a pool and a base image on each hypervisor, and the machines. */
 export class Infrastructure extends pulumi.ComponentResource {
-  /** What the lab's network and pool are called, and what its domains' names start with. */
+  /** What the lab's network and pool are called, and what its VMs' names start with. */
   readonly libvirtName: string;
   readonly tunnel?: Tunnel;
   readonly keys: Credentials;
   /** In the plan's order. */
   readonly machines: Machine[];
 
-  constructor(name: string, blueprint: Blueprint, opts?: pulumi.ComponentResourceOptions) {
+  constructor(name: string, args: Blueprint & { recorded: Recorded }, opts?: pulumi.ComponentResourceOptions) {
     super("okd-lab:index:Infrastructure", name, {}, opts);
-    const { plan, distribution } = blueprint;
+    const { plan, distribution } = args;
     const endpoints = distribution.access.endpoints(plan);
-    const own = libvirtName(pulumi.getProject(), pulumi.getStack(), name);
-    const child = { parent: this };
+    this.libvirtName = libvirtName(pulumi.getProject(), pulumi.getStack(), name);
+    const after = (...dependsOn: pulumi.Resource[]): pulumi.CustomResourceOptions => ({ parent: this, dependsOn });
 
-    const keys = new Credentials(`${name}-credentials`, child);
-    const needs = requirementsOf(blueprint, own);
+    const keys = new Credentials(`${name}-credentials`, after());
+    const requirements = requirementsOf(args, this.libvirtName);
     const proxy = proxyInput(plan);
-    const preflight = new LabResource("Preflight", `${name}-preflight`, { ...needs, proxy }, child);
+    const preflight = new LabResource("Preflight", `${name}-preflight`, { ...requirements, proxy }, after());
     const pools: pulumi.Resource[] = [];
-    const sites = hypervisorsOf(plan, process.env).map((uri): Site => {
-      const prefix = uri === needs.uri ? name : `${name}-on-${digest(uri, 6)}`;
-      const site = { uri, owner: keys.id };
-      const claim = new LabResource(
-        "Claim",
-        `${prefix}-claim`,
-        { ...site, ...(pools.length && { pool: own }) },
-        { ...child, dependsOn: [preflight, ...pools] },
-      );
-      const checked = { ...child, dependsOn: [preflight, claim] };
-      const pool = new LabResource("Pool", `${prefix}-pool`, { ...site, pool: own, path: needs.storagePath }, checked);
+    const hypervisors = hypervisorsOf(plan, process.env).map((uri): Hypervisor => {
+      const prefix = uri === requirements.uri ? name : `${name}-on-${digest(uri, 6)}`;
+      const marked = { uri, owner: keys.id };
+      const claimed = pools.length ? { ...marked, pool: this.libvirtName } : marked;
+      const claim = new LabResource("Claim", `${prefix}-claim`, claimed, after(preflight, ...pools));
+      const folder = { ...marked, pool: this.libvirtName, path: requirements.storagePath };
+      const pool = new LabResource("Pool", `${prefix}-pool`, folder, after(preflight, claim));
       pools.push(pool);
-      return { prefix, claim, storage: { ...site, pool: pool.id }, via: isOverSsh(uri) ? uri : undefined };
+      return { prefix, claim, storage: { ...marked, pool: pool.id }, via: isOverSsh(uri) ? uri : undefined };
     });
-    const [first] = sites as [Site];
+    const [first] = hypervisors as [Hypervisor];
     const network = new LabResource(
       "Network",
       `${name}-network`,
       {
-        uri: needs.uri,
+        uri: requirements.uri,
         owner: keys.id,
-        ...needs.network,
+        ...requirements.network,
         routed: plan.network.mode === "route" || undefined,
         outside: plan.network.bridge && `${plan.network.gateway} and ${plan.network.dns}`,
         routeDomain: endpoints.routeDomain,
         routerAddress: endpoints.router.address,
         hosts: hostEntries(plan, endpoints),
       },
-      { ...child, dependsOn: [preflight, first.claim] },
+      after(preflight, first.claim),
     ).id;
 
-    const { preparedImage: layer } = needs;
-    const baked = layer
-      ? [preparedImageResource(name, { ...blueprint, ...first, layer, network, libvirtName: own }, child)]
-      : [];
+    const recipe = requirements.preparedImage;
+    const builder = { ...args, ...first, network, libvirtName: this.libvirtName };
+    const prepared = recipe ? [preparedImageResource(name, { ...builder, recipe }, after())] : [];
     const source = distribution.image.base(plan);
-    const stamp = guestImageStamp(source);
-    const places = sites.map(({ prefix, claim, storage, via }) => {
-      const inputs = { ...storage, stem: "base", source, stamp, layer: layer && digest(layer), proxy };
-      const image = new LabResource("Volume", `${prefix}-image`, inputs, {
-        ...child,
-        dependsOn: [preflight, claim, ...baked],
-      });
-      return { storage, via, baseImage: image.id };
+    const image = { source, stamp: guestImageStamp(source), preparedImage: recipe && digest(recipe), proxy };
+    const places = hypervisors.map(({ prefix, claim, storage, via }) => {
+      const options = { ...after(preflight, claim, ...prepared), aliases: [{ type: tokenOf("Volume") }] };
+      const baseImage = new LabResource("BaseImage", `${prefix}-image`, { ...storage, ...image }, options).id;
+      return { storage, via, baseImage };
     });
 
-    this.libvirtName = own;
-    this.tunnel = tunnelFor(needs.uri, own);
+    // As in `lab stop` and `lab start`, workers stop first and start last, so that their pods always have the API and
+    // the master's NFS export. Only VMs that exist wait for each other, so that new ones boot side by side.
+    const vmNameOf = (node: Node): string => `${this.libvirtName}-${node.name}`;
+    const builtInOtherGroup = async (waiting: Node): Promise<Machine[]> => {
+      const built = ofType("Domain", (await args.recorded) ?? []).map(({ inputs }) => inputs.name);
+      if (!built.includes(vmNameOf(waiting))) return [];
+      return this.machines.filter(
+        ({ node }) => built.includes(vmNameOf(node)) && isControlPlane(node.role) !== isControlPlane(waiting.role),
+      );
+    };
+    this.machines = plan.nodes.map((node) => {
+      const uri = libvirtUriOf(plan, process.env, node);
+      const place = places.find(({ storage }) => storage.uri === uri) as (typeof places)[number];
+      const none = Promise.resolve([]);
+      const order = isControlPlane(node.role)
+        ? { stopsAfter: builtInOtherGroup(node), startsAfter: none }
+        : { stopsAfter: none, startsAfter: builtInOtherGroup(node) };
+      const machine = { ...args, ...place, ...order, network, keys, preflight, node, vmName: vmNameOf(node) };
+      return new Machine(`${name}-${node.name}`, machine, { parent: this });
+    });
+    this.tunnel = tunnelFor(requirements.uri, this.libvirtName);
     this.keys = keys;
-
-    const recorded = readRecorded();
-    const machineOf = (node: Node, restartsAfter: MachineArgs["restartsAfter"]): Machine => {
-      const place = places.find(
-        ({ storage }) => storage.uri === libvirtUriOf(plan, process.env, node),
-      ) as (typeof places)[0];
-      const args = { ...blueprint, ...place, network, keys, preflight, node, domain: `${own}-${node.name}` };
-      return new Machine(`${name}-${node.name}`, { ...args, restartsAfter }, child);
-    };
-    const workers = plan.nodes.filter(({ role }) => !isControlPlane(role)).map((node) => machineOf(node, []));
-    // A resize takes the workers down first, while the API and the master's NFS export are there for their pods.
-    // Only VMs that exist wait for each other, so that new ones boot side by side.
-    const built = recorded.then((all) => new Set(all.filter((each) => isVmOf(name, each)).map(nodeOfVm)));
-    const builtWorkers = async (waiting: Node): Promise<pulumi.Resource[]> => {
-      const nodes = await built;
-      if (!nodes.has(waiting.name)) return [];
-      return workers.filter(({ node }) => nodes.has(node.name)).map(({ booted }) => booted);
-    };
-    this.machines = plan.nodes.map(
-      (node) => workers.find((worker) => worker.node === node) ?? machineOf(node, builtWorkers(node)),
-    );
-    void recorded.then((all) => {
-      for (const loss of comingLosses(name, blueprint, all)) void pulumi.log.warn(`Data is lost: ${loss}.`);
-    });
     this.registerOutputs();
   }
 }

@@ -9,12 +9,12 @@ import { idleVariables } from "./distributions/idle-variables";
 import { inspectionScripts, inspectionVariables } from "./distributions/inspection";
 import { certificateScript } from "./distributions/scripts";
 import { apiUrl } from "./distributions/summary";
-import type { Machine } from "./machine";
+import { type Machine, powerOf } from "./machine";
 import { withNodeProxy } from "./node-proxy";
 import { LabResource, scriptStep, secretIf } from "./resources";
 
 export interface InstallerArgs extends Blueprint {
-  /** The one that runs the playbooks, and all of them. */
+  /** The first master, which runs the playbooks. */
   master: Machine;
   machines: Machine[];
   tunnel?: Tunnel;
@@ -80,7 +80,7 @@ export class Installer extends pulumi.ComponentResource {
         ...runs.install,
         job: "install",
         core: pulumi.output(Object.fromEntries(core.slice(1).map(({ node, volume }) => [node.name, volume]))),
-        settled: {
+        fixedSettings: {
           "The master": core.map(({ node }) => node.name).join(", "),
           ...distribution.installer.fixedSettings(plan),
         },
@@ -92,10 +92,9 @@ export class Installer extends pulumi.ComponentResource {
     const script = certificateScript(distribution.access.caFolder, "okd-lab", "system:masters");
     const certificate = scriptStep(
       `${name}-kubeconfig`,
-      { on: master, trigger: install.id, script, secret: true },
       // An update would make its output unknown in the preview, which replaces the Kubernetes provider and all it made.
-      // The official plugin would also update a connection that the built one has stored, as it marks the key in it secret.
-      { parent: this, ignoreChanges: ["create", "stdin", "connection"] },
+      { on: master, trigger: install.id, script, secret: true, runsOnce: true },
+      { parent: this },
     );
     const api = certificate.stdout.apply((printed) => apiAccess(apiUrl(args), printed, args.tunnel));
 
@@ -103,7 +102,8 @@ export class Installer extends pulumi.ComponentResource {
     this.api = api;
     const tunnel = args.tunnel && { ...args.tunnel, destinations: labDestinations(args) };
     const withDestinations = api.apply((access) => ({ ...access, ...(tunnel && { tunnel }) }));
-    const ready = { install: install.id, api: withDestinations, master: master.node.fqdn };
+    const power = powerOf(core);
+    const ready = { install: install.id, api: withDestinations, master: master.node.fqdn, power };
     this.controlPlane = new LabResource("ControlPlane", `${name}-api`, ready, { parent: this });
     this.memberships = joiners.map((worker) => {
       const { node, volume } = worker;
@@ -120,6 +120,7 @@ export class Installer extends pulumi.ComponentResource {
           volume,
           install: install.id,
           api,
+          power,
           drain: distribution.installer.drain(plan, node),
           labels: distribution.installer.labels?.(node),
         },

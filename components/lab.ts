@@ -8,12 +8,13 @@ import { addonOutputs, addonsOf } from "./addons";
 import { checkArgs, checkPassword } from "./args";
 import { refuseBuiltPlugins } from "./built-plugins";
 import { ClusterAdmin } from "./cluster-admin";
-import { proveCoreServices } from "./core-services";
 import { apiUrl, hostsLines } from "./distributions/summary";
 import { Guest } from "./guest";
+import { checkHealth } from "./health";
 import { Infrastructure } from "./infrastructure";
 import { Installer } from "./installer";
 import type { Machine } from "./machine";
+import { partOfLab, readRecorded } from "./recorded";
 import { keepingSecrets } from "./secrets";
 
 /** A whole lab. package/index.d.ts describes it for users. */
@@ -37,9 +38,10 @@ export class Lab extends pulumi.ComponentResource {
     const { secrets, ...args } = checkArgs(name, given);
     refuseBuiltPlugins(args);
     const { plan, distribution } = args;
-    const child = { parent: this, transformations: [keepingSecrets(secrets)] };
+    const recorded = readRecorded();
+    const child = { parent: this, transformations: [partOfLab(name, recorded), keepingSecrets(secrets)] };
 
-    const { machines, keys, libvirtName, tunnel } = new Infrastructure(name, args, child);
+    const { machines, keys, libvirtName, tunnel } = new Infrastructure(name, { ...args, recorded }, child);
     const [master] = machines as [Machine];
     const guests = machines.map(
       (machine) => new Guest(`${name}-${machine.node.name}`, { ...args, machine, libvirtName }, child),
@@ -49,7 +51,7 @@ export class Lab extends pulumi.ComponentResource {
     const secretVariables = secrets.inVariables;
     const addons = addonsOf(args).map((addon) => ({
       ...addon,
-      component: new Addon(`${name}-addon-${addon.name}`, { ...args, addon, machines, guestsReady }, child),
+      component: new Addon(`${name}-addon-${addon.name}`, { ...args, addon, machines, guestsReady, recorded }, child),
     }));
     const checked = addons.flatMap(({ component }) => component.checked);
     const installer = new Installer(
@@ -63,19 +65,14 @@ export class Lab extends pulumi.ComponentResource {
       { ...args, master, machines, tunnel, installer, password, salt: keys.salt },
       child,
     );
-    // After the login, so that the user has a kubeconfig with which to look into a failure.
-    proveCoreServices(name, { ...args, machines, installer, secretVariables }, { ...child, dependsOn: [admin.login] });
-    const proofs = new Map<string, pulumi.Resource>();
+    const lastSteps = new Map<string, pulumi.Resource[]>();
     for (const { name: addon, after, component } of addons) {
-      proofs.set(
-        addon,
-        component.deploy(
-          installer,
-          admin.provider,
-          after.flatMap((each) => proofs.get(each) ?? []),
-        ),
-      );
+      const earlier = after.flatMap((each) => lastSteps.get(each) ?? []);
+      lastSteps.set(addon, component.deploy(installer, admin.provider, earlier));
     }
+    // It comes after the login, so that the user has a kubeconfig with which to look into a failure.
+    const dependsOn = [admin.login, ...[...lastSteps.values()].flat()];
+    checkHealth(name, { ...args, machines, installer, admin }, { ...child, dependsOn });
 
     this.addons = addonOutputs(args);
     this.apiUrl = apiUrl(args);

@@ -1,17 +1,7 @@
-/**
- * Which resources hold the user's data, and what a change to them loses. The program, `lab diff` and the prompts all
- * ask here. It reads only types, names and inputs that every release has recorded.
- */
-import type { Inputs } from "../common/resources";
+/** What changes to resources lose of the user's data. The program, `lab diff` and the prompts all ask here. */
+import { migrated } from "../common/migration";
+import { type Description, type Holding, type Inputs, ofType, type Resource } from "../common/resources";
 import { addonHolding } from "./addons";
-import type { Holding } from "./addons/addon";
-
-export interface Resource {
-  /** The whole token, such as `okd-lab:index:Volume`. */
-  type: string;
-  name: string;
-  inputs: object;
-}
 
 /** What a run does with a resource. `op` is Pulumi's word for it. */
 export interface ResourceStep extends Resource {
@@ -25,55 +15,54 @@ export interface Loss {
   message: string;
 }
 
-export const DISK = "okd-lab:index:Volume";
-export const VM = "okd-lab:index:Domain";
-const LOGIN = "okd-lab:index:Login";
-
-/** What the resource holds, and the name of the Lab that it is part of. */
-export function holdingOf({ type, name, inputs }: Resource): (Holding & { lab: string }) | undefined {
-  if (type === DISK) {
-    const { stem, backing, holdsCluster } = inputs as Inputs["Volume"];
-    // A base image can be made again.
-    if (!backing) return undefined;
-    const losses = [...(holdsCluster ? ["the cluster is lost"] : []), `${stem} loses its disk`];
-    return { lab: name.slice(0, -`-${stem}-disk`.length), losses };
-  }
-  const [, lab = "", addon = "", part = ""] = /^(.*)-addon-([a-z]+)-(.+)$/.exec(name) ?? [];
-  const holding = addonHolding(addon, part);
-  return holding && { ...holding, lab };
+export function diskHolding({ stem, holdsCluster }: Pick<Inputs["Volume"], "stem" | "holdsCluster">): Holding {
+  return { losses: [...(holdsCluster ? ["the cluster is lost"] : []), `${stem} loses its disk`] };
 }
 
-export function nodeOfVm({ inputs }: Resource): string {
-  return (inputs as Inputs["Domain"]).node;
+/** Version 0.1.0 has stored neither `lab` nor `holds`, so they are taken from the names that it gave. */
+function releasedDescription(resource: Resource): Description {
+  const withoutEnd = (end: string): string => resource.name.slice(0, -end.length);
+  const [disk] = ofType("Volume", [resource]);
+  if (disk) return { lab: withoutEnd(`-${disk.inputs.stem}-disk`), holds: diskHolding(disk.inputs) };
+  const [vm] = ofType("Domain", [resource]);
+  if (vm) return { lab: withoutEnd(`-${vm.inputs.node}`) };
+  if (ofType("Login", [resource]).length) return { lab: withoutEnd("-login") };
+  const [, lab, addon = "", step = ""] = /^(.*)-addon-([a-z]+)-(.+)$/.exec(resource.name) ?? [];
+  return resource.type.startsWith("okd-lab:") ? { lab, holds: addonHolding(addon, step) } : {};
 }
 
-export function isVmOf(lab: string, resource: Resource): boolean {
-  return resource.type === VM && resource.name === `${lab}-${nodeOfVm(resource)}`;
+/** A stored resource in today's form, with its Lab and what it holds. */
+export function described<Stored extends Resource>(stored: Stored): Stored {
+  const resource = migrated(stored);
+  if (resource.inputs.lab !== undefined) return resource;
+  return { ...resource, inputs: { ...resource.inputs, ...releasedDescription(resource) } };
+}
+
+function isRemoved({ op }: ResourceStep): boolean {
+  return op === "delete" || op === "replace";
 }
 
 function lossesThrough(step: ResourceStep, all: ResourceStep[]): Loss[] {
-  const holding = holdingOf(step);
-  if (!holding) return [];
-  const { lab, losses, alsoWhenMade, whenNodesStop } = holding;
-  const named = losses.map((message) => ({ steps: [step], message }));
-  if (step.op === "delete" || step.op === "replace") return named;
+  const { lab, holds } = step.inputs;
+  if (!holds) return [];
+  const sameLab = all.filter(({ inputs }) => inputs.lab === lab);
+  const losses = holds.losses.map((message) => ({ steps: [step], message }));
+  if (isRemoved(step)) return losses;
   if (step.op === "create") {
-    const inUse = all.some(({ type, name, op }) => type === LOGIN && name === `${lab}-login` && op !== "create");
-    return alsoWhenMade && inUse ? named : [];
+    const isInUse = ofType("Login", sameLab).some(({ op }) => op !== "create");
+    return holds.alsoWhenMade && isInUse ? losses : [];
   }
-  if (!whenNodesStop) return [];
-  const stopping = all.filter((each) => isVmOf(lab, each) && ["update", "replace", "delete"].includes(each.op));
-  if (!stopping.length) return [];
-  return [{ steps: stopping, message: whenNodesStop(stopping.map(nodeOfVm).sort().join(", ")) }];
+  const stopping = ofType("Domain", sameLab).filter((vm) => isRemoved(vm) || vm.op === "update");
+  if (!holds.whenNodesStop || !stopping.length) return [];
+  const nodes = stopping.map(({ inputs }) => inputs.node).sort();
+  return [{ steps: stopping, message: `${holds.whenNodesStop} ${nodes.join(", ")}` }];
 }
 
 /** A snapshot needs every disk that it was saved on. When the cluster is lost too, that says more. */
 function snapshotLosses(steps: ResourceStep[]): Loss[] {
-  const gone = steps.filter((step) => step.type === DISK && holdingOf(step) && ["delete", "replace"].includes(step.op));
-  const lostLabs = gone
-    .filter(({ inputs }) => (inputs as Inputs["Volume"]).holdsCluster)
-    .map((disk) => holdingOf(disk)?.lab);
-  const workers = gone.filter((disk) => !lostLabs.includes(holdingOf(disk)?.lab));
+  const gone = ofType("Volume", steps).filter(isRemoved);
+  const lostLabs = gone.filter(({ inputs }) => inputs.holdsCluster).map(({ inputs }) => inputs.lab);
+  const workers = gone.filter(({ inputs }) => !lostLabs.includes(inputs.lab));
   return workers.length ? [{ steps: workers, message: "any snapshot that the lab has can never be restored" }] : [];
 }
 

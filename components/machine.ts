@@ -2,60 +2,65 @@ import * as pulumi from "@pulumi/pulumi";
 import { networkConfig, userData } from "../common/cloud-init";
 import type { PoolRef } from "../common/libvirt";
 import { type Connection, isControlPlane, type Node } from "../common/node";
+import type { Inputs } from "../common/resources";
 import type { Blueprint } from "./distributions/distribution";
+import { diskHolding } from "./losses";
 import { type Args, type Credentials, LabResource } from "./resources";
 
 export interface MachineArgs extends Blueprint {
   node: Node;
-  /** Its name in libvirt. */
-  domain: string;
-  /** Its hypervisor, if SSH goes through that. */
+  /** The VM's name in libvirt. */
+  vmName: string;
+  /** The URI of its hypervisor, if SSH goes through that. */
   via?: string;
   storage: Args<PoolRef>;
   baseImage: pulumi.Output<string>;
   network: pulumi.Output<string>;
   keys: Credentials;
   preflight: pulumi.Resource;
-  /** The VMs whose restart must be over before this one's begins. */
-  restartsAfter: Promise<pulumi.Resource[]> | pulumi.Resource[];
+  /** The machines that a resize must have shut down before this one. */
+  stopsAfter: Promise<Machine[]>;
+  /** The machines that must have booted before this one starts. */
+  startsAfter: Promise<Machine[]>;
+}
+
+class Power extends LabResource<"Power"> {
+  declare readonly readySince: pulumi.Output<string>;
+
+  constructor(name: string, args: Args<Inputs["Power"]>, opts: pulumi.CustomResourceOptions) {
+    super("Power", name, args, opts, ["readySince"]);
+  }
+}
+
+/** The input `power` of a resource that needs these machines to run. */
+export function powerOf(machines: Machine[]): pulumi.Output<string[]> {
+  return pulumi.all(machines.map(({ booted }) => booted.readySince));
 }
 
 /** One VM with its disks, booted and answering over SSH. */
 export class Machine extends pulumi.ComponentResource {
   readonly node: Node;
-  /** New whenever the disk is, so every step that writes to the disk is triggered by it. */
+  /** The id of its disk. Every step that writes to the disk runs again when this changes. */
   readonly volume: pulumi.Output<string>;
   readonly disk: pulumi.CustomResource;
   readonly connection: pulumi.Output<Connection>;
   readonly via?: string;
-  readonly booted: pulumi.Resource;
+  readonly domain: pulumi.CustomResource;
+  readonly booted: Power;
 
   constructor(name: string, args: MachineArgs, opts: pulumi.ComponentResourceOptions) {
     super("okd-lab:index:Machine", name, {}, opts);
-    const { plan, distribution, node, domain, storage, network, keys, via } = args;
-    const { fqdn, address, role, cpus, memoryMiB, diskGiB, mac } = node;
+    const { plan, distribution, node, vmName, storage, network, keys, via, preflight } = args;
+    const { fqdn, address, role, group, cpus, memoryMiB, diskGiB, mac } = node;
     const { privateKey, publicKey, hostPrivateKey, hostPublicKey } = keys;
     const user = distribution.guest.user;
-    const child = { parent: this, dependsOn: [args.preflight] };
+    const child = { parent: this, dependsOn: [preflight] };
 
-    this.disk = new LabResource(
-      "Volume",
-      `${name}-disk`,
-      {
-        ...storage,
-        stem: node.name,
-        backing: args.baseImage,
-        sizeGiB: diskGiB,
-        domain,
-        fqdn,
-        address,
-        role,
-        ...(node.group && { group: node.group }),
-        distribution: plan.distribution,
-        holdsCluster: isControlPlane(role),
-      },
-      child,
-    );
+    const holdsCluster = isControlPlane(role);
+    const disk = { stem: node.name, backing: args.baseImage, sizeGiB: diskGiB, domain: vmName, holdsCluster };
+    const identity = { fqdn, address, role, group, distribution: plan.distribution };
+    const holds = diskHolding(disk);
+    this.disk = new LabResource("Volume", `${name}-disk`, { ...storage, ...disk, ...identity, holds }, child);
     const volume = this.disk.id;
     const access = pulumi.output({ user, publicKey, hostPrivateKey, hostPublicKey });
     const firstBoot = {
@@ -68,12 +73,20 @@ export class Machine extends pulumi.ComponentResource {
     this.via = via;
     this.volume = volume;
     this.connection = pulumi.output({ host: address, user, privateKey, hostKey: hostPublicKey, ...(via && { via }) });
-    const hardware = { cpus, memoryMiB, diskGiB, volume, seed, network, bridge: plan.network.bridge, mac };
-    this.booted = new LabResource(
+    const vm = { ...storage, node: node.name, network, bridge: plan.network.bridge, connection: this.connection };
+    this.domain = new LabResource(
       "Domain",
       name,
-      { ...storage, ...hardware, name: domain, node: node.name, fqdn, connection: this.connection },
-      { ...child, dependsOn: pulumi.output(args.restartsAfter).apply((earlier) => [args.preflight, ...earlier]) },
+      { ...vm, name: vmName, fqdn, cpus, memoryMiB, diskGiB, volume, seed, mac },
+      {
+        parent: this,
+        dependsOn: pulumi.output(args.stopsAfter).apply((earlier) => [preflight, ...earlier.map(({ domain }) => domain)]),
+      },
+    );
+    this.booted = new Power(
+      `${name}-power`,
+      { ...vm, name: this.domain.id, hardware: volume.apply((id) => [id, cpus, memoryMiB, diskGiB]) },
+      { parent: this, dependsOn: pulumi.output(args.startsAfter).apply((earlier) => earlier.map(({ booted }) => booted)) },
     );
     this.registerOutputs();
   }

@@ -1,9 +1,9 @@
 /** The two kinds of step: a resource of our provider, and a script on a node. */
 import { remote } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
-import type { Connection } from "../common/node";
+import type { Connection, Node } from "../common/node";
 import type { Proxy } from "../common/requirements";
-import type { Inputs, Keys } from "../common/resources";
+import { type Description, type Inputs, type Keys, tokenOf } from "../common/resources";
 import { asInput, ROOT_SHELL } from "../common/shell";
 import type { Plan } from "./config/plan";
 import { hasPassword } from "./config/proxy";
@@ -22,8 +22,16 @@ export function proxyInput(plan: Plan): pulumi.Input<Proxy | undefined> {
 }
 
 export class LabResource<Type extends keyof Inputs> extends pulumi.CustomResource {
-  constructor(type: Type, name: string, args: Args<Inputs[Type]>, opts: pulumi.CustomResourceOptions) {
-    super(`okd-lab:index:${type}`, name, args, opts);
+  /** `outputs` names the properties that the provider adds, which a subclass declares. */
+  constructor(
+    type: Type,
+    name: string,
+    args: Args<Inputs[Type]> & Description,
+    opts: pulumi.CustomResourceOptions,
+    outputs: string[] = [],
+  ) {
+    // Pulumi sets an output for each property that is named without a value.
+    super(tokenOf(type), name, { ...args, ...Object.fromEntries(outputs.map((key) => [key, undefined])) }, opts);
   }
 }
 
@@ -37,49 +45,53 @@ export class Credentials extends LabResource<"Credentials"> implements Args<Keys
 
   constructor(name: string, opts: pulumi.CustomResourceOptions) {
     const outputs = ["privateKey", "publicKey", "hostPrivateKey", "hostPublicKey", "password", "salt"];
-    // Pulumi sets an output for each property that is named without a value.
-    super("Credentials", name, Object.fromEntries(outputs.map((key) => [key, undefined])), opts);
+    super("Credentials", name, {}, opts, outputs);
   }
 }
 
 export interface ScriptArgs {
-  on: { connection: pulumi.Output<Connection>; via?: string };
+  on: { node: Node; connection: pulumi.Output<Connection>; via?: string };
   script: pulumi.Input<string>;
   /** The id of what the script acts on. A new one runs it again. */
   trigger: pulumi.Output<string>;
   /** Whether the script or its output holds a secret. */
   secret?: boolean;
+  /** Whether only a new trigger runs it again. Its output is then known in every other preview. */
+  runsOnce?: boolean;
 }
 
-class Command extends LabResource<"Command"> {
-  declare readonly stdout: pulumi.Output<string>;
-}
+type ScriptStep = pulumi.CustomResource & { stdout: pulumi.Output<string> };
 
 /** It has no `delete`, so that a destroy never needs a guest to answer. */
-export function scriptStep(
-  name: string,
-  args: ScriptArgs,
-  opts: pulumi.CustomResourceOptions,
-): Command | remote.Command {
-  // A plain script stays plain, so that it is known at once whether it holds a secret of the stack's config.
-  const text = typeof args.script === "string" ? asInput(args.script) : pulumi.output(args.script).apply(asInput);
-  const [stdin, triggers] = [args.secret ? pulumi.secret(text) : text, [args.trigger]];
-  const options = { ...opts, additionalSecretOutputs: args.secret ? ["stdout"] : [] };
+export function scriptStep(name: string, args: ScriptArgs, opts: pulumi.CustomResourceOptions): ScriptStep {
+  const { on, script, trigger, secret = false, runsOnce } = args;
   // To pass a hypervisor, remote.Command would need the user's own key in the state, and would ignore their SSH config.
-  if (args.on.via) {
-    const inputs = { connection: args.on.connection, stdin, triggers: pulumi.all(triggers), stdout: undefined };
-    return new Command("Command", name, inputs, options);
+  if (on.via) {
+    const inputs = {
+      what: `run ${name}`,
+      script: secret ? pulumi.secret(script) : script,
+      subject: trigger,
+      runsOnce,
+      targets: pulumi.output([{ node: on.node.name, connection: on.connection }]),
+      volumes: [],
+    };
+    const aliases = [{ type: "okd-lab:index:Command" }];
+    return new LabResource("Script", name, inputs, { ...opts, aliases }, ["stdout"]) as ScriptStep;
   }
-  return new remote.Command(
-    name,
-    {
-      connection: args.on.connection.apply((connection) => ({ ...connection, dialErrorLimit: 20 })),
-      create: ROOT_SHELL,
-      stdin,
-      triggers,
-      addPreviousOutputInEnv: false,
-      ...(args.secret && { logging: "none" }),
-    },
-    options,
-  );
+  // A plain script stays plain, so that it is known at once whether it holds a secret of the stack's config.
+  const stdin = typeof script === "string" ? asInput(script) : pulumi.output(script).apply(asInput);
+  const inputs = {
+    connection: on.connection.apply((connection) => ({ ...connection, dialErrorLimit: 20 })),
+    create: ROOT_SHELL,
+    stdin: secret ? pulumi.secret(stdin) : stdin,
+    triggers: [trigger],
+    addPreviousOutputInEnv: false,
+    logging: secret ? ("none" as const) : undefined,
+  };
+  return new remote.Command(name, inputs, {
+    ...opts,
+    additionalSecretOutputs: secret ? ["stdout"] : [],
+    // The official plugin would update a connection that the built one has stored, as it marks the key in it secret.
+    ignoreChanges: runsOnce ? ["create", "stdin", "connection"] : [],
+  });
 }

@@ -1,19 +1,24 @@
 import { labCommand } from "../common/command";
 import type { Progress } from "./host/wait";
+import { isUnknown } from "./wire";
 
-export interface Context {
-  /** The resource's name in the program. */
-  name: string;
-  /** Shows on the resource's line until the next message. */
+/** Where long work says what it does. */
+export interface Reporter {
+  /** The message shows until the next one replaces it. */
   progress: Progress;
-  /** These two stay in the output. */
+  /** The messages of these two stay in the output. */
   tell(message: string): void;
   warn(message: string): void;
+}
+
+export interface Context extends Reporter {
+  /** The resource's name in the program. */
+  name: string;
   /**
-   * From here on a failure leaves this id in the state, for the next update or a destroy. The new inputs are recorded
-   * with it, except for those in `unchanged`.
+   * From this call on, a failure leaves the resource in the state under this id, for the next update or a destroy. It is
+   * recorded with its new inputs, and with `more` over them.
    */
-  exists(id: string, unchanged?: object): void;
+  exists(id: string, more?: object): void;
 }
 
 /** Why a built lab cannot follow a change. */
@@ -23,18 +28,25 @@ export interface Refusal {
   loss?: string;
 }
 
-/** One type of resource. An input that is in none of its lists counts at creation only. */
+/** What the change of one input does. An empty list of refusals does nothing. */
+export type Effect = "replace" | "update" | "at creation only" | Refusal[];
+
+/** An effect, or a function that tells it from the values. It needs neither the hypervisor nor a guest. */
+export type Rule<Inputs, Value> = Effect | ((from: Value, to: Value, olds: Inputs, news: Inputs) => Effect);
+
+/** The compiler demands a rule for every input, so that none can be forgotten. */
+export type OnChange<Inputs> = { [Key in keyof Required<Inputs>]: Rule<Inputs, Inputs[Key]> };
+
+/** One type of resource. */
 export interface Handler<Inputs> {
-  replacedBy: (keyof Inputs)[];
-  updatedBy: (keyof Inputs)[];
-  /** More changes, for an input whose effect depends on its values. */
-  compare?(olds: Inputs, news: Inputs): { replaces?: (keyof Inputs)[]; updates?: (keyof Inputs)[] };
-  /** More inputs, from those of the last run, which the engine records even if nothing changed. Secrets stay wrapped. */
+  onChange: OnChange<Inputs>;
+  /**
+   * Looks at the real thing in every preview and `up`, if no input has changed and all are known. It changes nothing.
+   * It gives a sentence on what is amiss, if anything is, and the resource is then updated.
+   */
+  inspect?(inputs: Inputs): Promise<string | undefined>;
+  /** Carries values over from the last run's inputs, which the engine records even if nothing has changed. */
   remember?(olds: Partial<Inputs>, news: Inputs): Partial<Inputs>;
-  /** Inputs that a built lab cannot change, each with the config key behind it. */
-  fixed?: { [Key in keyof Inputs]?: string };
-  /** More reasons to refuse a change. Like the lists, it needs neither hypervisor nor guest. A string names no loss. */
-  refusals?(olds: Inputs, news: Inputs): (Refusal | string)[];
   /** Runs when the engine checks a resource that is new or that the user replaces, in a preview too. It may throw. */
   checkNew?(inputs: Inputs): Promise<void>;
   /** For what has a fixed name, or must be undone before it is done again. */
@@ -44,7 +56,7 @@ export interface Handler<Inputs> {
   create(inputs: Inputs, context: Context): Promise<{ id: string; outputs?: object }>;
   /** Gives the outputs, if there are any. Without it, an update runs `create` again. */
   update?(id: string, olds: Inputs, news: Inputs, context: Context): Promise<unknown>;
-  /** The inputs that have drifted, or undefined if the thing is gone. */
+  /** For a refresh. Gives the inputs that have drifted, or undefined if the thing is gone. */
   read?(id: string, state: Inputs): Promise<Partial<Inputs> | undefined>;
   delete?(id: string, state: Inputs, context: Context): Promise<void>;
 }
@@ -57,4 +69,9 @@ export function needsRebuild(what: string, from: unknown, to: unknown): Refusal 
     `${what} would change from ${from ?? "none"} to ${to ?? "none"}, which a built lab cannot follow. ` +
     `Change it back, or lose ${WHOLE_LAB} with: ${labCommand("rebuild")}`;
   return { reason, loss: WHOLE_LAB };
+}
+
+/** The rule for an input that a built lab cannot change. `what` is the user's name for it. */
+export function refuse(what: string): (from: unknown, to: unknown) => Effect {
+  return (from, to) => (isUnknown(to) ? [] : [needsRebuild(what, from, to)]);
 }

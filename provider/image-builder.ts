@@ -17,7 +17,7 @@ import { pullImages } from "./resources/preload";
 import { upload } from "./resources/upload";
 import { runScript } from "./ssh";
 
-type ImageInputs = Inputs["Layer"];
+type ImageInputs = Inputs["PreparedImage"];
 
 /** The builder's name. It cannot be a node's, since no node's name has an underscore. */
 const STEM = "layer_builder";

@@ -3,8 +3,11 @@ import type { Provider } from "@pulumi/pulumi/provider";
 import { useStack } from "../common/command";
 import { digest } from "../common/digest";
 import { LabError } from "../common/errors";
-import { type Context, type Handler, needsRebuild, type Refusal } from "./handler";
+import { migrated } from "../common/migration";
+import { identify } from "../common/resources";
+import type { Context, Effect, Handler } from "./handler";
 import { cancellation } from "./host/wait";
+import { ApiError } from "./kube/api";
 import { conceal, isUnknown, type Properties, reveal } from "./wire";
 
 export type Log = (urn: string, kind: "progress" | "tell" | "warn", message: string) => Promise<void>;
@@ -12,26 +15,24 @@ export type Log = (urn: string, kind: "progress" | "tell" | "warn", message: str
 /** By type token. Each handler has its own inputs, which the engine's calls do not carry as a type. */
 export type Handlers = Record<string, object>;
 
-function changed(keys: string[], olds: Properties, news: Properties): string[] {
-  return keys.filter((key) => digest(olds[key] ?? null) !== digest(news[key] ?? null));
+type AnyHandler = Handler<Properties>;
+
+function differs(from: unknown, to: unknown): boolean {
+  return digest(from ?? null) !== digest(to ?? null);
 }
 
-function refusals(handler: Handler<Properties>, olds: Properties, news: Properties): Refusal[] {
-  // There are no old inputs for a new resource, nor for one that the user has asked to replace.
-  if (!Object.keys(olds).length) return [];
-  const fixed = changed(Object.keys(handler.fixed ?? {}), olds, news)
-    .filter((key) => !isUnknown(news[key]))
-    .map((key) => needsRebuild(handler.fixed?.[key] ?? key, olds[key], news[key]));
-  const own = handler.refusals?.(olds, news) ?? [];
-  return [...fixed, ...own.map((each) => (typeof each === "string" ? { reason: each } : each))];
-}
-
-function stackOf(urn: string): string {
-  return urn.split(":")[2] ?? "";
+/** What each input that has changed does, by the handler's table. */
+function effectsOf({ onChange }: AnyHandler, olds: Properties, news: Properties): { key: string; effect: Effect }[] {
+  return Object.entries(onChange)
+    .filter(([key]) => differs(olds[key], news[key]))
+    .map(([key, rule]) => ({
+      key,
+      effect: typeof rule === "function" ? rule(olds[key], news[key], olds, news) : rule,
+    }));
 }
 
 /** Readies an expected error for the user. The SDK prints the stack trace of whatever it catches. */
-async function explained<T>(urn: string, work: () => Promise<T>): Promise<T> {
+async function withoutStack<T>(work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
@@ -40,18 +41,13 @@ async function explained<T>(urn: string, work: () => Promise<T>): Promise<T> {
   }
 }
 
-/** A URN's last two parts. */
-export function identify(urn: string): { type: string; name: string } {
-  const [, , types = "", ...name] = urn.split("::");
-  return { type: types.split("$").at(-1) ?? "", name: name.join("::") };
-}
-
 export function makeProvider(version: string, handlers: Handlers, log: Log): Provider {
-  const handlerOf = (urn: string): Handler<Properties> => {
-    useStack(stackOf(urn));
-    const { type } = identify(urn);
+  /** The resource's handler, and what is stored of it in today's form, with its secrets in plain text. */
+  const open = (urn: string, stored: Properties = {}): { handler: AnyHandler; olds: Properties } => {
+    useStack(urn.split(":")[2] ?? "");
+    const { type, inputs } = migrated({ ...identify(urn), inputs: reveal(stored) });
     if (!handlers[type]) throw new LabError(`This plugin has no resource of the type ${type}.`);
-    return handlers[type] as Handler<Properties>;
+    return { handler: handlers[type] as AnyHandler, olds: inputs };
   };
   const contextOf = (urn: string, exists: Context["exists"] = () => undefined): Context => ({
     name: identify(urn).name,
@@ -60,15 +56,15 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
     warn: (message) => log(urn, "warn", message),
     exists,
   });
-  const state = (urn: string, arrived: Properties, more: object = {}): Properties =>
-    conceal({ ...reveal(arrived), ...more }, arrived, handlerOf(urn).secrets);
+  const stateOf = (handler: AnyHandler, arrived: Properties, more: object = {}): Properties =>
+    conceal({ ...reveal(arrived), ...more }, arrived, handler.secrets);
   /** A failure after `exists` records the resource as half made, with these inputs and no outputs. */
   const changing = async <T>(urn: string, inputs: Properties, work: (context: Context) => Promise<T>): Promise<T> => {
     let halfMade: { id: string; properties: Properties } | undefined;
-    const exists: Context["exists"] = (id, unchanged) => {
-      halfMade = { id, properties: state(urn, inputs, unchanged) };
+    const exists: Context["exists"] = (id, more) => {
+      halfMade = { id, properties: stateOf(open(urn).handler, inputs, more) };
     };
-    return explained(urn, () => work(contextOf(urn, exists))).catch((error: Error) => {
+    return withoutStack(() => work(contextOf(urn, exists))).catch((error: Error) => {
       throw halfMade ? Object.assign(error, halfMade, { reasons: [error.message] }) : error;
     });
   };
@@ -77,52 +73,66 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
     version,
     cancel: async () => cancellation.abort(new LabError("Cancelled. The next run carries on from here.")),
 
-    async check(urn, olds: Properties, news: Properties) {
-      if (!Object.keys(olds).length) await explained(urn, async () => handlerOf(urn).checkNew?.(reveal(news)));
-      const refused = refusals(handlerOf(urn), reveal(olds), reveal(news));
+    async check(urn, stored: Properties, news: Properties) {
+      const { handler, olds } = open(urn, stored);
+      // There are no old inputs for a new resource, nor for one that the user has asked to replace.
+      const isNew = !Object.keys(stored).length;
+      if (isNew) await withoutStack(async () => handler.checkNew?.(reveal(news)));
+      const effects = isNew ? [] : effectsOf(handler, olds, reveal(news));
+      const refusals = effects.flatMap(({ effect }) => (Array.isArray(effect) ? effect : []));
       return {
-        inputs: { ...news, ...handlerOf(urn).remember?.(olds, news) },
+        inputs: { ...news, ...handler.remember?.(stored, news) },
         // The engine takes only the reason. The loss is for `lab diff`.
-        failures: refused.map(({ reason, loss }) => ({ property: "", reason: reason, loss })),
+        failures: refusals.map((refusal) => ({ property: "", ...refusal })),
       };
     },
 
-    async diff(_id, urn, olds: Properties, news: Properties) {
-      const { replacedBy, updatedBy, compare, deleteBeforeReplace } = handlerOf(urn);
-      const [before, after] = [reveal(olds), reveal(news)];
-      const more = compare?.(before, after);
-      const replaces = [...changed(replacedBy, before, after), ...(more?.replaces ?? [])];
-      const updates = [...changed(updatedBy, before, after), ...(more?.updates ?? [])];
-      return { changes: replaces.length + updates.length > 0, replaces, deleteBeforeReplace };
+    async diff(_id, urn, stored: Properties, arrived: Properties) {
+      const { handler, olds } = open(urn, stored);
+      const news = reveal(arrived);
+      const effects = effectsOf(handler, olds, news);
+      const replaces = effects.filter(({ effect }) => effect === "replace").map(({ key }) => key);
+      if (replaces.length || effects.some(({ effect }) => effect === "update")) {
+        return { changes: true, replaces, deleteBeforeReplace: handler.deleteBeforeReplace };
+      }
+      const amiss = isUnknown(news) ? undefined : await withoutStack(async () => handler.inspect?.(news));
+      if (amiss) await log(urn, "tell", amiss);
+      return { changes: amiss !== undefined };
     },
 
     async create(urn, inputs: Properties) {
-      const { id, outputs } = await changing(urn, inputs, (context) => handlerOf(urn).create(reveal(inputs), context));
-      return { id, outs: state(urn, inputs, outputs) };
+      const { handler } = open(urn);
+      const { id, outputs } = await changing(urn, inputs, (context) => handler.create(reveal(inputs), context));
+      return { id, outs: stateOf(handler, inputs, outputs) };
     },
 
-    async update(id, urn, olds: Properties, news: Properties) {
-      const handler = handlerOf(urn);
-      const outputs = await changing(urn, news, async (context) =>
-        handler.update
-          ? handler.update(id, reveal(olds), reveal(news), context)
-          : (await handler.create(reveal(news), context)).outputs,
-      );
-      return { outs: state(urn, news, outputs ?? {}) };
+    async update(id, urn, stored: Properties, news: Properties) {
+      const { handler, olds } = open(urn, stored);
+      const outputs = await changing(urn, news, async (context) => {
+        if (handler.update) return handler.update(id, olds, reveal(news), context);
+        return (await handler.create(reveal(news), context)).outputs;
+      });
+      return { outs: stateOf(handler, news, outputs ?? {}) };
     },
 
     async read(id, urn, stored: Properties) {
-      const handler = handlerOf(urn);
-      if (!handler.read) return { id, props: stored };
-      const drift = await explained(urn, async () => handler.read?.(id, reveal(stored)));
+      const { handler, olds } = open(urn, stored);
+      // A failure would end the run before it could bring the API back.
+      const keepUnasked = async (error: unknown): Promise<Properties> => {
+        if (!(error instanceof ApiError)) throw error;
+        await log(urn, "warn", `This was not refreshed, since ${error.message}`);
+        return {};
+      };
+      const drift = await withoutStack(async () => (handler.read ? handler.read(id, olds).catch(keepUnasked) : {}));
       if (!drift) return { id: "", props: {} };
-      const props = state(urn, stored, drift);
-      return changed(Object.keys(drift), reveal(stored), drift).length
-        ? { id, props, inputs: props }
-        : { id, props: stored };
+      if (!Object.entries(drift).some(([key, value]) => differs(olds[key], value))) return { id, props: stored };
+      const props = stateOf(handler, stored, drift);
+      return { id, props, inputs: props };
     },
 
-    delete: (id, urn, stored: Properties) =>
-      explained(urn, async () => handlerOf(urn).delete?.(id, reveal(stored), contextOf(urn))),
+    async delete(id, urn, stored: Properties) {
+      const { handler, olds } = open(urn, stored);
+      await withoutStack(async () => handler.delete?.(id, olds, contextOf(urn)));
+    },
   };
 }

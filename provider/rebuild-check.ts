@@ -8,10 +8,10 @@ import { requireNoFailure } from "./preflight/results";
 
 export const REBUILD_VARIABLE = "OKD_LAB_REBUILD";
 
-export async function checkForRebuild(needs: Inputs["Preflight"]): Promise<void> {
+export async function checkForRebuild(requirements: Inputs["Preflight"]): Promise<void> {
   const rebuilt = process.env[REBUILD_VARIABLE] as Rebuilt | undefined;
   if (!rebuilt) return;
-  const findings = await runHostChecks(needs, { patient: true, rebuilt });
+  const results = await runHostChecks(requirements, { patient: true, rebuilt });
   // The `up` that follows gives the warnings.
-  requireNoFailure(findings, "The lab cannot be built again as it is, so nothing was destroyed:", () => undefined);
+  requireNoFailure(results, "The lab cannot be built again as it is, so nothing was destroyed:", () => undefined);
 }

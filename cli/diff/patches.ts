@@ -1,8 +1,8 @@
 /** The texts that a change rewrites, such as the inventory and the hosts file, as patches. */
 import { structuredPatch } from "diff";
 import type { Artefact, Image } from "../../common/artefact";
+import { identify } from "../../common/resources";
 import { SET } from "../../components/config/harmless";
-import { identify } from "../../provider/provider";
 import { CHANGED, shareableInventories } from "./inventory";
 import type { State, Step } from "./preview";
 
@@ -10,7 +10,7 @@ import type { State, Step } from "./preview";
 const SECRET = "[secret]";
 
 /** The variable that gives a script the lines of the hosts file. */
-const HOST_ENTRIES = /^\{\nENTRIES=\('(.*)'\)$/m;
+const HOST_ENTRIES = /^(?:\{\n)?ENTRIES=\('(.*)'\)$/m;
 
 export interface Patch {
   title: string;

@@ -4,9 +4,9 @@
  */
 import type { Provider } from "@pulumi/pulumi/provider";
 import { randomId } from "../../common/ids";
-import type { Keys } from "../../common/resources";
-import { type Handlers, identify, type Log, makeProvider } from "../../provider/provider";
-import { handlers } from "../../provider/resources";
+import { identify, type Keys } from "../../common/resources";
+import { type Handlers, type Log, makeProvider } from "../../provider/provider";
+import { offlineHandlers } from "../../provider/resources";
 import { serve } from "../../provider/serve";
 import { command } from "../setup/command/command";
 import { REFUSAL } from "./steps";
@@ -25,6 +25,9 @@ const printed = { stdout: "-----BEGIN NOTHING-----\n-----END NOTHING-----\n".rep
 
 const OUTPUTS: Record<string, object> = {
   "okd-lab:index:Credentials": keys,
+  "okd-lab:index:Power": { readySince: "2000-01-01T00:00:00Z" },
+  "okd-lab:index:Script": printed,
+  // The ref may be version 0.1.0, which has this type.
   "okd-lab:index:Command": printed,
   "command:remote:Command": printed,
 };
@@ -45,4 +48,4 @@ function pretending(version: string, real: Handlers, log: Log): Provider {
   };
 }
 
-serve("0.0.0", { ...handlers, "command:remote:Command": command }, pretending);
+serve("0.0.0", { ...offlineHandlers, "command:remote:Command": command }, pretending);

@@ -1,7 +1,7 @@
 /** Reads `pulumi preview --json`. The engine decides what changes, and this file puts that into words. */
-import { lossesOf, messagesOf, type ResourceStep } from "../../components/losses";
+import { identify } from "../../common/resources";
+import { described, lossesOf, messagesOf, type ResourceStep } from "../../components/losses";
 import type { Refusal } from "../../provider/handler";
-import { identify } from "../../provider/provider";
 import { type Patch, patches } from "./patches";
 import type { Preview, State, Step } from "./preview";
 
@@ -34,11 +34,14 @@ function typeOf({ urn }: Step): string {
   return identify(urn).type.replace(/^okd-lab:index:|^command:remote:/, "");
 }
 
-/** Components only group their children, a default provider only names a plugin's version, and the preflight only looks. */
+/** These only check, wait or start what another step has stopped. */
+const UNLISTED = ["Preflight", "Power", "ControlPlane", "ObjectClaim", "Health"];
+
+/** Components only group their children, and a default provider only names a plugin's version. */
 function canChangeLab(step: Step): boolean {
   const { type, name } = identify(step.urn);
   const isDefaultProvider = type.startsWith("pulumi:providers:") && name.startsWith("default");
-  return Boolean(stateOf(step).custom) && !isDefaultProvider && typeOf(step) !== "Preflight";
+  return Boolean(stateOf(step).custom) && !isDefaultProvider && !UNLISTED.includes(typeOf(step));
 }
 
 /** A Membership names its node. Another step's node is that of its parent, a Machine or a Guest with the VM's name. */
@@ -62,8 +65,7 @@ export function effectOf({ steps = [], diagnostics = [] }: Preview): Effect {
   const resources = steps.filter(canChangeLab);
   const planned = resources
     .map((step): ResourceStep & { step: Step } => ({
-      ...identify(step.urn),
-      inputs: stateOf(step).inputs ?? {},
+      ...described({ ...identify(step.urn), inputs: stateOf(step).inputs ?? {} }),
       // A step that is refused does not happen.
       op: refused.some(({ urn }) => urn === step.urn) ? "same" : step.op,
       step,

@@ -10,9 +10,7 @@ import { HYPERVISOR_PROGRAMS, privateExists, privateUri, startPrivate } from "..
 import { SYSTEM_URI, systemDaemonPrograms, systemLibvirtRuns } from "../../provider/libvirt/system-daemon";
 import { virsh } from "../../provider/libvirt/virsh";
 import { idRangeProblem } from "../../provider/preflight/user-ids";
-import { openTunnelAsListed } from "../../provider/ssh/tunnel";
 import { say } from "../invocation";
-import type { LabState } from "../state";
 import { ensurePrograms, isRoot } from "./system";
 
 /** The hypervisor that the user names, else the system's. Root gets the private one where that is in use or no other runs. */
@@ -56,16 +54,6 @@ export async function requireHypervisors(uris: string[]): Promise<void> {
   for (const uri of uris) {
     if (uri !== privateUri()) await virsh(uri, "uri");
     else if (privateExists()) await startPrivate(say);
-  }
-}
-
-/**
- * Opens the API's tunnels for the Kubernetes provider and the user's clients, under the stack's lock.
- * Our own calls open one when they need it.
- */
-export async function openTunnels(state: LabState | undefined): Promise<void> {
-  for (const { api } of state?.clusters ?? []) {
-    if (api.tunnel) await openTunnelAsListed(api.tunnel, api.server);
   }
 }
 

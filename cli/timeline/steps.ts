@@ -1,8 +1,10 @@
 /** When each step of an `up` ran, from Pulumi's event log, which counts in whole seconds. */
 import { z } from "zod";
-import { identify } from "../../provider/provider";
+import { identify, tokenOf } from "../../common/resources";
 import { engineEvents } from "../engine-events";
 import type { LabState } from "../state";
+
+const LABELS = { [tokenOf("Domain")]: "vm", [tokenOf("Power")]: "boot" };
 
 const stepSchema = z.object({
   name: z.string(),
@@ -68,7 +70,7 @@ export function timelineOf(log: string, began: number, dependencies: LabState["n
     const node = longestFirst.find((each) => `${name}-`.includes(`-${each}-`));
     const shortName = (node ? name.replace(`-${node}`, "") : name).replace(/^lab(-|$)/, "");
     return {
-      name: type.endsWith(":Domain") ? "boot" : shortName,
+      name: LABELS[type] ?? shortName,
       node,
       start: since(start),
       end: since(end),

@@ -3,6 +3,7 @@ import type { Image } from "../../common/artefact";
 import type { Problem } from "../../common/errors";
 import type { KubeObject } from "../../common/kube-object";
 import type { Node } from "../../common/node";
+import type { Holding } from "../../common/resources";
 import type { Plan } from "../config/plan";
 import type { Blueprint } from "../distributions/distribution";
 
@@ -42,20 +43,10 @@ export interface Parts<Facts> {
   outputs?: Record<string, string>;
 }
 
-/** The user's data in one resource. Each loss is a clause with no full stop. */
-export interface Holding {
-  /** What is lost when the resource is deleted or replaced. */
-  losses: string[];
-  /** Whether making it in a lab that is in use loses the same. */
-  alsoWhenMade?: boolean;
-  /** What is lost when these nodes restart or go. */
-  whenNodesStop?(nodes: string): string;
-}
-
 export interface Addon<Name extends AddonName, Facts> {
   /** Add-ons that must be proved first, if they are on. */
   after?: AddonName[];
-  /** The steps and objects that hold the user's data, by name. */
+  /** The user's data, by the name of the step that holds it. What its objects hold goes under `proof`. */
   holds: Record<string, Holding>;
   problems(settings: NonNullable<Plan["addons"][Name]>, lab: PlannedLab): Problem[];
   parts(settings: NonNullable<Plan["addons"][Name]>, lab: PlannedLab): Parts<Facts>;

@@ -1,6 +1,7 @@
 import type { AddonName } from "../../common/addons";
 import type { Problem } from "../../common/errors";
-import type { Addon, Holding, Parts, PlannedLab } from "./addon";
+import type { Holding } from "../../common/resources";
+import type { Addon, Parts, PlannedLab } from "./addon";
 import { etcd } from "./etcd";
 import { kubesphere } from "./kubesphere";
 import { nfs } from "./nfs";
@@ -32,7 +33,7 @@ export function addonsOf(lab: PlannedLab): EnabledAddon[] {
   });
 }
 
-/** The user's data in an add-on's step or object of this name. The add-on need not be on. */
+/** The user's data in an add-on's step of this name. The add-on need not be on. */
 export function addonHolding(addon: string, part: string): Holding | undefined {
   if (!Object.hasOwn(ADDONS, addon)) return undefined;
   const { holds } = ADDONS[addon as AddonName];

@@ -18,8 +18,6 @@ export function preparedImageEntry(key: string): string {
   return entryName(NAME, key);
 }
 
-export { preparedImageEntry as layerEntry };
-
 export function hasPreparedImage(key: string): boolean {
   return isCached(NAME, key);
 }

@@ -1,10 +1,11 @@
-/** Switching a lab's machine on, and what it says of itself when it runs. */
+/** Switches a VM on, waits for its boot, and reads and sets its clock. */
 import { X509Certificate } from "node:crypto";
 import { stripVTControlCharacters } from "node:util";
 import { LabError, messageOf } from "../../common/errors";
-import type { PoolRef } from "../../common/libvirt";
 import type { Connection } from "../../common/node";
+import type { Vm } from "../../common/resources";
 import { asInput, ROOT_SHELL, withVariables } from "../../common/shell";
+import type { Reporter } from "../handler";
 import { endOfOutput } from "../host/run";
 import { MOST_QUIET_PERIODS, type Progress, waitFor, withProgress } from "../host/wait";
 import { consoleLog } from "../libvirt/console-log";
@@ -15,27 +16,19 @@ import { openPool } from "../libvirt/storage";
 import { virsh } from "../libvirt/virsh";
 import { runScript, ssh } from "../ssh";
 
-export interface Vm extends PoolRef {
-  /** In libvirt, and in the lab. */
-  name: string;
-  node: string;
-  network: string;
-  connection: Connection;
-}
-
 export interface Vitals {
   /** How far its clock is ahead of this host's. */
   skewSeconds: number;
-  /** By this host's clock. Time that it has stood still does not count, so it may really have booted earlier. */
+  /** When it booted, by this host's clock. Time that it has stood still does not count, so it may have been earlier. */
   bootedAt: number;
   bootId: string;
   certificates: { path: string; expires: Date }[];
 }
 
-/** New certificates are valid from the second of their making. */
+/** A node whose clock is behind rejects new certificates, which are valid from the second of their making. */
 export const MOST_SKEW_SECONDS = 10;
 
-/** Less than any boot reads in some minutes, and more than an idle guest does. */
+/** A booting guest reads more than this from its disk in some minutes, and an idle guest reads less. */
 const BOOTING_READS_MIB = 8;
 
 const CLOUD_INIT_DONE = "timeout 120 sh -c 'until [ -e /run/cloud-init/result.json ]; do sleep 1; done'";
@@ -136,6 +129,10 @@ export async function vitalsOf(connection: Connection, certificates: string[] = 
   return found && { ...found, certificates: read };
 }
 
+export function isSkewed({ skewSeconds }: Vitals): boolean {
+  return Math.abs(skewSeconds) > MOST_SKEW_SECONDS;
+}
+
 export function describeSkew(seconds: number): string {
   return `Its clock is ${Math.abs(seconds)} seconds ${seconds < 0 ? "behind" : "ahead of"} this host's`;
 }
@@ -143,4 +140,17 @@ export function describeSkew(seconds: number): string {
 /** By the difference, so that the time which the connection takes does not count. */
 export async function setClock(connection: Connection, skewSeconds: number): Promise<void> {
   await runScript(connection, "set the clock", `date -s "@$(($(date +%s) - ${skewSeconds}))"`);
+}
+
+/** A guest's clock stands still while the guest is paused or its host sleeps. Gives the vitals, if the node answers. */
+export async function correctClock(
+  { node, connection }: Pick<Vm, "node" | "connection">,
+  { tell }: Reporter,
+): Promise<Vitals | undefined> {
+  const vitals = await vitalsOf(connection);
+  if (vitals && isSkewed(vitals)) {
+    await setClock(connection, vitals.skewSeconds);
+    tell(`${node}: ${describeSkew(vitals.skewSeconds)}, and has been set.`);
+  }
+  return vitals;
 }

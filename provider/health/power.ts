@@ -1,73 +1,74 @@
-/** Which of a lab's machines run, and switching them on and off in order. */
-import { say } from "../../cli/invocation";
-import type { LabMachine } from "../../cli/state";
-import { LAB } from "../../common/command";
+/** Which of a lab's VMs run, and switching them on and off in order. */
+import { labCommand } from "../../common/command";
 import { LabError } from "../../common/errors";
+import type { LabMachine } from "../../common/lab-record";
 import { isControlPlane } from "../../common/node";
+import type { Vm } from "../../common/resources";
+import type { Reporter } from "../handler";
 import { waitForAll, withProgress } from "../host/wait";
 import { findDomain, pullPlug, shutDown, startDomain } from "../libvirt/domain";
 import { listNames } from "../libvirt/virsh";
-import { awaitBoot, openPoolAndNetwork } from "./machines";
+import { awaitBoot, correctClock, openPoolAndNetwork } from "./machines";
 
-/** `gone` is also a domain of that name that is not this lab's. */
-export type Power = "running" | "paused" | "off" | "gone";
-export type Powered = LabMachine & { power: Power };
+/** A VM is also `gone` if one of its name exists that is not this lab's. */
+export type PowerState = "running" | "paused" | "off" | "gone";
+export type Powered = LabMachine & { power: PowerState };
 
-/** It throws if a hypervisor does not answer. */
-export async function readPower(machines: LabMachine[]): Promise<Powered[]> {
-  const states = new Map<LabMachine, Power>();
-  for (const uri of new Set(machines.map((machine) => machine.uri))) {
-    const [active, paused] = [await listNames(uri, "list"), await listNames(uri, "list", "--state-paused")];
-    for (const machine of machines.filter((each) => each.uri === uri)) {
-      const { name } = machine;
-      if (await findDomain(machine, name))
-        states.set(machine, paused.includes(name) ? "paused" : active.includes(name) ? "running" : "off");
-    }
-  }
-  return machines.map((machine) => ({ ...machine, power: states.get(machine) ?? "gone" }));
+/** It throws if the hypervisor does not answer. */
+export async function powerOf(vm: Vm): Promise<PowerState> {
+  const active = await listNames(vm.uri, "list");
+  if (!(await findDomain(vm, vm.name))) return "gone";
+  if (!active.includes(vm.name)) return "off";
+  return (await listNames(vm.uri, "list", "--state-paused")).includes(vm.name) ? "paused" : "running";
 }
 
-export function listed(machines: { node: string }[]): string {
+export function readPower(machines: LabMachine[]): Promise<Powered[]> {
+  return Promise.all(machines.map(async (machine) => ({ ...machine, power: await powerOf(machine) })));
+}
+
+export function isOn({ power }: Powered): boolean {
+  return power === "running" || power === "paused";
+}
+
+export function nodeNames(machines: { node: string }[]): string {
   return machines.map(({ node }) => node).join(", ");
 }
 
-export function requireAll(machines: Powered[], stack: string): void {
+export function requireNoneGone(machines: Powered[]): void {
   const gone = machines.filter(({ power }) => power === "gone");
-  if (gone.length)
-    throw new LabError(
-      `The VM of ${listed(gone)} is gone, so nothing was changed. Run: ${LAB} up --refresh --stack ${stack}`,
-    );
+  if (!gone.length) return;
+  throw new LabError(
+    `The VM of ${nodeNames(gone)} is gone, so nothing was changed. Run: ${labCommand("up --refresh")}`,
+  );
 }
 
 /** The control plane, and then the nodes that depend on it. */
-function stages(machines: Powered[]): Powered[][] {
-  return [true, false].map((first) => machines.filter(({ role }) => isControlPlane(role) === first));
+function inStartOrder(machines: Powered[]): Powered[][] {
+  const controlPlane = machines.filter(({ role }) => isControlPlane(role));
+  const others = machines.filter(({ role }) => !isControlPlane(role));
+  return [controlPlane, others].filter((group) => group.length > 0);
 }
 
-/** Each stage has `bootMinutes` to answer over SSH before the next starts. With none, nothing is waited for. */
-export async function startMachines(machines: Powered[], bootMinutes: number): Promise<void> {
-  // Also for those that run: their network may have been stopped under them.
-  for (const machine of new Map(machines.map((each) => [`${each.uri} ${each.pool}`, each])).values())
-    await openPoolAndNetwork(machine);
-  for (const stage of stages(machines)) {
-    const idle = stage.filter(({ power }) => power !== "running");
-    if (idle.length) say(`Starting ${listed(idle)}`);
-    for (const { uri, name } of idle) await startDomain(uri, name);
-    if (bootMinutes) await waitForAll(idle.map((machine) => awaitBoot(machine, say, bootMinutes)));
+export async function startMachines(machines: Powered[], reporter: Reporter): Promise<void> {
+  requireNoneGone(machines);
+  // The network may also have been stopped under a VM that runs.
+  for (const machine of machines) await openPoolAndNetwork(machine);
+  for (const group of inStartOrder(machines.filter(({ power }) => power !== "running"))) {
+    reporter.tell(`Starting ${nodeNames(group)}`);
+    for (const { uri, name } of group) await startDomain(uri, name);
+    await waitForAll(group.map((machine) => awaitBoot(machine, reporter.progress)));
   }
+  await waitForAll(machines.map((machine) => correctClock(machine, reporter)));
 }
 
 /** Workers go first, while the API and the master's NFS export are still there for their pods. */
-export async function stopMachines(machines: Powered[], force: boolean): Promise<void> {
-  const active = machines.filter(({ power }) => power === "running" || power === "paused");
-  for (const stage of stages(active)
-    .toReversed()
-    .filter(({ length }) => length)) {
-    const stop = ({ uri, name }: Powered): Promise<void> => (force ? pullPlug(uri, name) : shutDown(uri, name));
+export async function stopMachines(machines: Powered[], force: boolean, { progress }: Reporter): Promise<void> {
+  const stop = force ? pullPlug : shutDown;
+  for (const group of inStartOrder(machines.filter(isOn)).toReversed()) {
     await withProgress(
-      say,
-      () => `Stopping ${listed(stage)}`,
-      () => waitForAll(stage.map(stop)),
+      progress,
+      () => `Stopping ${nodeNames(group)}`,
+      () => waitForAll(group.map(({ uri, name }) => stop(uri, name))),
     );
   }
 }

@@ -95,6 +95,10 @@ export async function clusterNodes(caller: Caller): Promise<Map<string, boolean>
   return new Map(items.map((node) => [node.metadata.name, nodeIsReady(node)]));
 }
 
+export function apiAnswers(caller: Caller): Promise<boolean> {
+  return clusterNodes(caller).then(Boolean, () => false);
+}
+
 export async function requireReady(caller: Caller, node: string): Promise<void> {
   const ready = (await clusterNodes(caller)).get(node);
   if (!ready) throw new LabError(`${node} is ${ready === undefined ? "not in the cluster" : "not Ready"}.`);

@@ -5,12 +5,15 @@ import { removeLab } from "../libvirt/labs";
 import { ownsPool } from "../libvirt/storage";
 
 /**
- * All on a hypervisor that has the lab's mark. It is in the state before the first object is made, and goes after the
- * last, so its delete finds what a killed run made and never recorded.
+ * Stands for everything on a hypervisor that has the lab's mark. It is in the state before the first object is made,
+ * and goes after the last, so its delete finds what a killed run made and never recorded.
  */
 export const claim: Handler<Inputs["Claim"]> = {
-  replacedBy: ["owner"],
-  updatedBy: ["uri"],
+  onChange: {
+    owner: "replace",
+    uri: "update",
+    pool: "at creation only",
+  },
 
   async create({ uri, owner, pool }) {
     // The delete of a second claim on one hypervisor would take the first one's machines with it.
@@ -21,5 +24,5 @@ export const claim: Handler<Inputs["Claim"]> = {
     }
     return { id: owner };
   },
-  delete: (_id, site, context) => removeLab(site, context.warn),
+  delete: (_id, hypervisor, context) => removeLab(hypervisor, context.warn),
 };

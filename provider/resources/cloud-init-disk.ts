@@ -4,12 +4,18 @@ import { withScratch } from "../../common/paths";
 import type { Inputs } from "../../common/resources";
 import type { Handler } from "../handler";
 import { run } from "../host/run";
-import { lookForVolume, openPool, removeVolume, tryOpenPool, uploadVolume } from "../libvirt/storage";
+import { lookForVolume, openPool, ownsPool, removeVolume, tryOpenPool, uploadVolume } from "../libvirt/storage";
 
 /** A NoCloud seed. Its data counts at a disk's first boot only, so a change to it is no change to the lab. */
 export const cloudInitDisk: Handler<Inputs["CloudInitDisk"]> = {
-  replacedBy: ["volume"],
-  updatedBy: [],
+  onChange: {
+    volume: "replace",
+    uri: "at creation only",
+    owner: "at creation only",
+    pool: "at creation only",
+    userData: "at creation only",
+    networkConfig: "at creation only",
+  },
 
   async create(inputs) {
     const id = inputs.volume.replace(/\.qcow2$/, ".iso");
@@ -30,7 +36,11 @@ export const cloudInitDisk: Handler<Inputs["CloudInitDisk"]> = {
     return { id };
   },
 
-  read: async (id, state) => ((await lookForVolume(state, id)) ? {} : undefined),
+  async read(id, state) {
+    // The Pool resource defines a missing pool again, and only then can its files be seen.
+    if (!(await ownsPool(state))) return {};
+    return (await lookForVolume(state, id)) && {};
+  },
 
   async delete(id, state) {
     if (await tryOpenPool(state)) await removeVolume(state, id);

@@ -1,7 +1,7 @@
+import { genSaltSync } from "bcryptjs";
 import { randomBytes } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { genSaltSync } from "bcryptjs";
 import { randomId } from "../../common/ids";
 import { withScratch } from "../../common/paths";
 import type { Inputs, Keys } from "../../common/resources";
@@ -19,8 +19,7 @@ export function keyPair(): Promise<[privateKey: string, publicKey: string]> {
 
 /** It never updates, so its outputs are known in every later preview. */
 export const credentials: Handler<Inputs["Credentials"]> = {
-  replacedBy: [],
-  updatedBy: [],
+  onChange: {},
   secrets: ["privateKey", "hostPrivateKey", "password", "salt"],
   async create() {
     const [[privateKey, publicKey], [hostPrivateKey, hostPublicKey]] = await Promise.all([keyPair(), keyPair()]);

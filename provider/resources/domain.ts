@@ -1,57 +1,65 @@
-import { labCommand } from "../../common/command";
-import { LabError } from "../../common/errors";
 import type { Inputs } from "../../common/resources";
-import type { Context, Handler } from "../handler";
-import { awaitBoot, switchOn } from "../health/machines";
+import type { Handler } from "../handler";
 import { withProgress } from "../host/wait";
 import * as libvirt from "../libvirt/domain";
+import { hypervisorAnswers } from "../libvirt/reachable";
 import { openPool, requireVolume } from "../libvirt/storage";
 
-/** `done` is an output, and so is missing after a create or an update that failed. */
-type Domain = Inputs["Domain"] & { done?: true };
-
-async function boot(inputs: Domain, { progress }: Context): Promise<void> {
-  await switchOn(inputs);
-  await awaitBoot(inputs, progress);
+async function define(vm: Inputs["Domain"]): Promise<void> {
+  await openPool(vm);
+  const [kvm, disk, seed] = await Promise.all([
+    libvirt.kvmWorks(vm.uri),
+    requireVolume(vm, vm.volume),
+    requireVolume(vm, vm.seed),
+  ]);
+  await libvirt.defineDomain(vm.uri, { ...vm, kvm, diskPath: disk.path, seedPath: seed.path });
 }
 
-/** A VM that answers over SSH. Whether it is switched on is the user's business, and no drift. */
-export const domain: Handler<Domain> = {
-  replacedBy: ["volume"],
-  // The guest grows into a larger disk when it boots.
-  updatedBy: ["cpus", "memoryMiB", "diskGiB"],
+/** The definition of a VM. The Power resource starts it, also after a resize has shut it down. */
+export const domain: Handler<Inputs["Domain"]> = {
+  onChange: {
+    volume: "replace",
+    cpus: "update",
+    memoryMiB: "update",
+    // The guest grows into a larger disk when it boots.
+    diskGiB: "update",
+    uri: "at creation only",
+    owner: "at creation only",
+    pool: "at creation only",
+    name: "at creation only",
+    node: "at creation only",
+    fqdn: "at creation only",
+    seed: "at creation only",
+    network: "at creation only",
+    bridge: "at creation only",
+    mac: "at creation only",
+    connection: "at creation only",
+  },
   deleteBeforeReplace: true,
 
-  async create(inputs, context) {
-    await openPool(inputs);
-    const [kvm, disk, seed] = await Promise.all([
-      libvirt.kvmWorks(inputs.uri),
-      requireVolume(inputs, inputs.volume),
-      requireVolume(inputs, inputs.seed),
-    ]);
-    await libvirt.defineDomain(inputs.uri, { ...inputs, kvm, diskPath: disk.path, seedPath: seed.path });
-    context.exists(inputs.name);
-    await boot(inputs, context);
-    return { id: inputs.name, outputs: { done: true } };
+  async inspect(vm) {
+    if (!(await hypervisorAnswers(vm.uri)) || (await libvirt.findDomain(vm, vm.name))) return undefined;
+    return `The VM of ${vm.node} is gone, so up defines it again on its disk.`;
   },
 
-  async update(name, olds, news, context) {
+  async create(vm) {
+    await define(vm);
+    return { id: vm.name };
+  },
+
+  async update(name, olds, news, { progress }) {
     const { uri, node, cpus, memoryMiB } = news;
     const found = await libvirt.findDomain(news, name);
-    if (!found) throw new LabError(`${name} is gone. Run: ${labCommand("up --refresh")}`);
-    await openPool(news);
-    const running = await libvirt.isRunning(uri, name);
-    // A resize that is cut off leaves the VM off, and the next update must then start it.
-    // Until it is done the state keeps the old size, from which the next run can tell that a restart is still to come.
-    if (running) context.exists(name, { cpus: olds.cpus, memoryMiB: olds.memoryMiB, diskGiB: olds.diskGiB });
-    if (found.cpus !== cpus || found.memoryMiB !== memoryMiB || olds.diskGiB !== news.diskGiB) {
-      const line = (): string => `Resizing ${node}${running ? ", with a restart" : ""}`;
-      await withProgress(context.progress, line, async () => running && libvirt.shutDown(uri, name));
-      await libvirt.resizeDomain(uri, name, cpus, memoryMiB);
+    if (!found) return define(news);
+    if (found.cpus === cpus && found.memoryMiB === memoryMiB && olds.diskGiB === news.diskGiB) return;
+    if (await libvirt.isRunning(uri, name)) {
+      await withProgress(
+        progress,
+        () => `Resizing ${node}, with a restart`,
+        () => libvirt.shutDown(uri, name),
+      );
     }
-    context.exists(name);
-    if (running || !olds.done) await boot(news, context);
-    return { done: true };
+    await libvirt.resizeDomain(uri, name, cpus, memoryMiB);
   },
 
   read: (name, state) => libvirt.findDomain(state, name),

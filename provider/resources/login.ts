@@ -1,30 +1,25 @@
 import { randomId } from "../../common/ids";
 import type { Inputs } from "../../common/resources";
-import type { Context, Handler } from "../handler";
+import type { Handler } from "../handler";
 import { whileProgressing, withProgress } from "../host/wait";
 import { logIn, requireClusterAdmin } from "../kube/api";
 
-export function tellSummary(summary: string, context: Context): void {
-  // `lab up` ends with the summary itself, also when nothing has changed.
-  if (!process.env.OKD_LAB_OWN_SUMMARY) context.tell(summary);
+/** Fails unless the admin user gets in, in each way that the cluster offers, and is a cluster-admin. */
+export async function requireLogin({ api, user, login }: Inputs["Login"]): Promise<void> {
+  await requireClusterAdmin(api);
+  if (login) await requireClusterAdmin(await logIn(api, login.path, user, login.password));
 }
 
-/** The proof that the admin user gets in, in each way that the cluster offers, and is a cluster-admin. */
+/** The proof that the admin user's certificate and password work. */
 export const login: Handler<Inputs["Login"]> = {
-  replacedBy: ["install"],
-  updatedBy: ["api", "user", "login"],
+  onChange: { install: "replace", api: "update", user: "update", login: "update" },
 
-  async create({ api, user, login, summary, servicesFollow }, context) {
-    const prove = async (): Promise<void> => {
-      await requireClusterAdmin(api);
-      if (login) await requireClusterAdmin(await logIn(api, login.path, user, login.password));
-    };
+  async create(inputs, { progress }) {
     await withProgress(
-      context.progress,
-      () => `Logging in as ${user}`,
-      () => whileProgressing(300, prove),
+      progress,
+      () => `Logging in as ${inputs.user}`,
+      () => whileProgressing(300, () => requireLogin(inputs)),
     );
-    if (!servicesFollow) tellSummary(summary, context);
     return { id: randomId() };
   },
 };

@@ -6,12 +6,27 @@ import { clusterNodes, requireReady } from "../kube/api";
 import { patch } from "../kube/objects";
 import { isPending, runPlaybook } from "../playbook/retry";
 import { runScript } from "../ssh";
+import { PLAYBOOK_RUN } from "./playbook";
 
 /** A worker's place in the cluster. */
 export const membership: Handler<Inputs["Membership"]> = {
-  replacedBy: ["volume", "install"],
-  updatedBy: [],
+  onChange: {
+    ...PLAYBOOK_RUN,
+    volume: "replace",
+    install: "replace",
+    node: "at creation only",
+    api: "at creation only",
+    drain: "at creation only",
+    labels: "at creation only",
+    power: "at creation only",
+  },
   deleteBeforeReplace: true,
+
+  async inspect({ api, node }) {
+    // The ControlPlane resource reports an API that does not answer.
+    const nodes = await clusterNodes(api).catch(() => undefined);
+    return nodes && !nodes.has(node) ? `${node} is not in the cluster, so up joins it again.` : undefined;
+  },
 
   async create(inputs, context) {
     const { api, node, labels = {} } = inputs;
@@ -28,14 +43,12 @@ export const membership: Handler<Inputs["Membership"]> = {
     return { id: randomId() };
   },
 
-  // A cluster that does not answer fails the refresh, and so drops nothing.
-  read: async (_id, { api, node }) => ((await clusterNodes(api)).has(node) ? {} : undefined),
-
-  async delete(_id, { master, node, drain }, { progress }) {
-    await withProgress(
-      progress,
-      () => `Draining ${node}`,
-      () => runScript(master, `take ${node} out of the cluster`, drain),
-    );
+  async delete(_id, { api, master, node, drain }, { progress }) {
+    const leave = async (): Promise<void> => {
+      // This run may have only just started the master.
+      await whileProgressing(600, () => clusterNodes(api));
+      await runScript(master, `take ${node} out of the cluster`, drain);
+    };
+    await withProgress(progress, () => `Draining ${node}`, leave);
   },
 };

@@ -6,33 +6,50 @@ import { type Handler, needsRebuild } from "../handler";
 import { Job } from "../playbook/job";
 import { runPlaybook } from "../playbook/retry";
 
-function counting(variables: Record<string, unknown>, idle: string[] = []): Record<string, unknown> {
-  const counts = (name: string): boolean => !idle.some((pattern) => new RegExp(pattern).test(name));
-  return Object.fromEntries(Object.entries(variables).filter(([name]) => counts(name)));
+type Playbook = Inputs["Playbook"];
+
+/** These say how a playbook is run. A change of them alone is no reason to run it again. */
+export const PLAYBOOK_RUN = {
+  master: "at creation only",
+  folder: "at creation only",
+  playbook: "at creation only",
+  phases: "at creation only",
+  inventory: "at creation only",
+  attempts: "at creation only",
+  machines: "at creation only",
+  inspection: "at creation only",
+  waits: "at creation only",
+} as const;
+
+/** A hash of the variables that have an effect on what is installed. */
+function effective(variables: Playbook["variables"], idle: string[] = []): string {
+  const hasEffect = (name: string): boolean => !idle.some((pattern) => new RegExp(pattern).test(name));
+  return digest(Object.fromEntries(Object.entries(variables).filter(([name]) => hasEffect(name))));
 }
 
-type WithVariables = Pick<Inputs["Playbook"], "variables" | "idleVariables">;
-
-/** An update if a variable has changed that has an effect on what is installed. */
-export function compareVariables(olds: WithVariables, news: WithVariables): { updates: "variables"[] } {
-  const [before, after] = [olds, news].map(({ variables }) => digest(counting(variables, news.idleVariables)));
-  return { updates: before === after ? [] : ["variables"] };
+/** The keys that both maps have, with different values. */
+function changedKeys(from: Record<string, string> = {}, to: Record<string, string> = {}): string[] {
+  return Object.keys(from).filter((key) => to[key] !== undefined && to[key] !== from[key]);
 }
 
 /** A playbook that has passed on the whole cluster. Workers that come or go later do not run it again. */
-export const playbook: Handler<Inputs["Playbook"]> = {
-  replacedBy: ["volume"],
-  updatedBy: [],
-  compare: compareVariables,
-  refusals(olds, news) {
-    const changed = (field: "settled" | "core"): string[] =>
-      Object.entries(olds[field] ?? {}).flatMap(([key, was]) => ((news[field]?.[key] ?? was) === was ? [] : key));
-    return [
-      ...changed("settled").map((key) => needsRebuild(key, olds.settled?.[key], news.settled?.[key])),
-      ...(olds.volume === news.volume ? changed("core") : []).map(
-        (node) => `Only a new cluster can give ${node} a new disk. For that, run: ${labCommand("rebuild")}`,
-      ),
-    ];
+export const playbook: Handler<Playbook> = {
+  onChange: {
+    ...PLAYBOOK_RUN,
+    volume: "replace",
+    variables: (from, to, _olds, { idleVariables }) =>
+      effective(from, idleVariables) === effective(to, idleVariables) ? [] : "update",
+    fixedSettings: (from, to) => changedKeys(from, to).map((key) => needsRebuild(key, from?.[key], to?.[key])),
+    core(from, to, olds, news) {
+      // With a new disk for the first master, it is a new cluster anyway.
+      if (olds.volume !== news.volume) return [];
+      return changedKeys(from, to).map((node) => ({
+        reason: `Only a new cluster can give ${node} a new disk. For that, run: ${labCommand("rebuild")}`,
+      }));
+    },
+    job: "at creation only",
+    idleVariables: "at creation only",
+    after: "at creation only",
   },
 
   async create(inputs, context) {

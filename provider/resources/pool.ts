@@ -1,16 +1,18 @@
 import { LabError } from "../../common/errors";
 import type { Inputs } from "../../common/resources";
-import type { Handler } from "../handler";
+import { refuse, type Handler } from "../handler";
+import { hypervisorAnswers } from "../libvirt/reachable";
 import { definePool, openPool, ownsPool, removePool } from "../libvirt/storage";
 
-/** `notDefined` is set by a refresh. The pool stays in the state all the same, as only it knows where the disks are. */
-type Pool = Inputs["Pool"] & { notDefined?: true };
-
-export const pool: Handler<Pool> = {
-  replacedBy: ["owner"],
-  updatedBy: ["notDefined"],
-  fixed: { uri: "libvirtUri", pool: "The pool", path: "storagePath" },
+/** A refresh never drops a pool from the state, since only the state knows where its disks are. */
+export const pool: Handler<Inputs["Pool"]> = {
+  onChange: { owner: "replace", uri: refuse("libvirtUri"), pool: refuse("The pool"), path: refuse("storagePath") },
   deleteBeforeReplace: true,
+
+  async inspect(inputs) {
+    if (!(await hypervisorAnswers(inputs.uri)) || (await ownsPool(inputs))) return undefined;
+    return `The pool ${inputs.pool} is not defined, so up defines it again.`;
+  },
 
   async create(inputs, context) {
     await definePool(inputs, inputs.path);
@@ -18,8 +20,6 @@ export const pool: Handler<Pool> = {
     await openPool(inputs);
     return { id: inputs.pool };
   },
-
-  read: async (_id, state) => ({ notDefined: (await ownsPool(state)) ? undefined : true }),
 
   async delete(_id, state, { warn }) {
     // Only a pool that is defined can give up the lab's files.

@@ -43,8 +43,14 @@ export async function pullImages(
 
 /** A node's container images. */
 export const preload: Handler<Inputs["Preload"]> = {
-  replacedBy: ["volume"],
-  updatedBy: ["images", "script"],
+  onChange: {
+    volume: "replace",
+    images: "update",
+    script: "update",
+    connection: "at creation only",
+    undo: "at creation only",
+    proxy: "at creation only",
+  },
   deleteBeforeReplace: true,
 
   async create({ connection, images, script, proxy }, { progress, warn }) {

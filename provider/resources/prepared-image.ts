@@ -10,9 +10,22 @@ import { buildPreparedImage, clearBuilder } from "../image-builder";
 import { findDomain } from "../libvirt/domain";
 
 /** Puts a prepared image into the cache. It counts for a new lab only, and so never touches a disk that exists. */
-export const layer: Handler<Inputs["Layer"]> = {
-  replacedBy: [],
-  updatedBy: [],
+export const preparedImage: Handler<Inputs["PreparedImage"]> = {
+  onChange: {
+    uri: "at creation only",
+    owner: "at creation only",
+    pool: "at creation only",
+    recipe: "at creation only",
+    scripts: "at creation only",
+    node: "at creation only",
+    master: "at creation only",
+    user: "at creation only",
+    via: "at creation only",
+    network: "at creation only",
+    bridge: "at creation only",
+    networkConfig: "at creation only",
+    proxy: "at creation only",
+  },
 
   create: (inputs, context) =>
     withProxy(inputs.proxy, async () => {

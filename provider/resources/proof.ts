@@ -10,13 +10,13 @@ import { clusterNodes } from "../kube/api";
 const API_SECONDS = 15 * 60;
 
 type Proof = Inputs["Proof"] & {
-  /** The first `machines` that this resource was given. It stands in while no proof has recorded any. */
+  /** A proof of version 0.1.0 has recorded no `machines`. The first that it is given stand in for them. */
   firstMachines?: string;
-  /** After an update that failed: the facts from before it. */
+  /** The facts from before an update that has failed. */
   earlier?: unknown;
 };
 
-async function settle({ addon, api, facts, proxy }: Proof, context: Context, earlier?: unknown): Promise<void> {
+async function bringUp({ addon, api, facts, proxy }: Proof, context: Context, earlier?: unknown): Promise<void> {
   let line = `Proving ${addon}`;
   const work = async (): Promise<string> => {
     // A master that has just restarted answers over SSH well before its API does.
@@ -34,32 +34,38 @@ async function settle({ addon, api, facts, proxy }: Proof, context: Context, ear
 
 /** An add-on that has been seen to work. */
 export const proof: Handler<Proof> = {
-  replacedBy: [],
-  updatedBy: ["api", "facts", "made"],
+  onChange: {
+    api: "update",
+    made: "update",
+    facts(from, to, { addon }) {
+      const reasons = PROVERS[addon].refusals?.(from, to) ?? [];
+      return reasons.length ? reasons.map((reason) => ({ reason })) : "update";
+    },
+    machines: (from, to, _olds, { firstMachines }) => ((from ?? firstMachines ?? to) === to ? [] : "update"),
+    addon: "at creation only",
+    proxy: "at creation only",
+    firstMachines: "at creation only",
+    earlier: "at creation only",
+  },
   // Facts can hold a password.
   secrets: ["earlier"],
   remember(olds, news) {
     const firstMachines = olds.firstMachines ?? news.machines;
     return firstMachines ? { firstMachines } : {};
   },
-  compare(olds, news) {
-    const proved = olds.machines ?? news.firstMachines ?? news.machines;
-    return { updates: proved === news.machines ? [] : ["machines"] };
-  },
-  refusals: (olds, { addon, facts }) => PROVERS[addon].refusals?.(olds.facts, facts) ?? [],
 
   async create(inputs, context) {
     const id = randomId();
     // An add-on that has failed may have made things too, which `release` then removes.
     context.exists(id);
-    await settle(inputs, context);
+    await bringUp(inputs, context);
     return { id };
   },
 
   async update(id, olds, news, context) {
     const earlier = olds.earlier ?? olds.facts;
     context.exists(id, { earlier });
-    await settle(news, context, earlier);
+    await bringUp(news, context, earlier);
   },
 
   async read(_id, { addon, api, facts }) {

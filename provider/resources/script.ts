@@ -1,14 +1,18 @@
+import { LabError } from "../../common/errors";
 import { randomId } from "../../common/ids";
+import { redact } from "../../common/redact";
 import type { Inputs } from "../../common/resources";
 import type { Context, Handler } from "../handler";
 import { withProgress } from "../host/wait";
-import { runOnNodes } from "../preflight/nodes";
-import { requireNoFailure } from "../preflight/results";
+import { readResults, requireNoFailure } from "../preflight/results";
 import { runScript, ssh } from "../ssh";
+
+type Script = Inputs["Script"];
+type Target = Script["targets"][number];
 
 /** Runs a script that takes something back, unless the node is dead. */
 export async function undoOn(
-  { node, connection }: Inputs["Script"]["targets"][number],
+  { node, connection }: Target,
   what: string,
   undo: string,
   { warn }: Context,
@@ -17,23 +21,48 @@ export async function undoOn(
   else warn(`${node} does not answer, so "${what}" was not undone there.`);
 }
 
-/** Unlike a `remote.Command`, it gathers the findings of several nodes, and its delete does without a dead one. */
-export const script: Handler<Inputs["Script"]> = {
-  replacedBy: ["subject"],
-  updatedBy: ["script", "volumes"],
-  deleteBeforeReplace: true,
+async function runOn(
+  { node, connection }: Target,
+  { what, script }: Script,
+): Promise<{ node: string; stdout: string }> {
+  try {
+    return { node, stdout: await runScript(connection, what, script) };
+  } catch (error) {
+    // The script may have printed a key before it failed.
+    throw error instanceof LabError ? new LabError(redact(error.message)) : error;
+  }
+}
 
-  async create({ targets, what, script: text }, context) {
+/**
+ * A script on nodes, for what `remote.Command` cannot do. It reaches a node through a remote hypervisor, gathers the
+ * check results of several nodes, and does not need a dead node for its delete.
+ */
+export const script: Handler<Script> = {
+  onChange: {
+    subject: "replace",
+    script: (_from, _to, _olds, { runsOnce }) => (runsOnce ? [] : "update"),
+    volumes: "update",
+    what: "at creation only",
+    undo: "at creation only",
+    runsOnce: "at creation only",
+    isCheck: "at creation only",
+    targets: "at creation only",
+  },
+  deleteBeforeReplace: true,
+  secrets: ["stdout"],
+
+  async create(inputs, context) {
     const id = randomId();
     // What a failed script has done is then undone with the rest, and the next up runs it again.
     context.exists(id);
-    const found = await withProgress(
+    const runs = await withProgress(
       context.progress,
-      () => `Running: ${what}`,
-      () => runOnNodes(targets, what, text),
+      () => `Running: ${inputs.what}`,
+      () => Promise.all(inputs.targets.map((target) => runOn(target, inputs))),
     );
-    requireNoFailure(found, `Stopped at the step to ${what}:`, context.warn);
-    return { id };
+    const results = runs.flatMap(({ node, stdout }) => readResults(stdout, node));
+    requireNoFailure(results, `Stopped at the step to ${inputs.what}:`, context.warn);
+    return { id, outputs: { stdout: runs.map(({ stdout }) => stdout).join("") } };
   },
 
   async delete(_id, { targets, what, undo }, context) {

@@ -15,8 +15,15 @@ const UNPACK = 'rm -rf "$0" && mkdir -p "$0" && tar -xm --no-same-owner -C "$0" 
 
 /** A folder on a node, filled from an artefact. */
 export const upload: Handler<Inputs["Upload"]> = {
-  replacedBy: ["volume"],
-  updatedBy: ["content", "part", "path", "stamp"],
+  onChange: {
+    volume: "replace",
+    content: "update",
+    part: "update",
+    path: "update",
+    stamp: "update",
+    connection: "at creation only",
+    proxy: "at creation only",
+  },
 
   async create({ connection, content, part = "", path, proxy }, { progress }) {
     const folder = join(await withProxy(proxy, () => obtainFolder(content, progress)), part);

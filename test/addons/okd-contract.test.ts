@@ -5,16 +5,17 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { look } from "../../cli/commands/status";
-import { proveAll } from "../../cli/commands/verify";
+import { verificationOf } from "../../cli/commands/verify";
 import { type LabState, readState } from "../../cli/state";
-import { type KubeObject, pathOf } from "../../common/kube-object";
+import { type KubeObject } from "../../common/kube-object";
 import { masterOf } from "../../components/config/plan";
 import { blueprint } from "../../components/distributions";
 import { recreate } from "../../provider/addons/etcd/cluster";
 import { obtain } from "../../provider/cache";
 import type { Context, Handler } from "../../provider/handler";
-import { awaitUsable, setClocks } from "../../provider/health/cluster";
+import { statusOf } from "../../provider/health/status";
+import { awaitUsable } from "../../provider/health/usable";
+import { verifyLab } from "../../provider/health/verify";
 import { eventually } from "../../provider/host/wait";
 import { create, remove, removeStray } from "../../provider/kube/objects";
 import { handlers } from "../../provider/resources";
@@ -34,12 +35,25 @@ const ADDONS = {
   etcd: { version: "3.2.21" },
 };
 const CONFIG = { addons: ADDONS, sources: { images: "http://127.0.0.1:5020" } };
-const AREAS = ["health", "binding", "login", "scaling", "core services", "status", "start", "verify", "refresh"];
+const AREAS = [
+  "health",
+  "binding",
+  "login",
+  "scaling",
+  "core services",
+  "status",
+  "start",
+  "verify",
+  "refresh",
+  "preview",
+];
 const STEPS: Record<string, string> = {
   ControlPlane: "health",
   Membership: "scaling",
   Login: "login",
-  CoreServices: "core services",
+  Health: "core services",
+  AdminBinding: "binding",
+  ObjectClaim: "binding",
 };
 
 /** There are no machines. Each answers over SSH that it has long been up, and has nothing to say to any other script. */
@@ -81,7 +95,11 @@ scenario("all that a lab sends to OKD", () => {
     const admin = { ...okd.api, ...(await certify(okd.folder, "user", `/CN=${lab.plan.adminUser}`)) };
     return (await register(config)).all.map(({ name, type, inputs }) => {
       const api = type.endsWith(":Login") ? admin : okd.api;
-      return { name, type, inputs: { ...reveal(inputs), ...("api" in inputs && { api }) } };
+      return {
+        name,
+        type,
+        inputs: { ...reveal(inputs), ...("api" in inputs && { api }), ...("admin" in inputs && { admin }) },
+      };
     });
   }
 
@@ -104,11 +122,17 @@ scenario("all that a lab sends to OKD", () => {
     Object.assign(process.env, folders, { PATH: `${okd.folder}:${saved.PATH}` });
 
     resources = await registered(CONFIG);
-    const stored = resources.map(({ name, type, inputs }) => ({ urn: name, type, inputs, parent: "lab" }));
+    const stored = resources.map(({ name, type, inputs }) => ({
+      urn: name,
+      type,
+      inputs,
+      custom: true,
+      parent: "lab",
+    }));
     state = readState(
       JSON.stringify({ deployment: { resources: [{ urn: "lab", type: "okd-lab:index:Lab" }, ...stored] } }),
     );
-    okd.front.passwords.set(lab.plan.adminUser, String(state.login?.login?.password));
+    okd.front.passwords.set(lab.plan.adminUser, String(state.labs[0].login?.login?.password));
   });
   after(async () => {
     for (const name of Object.keys(process.env)) if (!(name in saved)) Reflect.deleteProperty(process.env, name);
@@ -117,7 +141,6 @@ scenario("all that a lab sends to OKD", () => {
   });
 
   it("comes from every step of an up that is given the API", async () => {
-    await inArea("binding", () => send(objectsIn(resources, "lab-cluster-admin")));
     for (const addon of Object.keys(ADDONS))
       await inArea(`${addon}: objects`, () => send(objectsIn(resources, `lab-addon-${addon}-`)));
     const sent = new Set(okd.front.record.map(({ body }) => body));
@@ -137,19 +160,29 @@ scenario("all that a lab sends to OKD", () => {
     }
   });
 
+  it("from a preview", async () => {
+    const inspected = steps().filter((each) => handlerOf(each).inspect && !each.type.endsWith(":ObjectClaim"));
+    assert.ok(inspected.length);
+    for (const step of inspected) {
+      assert.equal(await inArea("preview", async () => handlerOf(step).inspect?.(step.inputs)), undefined, step.name);
+    }
+  });
+
   it("from status and start", async () => {
-    const { services = [], addons = [] } = await inArea("status", () => look(state, ""));
+    const { services = [], addons = [] } = await inArea("status", () => statusOf(state.labs));
     assert.deepEqual(
       [...services, ...addons].map(({ healthy }) => healthy),
       Array(7).fill(true),
     );
-    await inArea("start", async () => awaitUsable(state, "dev", Date.now(), await setClocks(state.machines)));
+    await inArea("start", async () => awaitUsable(state.labs, Date.now(), context));
   });
 
   it("from verify", async () => {
-    const { login } = state;
+    const { login } = state.labs[0];
     assert.ok(login);
-    const found = await inArea("verify", () => proveAll(lab, { ...state, checks: [] }, login));
+    const found = await inArea("verify", () =>
+      verifyLab({ ...state.labs[0], login, checks: [] }, verificationOf(lab), context.progress),
+    );
     assert.deepEqual(
       found.filter(({ status }) => status !== "ok"),
       [],
@@ -159,8 +192,7 @@ scenario("all that a lab sends to OKD", () => {
 
   it("from mending an add-on, from turning it off, and from the other NFS provisioner", async () => {
     await inArea("etcd: proof", () => recreate(okd.api));
-    const [binding] = objectsIn(resources, "lab-cluster-admin");
-    await inArea("binding", () => removeStray(okd.api, pathOf(binding.inputs as KubeObject)));
+    await inArea("binding", () => removeStray(okd.api, "/apis/storage.k8s.io/v1/storageclasses/nfs"));
     const proofs = steps().filter(({ inputs }) => inputs.addon);
     assert.ok(proofs.length);
     for (const step of proofs) {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { pathOf } from "../../common/kube-object";
 import { blueprint } from "../../components/distributions";
-import { checkServices } from "../../provider/health/cluster";
 import { awaitCoreServices } from "../../provider/health/core-services";
+import { checkServices } from "../../provider/health/status";
 import { create, find, patch, remove } from "../../provider/kube/objects";
 import { faultsIn } from "../contract/judge";
 import { scenario } from "../support/scenario";

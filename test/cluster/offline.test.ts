@@ -5,7 +5,7 @@ import { blueprint } from "../../components/distributions";
 import { preparedImageOf } from "../../components/distributions/prepared-image";
 import { obtain } from "../../provider/cache";
 import { forget } from "../../provider/cache/cache";
-import { layerEntry } from "../../provider/cache/prepared-image";
+import { preparedImageEntry } from "../../provider/cache/prepared-image";
 import { DEFAULT_IMAGES } from "../fixtures/images";
 import { standInGuest } from "../rehearsal/guest";
 import { Project, scratchFolder } from "../support/project";
@@ -65,7 +65,7 @@ describe("a bundle, with no network and an empty cache", function () {
       },
     };
     project.configure(config);
-    await forget(layerEntry(digest(preparedImageOf(blueprint(config, "test")))));
+    await forget(preparedImageEntry(digest(preparedImageOf(blueprint(config, "test")))));
     assert.match(await project.fails("scripts/lab", "bundle", "export", "early"), /Build the lab once/);
 
     await project.enter();

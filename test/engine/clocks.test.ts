@@ -1,12 +1,11 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { LabMachine } from "../../cli/state";
-import { setClocks } from "../../provider/health/cluster";
+import { correctClock } from "../../provider/health/machines";
 import { startGuest } from "../support/sshd";
 
 describe("two Labs whose masters have one host name", () => {
-  it("each get their own clock set, and keep their own vitals", async () => {
+  it("each get their own clock set", async () => {
     const guests = [await startGuest(2202), await startGuest(2203)];
     const now = Math.round(Date.now() / 1000);
     // A clock of the guest's own, so that the host's is never set.
@@ -17,14 +16,10 @@ describe("two Labs whose masters have one host name", () => {
       write("bin/date", `#!/bin/sh\nif [ "$1" = -s ]; then echo "$2" >${folder}/set; else echo ${shown}; fi\n`, 0o755);
     }
     try {
-      const machines = guests.map(({ connection }, index) => ({
-        name: `lab${index}-master01`,
-        node: "master01",
-        fqdn: "master01.okd.test",
-        connection,
-      }));
-      const vitals = await setClocks(machines as LabMachine[]);
-      assert.deepEqual([...vitals.keys()].sort(), ["lab0-master01", "lab1-master01"]);
+      const told: string[] = [];
+      const reporter = { progress: assert.fail, warn: assert.fail, tell: (line: string) => told.push(line) };
+      await Promise.all(guests.map(({ connection }) => correctClock({ node: "master01", connection }, reporter)));
+      assert.deepEqual(told.map((line) => /ahead|behind/.exec(line)?.[0]).sort(), ["ahead", "behind"]);
       for (const { folder } of guests) {
         const set = Number(readFileSync(join(folder, "set"), "utf8").slice(1));
         assert.ok(Math.abs(set - now) < 10_000, `${set} is not the time`);

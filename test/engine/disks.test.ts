@@ -1,7 +1,7 @@
+import execa from "execa";
 import assert from "node:assert/strict";
 import { appendFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import execa from "execa";
 import { blueprint } from "../../components/distributions";
 import { requirementsOf } from "../../components/distributions/requirements";
 import type { Context } from "../../provider/handler";
@@ -18,6 +18,7 @@ import { texts } from "../../provider/libvirt/xml";
 import { accelerationFindings, runHostChecks } from "../../provider/preflight";
 import { freeGiBInPool } from "../../provider/preflight/capacity";
 import { storagePathFindings } from "../../provider/preflight/storage-path";
+import { baseImage } from "../../provider/resources/base-image";
 import { cloudInitDisk } from "../../provider/resources/cloud-init-disk";
 import { pool } from "../../provider/resources/pool";
 import { volume } from "../../provider/resources/volume";
@@ -52,8 +53,8 @@ scenario("a node's disk and power on a real libvirtd", () => {
     const file = join(root, "blank.qcow2");
     await execa("qemu-img", ["create", "-f", "qcow2", file, "1G"]);
     await pool.create({ ...site, path }, context);
-    const base = { ...site, stem: "base", source: { kind: "local" as const, name: "image", path: file } };
-    const backing = (await volume.create(base, context)).id;
+    const base = { ...site, source: { kind: "local" as const, name: "image", path: file } };
+    const backing = (await baseImage.create(base, context)).id;
     const disk = { ...site, stem: "node01", backing, sizeGiB: 1, domain: name };
     const { id } = await volume.create(disk, context);
     const seed = { ...site, volume: id, userData: "", networkConfig: "" };
@@ -66,7 +67,7 @@ scenario("a node's disk and power on a real libvirtd", () => {
     await defineDomain(uri, spec);
     const reads = [
       () => volume.read?.(id, disk),
-      () => volume.read?.(backing, base),
+      () => baseImage.read?.(backing, base),
       () => cloudInitDisk.read?.(seedId, seed),
     ];
     return { site, disk, id, spec, reads };
@@ -141,8 +142,9 @@ scenario("a node's disk and power on a real libvirtd", () => {
 
   it("is not taken for deleted while the pool is undefined, which an update mends", async () => {
     await undefinePool();
-    await cannotLook(/Cannot look.* the pool is not defined/);
-    assert.deepEqual(await pool.read?.("", { ...lab.site, path }), { notDefined: true });
+    for (const read of lab.reads) assert.deepEqual(await read(), {});
+    await assert.rejects(readRecords(lab.site), /Cannot look.* the pool is not defined/);
+    assert.match(String(await pool.inspect?.({ ...lab.site, path })), /is not defined, so up defines it again/);
     await pool.create({ ...lab.site, path }, context);
     for (const read of lab.reads) assert.ok(await read());
   });

@@ -130,7 +130,7 @@ scenario("the dev stack's machines on a real libvirtd", () => {
     const guestImage = join(project.root, "newer.qcow2");
     await project.run("qemu-img", "create", "-f", "qcow2", guestImage, "2G");
     project.configure({ sources: { ...lab.sources, guestImage } });
-    assert.deepEqual(await project.changes(), ["replace Volume lab-image", "update Preflight lab-preflight"]);
+    assert.deepEqual(await project.changes(), ["replace BaseImage lab-image", "update Preflight lab-preflight"]);
     await project.up();
     assert.equal((await project.leftovers()).filter((name) => name.includes("/base-")).length, 2);
   });

@@ -8,11 +8,11 @@ import { officialPulumi } from "../support/toolchain";
  * plugin's, so the official one also runs the admin's step again, and the login follows that.
  */
 const MAY_RUN_AGAIN = officialPulumi
-  ? /^update (Preflight|Upload|Command|Login) /
-  : /^update (Preflight|Upload|Command) /;
+  ? /^update (Preflight|Upload|Command|ControlPlane|Login) /
+  : /^update (Preflight|Upload|Command|ControlPlane) /;
 
-/** That release has no Power and no Health, and has made the admin's binding through the Kubernetes provider. */
-const NEW_SINCE = /^create (Power|Health) | AdminBinding lab-cluster-admin$/;
+/** The steps that version 0.1.0 lacks, and the binding, which moves to our provider. */
+const NEW = /^(create (Power|Health|ObjectClaim) |(replace|create-replacement|delete-replaced) \w+ lab-cluster-admin$)/;
 
 describe(`the recorded state of a lab that ${RELEASE} has built`, () => {
   it("keeps every VM, disk and playbook in a preview with today's code", async () => {
@@ -23,11 +23,17 @@ describe(`the recorded state of a lab that ${RELEASE} has built`, () => {
 
     const { steps } = JSON.parse(await project.lab("preview", "--json", "--show-sames"));
     const lines: string[] = steps.map(stepLine);
-    for (const kept of ["Domain lab-master01", "Volume lab-node01-disk", "Playbook lab-install"]) {
+    for (const kept of [
+      "Domain lab-master01",
+      "Volume lab-node01-disk",
+      "BaseImage lab-image",
+      "PreparedImage lab-prepared-image",
+      "Playbook lab-install",
+    ]) {
       assert.ok(lines.includes(`same ${kept}`), lines.join("\n"));
     }
     assert.deepEqual(
-      lines.filter((line) => !line.startsWith("same ") && !MAY_RUN_AGAIN.test(line) && !NEW_SINCE.test(line)),
+      lines.filter((line) => !line.startsWith("same ") && !MAY_RUN_AGAIN.test(line) && !NEW.test(line)),
       [],
     );
   });

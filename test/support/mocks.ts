@@ -1,9 +1,29 @@
 import * as pulumi from "@pulumi/pulumi";
+import { command } from "../../cli/setup/command/command";
 import type { RawConfig } from "../../components/config/schema";
 import { Lab } from "../../components/lab";
+import { makeProvider } from "../../provider/provider";
+import { offlineHandlers } from "../../provider/resources";
 
 const PEM = "-----BEGIN X-----\nx\n-----END X-----\n";
 const KEYS = { privateKey: "k", publicKey: "p", hostPrivateKey: "hk", hostPublicKey: "hp", password: "pw" };
+
+// With no engine, every lab's closing summary would go to the console.
+const { info } = pulumi.log;
+Object.assign(pulumi.log, { info: (message: string) => (message.includes(" is up. ") ? undefined : info(message)) });
+
+/** Our provider's own `check` and `diff`, which look at nothing but the inputs. */
+export const offlineProvider = makeProvider(
+  "0",
+  { ...offlineHandlers, "command:remote:Command": command },
+  async () => undefined,
+);
+
+/** Why our provider refuses this change of a resource's inputs. */
+export async function refusalsOf(type: string, olds: object, news: object) {
+  const checked = await offlineProvider.check?.(`urn:pulumi:dev::okd-lab::okd-lab:index:${type}::name`, olds, news);
+  return (checked?.failures ?? []).map(({ reason }) => reason).join("\n");
+}
 
 export interface Registered {
   type: string;
@@ -28,7 +48,7 @@ export async function register(raw: RawConfig, ids: Record<string, string> = {})
       if (custom) all.push({ name, ...registered });
       return {
         id: ids[name] ?? name,
-        state: { ...inputs, ...KEYS, salt: `$2b$04$${"a".repeat(21)}e`, stdout: PEM.repeat(3) },
+        state: { ...inputs, ...KEYS, salt: `$2b$04$${"a".repeat(21)}e`, stdout: PEM.repeat(3), readySince: "then" },
       };
     },
   });

@@ -1,5 +1,5 @@
-import assert from "node:assert/strict";
 import { isRpcSecret } from "@pulumi/pulumi/runtime/rpc";
+import assert from "node:assert/strict";
 import { addonsOf } from "../../components/addons";
 import type { RawConfig } from "../../components/config/schema";
 import { blueprint } from "../../components/distributions";
@@ -76,7 +76,7 @@ describe("add-ons", () => {
     for (const [name, { inputs, options }] of found) {
       if (name.startsWith("lab-addon-"))
         assert.match(nameOf(options.deletedWith) ?? "", /^lab-(install|\w+-disk)$/, name);
-      else if (!/preflight|login|core-services/.test(name)) assert.deepEqual(inputs, before.get(name)?.inputs, name);
+      else if (!/preflight/.test(name)) assert.deepEqual(inputs, before.get(name)?.inputs, name);
     }
   });
 

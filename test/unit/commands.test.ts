@@ -1,10 +1,9 @@
+import * as pulumi from "@pulumi/pulumi";
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { mock } from "node:test";
-import * as pulumi from "@pulumi/pulumi";
 import rebuild from "../../cli/commands/rebuild";
-import { look } from "../../cli/commands/status";
 import { readDecrypted } from "../../cli/config";
 import { privateValues } from "../../cli/private-values";
 import { Pulumi } from "../../cli/pulumi";
@@ -12,6 +11,7 @@ import { machineIn, readState } from "../../cli/state";
 import { redacting } from "../../common/redact";
 import { refuseBuiltPlugins } from "../../components/built-plugins";
 import { blueprint } from "../../components/distributions";
+import { statusOf } from "../../provider/health/status";
 import { run } from "../../provider/host/run";
 import { REBUILD_VARIABLE } from "../../provider/rebuild-check";
 import { scratchFolder } from "../support/project";
@@ -21,6 +21,7 @@ const stateOf = (resources: object[]) => readState(JSON.stringify({ deployment: 
 const resource = (type: string, parent: string, inputs: object, outputs = {}) => ({
   urn: `${parent}/${type}`,
   type: `okd-lab:index:${type}`,
+  custom: true,
   parent,
   inputs,
   outputs,
@@ -100,7 +101,7 @@ describe("a command", () => {
     ]);
     writeFileSync(join(folder, "virsh"), "#!/bin/sh\necho '<domain/>'\n", { mode: 0o755 });
     process.env.PATH = `${folder}:${process.env.PATH}`;
-    const { nodes, api } = await look(state, "");
+    const { nodes, api } = await statusOf(state.labs);
     assert.deepEqual(
       nodes.map(({ name, power }) => `${name} ${power}`),
       ["one-m gone", "two-m gone"],

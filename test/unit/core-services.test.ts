@@ -1,11 +1,14 @@
 import assert from "node:assert/strict";
 import { findDestination } from "../../common/remote";
+import { RawConfig } from "../../components/config/schema";
 import { blueprint } from "../../components/distributions";
 import { labDestinations } from "../../components/distributions/destinations";
+import { labRecord } from "../../components/lab-record";
 import { describeOutage, explain } from "../../provider/diagnose/outages";
-import { uncheckedServices } from "../../provider/health/cluster";
+import { uncheckedServices } from "../../provider/health/status";
 import type { Outage } from "../../provider/kube/core-services";
 import type { PodState } from "../../provider/kube/workloads";
+import { register } from "../support/mocks";
 
 const master = { role: "master" };
 const LARGE = { m1: master, m2: master, m3: master, lb01: { role: "lb" }, infra01: { role: "infra" }, node01: {} };
@@ -75,11 +78,14 @@ describe("the services that must answer", () => {
     }
   });
 
-  it("are said to be unchecked in an OKD lab whose state does not name them", () => {
-    const warning = (cluster: object) => uncheckedServices(cluster as never, "--stack a");
-    assert.match(String(warning({ distribution: "okd" })), /not checked until .* up --stack a/);
-    assert.equal(warning({ distribution: "okd", services: [] }), undefined);
-    assert.equal(warning({ distribution: "kubernetes" }), undefined);
+  it("are said to be unchecked in an OKD lab whose state does not name them", async () => {
+    const warnings = async (raw: RawConfig, without = "") => {
+      const { cluster } = labRecord((await register(raw)).all.filter(({ name }) => name !== without));
+      return uncheckedServices(cluster ?? assert.fail());
+    };
+    assert.match(String(await warnings({}, "lab-health")), /not checked until .* up/);
+    assert.deepEqual(await warnings({}), []);
+    assert.deepEqual(await warnings({ distribution: "kubernetes" }, "lab-health"), []);
   });
 });
 

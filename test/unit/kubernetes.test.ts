@@ -3,21 +3,19 @@ import { spawnSync } from "node:child_process";
 import { asInput } from "../../common/shell";
 import { blueprint } from "../../components/distributions";
 import { preloadScript } from "../../components/distributions/scripts";
-import { playbook } from "../../provider/resources/playbook";
+import { refusalsOf } from "../support/mocks";
 
 function lab(kubernetesVersion?: string): ReturnType<typeof blueprint> {
   return blueprint({ distribution: "kubernetes", kubernetesVersion }, "test");
 }
 
-function settled(version?: string): Record<string, string> {
+function fixedSettings(version?: string): Record<string, string> {
   const { plan, distribution } = lab(version);
   return distribution.installer.fixedSettings(plan);
 }
 
-function refusals(olds: Record<string, string>, version?: string): string {
-  const [before, after] = [{ settled: olds }, { settled: settled(version) }] as never[];
-  const all = playbook.refusals?.(before, after) ?? [];
-  return all.map((each) => (typeof each === "string" ? each : each.reason)).join("\n");
+function refusals(olds: Record<string, string>, version?: string): Promise<string> {
+  return refusalsOf("Playbook", { fixedSettings: olds }, { fixedSettings: fixedSettings(version) });
 }
 
 /** The calls that a script makes. */
@@ -74,13 +72,16 @@ describe("the kubernetes distribution", () => {
     });
   });
 
-  it("refuses another version for a built lab", () => {
-    assert.equal(refusals(settled(), "1.34"), "");
-    assert.match(refusals(settled(), "1.17"), /kubernetesVersion would change from 1.34 to 1.17/);
-    assert.match(refusals(settled("1.17")), /kubernetesVersion would change from 1.17 to 1.34/);
+  it("refuses another version for a built lab", async () => {
+    assert.equal(await refusals(fixedSettings(), "1.34"), "");
+    assert.match(await refusals(fixedSettings(), "1.17"), /kubernetesVersion would change from 1.34 to 1.17/);
+    assert.match(await refusals(fixedSettings("1.17")), /kubernetesVersion would change from 1.17 to 1.34/);
   });
 
   it("fixes the version and the service range as two settings", () => {
-    assert.deepEqual(settled("1.17"), { kubernetesVersion: "1.17", "install.variables.service_range": "10.96.0.0/12" });
+    assert.deepEqual(fixedSettings("1.17"), {
+      kubernetesVersion: "1.17",
+      "install.variables.service_range": "10.96.0.0/12",
+    });
   });
 });

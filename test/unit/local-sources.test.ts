@@ -1,8 +1,8 @@
+import execa from "execa";
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { chmodSync, readFileSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import execa from "execa";
 import { fileFrom, type Image } from "../../common/artefact";
 import { digest } from "../../common/digest";
 import { publishedImage } from "../../common/images";
@@ -14,10 +14,9 @@ import { blobPath } from "../../provider/cache/blobs";
 import { hasImage, imageFolder, obtainImages } from "../../provider/cache/images";
 import { findProgram } from "../../provider/host/programs";
 import { pause } from "../../provider/host/wait";
-import { makeProvider } from "../../provider/provider";
 import { handlers } from "../../provider/resources";
 import { archiveOf, useFileServer, writeFiles } from "../support/file-server";
-import { register, type Registered } from "../support/mocks";
+import { offlineProvider, register, type Registered } from "../support/mocks";
 import { scratchFolder } from "../support/project";
 
 const quiet = () => undefined;
@@ -97,7 +96,6 @@ describe("a local source", () => {
   }
 
   describe("in a preview", () => {
-    const provider = makeProvider("0", handlers, async () => undefined);
     const resources = async (key: string) =>
       (await register({ sources: { [key]: join(folder, FILES[key][0]) } })).found;
     const write = (key: string, letter: string) => {
@@ -113,7 +111,7 @@ describe("a local source", () => {
           continue;
         }
         const urn = `urn:pulumi:dev::okd-lab::${type}::${name}`;
-        const diff = await provider.diff?.("", urn, before.get(name)?.inputs, inputs);
+        const diff = await offlineProvider.diff?.("", urn, before.get(name)?.inputs, inputs);
         const what = name === "lab-image" ? "the base image" : type.split(":")[2];
         if (diff?.changes) found.add(`${diff.replaces?.length ? "replace" : "update"} ${what}`);
       }

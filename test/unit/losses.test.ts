@@ -4,13 +4,11 @@ import { effectOf, REFUSAL } from "../../cli/diff/steps";
 import { lostAtStop, lostWithDisks, lostWithLabs } from "../../cli/losses";
 import { readState } from "../../cli/state";
 import type { RawConfig } from "../../components/config/schema";
-import { blueprint } from "../../components/distributions";
+import { lossesOf } from "../../components/losses";
 import { comingLosses } from "../../components/recorded";
-import { makeProvider } from "../../provider/provider";
-import { handlers } from "../../provider/resources";
-import { register } from "../support/mocks";
+import { offlineHandlers } from "../../provider/resources";
+import { offlineProvider, register } from "../support/mocks";
 
-const provider = makeProvider("0", handlers, async () => undefined);
 const urnOf = (type: string, name: string) => `urn:pulumi:dev::okd-lab::${type}::${name}`;
 
 async function recorded(raw: RawConfig) {
@@ -24,13 +22,14 @@ async function preview(before: RawConfig, after: RawConfig) {
   for (const { name, type, inputs } of olds) {
     const now = news.find((each) => each.name === name && each.type === type);
     const urn = urnOf(type, name);
-    const verdict = now && type in handlers ? await provider.diff?.("", urn, inputs, now.inputs) : undefined;
+    const verdict =
+      now && type in offlineHandlers ? await offlineProvider.diff?.("", urn, inputs, now.inputs) : undefined;
     const op = !now ? "delete" : verdict?.replaces?.length ? "replace" : verdict?.changes ? "update" : "same";
     steps.push({ op, urn, oldState: { custom: true, inputs }, newState: now && { custom: true, inputs: now.inputs } });
   }
   for (const { name, type, inputs } of news.filter((each) => !olds.some((old) => old.name === each.name)))
     steps.push({ op: "create", urn: urnOf(type, name), newState: { custom: true, inputs } });
-  return { olds, effect: effectOf({ steps }) };
+  return { olds, news, effect: effectOf({ steps }) };
 }
 
 const NFS = "the NFS volumes lose all their files, the released volumes too";
@@ -59,7 +58,7 @@ describe("a change that loses data", () => {
       [REGISTRY],
       ["addon-registry-server"],
     ],
-    ["turning etcd off", etcd, {}, [ETCD], ["addon-etcd-etcd-operators"]],
+    ["turning etcd off", etcd, {}, [ETCD], ["addon-etcd-proof"]],
     [
       "turning kubesphere off",
       {
@@ -69,7 +68,7 @@ describe("a change that loses data", () => {
       },
       { ...OLD_KUBERNETES, ...nfs },
       ["KubeSphere loses its accounts, its workspaces and the claims in its namespaces"],
-      ["addon-kubesphere-kubesphere-system"],
+      ["addon-kubesphere-proof"],
     ],
     [
       "more memory under etcd",
@@ -84,8 +83,8 @@ describe("a change that loses data", () => {
   ];
   for (const [change, before, after, losses, resources] of cases) {
     it(`${change}: the diff and the program name ${losses.length} losses`, async () => {
-      const { olds, effect } = await preview(before, after);
-      assert.deepEqual(comingLosses("lab", blueprint(after, "The test"), olds).sort(), losses.toSorted());
+      const { olds, news, effect } = await preview(before, after);
+      assert.deepEqual(comingLosses(olds, news).sort(), losses.toSorted());
       assert.deepEqual(effect.headlines.filter((line) => / loses? |snapshot/.test(line)).sort(), losses.toSorted());
       assert.deepEqual(
         effect.changes.flatMap(({ resource, losesData }) => (losesData ? resource.replace("lab-", "") : [])),
@@ -96,9 +95,17 @@ describe("a change that loses data", () => {
     });
   }
 
-  it("is not a new lab with nfs.registry, nor another Lab's resources", async () => {
-    assert.deepEqual(comingLosses("lab", blueprint(onNfs, "The test"), []), []);
-    assert.deepEqual(comingLosses("la", blueprint(oneWorker, "The test"), await recorded(onNfs)), []);
+  it("is not a new lab with nfs.registry", async () => assert.deepEqual(comingLosses([], await recorded(onNfs)), []));
+
+  it("is not a restart in another Lab than the one with etcd", async () => {
+    const steps = (await recorded(etcd)).map((each) => ({
+      ...each,
+      op: each.type.endsWith(":Domain") ? "update" : "same",
+    }));
+    const inOtherLab = steps.map((step) =>
+      step.op === "update" ? { ...step, inputs: { ...step.inputs, lab: "other" } } : step,
+    );
+    assert.deepEqual([lossesOf(steps).length, lossesOf(inOtherLab).length], [1, 0]);
   });
 
   it("proves the add-ons again after a resize", async () => {
@@ -109,7 +116,8 @@ describe("a change that loses data", () => {
   it("is a field of a refusal, whatever its words", async () => {
     const disk = (await recorded({})).find(({ name }) => name === "lab-node01-disk");
     const urn = urnOf("okd-lab:index:Volume", "lab-node01-disk");
-    const { failures = [] } = (await provider.check?.(urn, disk?.inputs, { ...disk?.inputs, sizeGiB: 40 })) ?? {};
+    const { failures = [] } =
+      (await offlineProvider.check?.(urn, disk?.inputs, { ...disk?.inputs, sizeGiB: 40 })) ?? {};
     const message = `warning: ${REFUSAL}${JSON.stringify({ ...failures[0], reason: "No." })}\n`;
     const { headlines, refusals } = effectOf({ diagnostics: [{ urn, message, severity: "warning" }] });
     assert.deepEqual([headlines, refusals], [["it needs a rebuild, which loses all that is on node01"], ["No."]]);
@@ -121,12 +129,14 @@ describe("a change that loses data", () => {
     const state = readState(JSON.stringify({ deployment: { resources } }));
     const disks = ["the cluster is lost", "master01 loses its disk", "node01 loses its disk", "every snapshot is lost"];
     assert.deepEqual(lostWithLabs(state).sort(), [...disks, NFS, IMAGES, REGISTRY, ETCD].sort());
-    assert.deepEqual(lostWithLabs(state, ["another"]), []);
-    assert.deepEqual(lostWithDisks(state, [urnOf("okd-lab:index:Volume", "lab-node01-disk")]).sort(), [
-      SNAPSHOTS,
-      "node01 loses its disk",
-      members("node01"),
-    ]);
+    assert.deepEqual(lostWithLabs(state, []), []);
+    assert.deepEqual(
+      lostWithDisks(
+        state,
+        state.resources.filter(({ name }) => name === "lab-node01-disk"),
+      ).sort(),
+      [SNAPSHOTS, "node01 loses its disk", members("node01")],
+    );
     assert.deepEqual(lostAtStop(state), [members("master01, node01")]);
   });
 });

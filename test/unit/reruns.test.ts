@@ -1,20 +1,16 @@
+import execa from "execa";
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { join } from "node:path";
-import execa from "execa";
 import type { RawConfig } from "../../components/config/schema";
-import { blueprint } from "../../components/distributions";
 import { comingLosses } from "../../components/recorded";
 import { copiesToPush } from "../../provider/addons/registry";
 import { domainXml } from "../../provider/libvirt/domain-xml";
-import { makeProvider } from "../../provider/provider";
-import { handlers } from "../../provider/resources";
-import { register } from "../support/mocks";
+import { offlineProvider, register } from "../support/mocks";
 import { scratchFolder } from "../support/project";
 
-const provider = makeProvider("0", handlers, async () => undefined);
 const urnOf = (type: string) => `urn:pulumi:dev::okd-lab::okd-lab:index:${type}::name`;
 const inputsOf = async (name: string, raw: RawConfig) => (await register(raw)).found.get(name)?.inputs ?? {};
 
@@ -28,8 +24,8 @@ describe("a proof that has recorded no machines", () => {
     let outputs = inputs;
     const updates = [];
     for (const news of [today, today, resized, resized, today]) {
-      inputs = (await provider.check?.(urnOf("Proof"), inputs, news))?.inputs;
-      const { changes } = (await provider.diff?.("", urnOf("Proof"), outputs, inputs)) ?? {};
+      inputs = (await offlineProvider.check?.(urnOf("Proof"), inputs, news))?.inputs;
+      const { changes } = (await offlineProvider.diff?.("", urnOf("Proof"), outputs, inputs)) ?? {};
       if (changes) outputs = inputs;
       updates.push(changes);
     }
@@ -84,7 +80,7 @@ describe("removing a variable from a built lab", () => {
           idleVariables: undefined,
           variables: { ...(news.variables as object), [variable]: "a" },
         };
-        assert.equal((await provider.diff?.("", urnOf("Playbook"), olds, news))?.changes, expected);
+        assert.equal((await offlineProvider.diff?.("", urnOf("Playbook"), olds, news))?.changes, expected);
       }
     });
   }
@@ -112,16 +108,10 @@ describe("a resize whose guest does not shut down", () => {
     writeFileSync(join(folder, "virsh"), virsh, { mode: 0o755 });
     process.env.PATH = `${folder}:${PATH}`;
     const news = { ...(await inputsOf("lab-node01", larger)), uri: "test:///default" };
-    const failure = await provider.update?.("vm", urnOf("Domain"), olds, news).catch((error) => error);
+    const failure = await offlineProvider.update?.("vm", urnOf("Domain"), olds, news).catch((error) => error);
     assert.match(failure.message, /It is stuck/);
-    const recorded = [...found].map(([name, { type, inputs }]) => ({
-      name,
-      type,
-      inputs: name === "lab-node01" ? failure.properties : inputs,
-    }));
-    assert.match(
-      comingLosses("lab", blueprint(larger, "The test"), recorded).join(),
-      /etcd add-on loses .* on node01$/,
-    );
+    assert.equal(failure.properties, undefined, "the state keeps the old size");
+    const [recorded, declared] = [(await register({ addons })).all, (await register(larger)).all];
+    assert.match(comingLosses(recorded, declared).join(), /etcd add-on loses .* on node01$/);
   });
 });

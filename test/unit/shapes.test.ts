@@ -3,8 +3,7 @@ import { parse } from "yaml";
 import { loginArguments, tunnelFor } from "../../common/remote";
 import { blueprint } from "../../components/distributions";
 import { hostsLines } from "../../components/distributions/summary";
-import { playbook } from "../../provider/resources/playbook";
-import { register } from "../support/mocks";
+import { refusalsOf, register } from "../support/mocks";
 
 const roles = (all: Record<string, string>) => ({
   nodes: Object.fromEntries(Object.entries(all).map(([name, role]) => [name, { role }])),
@@ -75,7 +74,7 @@ describe("a lab's shape", () => {
 describe("three masters", () => {
   it("get a new disk only all together", async () => {
     const install = async (ids = {}) => (await register(THREE, ids)).found.get("lab-install")?.inputs as never;
-    const refusals = async (ids: object) => playbook.refusals?.(await install(), await install(ids)).join();
+    const refusals = async (ids: object) => refusalsOf("Playbook", await install(), await install(ids));
     assert.match((await refusals({ "lab-lb01-disk": "new" })) ?? "", /^Only a new cluster can give lb01 a new disk/);
     assert.equal(await refusals({ "lab-m1-disk": "new", "lab-m2-disk": "new" }), "");
   });

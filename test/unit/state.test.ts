@@ -22,8 +22,8 @@ describe("a rebuild of one Lab", () => {
     ];
     const state = readState(JSON.stringify({ deployment: { resources } }));
     assert.deepEqual(
-      state.resources.map(({ node, lab }) => [node, lab]),
-      [["a", "one"]],
+      state.resources.map(({ urn, labUrn }) => [urn, labUrn]),
+      [["one::disk", "one"]],
     );
     assert.deepEqual(survivors(state, ["one"]), ["stack", "two", "bucket"]);
   });

@@ -4,7 +4,7 @@ import { timelineSvg } from "../../cli/timeline/svg";
 import { texts } from "../../provider/libvirt/xml";
 
 const urn = (name: string) =>
-  `urn:pulumi:dev::okd-lab::okd-lab:index:${/^lab-[a-z]\d*$/.test(name) ? "Domain" : "Step"}::${name}`;
+  `urn:pulumi:dev::okd-lab::okd-lab:index:${/^lab-[a-z]\d*$/.test(name) ? "Power" : "Step"}::${name}`;
 const step = (
   name: string,
   start: number,

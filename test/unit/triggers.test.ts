@@ -1,14 +1,10 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { command } from "../../cli/setup/command/command";
 import type { RawConfig } from "../../components/config/schema";
-import { makeProvider } from "../../provider/provider";
-import { handlers } from "../../provider/resources";
-import { register } from "../support/mocks";
+import { offlineProvider, register } from "../support/mocks";
 import { scratchFolder } from "../support/project";
 
-const provider = makeProvider("0", { ...handlers, "command:remote:Command": command }, async () => undefined);
 const NODES = { master01: { role: "master" }, node01: {}, node02: {} };
 
 /** What our provider's own check and diff make of a change to the default lab. */
@@ -22,9 +18,9 @@ async function effect(raw: RawConfig, ids?: Record<string, string>, checks = fal
     if (!olds) lines.push(`create ${name}`);
     else if (type.includes("kubernetes"))
       lines.push(...(JSON.stringify(olds) === JSON.stringify(inputs) ? [] : [`update ${name}`]));
-    else if ((await provider.check?.(urn, olds, inputs))?.failures?.length) lines.push(`refuse ${name}`);
+    else if ((await offlineProvider.check?.(urn, olds, inputs))?.failures?.length) lines.push(`refuse ${name}`);
     else {
-      const { changes, replaces } = (await provider.diff?.("", urn, olds, inputs)) ?? {};
+      const { changes, replaces } = (await offlineProvider.diff?.("", urn, olds, inputs)) ?? {};
       if (changes) lines.push(`${replaces?.length ? "replace" : "update"} ${name}`);
     }
   }
@@ -43,24 +39,29 @@ describe("what triggers what", () => {
     ["nothing", {}, []],
     ["allowing small machines", { allowUndersized: true }, []],
     ["more attempts", { install: { attempts: 5 } }, []],
-    ["more memory", { machine: { memory: "16G" } }, [...perNode("update", ""), "update core-services"]],
-    ["a larger disk", { nodes: { ...NODES, node01: { disk: "80G" } } }, each("update", "node01 node01-disk")],
-    ["route mode", { network: { mode: "route" } }, [...perNode("update", "-way-out"), "update network"]],
+    ["more memory", { machine: { memory: "16G" } }, [...perNode("update", ""), ...perNode("update", "-power")]],
+    [
+      "a larger disk",
+      { nodes: { ...NODES, node01: { disk: "80G" } } },
+      each("update", "node01 node01-disk node01-power"),
+    ],
+    ["route mode", { network: { mode: "route" } }, [...perNode("update", "-package-access"), "update network"]],
     ["a password", { adminPassword: "new" }, each("update", "admin login")],
     ["an admin name", { adminUser: "root" }, each("update", "admin cluster-admin login")],
     ["an extra image", { extraImages: ["nginx"] }, perNode("update", "-preload")],
-    ["a variable", { install: { variables: { a: 1 } } }, each("update", "core-services install prerequisites")],
+    ["a variable", { install: { variables: { a: 1 } } }, each("update", "install prerequisites")],
     [
       "a proxy",
       { proxy: { url: "proxy.test:3128" } },
-      [...perNode("create", "-proxy"), ...perNode("update", "-way-out")],
+      [...perNode("create", "-proxy"), ...perNode("update", "-package-access")],
     ],
     ["another guest image", { sources: { guestImage: "/a.qcow2" } }, ["replace image"]],
     [
       "a new worker",
       { nodes: { ...NODES, node03: {} } },
       [
-        ...[...STEPS, "-way-out", "-disk", "-membership"].map((step) => `create node03${step}`),
+        ...[...STEPS, "-package-access", "-disk", "-power", "-membership"].map((step) => `create node03${step}`),
+        "update health",
         ...perNode("update", "-hosts"),
         "update network",
       ],
@@ -68,7 +69,11 @@ describe("what triggers what", () => {
     [
       "a worker's new disk",
       {},
-      [...[...STEPS, "-membership"].map((step) => `replace node01${step}`), "update node01-way-out"],
+      [
+        ...[...STEPS, "-membership"].map((step) => `replace node01${step}`),
+        "update node01-package-access",
+        "update node01-power",
+      ],
       { "lab-node01-disk": "new" },
     ],
     [
@@ -77,15 +82,18 @@ describe("what triggers what", () => {
       [
         ...[...STEPS, "-installer"].map((step) => `replace master01${step}`),
         ...each("replace", "install prerequisites"),
-        "update master01-way-out",
-        "update core-services",
+        "update master01-package-access",
+        "update master01-power",
       ],
       { "lab-master01-disk": "new" },
     ],
     [
       "a new install",
       {},
-      each("replace", "admin api core-services kubeconfig login node01-membership node02-membership"),
+      [
+        ...each("replace", "admin api kubeconfig login node01-membership node02-membership"),
+        ...each("update", "cluster-admin health"),
+      ],
       { "lab-install": "new" },
     ],
   ];
@@ -138,15 +146,17 @@ describe("what triggers what", () => {
     for (const node of Object.keys(NODES)) assert.ok(waitsFor("lab-prerequisites").includes(`lab-${node}-preload`));
   });
 
-  it("asks OKD's router, registry and consoles after the login, and only then says that the lab is up", async () => {
-    const { found, nameOf } = await register({});
-    assert.deepEqual((found.get("lab-core-services")?.options.dependsOn as unknown[]).map(nameOf), ["lab-login"]);
-    assert.equal(found.get("lab-login")?.inputs.servicesFollow, true);
-    const plain = (await register({ distribution: "kubernetes" })).found;
-    assert.deepEqual(
-      [plain.has("lab-core-services"), plain.get("lab-login")?.inputs.servicesFollow],
-      [false, undefined],
-    );
+  it("checks the health last, with the router, the registry and the consoles on OKD alone", async () => {
+    const { found, nameOf } = await register({ addons: { nfs: { registry: true } } });
+    const { options, inputs } = found.get("lab-health") ?? assert.fail();
+    assert.deepEqual((options.dependsOn as unknown[]).map(nameOf), [
+      "lab-login",
+      "lab-addon-nfs-proof",
+      "lab-addon-nfs-registry",
+    ]);
+    assert.equal((inputs.services as unknown[]).length, 4);
+    const plain = (await register({ distribution: "kubernetes" })).found.get("lab-health") ?? assert.fail();
+    assert.equal(plain.inputs.services, undefined);
   });
 
   it("uploads a local source again when its files have changed", async () => {
@@ -160,11 +170,13 @@ describe("what triggers what", () => {
   });
 
   it("needs no guest for a destroy", async () => {
-    const { found, nameOf } = await register({});
-    for (const [name, { type, inputs, options }] of found) {
-      assert.equal(inputs.delete, undefined);
-      if (/Membership|^kubernetes:/.test(type)) assert.equal(nameOf(options.deletedWith), "lab-install", name);
-    }
+    const addons = { nfs: { registry: true }, registry: true, etcd: true };
+    const { all, nameOf } = await register({ addons, proxy: { url: "proxy.test:3128" } });
+    const undone = all.filter(({ inputs }) => inputs.undo ?? inputs.delete);
+    const inCluster = all.filter(({ type }) => /:(Membership|AdminBinding|Proof)$|^kubernetes:/.test(type));
+    assert.ok(undone.length > 5 && inCluster.length > 5);
+    for (const { name, options } of undone) assert.match(String(nameOf(options.deletedWith)), /-disk$/, name);
+    for (const { name, options } of inCluster) assert.equal(nameOf(options.deletedWith), "lab-install", name);
   });
 
   it("puts no path of this checkout in any input", async () => {

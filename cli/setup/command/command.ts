@@ -49,8 +49,17 @@ async function execute(inputs: Command, text: string | undefined): Promise<{ std
 }
 
 export const command: Handler<Command> = {
-  replacedBy: ["triggers"],
-  updatedBy: ["connection", "create", "update", "delete", "stdin", "logging", "addPreviousOutputInEnv", "environment"],
+  onChange: {
+    triggers: "replace",
+    connection: "update",
+    create: "update",
+    update: "update",
+    delete: "update",
+    stdin: "update",
+    logging: "update",
+    addPreviousOutputInEnv: "update",
+    environment: "update",
+  },
   secrets: ["connection"],
   create: async (inputs, { name }) => ({ id: name + randomId(), outputs: await execute(inputs, inputs.create) }),
   update: (_id, _olds, news) => execute(news, news.update ?? news.create),

@@ -5,9 +5,9 @@ import { BUSYBOX, REPOSITORY, stages } from "./objects";
 
 export const etcd: Addon<"etcd", EtcdFacts> = {
   holds: {
-    [ETCD_NAMESPACE]: {
+    proof: {
       losses: ["the etcd add-on loses all its keys, and every EtcdCluster is deleted"],
-      whenNodesStop: (nodes) => `the etcd add-on loses all its keys if half its members or more are on ${nodes}`,
+      whenNodesStop: "the etcd add-on loses all its keys if half its members or more are on",
     },
   },
 

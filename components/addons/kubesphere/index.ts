@@ -1,5 +1,5 @@
 /** KubeSphere 2.1.1, put in by its own installer from the user's copy of its images. */
-import { CONSOLE_PORT, type KubeSphereFacts, SYSTEM } from "../../../common/addons/kubesphere";
+import { CONSOLE_PORT, type KubeSphereFacts } from "../../../common/addons/kubesphere";
 import { userPath } from "../../../common/artefact";
 import type { Problem } from "../../../common/errors";
 import { formatMiB } from "../../../common/size";
@@ -54,7 +54,7 @@ function sizeProblems({ addons: { nfs }, nodes, allowUndersized }: Plan): Proble
 
 export const kubesphere: Addon<"kubesphere", KubeSphereFacts> = {
   after: ["nfs", "registry"],
-  holds: { [SYSTEM]: { losses: ["KubeSphere loses its accounts, its workspaces and the claims in its namespaces"] } },
+  holds: { proof: { losses: ["KubeSphere loses its accounts, its workspaces and the claims in its namespaces"] } },
 
   problems(settings, { plan }) {
     const message = distributionProblem(plan);
