@@ -19,8 +19,7 @@ export interface Built {
 
 /** A lab that has machines, all of whose hypervisors answer. It needs only the state, and no stack file. */
 export async function openLab(invocation: Invocation): Promise<Built> {
-  const pulumi = Pulumi.mayHaveRun() ? await Pulumi.for(invocation) : undefined;
-  const state = await pulumi?.state();
+  const { pulumi, state } = await Pulumi.open(invocation);
   if (!state) requireStackFile(invocation);
   if (!pulumi || !state?.machines.length) {
     throw new LabError(`The stack ${invocation.stack} has no machines. Run: ${labCommand("up")}`);

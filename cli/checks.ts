@@ -31,8 +31,8 @@ export async function checkHost(blueprint: Blueprint, stack: string, patient = f
 /** Checks the nodes that are prepared. Pulumi is not started unless one of the lab's VMs runs. */
 export async function checkNodes(blueprint: Blueprint, invocation: Invocation): Promise<CheckResult[]> {
   if (!(await anyVmRuns(chooseUris(blueprint.plan), libvirtName(projectName(), invocation.stack)))) return [];
-  const state = await (await Pulumi.for(invocation)).state();
-  if (!state) return [];
-  const machines = state.machines.filter(({ volume }) => state.preloaded.includes(volume));
-  return runNodeChecks(inspectionOf(blueprint, { ...state, machines }), false);
+  const lab = (await Pulumi.open(invocation)).state?.labs[0];
+  if (!lab) return [];
+  const prepared = lab.machines.filter(({ images }) => images);
+  return runNodeChecks(inspectionOf(blueprint, { ...lab, machines: prepared }), false);
 }

@@ -1,7 +1,6 @@
 /** What the commands need of a stack's config beyond the file's own text: the values that are encrypted there. */
 import { LabError } from "../common/errors";
-import { isMap } from "../common/is-map";
-import { type Leaf, mapLeaves, textsOf, valueAt } from "../common/leaves";
+import { isMap, type Leaf, mapLeaves, textsOf, valueAt } from "../common/leaves";
 import { rememberSecrets } from "../common/redact";
 import type { Proxy } from "../common/requirements";
 import { isOrdinary } from "../common/spellings";
@@ -19,6 +18,7 @@ import { proxyVariables, withProxy } from "../provider/host/proxy";
 import { type Invocation, readConfig } from "./invocation";
 import { projectName } from "./project";
 import { Pulumi } from "./pulumi";
+import { selectStack } from "./setup/stack-creation";
 
 /** The proxy as far as the file gives it in plain text. Pulumi may have to be downloaded before it can decrypt the rest. */
 function plainProxy({ proxy }: RawConfig): Proxy | undefined {
@@ -30,7 +30,7 @@ function plainProxy({ proxy }: RawConfig): Proxy | undefined {
 /** The file's config with the real value in the place of each placeholder. No message of this process shows those. */
 async function decrypted(invocation: Invocation, written: RawConfig): Promise<RawConfig> {
   const pulumi = await Pulumi.for(invocation);
-  await pulumi.select();
+  await selectStack(pulumi);
   const { raw: plain } = ownConfig(await pulumi.config(), projectName());
   return mapLeaves(written, ({ path, value }) => {
     if (!isPlaceholder(value)) return value;

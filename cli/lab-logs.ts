@@ -1,6 +1,7 @@
 /** The install log and the evidence of a lab that is built, or half built. */
 import { labCommand } from "../common/command";
 import { LabError } from "../common/errors";
+import { LabRecord } from "../common/lab-record";
 import type { Inspection } from "../common/playbook";
 import { redact, rememberSecrets } from "../common/redact";
 import type { Blueprint } from "../components/distributions/distribution";
@@ -16,7 +17,7 @@ import { Pulumi } from "./pulumi";
 import { type LabState, machineIn } from "./state";
 
 /** What to inspect on those of the plan's nodes that have been built. */
-export function inspectionOf(blueprint: Blueprint, { machines, pool }: LabState): Inspection {
+export function inspectionOf(blueprint: Blueprint, { machines, pool }: LabRecord): Inspection {
   const nodes = blueprint.plan.nodes.filter((node) => machines.some(({ fqdn }) => fqdn === node.fqdn));
   const built = { ...blueprint, plan: { ...blueprint.plan, nodes } };
   const hasMaster = nodes.some(({ role }) => role === "master");
@@ -43,15 +44,15 @@ function lastStart(log: string): string | undefined {
 
 export async function labLogs(invocation: Invocation): Promise<string[]> {
   const blueprint = await readDecrypted(invocation);
-  const pulumi = Pulumi.mayHaveRun() ? await Pulumi.for(invocation) : undefined;
-  const state = await pulumi?.state();
-  if (!state?.machines.length) {
+  const { pulumi, state } = await Pulumi.open(invocation);
+  const lab = state?.labs[0];
+  if (!lab?.machines.length) {
     const advice = `Name a log file, or check the host with: ${labCommand("doctor")}`;
     throw new LabError(`The stack ${invocation.stack} has no machines, and so no log. ${advice}`);
   }
   say("Collecting the log and the nodes' evidence");
   rememberSecrets(await privateValues(invocation, pulumi, state));
   const log = await installLog(state, invocation.stack);
-  const evidence = await collectEvidence(inspectionOf(blueprint, state), lastStart(log));
+  const evidence = await collectEvidence(inspectionOf(blueprint, lab), lastStart(log));
   return [redact(log), ...evidence];
 }

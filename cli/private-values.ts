@@ -1,8 +1,7 @@
 /** Collects the values that must not reach other people: every encrypted value, and every other that is not shareable. */
 import { isDeepStrictEqual } from "node:util";
 import { LabError } from "../common/errors";
-import { isMap } from "../common/is-map";
-import { textsOf, valueAt } from "../common/leaves";
+import { isMap, textsOf, valueAt } from "../common/leaves";
 import { DISTRIBUTIONS } from "../common/node";
 import { isPlaceholder, placeholdersIn } from "../components/config/encrypted";
 import { isShareable, privateTexts } from "../components/config/harmless";

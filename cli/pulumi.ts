@@ -4,15 +4,12 @@ import { requireProject } from "./project";
 import { ensureToolchain } from "./setup";
 import { mayHaveRun, pulumiHome, storedStack } from "./setup/backend";
 import { StackCopy } from "./setup/stack-copy";
-import { selectStack, selectStackToBuild } from "./setup/stack-creation";
 import { requireOwnStack } from "./setup/stack-owner";
 import { MissingStack, StackRunner } from "./setup/stack-runner";
 import { type LabState, readState } from "./state";
 
 /** Pulumi, set up and pointed at one stack. */
 export class Pulumi extends StackRunner {
-  static mayHaveRun = mayHaveRun;
-
   static async for(invocation: Invocation, wantsOfficial = false): Promise<Pulumi> {
     const copy = new StackCopy(invocation);
     requireProject();
@@ -22,12 +19,10 @@ export class Pulumi extends StackRunner {
     return new Pulumi(invocation, copy, stored, toolchain);
   }
 
-  select(): Promise<void> {
-    return selectStack(this);
-  }
-
-  selectToBuild(): Promise<void> {
-    return selectStackToBuild(this);
+  /** Opens the stack, unless no lab can exist on this host. Pulumi is then not set up just to learn that. */
+  static async open(invocation: Invocation): Promise<{ pulumi?: Pulumi; state?: LabState }> {
+    const pulumi = mayHaveRun() ? await Pulumi.for(invocation) : undefined;
+    return { pulumi, state: await pulumi?.state() };
   }
 
   /** The stack's config, with its secrets in plain text. */

@@ -2,10 +2,9 @@
 import { specialSecretSig, specialSigKey } from "@pulumi/pulumi/runtime/rpc";
 import { labCommand } from "../common/command";
 import { LabError, UsageError } from "../common/errors";
-import { isMap } from "../common/is-map";
-import type { ApiAccess } from "../common/kubeconfig";
 import type { LabMachine, LabRecord } from "../common/lab-record";
-import { identify, type Inputs, ofType, type Resource } from "../common/resources";
+import { isMap } from "../common/leaves";
+import { identify, ofType, type Resource } from "../common/resources";
 import { proxyInScripts } from "../components/config/node-proxy";
 import { labRecord } from "../components/lab-record";
 import { described } from "../components/losses";
@@ -32,9 +31,6 @@ export interface LabState {
   passwords: string[];
   proxies: string[];
   inputs: unknown[];
-  pool?: Inputs["Pool"];
-  api?: ApiAccess;
-  preloaded: string[];
 }
 
 /** A resource as `pulumi stack export` gives it. */
@@ -99,9 +95,6 @@ export function readState(text: string): LabState {
     passwords: passwords.flatMap((each) => each?.password ?? []),
     proxies: [...new Set(ours.flatMap(proxiesOf))],
     inputs: ours.map(({ inputs }) => inputs),
-    pool: labs[0]?.pool,
-    api: labs[0]?.cluster?.api,
-    preloaded: labs.flatMap(({ machines }) => machines.flatMap(({ volume, images }) => (images ? volume : []))),
   };
 }
 

@@ -1,10 +1,11 @@
 /** Checksums of local files and folders. They are remembered, so that a preview need not read gigabytes again. */
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { z } from "zod";
 import { digest } from "./digest";
 import { LabError, messageOf } from "./errors";
+import { readJson, writeJson } from "./json";
 import { cachePath } from "./paths";
 
 const MIB = 2 ** 20;
@@ -16,18 +17,12 @@ const TIMESTAMP_STEP_MILLISECONDS = 2000;
 const SavedSums = z.object({ path: z.string(), sums: z.record(z.string(), z.string()) });
 
 function readSavedSums(file: string): z.infer<typeof SavedSums> | undefined {
-  try {
-    return SavedSums.parse(JSON.parse(fs.readFileSync(file, "utf8")));
-  } catch {
-    return undefined;
-  }
+  return SavedSums.safeParse(readJson(file)).data;
 }
 
 function writeSavedSums(file: string, saved: z.infer<typeof SavedSums>): void {
   try {
-    fs.mkdirSync(dirname(file), { recursive: true });
-    fs.writeFileSync(`${file}.${process.pid}`, JSON.stringify(saved));
-    fs.renameSync(`${file}.${process.pid}`, file);
+    writeJson(file, saved);
   } catch {
     // With a cache that is full or read-only, the next run reads the files again.
   }

@@ -1,4 +1,6 @@
-import { isMap } from "./is-map";
+export function isMap(value: unknown): value is Record<PropertyKey, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
 
 export type Path = readonly PropertyKey[];
 

@@ -125,8 +125,8 @@ export interface Inputs {
     targets: { node: string; connection: Connection }[];
     volumes: string[];
   };
-  /** `unrecorded` are the API paths of the add-on's objects that this run has yet to make. */
-  ObjectClaim: { api: ApiAccess; unrecorded: string[] };
+  /** `unrecorded` are the API paths of the add-on's objects that this run has yet to make, stage by stage. */
+  ObjectClaim: { api: ApiAccess; made: string; unrecorded: string[][] };
   /** `made` is a hash of the add-on's objects, and `machines` is one of the nodes' disks and sizes. */
   Proof: { addon: AddonName; api: ApiAccess; facts: unknown; made: string; machines?: string; proxy?: Proxy };
   Playbook: PlaybookRun & {
@@ -155,8 +155,8 @@ export interface Inputs {
   AdminBinding: AfterPower & { install: string; api: ApiAccess; user: string };
   /** `login` is given for a cluster that takes passwords. */
   Login: { install: string; api: ApiAccess; user: string; login?: { path: string; password: string } };
-  /** `admin` is the admin user's own way into the API. */
-  Health: Cluster & AfterPower & { install: string; admin: ApiAccess };
+  /** `admin` is the admin user's own way into the API. `deletesFollow` says that this run removes a node or an add-on. */
+  Health: Cluster & AfterPower & { install: string; admin: ApiAccess; deletesFollow: boolean };
 }
 
 /** The user's data in one resource. Each loss is a clause with no full stop. */

@@ -27,7 +27,7 @@ export function addonObjects(
   { name: addon, objects, facts }: EnabledAddon,
   { provider, api, machines, proxy, recorded }: ClusterArgs,
   opts: pulumi.CustomResourceOptions & { dependsOn: pulumi.Resource[] },
-): pulumi.Resource {
+): pulumi.CustomResource {
   const made = digest(objects);
   const nameOf = ({ metadata }: KubeObject): string => `${name}-${metadata.name}`;
   const unrecorded = recorded.then((stored) => {
@@ -37,13 +37,13 @@ export function addonObjects(
     }
     const isStored = (object: KubeObject): boolean =>
       stored.some((each) => each.type === typeOf(object) && each.name === nameOf(object));
-    return objects
-      .flat()
-      .filter((object) => !isStored(object))
-      .map(pathOf);
+    const stages = objects.map((stage) => stage.filter((object) => !isStored(object)).map(pathOf));
+    return stages.filter((paths) => paths.length > 0);
   });
 
-  let dependsOn: pulumi.Resource[] = [new LabResource("ObjectClaim", `${name}-objects`, { api, unrecorded }, opts)];
+  let dependsOn: pulumi.Resource[] = [
+    new LabResource("ObjectClaim", `${name}-objects`, { api, made, unrecorded }, opts),
+  ];
   for (const stage of objects.filter((each) => each.length > 0)) {
     const options = { ...opts, provider, dependsOn, deleteBeforeReplace: true };
     dependsOn = stage.map((object) => {

@@ -22,6 +22,11 @@ export interface AddonArgs extends Blueprint {
   recorded: Recorded;
 }
 
+export interface AddonSteps {
+  proof: pulumi.CustomResource;
+  afterProof: pulumi.Resource[];
+}
+
 /** One add-on. All of it is under this component, so turning it on or off changes nothing else. */
 export class Addon extends pulumi.ComponentResource {
   /** What must pass before the installer starts. */
@@ -39,7 +44,7 @@ export class Addon extends pulumi.ComponentResource {
   }
 
   /** Makes the rest, once there is a cluster. Gives the last steps. */
-  deploy(installer: Installer, provider: pulumi.ProviderResource, earlier: pulumi.Resource[]): pulumi.Resource[] {
+  deploy(installer: Installer, provider: pulumi.ProviderResource, earlier: pulumi.Resource[]): AddonSteps {
     const { addon, plan, guestsReady, recorded } = this.args;
     const ca = pulumi.unsecret(installer.api.ca);
     const ready = [...guestsReady, ...this.checked, installer.controlPlane, ...installer.memberships, ...earlier];
@@ -56,7 +61,7 @@ export class Addon extends pulumi.ComponentResource {
     });
     const afterProof = this.steps("proved", [proof], ca);
     this.registerOutputs();
-    return [proof, ...afterProof];
+    return { proof, afterProof };
   }
 
   private preloads(): pulumi.Resource[] {

@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { hideSecrets } from "../common/redact";
+import { AddonSteps } from "./addon";
 import type { ClusterAdmin } from "./cluster-admin";
 import type { Blueprint } from "./distributions/distribution";
 import { summary } from "./distributions/summary";
@@ -11,11 +12,16 @@ export interface HealthArgs extends Blueprint {
   machines: Machine[];
   installer: Installer;
   admin: ClusterAdmin;
+  deletesFollow: Promise<boolean>;
+  /** The last steps of each add-on. */
+  addons: AddonSteps[];
 }
 
-/** Adds the lab's last step, and prints the summary when that has passed. */
+type Health = pulumi.CustomResource & { postponed: pulumi.Output<unknown> };
+
+/** Adds the lab's closing check, and prints the summary when that and the add-ons have passed. */
 export function checkHealth(name: string, args: HealthArgs, opts: pulumi.CustomResourceOptions): void {
-  const { plan, distribution, machines, installer, admin } = args;
+  const { plan, distribution, machines, installer, admin, deletesFollow, addons } = args;
   const { namespaces, approve } = distribution.cluster.upkeep;
   const members = machines
     .filter(({ node }) => node.role !== "lb")
@@ -26,13 +32,18 @@ export function checkHealth(name: string, args: HealthArgs, opts: pulumi.CustomR
     api: installer.api,
     admin: admin.api,
     members: pulumi.output(members),
+    deletesFollow,
     namespaces,
     approve: approve?.(members.map(({ fqdn }) => fqdn)),
     services: distribution.cluster.coreServices?.(plan),
   };
-  const health = new LabResource("Health", `${name}-health`, inputs, opts);
+  // It follows the login, so that the user has a kubeconfig with which to look into a failure. It runs beside the
+  // add-ons' proofs, whose pods may need the node certificates that it approves.
+  const dependsOn = [admin.login, ...addons.flatMap(({ afterProof }) => afterProof)];
+  const health = new LabResource("Health", `${name}-health`, inputs, { ...opts, dependsOn }, ["postponed"]) as Health;
   // The program prints it, since a provider is not called for a step that has nothing to do.
-  if (!pulumi.runtime.isDryRun()) {
-    health.id.apply(() => pulumi.log.info(hideSecrets(summary(args, pulumi.getStack())), health));
-  }
+  pulumi.all([health.postponed, health.id, ...addons.map(({ proof }) => proof.id)]).apply(async ([postponed]) => {
+    if (postponed || pulumi.runtime.isDryRun()) return;
+    await pulumi.log.info(hideSecrets(summary(args, pulumi.getStack())), health);
+  });
 }

@@ -124,7 +124,7 @@ export class Installer extends pulumi.ComponentResource {
           drain: distribution.installer.drain(plan, node),
           labels: distribution.installer.labels?.(node),
         },
-        { parent: this, dependsOn: guestsReady, deletedWith: install },
+        { parent: this, dependsOn: [...guestsReady, this.controlPlane], deletedWith: install },
       );
     });
     this.registerOutputs();

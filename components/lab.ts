@@ -3,7 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { kubeconfig } from "../common/kubeconfig";
 import type { Node } from "../common/node";
 import type { LabArgs } from "../package";
-import { Addon } from "./addon";
+import { Addon, AddonSteps } from "./addon";
 import { addonOutputs, addonsOf } from "./addons";
 import { checkArgs, checkPassword } from "./args";
 import { refuseBuiltPlugins } from "./built-plugins";
@@ -14,7 +14,7 @@ import { checkHealth } from "./health";
 import { Infrastructure } from "./infrastructure";
 import { Installer } from "./installer";
 import type { Machine } from "./machine";
-import { partOfLab, readRecorded } from "./recorded";
+import { readRecorded, watchLab } from "./recorded";
 import { keepingSecrets } from "./secrets";
 
 /** A whole lab. package/index.d.ts describes it for users. */
@@ -39,7 +39,8 @@ export class Lab extends pulumi.ComponentResource {
     refuseBuiltPlugins(args);
     const { plan, distribution } = args;
     const recorded = readRecorded();
-    const child = { parent: this, transformations: [partOfLab(name, recorded), keepingSecrets(secrets)] };
+    const { transformation, deletesFollow } = watchLab(name, recorded);
+    const child = { parent: this, transformations: [transformation, keepingSecrets(secrets)] };
 
     const { machines, keys, libvirtName, tunnel } = new Infrastructure(name, { ...args, recorded }, child);
     const [master] = machines as [Machine];
@@ -65,14 +66,12 @@ export class Lab extends pulumi.ComponentResource {
       { ...args, master, machines, tunnel, installer, password, salt: keys.salt },
       child,
     );
-    const lastSteps = new Map<string, pulumi.Resource[]>();
+    const deployed = new Map<string, AddonSteps>();
     for (const { name: addon, after, component } of addons) {
-      const earlier = after.flatMap((each) => lastSteps.get(each) ?? []);
-      lastSteps.set(addon, component.deploy(installer, admin.provider, earlier));
+      const earlier = after.flatMap((each) => deployed.get(each)?.proof ?? []);
+      deployed.set(addon, component.deploy(installer, admin.provider, earlier));
     }
-    // It comes after the login, so that the user has a kubeconfig with which to look into a failure.
-    const dependsOn = [admin.login, ...[...lastSteps.values()].flat()];
-    checkHealth(name, { ...args, machines, installer, admin }, { ...child, dependsOn });
+    checkHealth(name, { ...args, machines, installer, admin, deletesFollow, addons: [...deployed.values()] }, child);
 
     this.addons = addonOutputs(args);
     this.apiUrl = apiUrl(args);

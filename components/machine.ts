@@ -2,7 +2,6 @@ import * as pulumi from "@pulumi/pulumi";
 import { networkConfig, userData } from "../common/cloud-init";
 import type { PoolRef } from "../common/libvirt";
 import { type Connection, isControlPlane, type Node } from "../common/node";
-import type { Inputs } from "../common/resources";
 import type { Blueprint } from "./distributions/distribution";
 import { diskHolding } from "./losses";
 import { type Args, type Credentials, LabResource } from "./resources";
@@ -24,13 +23,7 @@ export interface MachineArgs extends Blueprint {
   startsAfter: Promise<Machine[]>;
 }
 
-class Power extends LabResource<"Power"> {
-  declare readonly readySince: pulumi.Output<string>;
-
-  constructor(name: string, args: Args<Inputs["Power"]>, opts: pulumi.CustomResourceOptions) {
-    super("Power", name, args, opts, ["readySince"]);
-  }
-}
+type Power = pulumi.CustomResource & { readySince: pulumi.Output<string> };
 
 /** The input `power` of a resource that needs these machines to run. */
 export function powerOf(machines: Machine[]): pulumi.Output<string[]> {
@@ -80,14 +73,21 @@ export class Machine extends pulumi.ComponentResource {
       { ...vm, name: vmName, fqdn, cpus, memoryMiB, diskGiB, volume, seed, mac },
       {
         parent: this,
-        dependsOn: pulumi.output(args.stopsAfter).apply((earlier) => [preflight, ...earlier.map(({ domain }) => domain)]),
+        dependsOn: pulumi
+          .output(args.stopsAfter)
+          .apply((earlier) => [preflight, ...earlier.map(({ domain }) => domain)]),
       },
     );
-    this.booted = new Power(
+    this.booted = new LabResource(
+      "Power",
       `${name}-power`,
       { ...vm, name: this.domain.id, hardware: volume.apply((id) => [id, cpus, memoryMiB, diskGiB]) },
-      { parent: this, dependsOn: pulumi.output(args.startsAfter).apply((earlier) => earlier.map(({ booted }) => booted)) },
-    );
+      {
+        parent: this,
+        dependsOn: pulumi.output(args.startsAfter).apply((earlier) => earlier.map(({ booted }) => booted)),
+      },
+      ["readySince"],
+    ) as Power;
     this.registerOutputs();
   }
 }

@@ -1,12 +1,13 @@
 /** Gives the nodes the proxy that their lab was built with, whichever shell this run comes from. */
 import * as pulumi from "@pulumi/pulumi";
+import { identify } from "../common/resources";
 import { labExemptions } from "./config/lab-proxy";
 import { freshProxy, keptProxy, type NodeProxy, proxyInScripts } from "./config/node-proxy";
 import { masterOf, type Plan } from "./config/plan";
 import { hasPassword } from "./config/proxy";
 import type { Blueprint } from "./distributions/distribution";
 import { secretIf } from "./resources";
-import { nameIn, type Stored, storedResources } from "./stored";
+import { type Stored, storedResources } from "./stored";
 
 /** The name that the step `package-access` has in a state of version 0.1.0. */
 export const OLD_PACKAGE_ACCESS_STEP = "way-out";
@@ -37,7 +38,7 @@ function builtWith(stored: Stored[], lab: string, plan: Plan): NodeProxy | undef
 
 async function chooseProxy(lab: pulumi.Resource, plan: Plan): Promise<NodeProxy> {
   // An Output made from the URN would depend on the whole Lab, and a step that took it would wait for itself.
-  const name = nameIn(await new Promise<string>((resolve) => lab.urn.apply(resolve)));
+  const name = identify(await new Promise<string>((resolve) => lab.urn.apply(resolve))).name;
   const fresh = freshProxy(plan.proxy, labExemptions(plan));
   const built = builtWith(await storedResources(), name, plan);
   const proxy = built ? keptProxy(built, fresh) : fresh;

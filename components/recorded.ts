@@ -2,7 +2,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { messageOf } from "../common/errors";
 import { ofType, type Resource } from "../common/resources";
-import { described, lossesOf, messagesOf } from "./losses";
+import { described, lossesOf, messagesOf, ResourceStep } from "./losses";
 import { LabResource } from "./resources";
 import { storedResources } from "./stored";
 
@@ -24,8 +24,8 @@ function isResized(before: Resource, after: Resource): boolean {
   return String(sizes[0]) !== String(sizes[1]);
 }
 
-/** What is lost on the way from one Lab's recorded resources to those that it declares now. */
-export function comingLosses(recorded: Resource[], declared: Resource[]): string[] {
+/** The steps that lead from one Lab's recorded resources to those that it declares now. */
+function stepsBetween(recorded: Resource[], declared: Resource[]): ResourceStep[] {
   const findIn = (all: Resource[], { type, name }: Resource): Resource | undefined =>
     all.find((each) => each.type === type && each.name === name);
   const kept = declared.map((resource) => {
@@ -33,21 +33,33 @@ export function comingLosses(recorded: Resource[], declared: Resource[]): string
     if (!before) return { ...resource, op: "create" };
     return { ...resource, op: isResized(before, resource) ? "update" : "same" };
   });
-  const deleted = recorded.filter((each) => !findIn(declared, each)).map((each) => ({ ...each, op: "delete" }));
-  return messagesOf(lossesOf([...kept, ...deleted]));
+  return [...kept, ...recorded.filter((each) => !findIn(declared, each)).map((each) => ({ ...each, op: "delete" }))];
 }
 
-/** Gives each of our resources its Lab's name. Once the Lab has declared them all, it warns of what this run loses. */
-export function partOfLab(lab: string, recorded: Recorded): pulumi.ResourceTransformation {
+export function comingLosses(recorded: Resource[], declared: Resource[]): string[] {
+  return messagesOf(lossesOf(stepsBetween(recorded, declared)));
+}
+
+/**
+ * The transformation gives each of our resources its Lab's name. Once the Lab has declared them all, this warns of what
+ * the run loses, and tells whether it removes a node or a part of an add-on that holds data.
+ */
+export function watchLab(
+  lab: string,
+  recorded: Recorded,
+): { transformation: pulumi.ResourceTransformation; deletesFollow: Promise<boolean> } {
   const declared: Resource[] = [];
-  void recorded.then((all = []) => {
-    const own = all.filter(({ inputs }) => inputs.lab === lab);
-    for (const loss of comingLosses(own, declared)) void pulumi.log.warn(`Data is lost: ${loss}.`);
-  });
-  return ({ type, name, props, opts, resource }) => {
-    if (!(resource instanceof LabResource)) return undefined;
-    const inputs = { ...props, lab };
-    declared.push({ type, name, inputs });
-    return { props: inputs, opts };
+  return {
+    transformation({ type, name, props, opts, resource }) {
+      if (!(resource instanceof LabResource)) return undefined;
+      const inputs = { ...props, lab };
+      declared.push({ type, name, inputs });
+      return { props: inputs, opts };
+    },
+    deletesFollow: recorded.then((all = []) => {
+      const own = all.filter(({ inputs }) => inputs.lab === lab);
+      for (const loss of comingLosses(own, declared)) void pulumi.log.warn(`Data is lost: ${loss}.`);
+      return stepsBetween(own, declared).some(({ op, inputs }) => op === "delete" && inputs.holds);
+    }),
   };
 }

@@ -4,8 +4,8 @@
  */
 import * as pulumi from "@pulumi/pulumi";
 import { isUrl } from "../common/artefact";
-import { isMap } from "../common/is-map";
-import { textsOf } from "../common/leaves";
+import { parseJson } from "../common/json";
+import { isMap, textsOf } from "../common/leaves";
 import { finder, isOrdinary } from "../common/spellings";
 import type { Lab, LabArgs } from "../package";
 import { privateTexts } from "./config/harmless";
@@ -29,11 +29,7 @@ const { isConfigSecret } = pulumi.runtime as unknown as { isConfigSecret(key: st
 
 /** Pulumi hands a map or a list over as JSON text. */
 function textsOfConfig(text: string): string[] {
-  try {
-    return /^\s*[[{]/.test(text) ? textsOf(JSON.parse(text)) : [text];
-  } catch {
-    return [text];
-  }
+  return /^\s*[[{]/.test(text) ? textsOf(parseJson(text) ?? text) : [text];
 }
 
 /** A test of whether a text contains any of these values. */

@@ -1,6 +1,7 @@
 /** What earlier runs have left in this stack's state. */
-import { setTimeout } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
+import { setTimeout } from "node:timers/promises";
+import { identify } from "../common/resources";
 
 const ATTEMPTS = 10;
 
@@ -9,10 +10,6 @@ export interface Stored {
   name: string;
   /** Secrets arrive as plain values. */
   outputs: Record<string, unknown>;
-}
-
-export function nameIn(urn: string): string {
-  return urn.split("::").slice(3).join("::");
 }
 
 /** Pulumi Cloud would look for a bare name in the user's default organisation, and old file backends take no other. */
@@ -31,7 +28,7 @@ function stackName(): string {
 async function read(): Promise<Stored[]> {
   const answer = (await pulumi.runtime.invoke("pulumi:pulumi:readStackResourceOutputs", { stackName: stackName() })) as
     { outputs?: Record<string, Omit<Stored, "name">> } | undefined;
-  return Object.entries(answer?.outputs ?? {}).map(([urn, resource]) => ({ ...resource, name: nameIn(urn) }));
+  return Object.entries(answer?.outputs ?? {}).map(([urn, resource]) => ({ ...resource, name: identify(urn).name }));
 }
 
 /** Throws if the state cannot be read. */

@@ -12,13 +12,8 @@ export interface Reporter {
 }
 
 export interface Context extends Reporter {
-  /** The resource's name in the program. */
-  name: string;
-  /**
-   * From this call on, a failure leaves the resource in the state under this id, for the next update or a destroy. It is
-   * recorded with its new inputs, and with `more` over them.
-   */
-  exists(id: string, more?: object): void;
+  /** From this call on, a failure leaves the resource in the state, with its new inputs and `more` over them. */
+  exists(id?: string, more?: object): void;
 }
 
 /** Why a built lab cannot follow a change. */
@@ -45,15 +40,14 @@ export interface Handler<Inputs> {
    * It gives a sentence on what is amiss, if anything is, and the resource is then updated.
    */
   inspect?(inputs: Inputs): Promise<string | undefined>;
-  /** Carries values over from the last run's inputs, which the engine records even if nothing has changed. */
-  remember?(olds: Partial<Inputs>, news: Inputs): Partial<Inputs>;
   /** Runs when the engine checks a resource that is new or that the user replaces, in a preview too. It may throw. */
   checkNew?(inputs: Inputs): Promise<void>;
   /** For what has a fixed name, or must be undone before it is done again. */
   deleteBeforeReplace?: boolean;
   /** Outputs that are secret whatever the inputs. */
   secrets?: string[];
-  create(inputs: Inputs, context: Context): Promise<{ id: string; outputs?: object }>;
+  /** Without an id the resource gets a random one, so that whatever is triggered by its id runs again. */
+  create(inputs: Inputs, context: Context): Promise<{ id?: string; outputs?: object }> | Promise<void>;
   /** Gives the outputs, if there are any. Without it, an update runs `create` again. */
   update?(id: string, olds: Inputs, news: Inputs, context: Context): Promise<unknown>;
   /** For a refresh. Gives the inputs that have drifted, or undefined if the thing is gone. */
@@ -69,6 +63,11 @@ export function needsRebuild(what: string, from: unknown, to: unknown): Refusal 
     `${what} would change from ${from ?? "none"} to ${to ?? "none"}, which a built lab cannot follow. ` +
     `Change it back, or lose ${WHOLE_LAB} with: ${labCommand("rebuild")}`;
   return { reason, loss: WHOLE_LAB };
+}
+
+/** The rules for inputs that are used when the resource is made, and whose later change does nothing. */
+export function atCreationOnly<Key extends string>(...keys: Key[]): Record<Key, Effect> {
+  return Object.fromEntries(keys.map((key) => [key, "at creation only"])) as Record<Key, Effect>;
 }
 
 /** The rule for an input that a built lab cannot change. `what` is the user's name for it. */

@@ -1,16 +1,16 @@
 /** Keeps the stack's secrets out of all that a provider says. A Lab lists them in each resource's input `secrets`. */
 import type { Provider } from "@pulumi/pulumi/provider";
-import { isMap } from "../common/is-map";
-import { textsOf } from "../common/leaves";
+import { LabError } from "../common/errors";
+import { isMap, textsOf } from "../common/leaves";
 import { hideSecrets, rememberSecrets } from "../common/redact";
 import { reveal } from "./wire";
 
-/** The SDK sends an error's message and its reasons to the engine, and prints its stack. */
+/** The SDK sends an error's message and its reasons to the engine, and prints its stack unless that is empty. */
 function withoutSecrets(error: unknown): unknown {
   if (!(error instanceof Error)) return error;
   // A DOMException's message cannot be assigned to.
   Object.defineProperty(error, "message", { value: hideSecrets(error.message) });
-  error.stack &&= hideSecrets(error.stack);
+  error.stack = error instanceof LabError ? "" : hideSecrets(error.stack ?? "");
   if ("reasons" in error) error.reasons = textsOf(error.reasons).map(hideSecrets);
   return error;
 }

@@ -11,7 +11,7 @@ import * as storage from "./libvirt/storage";
 import { virsh } from "./libvirt/virsh";
 import { runOnNodes } from "./preflight/nodes";
 import { requireNoFailure } from "./preflight/results";
-import { cloudInitDisk } from "./resources/cloud-init-disk";
+import { createSeed } from "./resources/cloud-init-disk";
 import { keyPair } from "./resources/credentials";
 import { pullImages } from "./resources/preload";
 import { upload } from "./resources/upload";
@@ -45,8 +45,8 @@ async function runBuilder(inputs: ImageInputs, base: string, file: string, conte
     const backing = await storage.requireVolume(inputs, baseVolume);
     await storage.createOverlay(inputs, volume, backing.path, Math.max(recipe.sizeGiB, Math.ceil(backing.sizeGiB)));
     const firstBoot = userData(node, { user, publicKey, hostPrivateKey, hostPublicKey });
-    const seed = await cloudInitDisk.create({ ...inputs, volume, userData: firstBoot }, context);
-    const disks = { diskPath: await pathOf(volume), seedPath: await pathOf(seed.id) };
+    const seed = await createSeed({ ...inputs, volume, userData: firstBoot });
+    const disks = { diskPath: await pathOf(volume), seedPath: await pathOf(seed) };
     await defineDomain(uri, { ...node, ...machine, ...disks, kvm: await kvmWorks(uri) });
     await switchOn(machine);
     await awaitBoot(machine, progress);
@@ -56,11 +56,7 @@ async function runBuilder(inputs: ImageInputs, base: string, file: string, conte
     }
     for (const folder of recipe.folders) await upload.create({ ...folder, connection, volume }, context);
     const script = scripts.before + withRepositoryFallbacks(recipe.script) + scripts.after;
-    await withProgress(
-      progress,
-      () => "Preparing the image, once",
-      () => runScript(connection, "prepare the image", script),
-    );
+    await withProgress(progress, "Preparing the image, once", () => runScript(connection, "prepare the image", script));
   };
   // Each node's own preload decides whether the lab can do without an image, and says so.
   const images = recipe.images.map((image) => ({ ...image, optional: true }));

@@ -3,6 +3,7 @@ import type { Provider } from "@pulumi/pulumi/provider";
 import { useStack } from "../common/command";
 import { digest } from "../common/digest";
 import { LabError } from "../common/errors";
+import { randomId } from "../common/ids";
 import { migrated } from "../common/migration";
 import { identify } from "../common/resources";
 import type { Context, Effect, Handler } from "./handler";
@@ -31,16 +32,6 @@ function effectsOf({ onChange }: AnyHandler, olds: Properties, news: Properties)
     }));
 }
 
-/** Readies an expected error for the user. The SDK prints the stack trace of whatever it catches. */
-async function withoutStack<T>(work: () => Promise<T>): Promise<T> {
-  try {
-    return await work();
-  } catch (error) {
-    if (!(error instanceof LabError)) throw error;
-    throw Object.assign(new LabError(error.message), { stack: "" });
-  }
-}
-
 export function makeProvider(version: string, handlers: Handlers, log: Log): Provider {
   /** The resource's handler, and what is stored of it in today's form, with its secrets in plain text. */
   const open = (urn: string, stored: Properties = {}): { handler: AnyHandler; olds: Properties } => {
@@ -50,7 +41,6 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
     return { handler: handlers[type] as AnyHandler, olds: inputs };
   };
   const contextOf = (urn: string, exists: Context["exists"] = () => undefined): Context => ({
-    name: identify(urn).name,
     progress: (message) => log(urn, "progress", message),
     tell: (message) => log(urn, "tell", message),
     warn: (message) => log(urn, "warn", message),
@@ -61,11 +51,14 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
   /** A failure after `exists` records the resource as half made, with these inputs and no outputs. */
   const changing = async <T>(urn: string, inputs: Properties, work: (context: Context) => Promise<T>): Promise<T> => {
     let halfMade: { id: string; properties: Properties } | undefined;
-    const exists: Context["exists"] = (id, more) => {
+    const exists: Context["exists"] = (id = randomId(), more = {}) => {
       halfMade = { id, properties: stateOf(open(urn).handler, inputs, more) };
     };
-    return withoutStack(() => work(contextOf(urn, exists))).catch((error: Error) => {
-      throw halfMade ? Object.assign(error, halfMade, { reasons: [error.message] }) : error;
+    return work(contextOf(urn, exists)).catch((error: Error) => {
+      if (!halfMade) throw error;
+      // Every step that is cancelled throws the same error, so each needs its own copy.
+      const own = error instanceof LabError ? new LabError(error.message) : error;
+      throw Object.assign(own, halfMade, { reasons: [error.message] });
     });
   };
 
@@ -77,14 +70,11 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
       const { handler, olds } = open(urn, stored);
       // There are no old inputs for a new resource, nor for one that the user has asked to replace.
       const isNew = !Object.keys(stored).length;
-      if (isNew) await withoutStack(async () => handler.checkNew?.(reveal(news)));
+      if (isNew) await handler.checkNew?.(reveal(news));
       const effects = isNew ? [] : effectsOf(handler, olds, reveal(news));
       const refusals = effects.flatMap(({ effect }) => (Array.isArray(effect) ? effect : []));
-      return {
-        inputs: { ...news, ...handler.remember?.(stored, news) },
-        // The engine takes only the reason. The loss is for `lab diff`.
-        failures: refusals.map((refusal) => ({ property: "", ...refusal })),
-      };
+      // The engine takes only the reason. The loss is for `lab diff`.
+      return { inputs: news, failures: refusals.map((refusal) => ({ property: "", ...refusal })) };
     },
 
     async diff(_id, urn, stored: Properties, arrived: Properties) {
@@ -95,22 +85,22 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
       if (replaces.length || effects.some(({ effect }) => effect === "update")) {
         return { changes: true, replaces, deleteBeforeReplace: handler.deleteBeforeReplace };
       }
-      const amiss = isUnknown(news) ? undefined : await withoutStack(async () => handler.inspect?.(news));
+      const amiss = isUnknown(news) ? undefined : await handler.inspect?.(news);
       if (amiss) await log(urn, "tell", amiss);
       return { changes: amiss !== undefined };
     },
 
     async create(urn, inputs: Properties) {
       const { handler } = open(urn);
-      const { id, outputs } = await changing(urn, inputs, (context) => handler.create(reveal(inputs), context));
-      return { id, outs: stateOf(handler, inputs, outputs) };
+      const made = await changing(urn, inputs, async (context) => handler.create(reveal(inputs), context));
+      return { id: made?.id ?? randomId(), outs: stateOf(handler, inputs, made?.outputs) };
     },
 
     async update(id, urn, stored: Properties, news: Properties) {
       const { handler, olds } = open(urn, stored);
       const outputs = await changing(urn, news, async (context) => {
         if (handler.update) return handler.update(id, olds, reveal(news), context);
-        return (await handler.create(reveal(news), context)).outputs;
+        return (await handler.create(reveal(news), context))?.outputs;
       });
       return { outs: stateOf(handler, news, outputs ?? {}) };
     },
@@ -123,7 +113,7 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
         await log(urn, "warn", `This was not refreshed, since ${error.message}`);
         return {};
       };
-      const drift = await withoutStack(async () => (handler.read ? handler.read(id, olds).catch(keepUnasked) : {}));
+      const drift = handler.read ? await handler.read(id, olds).catch(keepUnasked) : {};
       if (!drift) return { id: "", props: {} };
       if (!Object.entries(drift).some(([key, value]) => differs(olds[key], value))) return { id, props: stored };
       const props = stateOf(handler, stored, drift);
@@ -132,7 +122,7 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
 
     async delete(id, urn, stored: Properties) {
       const { handler, olds } = open(urn, stored);
-      await withoutStack(async () => handler.delete?.(id, olds, contextOf(urn)));
+      await handler.delete?.(id, olds, contextOf(urn));
     },
   };
 }

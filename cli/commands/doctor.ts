@@ -1,21 +1,17 @@
 import { existsSync } from "node:fs";
 import { labCommand } from "../../common/command";
-import { readStackFile } from "../../components/config/stack-file";
 import type { CheckResult } from "../../provider/preflight/results";
 import { surveySources } from "../../provider/preflight/survey";
 import { checklist } from "../checklist";
 import { checkHost, checkNodes } from "../checks";
 import { readWithProxy } from "../config";
-import { type Invocation, readStackText, say, stackFile } from "../invocation";
-import { projectName } from "../project";
+import { type Invocation, readConfig, say, stackFile } from "../invocation";
 import { publicSources } from "../setup/public-sources";
 
 /** Puts the stack's proxy in force, if there is a stack file and it has one. The environment's is in force already. */
 async function useStackProxy(invocation: Invocation): Promise<void> {
-  const file = stackFile(invocation);
-  if (!invocation.config && !existsSync(file)) return;
-  const { raw } = readStackFile(readStackText(file), file, projectName());
-  if (raw.proxy !== undefined) await readWithProxy(invocation);
+  if (!invocation.config && !existsSync(stackFile(invocation))) return;
+  if (readConfig(invocation).raw.proxy !== undefined) await readWithProxy(invocation);
 }
 
 async function checkSources(invocation: Invocation): Promise<void> {

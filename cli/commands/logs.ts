@@ -11,8 +11,7 @@ import { machineIn } from "../state";
 
 export default async function logs(invocation: Invocation): Promise<void> {
   const { stack, follow } = invocation;
-  const pulumi = Pulumi.mayHaveRun() ? await Pulumi.for(invocation) : undefined;
-  const state = await pulumi?.state();
+  const { pulumi, state } = await Pulumi.open(invocation);
   const { connection, node } = machineIn(state, stack);
   const hide = redacting(await privateValues(invocation, pulumi, state));
   const absent = `sudo test -e ${INSTALL_LOG} || { echo 'No playbook has run yet.' >&2; exit 1; }`;

@@ -2,7 +2,7 @@ import { labCommand } from "../../common/command";
 import { LabError, UsageError } from "../../common/errors";
 import { ofType } from "../../common/resources";
 import type { Rebuilt } from "../../provider/preflight";
-import { REBUILD_VARIABLE } from "../../provider/rebuild-check";
+import { REBUILD_VARIABLE } from "../../provider/resources/preflight";
 import { readWithProxy } from "../config";
 import { confirm } from "../confirm";
 import { type Invocation, say } from "../invocation";

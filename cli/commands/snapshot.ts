@@ -1,6 +1,6 @@
 import { labCommand } from "../../common/command";
 import { LabError, messageOf, UsageError } from "../../common/errors";
-import { awaitUsable } from "../../provider/health/usable";
+import { awaitUsable } from "../../provider/health/cluster";
 import {
   pickSnapshot,
   removeSnapshot,

@@ -1,6 +1,6 @@
 import { labCommand } from "../../common/command";
+import { awaitUsable } from "../../provider/health/cluster";
 import { startMachines } from "../../provider/health/power";
-import { awaitUsable } from "../../provider/health/usable";
 import { changingLab, terminal } from "../built";
 import type { Invocation } from "../invocation";
 

@@ -18,6 +18,7 @@ import { type Invocation, readBlueprint, requireStackFile, say, warn } from "../
 import { inspectionOf, installLog } from "../lab-logs";
 import { privateValues } from "../private-values";
 import { Pulumi } from "../pulumi";
+import { mayHaveRun } from "../setup/backend";
 import type { LabState } from "../state";
 import { sharedConfig, sharedText } from "../support-files";
 
@@ -36,7 +37,7 @@ async function versions(): Promise<object> {
 
 /** Each file's content, by name. A file that cannot be collected holds the reason instead. */
 async function gather(invocation: Invocation, file: string, state?: LabState): Promise<Record<string, unknown>> {
-  const lab = Pulumi.mayHaveRun() ? readWithProxy(invocation) : Promise.resolve(invocation).then(readBlueprint);
+  const lab = mayHaveRun() ? readWithProxy(invocation) : Promise.resolve(invocation).then(readBlueprint);
   const parts: Record<string, () => Promise<unknown>> = {
     // The stack file itself stays out, since a comment or a broken line can hold a secret that no rule finds.
     "config.json": async () => sharedConfig(file),
@@ -47,9 +48,10 @@ async function gather(invocation: Invocation, file: string, state?: LabState): P
     ],
     "steps.json": async () => ({ done: state?.needs.map(([urn]) => urn), unfinished: state?.pending }),
   };
-  if (state?.machines.length) {
+  const record = state?.labs[0];
+  if (record?.machines.length) {
     const log = installLog(state, invocation.stack);
-    const evidence = lab.then((blueprint) => collectEvidence(inspectionOf(blueprint, state)));
+    const evidence = lab.then((blueprint) => collectEvidence(inspectionOf(blueprint, record)));
     parts["install.log"] = () => log;
     parts["evidence.log"] = async () => (await evidence).join("\n");
     // The diagnosis cuts lines short, and the start of a secret would no longer be found.
@@ -74,8 +76,7 @@ export default async function support(invocation: Invocation): Promise<void> {
   if (!existsSync(dirname(archive))) throw new UsageError(`${archive} is in no folder that exists. ${advice}`);
   say("Collecting config, versions, logs and evidence (usually under a minute)");
   const open = async (): Promise<{ state?: LabState; secrets: string[] }> => {
-    const pulumi = Pulumi.mayHaveRun() ? await Pulumi.for(invocation) : undefined;
-    const state = await pulumi?.state();
+    const { pulumi, state } = await Pulumi.open(invocation);
     return { state, secrets: await privateValues(invocation, state && pulumi, state) };
   };
   // Logs are safe to pass on only where every secret is known.

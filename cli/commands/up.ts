@@ -12,7 +12,7 @@ import { chooseUris, labVariables, startPrivateIfUsed } from "../setup/hyperviso
 import { withStackLock } from "../stack-lock";
 import type { LabState } from "../state";
 import { recordTimeline, upWithEvents } from "../timeline/record";
-import { ranIn, slowest } from "../timeline/steps";
+import { ranIn, slowest, timelineOf } from "../timeline/steps";
 
 const REFRESH = /^(-r|--refresh(=true)?)$/;
 
@@ -56,10 +56,11 @@ export async function bringUp(invocation: Invocation, blueprint: Blueprint): Pro
   const isUnchanged = events !== "" && !ranIn(events).size;
   const state = isUnchanged ? before : await pulumi.state();
   const nodes = [...plan.nodes.map(({ name }) => name), ...(before?.machines ?? []).map(({ node }) => node)];
-  const timeline = await recordTimeline(stack, events, began, state, nodes);
+  const timeline = timelineOf(events, began, state?.needs ?? [], nodes);
+  recordTimeline(stack, timeline);
   if (!done) return removePrivateIfIdle();
   await saveKubeconfig(stack, state);
-  if (timeline) say(`The slowest steps: ${slowest(timeline)}. All of them: ${labCommand("timeline")}`);
+  if (timeline.steps.length) say(`The slowest steps: ${slowest(timeline)}. All of them: ${labCommand("timeline")}`);
 }
 
 export default async function up(invocation: Invocation): Promise<void> {

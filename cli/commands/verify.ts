@@ -29,7 +29,7 @@ export function verificationOf(blueprint: Blueprint): Verification {
 export default async function verify(invocation: Invocation): Promise<void> {
   const { stack, json } = invocation;
   const verification = verificationOf(await readWithProxy(invocation));
-  const state = Pulumi.mayHaveRun() ? await (await Pulumi.for(invocation)).state() : undefined;
+  const { state } = await Pulumi.open(invocation);
   const lab = state?.labs[0];
   const login = lab?.login;
   if (!login) throw new LabError(`The stack ${stack} has no cluster yet. Run: ${labCommand("up")}`);

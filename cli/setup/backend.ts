@@ -2,12 +2,13 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import type { Toolchain } from ".";
+import { parseJson } from "../../common/json";
 import { homePath } from "../../common/paths";
 import { shortName } from "../../common/stack-name";
 import { findProgram } from "../../provider/host/programs";
 import type { Progress } from "../../provider/host/wait";
 import { projectName, readProject } from "../project";
-import type { Toolchain } from ".";
 import { localUrl, mayHoldLab, type StackName } from "./local-state";
 import { ensurePassphrase, passphraseFile, usersPassphrase } from "./passphrase";
 
@@ -39,13 +40,9 @@ function backendAt(url: string): Backend {
 function login(toolchain: Pick<Toolchain, "env">): Backend | undefined {
   const file = join(process.env.PULUMI_CREDENTIALS_PATH || pulumiHome(toolchain), "credentials.json");
   const text = existsSync(file) ? readFileSync(file, "utf8").trim() : "";
-  let stored: { current?: string };
-  try {
-    stored = JSON.parse(text || "{}") as typeof stored;
-  } catch {
-    // Pulumi will say what is wrong with its file.
-    return { local: false };
-  }
+  const stored = parseJson<{ current?: string }>(text || "{}");
+  // Pulumi will say what is wrong with its file.
+  if (!stored) return { local: false };
   if (stored.current) return backendAt(stored.current);
   // From 3.258 on Pulumi can encrypt the whole file: https://github.com/pulumi/pulumi/pull/24212
   const encrypted = "$pulumiSecureStore" in stored;

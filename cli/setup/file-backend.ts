@@ -1,22 +1,14 @@
 /** Clears what a dead run has left in a `file://` backend: its lock, and half-written files. */
-import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { homedir, hostname } from "node:os";
 import { join } from "node:path";
+import { readJson } from "../../common/json";
 import { processName } from "../../common/processes";
 import { shortName } from "../../common/stack-name";
 import { pause } from "../../provider/host/wait";
 import { say } from "../invocation";
 import { projectName } from "../project";
 import { busy } from "../stack-lock";
-
-/** Undefined for what a kill has left of a lock while it was being written. */
-function holderOf(file: string): { pid: number; hostname: string } | undefined {
-  try {
-    return JSON.parse(readFileSync(file, "utf8")) as { pid: number; hostname: string };
-  } catch {
-    return undefined;
-  }
-}
 
 /** Undefined for a backend that is no folder. */
 export function folderOf(backend: string): string | undefined {
@@ -45,7 +37,8 @@ export async function clearDeadLocks(backend: string, stack: string): Promise<bo
   if (root === undefined) return false;
   const folder = join(root, ".pulumi/locks/organization", projectName(), shortName(stack));
   for (const file of existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []) {
-    const holder = holderOf(file);
+    // A kill may have left a lock half written.
+    const holder = readJson<{ pid: number; hostname: string }>(file);
     const age = Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
     if (holder?.hostname && holder.hostname !== hostname()) {
       throw busy(stack, `A run on ${holder.hostname}`, `; or if it has died, run: pulumi cancel --stack ${stack}`);

@@ -9,7 +9,9 @@ import { requireNoFailure } from "../../provider/preflight/results";
 import { checkHost } from "../checks";
 import { type Invocation, warn } from "../invocation";
 import { Pulumi } from "../pulumi";
+import { mayHaveRun } from "./backend";
 import { chooseUris, installPrograms, requireHypervisors } from "./hypervisor";
+import { selectStackToBuild } from "./stack-creation";
 
 /** A project of the user's own may build another lab than its stack file describes. */
 function isCheckout(): boolean {
@@ -31,11 +33,11 @@ export async function setUpForUp(invocation: Invocation, blueprint: Blueprint): 
   const uris = chooseUris(plan);
   await requireHypervisors(uris);
   // Setting Pulumi up can take minutes, so a host that cannot carry the lab is told before that.
-  if (!Pulumi.mayHaveRun() && isCheckout()) {
+  if (!mayHaveRun() && isCheckout()) {
     requireNoFailure(await checkHost(blueprint, invocation.stack, true), REFUSED, () => undefined);
   }
   const pulumi = await pulumiToBuild(invocation, blueprint);
   for (const warning of distribution.host.warnings(plan, { uplink: !uris.includes(privateUri()) })) warn(warning);
-  await pulumi.selectToBuild();
+  await selectStackToBuild(pulumi);
   return pulumi;
 }

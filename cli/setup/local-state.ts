@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { LabError } from "../../common/errors";
+import { parseJson } from "../../common/json";
 import { homePath } from "../../common/paths";
 
 export interface StackName {
@@ -33,13 +34,9 @@ export function localStacks(): StackName[] {
 
 export function contentOf(file: string): "missing" | "damaged" | "empty" | "resources" {
   if (!existsSync(file)) return "missing";
-  const text = readFileSync(file, "utf8");
-  try {
-    const { checkpoint } = JSON.parse(text) as { checkpoint: { latest?: { resources?: unknown[] } } };
-    return checkpoint.latest?.resources?.length ? "resources" : "empty";
-  } catch {
-    return "damaged";
-  }
+  const state = parseJson<{ checkpoint?: { latest?: { resources?: unknown[] } } }>(readFileSync(file, "utf8"));
+  if (!state?.checkpoint) return "damaged";
+  return state.checkpoint.latest?.resources?.length ? "resources" : "empty";
 }
 
 /** A damaged state counts, since nobody can tell what it held. */

@@ -79,10 +79,8 @@ export async function makeProject(from: string, given: string): Promise<string> 
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), text);
   }
-  await withProgress(
-    say,
-    () => "Installing npm packages (usually 30 seconds)",
-    () => run("npm", ["install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline"], { cwd: folder }),
+  await withProgress(say, "Installing npm packages (usually 30 seconds)", () =>
+    run("npm", ["install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline"], { cwd: folder }),
   ).catch((error: unknown) => {
     throw new LabError(
       `${messageOf(error)}\nThe project is written. Finish it with: cd ${quote(given)} && npm install`,

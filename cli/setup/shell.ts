@@ -7,6 +7,7 @@ import { kubeconfigPath, saveKubeconfig } from "../kubeconfig-file";
 import { Pulumi } from "../pulumi";
 import { setUpClient } from "./clients";
 import { installPrograms, labVariables } from "./hypervisor";
+import { selectStackToBuild } from "./stack-creation";
 
 /** Undefined, with a warning, for a stack file that has problems. The advice for some of those is a `pulumi` command. */
 function readIfValid(invocation: Invocation): Promise<Blueprint | undefined> {
@@ -25,11 +26,11 @@ export async function setUpShell(
   const blueprint = await readIfValid(invocation);
   if (blueprint) await installPrograms(blueprint);
   const pulumi = await Pulumi.for(invocation);
-  await pulumi.selectToBuild();
+  await selectStackToBuild(pulumi);
   const state = await pulumi.state();
   await saveKubeconfig(stack, state);
 
-  const path = blueprint ? [await setUpClient(blueprint, stack, state?.api)] : [];
+  const path = blueprint ? [await setUpClient(blueprint, stack, state?.labs[0]?.cluster?.api)] : [];
   if (pulumi.toolchain.bin) path.push(pulumi.toolchain.bin);
   const forLab = blueprint ? labVariables(blueprint.plan) : {};
   return { variables: { ...pulumi.env, ...forLab, KUBECONFIG: kubeconfigPath(stack) }, path };

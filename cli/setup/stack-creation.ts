@@ -1,21 +1,11 @@
 /** Makes a stack the one that plain `pulumi` commands use in this folder, and creates it where that is safe. */
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { LabError } from "../../common/errors";
-import { pulumiHome } from "./backend";
-import { contentOf, stateFile } from "./local-state";
-import { claimStack, workspaceFile } from "./stack-owner";
+import { stateFile } from "./local-state";
+import { claimStack } from "./stack-owner";
 import { MissingStack, StackExists, type StackRunner } from "./stack-runner";
 
-/** Whether a sound stack of our own state folder is selected already, which saves starting Pulumi. */
-function isSelected({ stored, toolchain }: StackRunner): boolean {
-  const workspace = workspaceFile(pulumiHome(toolchain), stored.project, process.cwd());
-  if (!stored.backend.local || !existsSync(workspace) || contentOf(stateFile(stored)) !== "resources") return false;
-  if (statSync(`${stateFile(stored)}.attrs`, { throwIfNoEntry: false })?.size === 0) return false;
-  return readFileSync(workspace, "utf8").includes(`"stack": "organization/${stored.project}/${stored.stack}"`);
-}
-
 async function selectExisting(pulumi: StackRunner): Promise<boolean> {
-  if (isSelected(pulumi)) return true;
   if (pulumi.stored.backend.local && !existsSync(stateFile(pulumi.stored))) return false;
   try {
     await pulumi.capture(["stack", "select"]);

@@ -3,12 +3,13 @@
  * projects of one name, would otherwise change and destroy each other's labs.
  */
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { z } from "zod";
 import { LAB } from "../../common/command";
 import { digest } from "../../common/digest";
 import { LabError } from "../../common/errors";
+import { readJson, writeJson } from "../../common/json";
 import { homePath } from "../../common/paths";
 import { projectName } from "../project";
 import type { StoredStack } from "./backend";
@@ -29,22 +30,12 @@ function recordOf({ backend, project, stack }: StoredStack): string {
 
 /** A damaged record counts as none. */
 function ownerOf(stored: StoredStack): Owner | undefined {
-  if (!existsSync(recordOf(stored))) return undefined;
-  const text = readFileSync(recordOf(stored), "utf8");
-  try {
-    return ownerSchema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
+  return ownerSchema.safeParse(readJson(recordOf(stored))).data;
 }
 
 /** Makes the stack the current folder's. */
 export function claimStack(stored: StoredStack): void {
-  const file = recordOf(stored);
-  const owner: Owner = { folder: process.cwd(), identity: identityOf(".") };
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(`${file}.${process.pid}`, JSON.stringify(owner));
-  renameSync(`${file}.${process.pid}`, file);
+  writeJson(recordOf(stored), { folder: process.cwd(), identity: identityOf(".") } satisfies Owner);
 }
 
 export function releaseStack(stored: StoredStack): void {
@@ -59,18 +50,13 @@ export function otherOwner(stored: StoredStack): string | undefined {
   return existsSync(join(folder, "Pulumi.yaml")) && projectName(folder) === stored.project ? folder : undefined;
 }
 
-/** The file in which Pulumi notes the stack that is selected in this folder. */
-export function workspaceFile(pulumiHome: string, project: string, folder: string): string {
-  const hash = createHash("sha1").update(join(folder, "Pulumi.yaml")).digest("hex");
-  return join(pulumiHome, "workspaces", `${project}-${hash}-workspace.json`);
-}
-
 /** For a lab that has no record of ours: whether another folder has selected a stack of a project with this name. */
 function nameUsedElsewhere(project: string, pulumiHomes: string[]): boolean {
   // Pulumi takes the path as the shell has it, which may lead through a link.
   const { PWD = "" } = process.env;
   const paths = existsSync(PWD) && identityOf(PWD) === identityOf(".") ? [process.cwd(), PWD] : [process.cwd()];
-  const ours = paths.map((path) => basename(workspaceFile("", project, path)));
+  const hashOf = (path: string): string => createHash("sha1").update(join(path, "Pulumi.yaml")).digest("hex");
+  const ours = paths.map((path) => `${project}-${hashOf(path)}-workspace.json`);
   return pulumiHomes
     .map((home) => join(home, "workspaces"))
     .flatMap((folder) => (existsSync(folder) ? readdirSync(folder) : []))

@@ -9,6 +9,8 @@ import { confirm } from "../confirm";
 import { type Invocation, warn } from "../invocation";
 import { projectName, stacksIn } from "../project";
 import { Pulumi } from "../pulumi";
+import { withStackLock } from "../stack-lock";
+import { mayHaveRun } from "./backend";
 import {
   contentOf,
   hypervisorsIn,
@@ -21,7 +23,6 @@ import {
 } from "./local-state";
 import { stacksWithoutPassphrase } from "./passphrase";
 import { otherOwner, releaseStack } from "./stack-owner";
-import { withStackLock } from "../stack-lock";
 
 const LOCAL = { backend: { local: true } };
 
@@ -42,7 +43,7 @@ export function recordedHypervisors(name: string): string[] {
 
 /** Opens each stack that may have the lab. Throws if a readable one has it, since only `destroy` keeps that state true. */
 async function stacksPulumiCannotOpen(invocation: Invocation, name: string, id?: string): Promise<StackName[]> {
-  if (!Pulumi.mayHaveRun()) return [];
+  if (!mayHaveRun()) return [];
   const project = projectName();
   const known = localStacks().filter((each) => each.project === project);
   // A Lab of the user's own program has its name after the stack's.
@@ -56,7 +57,7 @@ async function stacksPulumiCannotOpen(invocation: Invocation, name: string, id?:
     const forStack = { ...invocation, stack };
     try {
       const state = await withStackLock(forStack, async () => (await Pulumi.for(forStack)).state());
-      if (id && [state?.pool, ...(state?.machines ?? [])].some((each) => each?.owner === id)) {
+      if (id && state?.labs.some(({ pool, machines }) => (pool ?? machines[0])?.owner === id)) {
         throw new LabError(`${name} has its state here. Run: ${LAB} destroy --stack ${stack}`);
       }
     } catch (error) {

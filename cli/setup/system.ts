@@ -21,13 +21,9 @@ export async function ensurePrograms(programs: string[], progress: Progress): Pr
   if (!HOST_SYSTEM || !canInstall(missing)) throw new LabError(missingPrograms(missing));
   const [manager = "", ...args] = [...HOST_SYSTEM.install, ...packagesFor(missing, HOST_SYSTEM)];
   const env = { DEBIAN_FRONTEND: "noninteractive" };
-  await withProgress(
-    progress,
-    () => `Installing ${missing.join(", ")} (usually 1 to 2 minutes, once)`,
-    async () => {
-      // One broken source among the host's own is no reason to stop.
-      if (manager === "apt-get") await tryRun(manager, ["update"], { env });
-      await run(manager, args, { env });
-    },
-  );
+  await withProgress(progress, `Installing ${missing.join(", ")} (usually 1 to 2 minutes, once)`, async () => {
+    // One broken source among the host's own is no reason to stop.
+    if (manager === "apt-get") await tryRun(manager, ["update"], { env });
+    await run(manager, args, { env });
+  });
 }

@@ -1,8 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import type { z } from "zod";
 import type { Problem } from "../../common/errors";
-import { isMap } from "../../common/is-map";
-import { type Path, valueAt } from "../../common/leaves";
+import { isMap, type Path, valueAt } from "../../common/leaves";
 import { isShareable } from "./harmless";
 import { type Config, type RawConfig, schema } from "./schema";
 

@@ -1,6 +1,9 @@
+import { decodeBuffer } from "encoding-sniffer";
 import { distance } from "fastest-levenshtein";
+import { isUtf8 } from "node:buffer";
 import { type Problem, UsageError } from "../../common/errors";
-import { isMap } from "../../common/is-map";
+import { parseJson } from "../../common/json";
+import { isMap } from "../../common/leaves";
 import { configSizeProblems } from "./config-size";
 import { entryAt } from "./json-schema";
 import { lastResultCache } from "./last-result";
@@ -15,11 +18,9 @@ const LOGIN_VARIABLE = /^install\.variables\.\w*(password|username|auth_user)$/i
 /** Pulumi stores a map or a list as JSON text, and takes it in that form from a stack file too. */
 function fromJsonText(key: string, value: unknown): unknown {
   const { type } = entryAt([key]);
-  try {
-    return typeof value === "string" && (type === "object" || type === "array") ? JSON.parse(value) : value;
-  } catch {
-    return value;
-  }
+  if (typeof value !== "string" || (type !== "object" && type !== "array")) return value;
+  const parsed = parseJson(value);
+  return parsed === undefined ? value : parsed;
 }
 
 /** Config as written, and what is wrong with how it is written. */
@@ -79,12 +80,12 @@ export const MOST_BYTES = 2 ** 20;
 /** A stack file's text. Pulumi reads UTF-16 too, which is what PowerShell's redirection writes. */
 export function stackFileText(bytes: Buffer, file: string): string {
   if (bytes.length > MOST_BYTES) throw new UsageError(`${file} is over the limit of 1 MiB. Is it a stack file?`);
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
+  const text = decodeBuffer(bytes, { transportLayerEncodingLabel: "utf-8" });
+  // The decoder puts U+FFFD in place of bytes that are no text. A file may also have that character itself.
+  if (text.includes("\ufffd") && !isUtf8(bytes)) {
     throw new UsageError(`${file} is not UTF-8 text, so Pulumi cannot read it. Save it as UTF-8.`);
   }
+  return text;
 }
 
 /** The name of the setting at a path in a stack file, if it is ours. */

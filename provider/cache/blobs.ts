@@ -2,6 +2,7 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { readJson } from "../../common/json";
 import { cachePath } from "../../common/paths";
 import { withLock } from "../host/lock";
 import { namesIn } from "./cache";
@@ -21,21 +22,12 @@ export function blobPath(digest: string): string {
   return cachePath("blobs", digest.replace(":", "/"));
 }
 
-/** A file that is missing or damaged names no blobs. */
-function readJson<T>(file: string): Partial<T> {
-  try {
-    return { ...(JSON.parse(readFileSync(file, "utf8")) as T) };
-  } catch {
-    return {};
-  }
-}
-
-/** The blobs of the entry in this folder, by digest, if it is an image. */
+/** The blobs of the entry in this folder, by digest, if it is an image. A damaged file names none. */
 export function blobsOf(folder: string): string[] {
   if (!existsSync(join(folder, "oci-layout"))) return [];
-  const { manifests = [] } = readJson<{ manifests: Descriptor[] }>(join(folder, "index.json"));
+  const { manifests = [] } = readJson<{ manifests: Descriptor[] }>(join(folder, "index.json")) ?? {};
   return manifests.flatMap(({ digest }) => {
-    const { config, layers = [] } = readJson<Manifest>(blobPath(digest));
+    const { config, layers = [] } = readJson<Manifest>(blobPath(digest)) ?? {};
     return [digest, ...(config ? [config.digest] : []), ...layers.map((layer) => layer.digest)];
   });
 }

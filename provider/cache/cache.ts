@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { z } from "zod";
 import { entryName, slugOf } from "../../common/artefact";
+import { readJson } from "../../common/json";
 import { cachePath } from "../../common/paths";
 import { withLock } from "../host/lock";
 
@@ -26,11 +27,7 @@ export function lockOf(entry: string): string {
 const EntryRecord = z.object({ name: z.string(), recipe: z.unknown().optional() });
 
 export function recordOf(entry: string): z.infer<typeof EntryRecord> | undefined {
-  try {
-    return EntryRecord.parse(JSON.parse(readFileSync(cachePath("artefacts", `${entry}.json`), "utf8")));
-  } catch {
-    return undefined;
-  }
+  return EntryRecord.safeParse(readJson(cachePath("artefacts", `${entry}.json`))).data;
 }
 
 /** A recipe may hold a URL with a token. Only that of an unpacked archive, a list that starts with its path, is kept. */

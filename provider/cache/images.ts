@@ -1,5 +1,6 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { obtain } from ".";
 import { entryName, type Image, isOptional, userPath } from "../../common/artefact";
 import { LabError, messageOf } from "../../common/errors";
 import { referencesOf } from "../../common/fallbacks";
@@ -7,7 +8,6 @@ import { cachePath } from "../../common/paths";
 import { cachedStamp, sourceStamp, STAMP_FILE } from "../../common/stamps";
 import { endOfOutput } from "../host/run";
 import { type Progress, withProgress } from "../host/wait";
-import { obtain } from ".";
 import { addingBlobs, blobPath, blobsOf, type Descriptor, type Manifest, noteOurBlobs } from "./blobs";
 import { cached, isCached } from "./cache";
 import { trySkopeo } from "./skopeo";
@@ -52,7 +52,7 @@ async function copy(image: Image, folder: string, progress: Progress): Promise<v
   for (const source of sources) {
     const args = ["--override-os=linux", "--override-arch=amd64", "copy", ...options, ...source, "oci:.:image"];
     const origin = failures.length ? ` from its second source, ${source.at(-1)}` : "";
-    const line = (): string => `Copying ${image.name} into the cache${origin}`;
+    const line = `Copying ${image.name} into the cache${origin}`;
     const result = await addingBlobs(() => withProgress(progress, line, () => trySkopeo(args, { cwd: folder })));
     if (result.status === 0) {
       if (stamp) await writeFile(join(folder, STAMP_FILE), stamp);

@@ -51,7 +51,7 @@ async function build(recipe: Build, folder: string, progress: Progress): Promise
   // Beside the cache, since a build can need gigabytes and /tmp is often in memory.
   await withScratch(async (cwd) => {
     await writeFile(join(cwd, ".script"), withVariables(variables, recipe.script));
-    const line = (): string => `Building the ${recipe.name} (usually ${recipe.takes}, once)`;
+    const line = `Building the ${recipe.name} (usually ${recipe.takes}, once)`;
     const result = await withProgress(progress, line, () => tryRun("bash", [".script"], { cwd }));
     if (result.status !== 0) throw new LabError(`Could not build the ${recipe.name}:\n${endOfOutput(result)}`);
   }, cachePath());
@@ -72,7 +72,7 @@ export async function obtain(
   kinds: FileKind[] = ["disk", "archive"],
 ): Promise<string> {
   const { name } = artefact;
-  const line = (): string => `Fetching the ${name} (usually under a minute, once)`;
+  const line = `Fetching the ${name} (usually under a minute, once)`;
   const fetching = (work: (folder: string) => Promise<void>): Promise<string> =>
     cached(name, artefact, (folder) => withProgress(progress, line, () => work(folder)));
   switch (artefact.kind) {

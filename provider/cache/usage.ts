@@ -1,12 +1,12 @@
 /** Which entries of the cache a lab uses. A built lab leaves a note of them there, since its project may be anywhere. */
-import { readFileSync } from "node:fs";
-import { mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { z } from "zod";
+import { artefactEntry } from ".";
 import { type Artefact, entryName } from "../../common/artefact";
 import { digest } from "../../common/digest";
+import { readJson, writeJson } from "../../common/json";
 import { cachePath } from "../../common/paths";
 import type { Requirements } from "../../common/requirements";
-import { artefactEntry } from ".";
 import { namesIn } from "./cache";
 import { preparedImageEntry } from "./prepared-image";
 
@@ -47,12 +47,8 @@ function noteOf({ uri, name }: Pick<Requirements, "uri" | "name">): string {
   return cachePath("labs", `${digest([uri, name])}.json`);
 }
 
-export async function noteUse(requirements: Requirements): Promise<void> {
-  const file = noteOf(requirements);
-  await mkdir(cachePath("labs"), { recursive: true });
-  const note = { name: requirements.name, entries: allEntriesOf(requirements) };
-  await writeFile(`${file}.${process.pid}`, JSON.stringify(note), { flush: true });
-  await rename(`${file}.${process.pid}`, file);
+export function noteUse(requirements: Requirements): void {
+  writeJson(noteOf(requirements), { name: requirements.name, entries: allEntriesOf(requirements) });
 }
 
 export function endUse(requirements: Pick<Requirements, "uri" | "name">): Promise<void> {
@@ -62,14 +58,10 @@ export function endUse(requirements: Pick<Requirements, "uri" | "name">): Promis
 const Note = z.object({ name: z.string(), entries: z.array(z.string()) });
 
 function readNote(file: string): CacheUser {
-  try {
-    return Note.parse(JSON.parse(readFileSync(file, "utf8")));
-  } catch {
-    const unreadable =
-      `${file}, the list of what one built lab uses, is damaged. ` +
-      "If you delete it, that lab's entries are kept only by a prune in its own project.";
-    return { name: "a built lab", unreadable };
-  }
+  const unreadable =
+    `${file}, the list of what one built lab uses, is damaged. ` +
+    "If you delete it, that lab's entries are kept only by a prune in its own project.";
+  return Note.safeParse(readJson(file)).data ?? { name: "a built lab", unreadable };
 }
 
 export function builtLabs(): CacheUser[] {

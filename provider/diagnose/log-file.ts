@@ -1,12 +1,13 @@
 /** Reads a log as people save it: plain or gzipped, in UTF-8 or UTF-16. */
+import { DecodeStream } from "encoding-sniffer";
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { isatty } from "node:tty";
 import { constants, createGunzip } from "node:zlib";
-import { messageOf, UsageError } from "../../common/errors";
 import { Diagnoser, type Diagnosis } from ".";
+import { messageOf, UsageError } from "../../common/errors";
 import { withoutStack } from "./causes";
 
 const LOG_LIMIT_BYTES = 2 ** 30;
@@ -26,12 +27,6 @@ async function peek(source: Bytes): Promise<[Buffer, Bytes]> {
     yield* { [Symbol.asyncIterator]: () => chunks };
   }
   return [head, all()];
-}
-
-/** A log opens with ASCII, so its zero bytes tell UTF-16 even where the mark has been cut off. */
-function encodingOf(head: Buffer): string {
-  const start = head.toString("hex", 0, 4);
-  return /^fffe|^(?!00)..00..00/.test(start) ? "utf-16le" : /^feff|^00(?!00)..00/.test(start) ? "utf-16be" : "utf-8";
 }
 
 function tooLarge(name: string): UsageError {
@@ -61,10 +56,10 @@ export async function* readLog(name: string, source: Bytes = createReadStream(na
       [head, bytes] = await peek(pipeline(Readable.from(bytes), gunzip, () => {}));
     }
     if (NO_TEXT.test(head.toString("hex", 0, 4))) throw new Error("it is a program or an archive");
-    const decoder = new TextDecoder(encodingOf(head));
-    for await (const chunk of bytes) {
-      if ((size += chunk.length) > LOG_LIMIT_BYTES) throw tooLarge(name);
-      yield decoder.decode(chunk, { stream: true });
+    const decoder = new DecodeStream({ transportLayerEncodingLabel: "utf-8" });
+    for await (const text of pipeline(Readable.from(bytes), decoder, () => {}) as AsyncIterable<string>) {
+      if ((size += text.length) > LOG_LIMIT_BYTES) throw tooLarge(name);
+      yield text;
     }
   } catch (error) {
     throw error instanceof UsageError ? error : unreadable(name, error);

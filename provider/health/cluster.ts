@@ -1,5 +1,6 @@
 /** Waits until a cluster whose VMs run is healthy: its clocks, certificates, nodes, system pods and core services. */
 import { LabError, messageOf } from "../../common/errors";
+import { LabRecord } from "../../common/lab-record";
 import type { Cluster } from "../../common/resources";
 import type { Reporter } from "../handler";
 import { whileProgressing, withProgress } from "../host/wait";
@@ -8,6 +9,7 @@ import { isReady, list, type Pod } from "../kube/objects";
 import { runScript } from "../ssh";
 import { awaitCoreServices } from "./core-services";
 import { correctClock, type Vitals } from "./machines";
+import { checkAddons, uncheckedServices } from "./status";
 
 const QUIET_MINUTES = 10;
 
@@ -82,4 +84,17 @@ export async function awaitHealthy(cluster: Cluster, scope: HealthScope, reporte
     throw new LabError(`${verdict} ${messageOf(error)}`);
   });
   await awaitCoreServices(api, services, reporter.progress);
+}
+
+/**
+ * For `lab start` and a restore, once the VMs run. It fails unless each cluster becomes healthy, and warns of add-ons
+ * that are not. `began` is a time before any VM was started.
+ */
+export async function awaitUsable(labs: LabRecord[], began: number, reporter: Reporter): Promise<void> {
+  for (const lab of labs) {
+    if (!lab.cluster) continue;
+    await awaitHealthy(lab.cluster, { began, pods: "all" }, reporter);
+    for (const warning of uncheckedServices(lab.cluster)) reporter.warn(warning);
+    for (const { name, healthy, message } of await checkAddons(lab)) if (!healthy) reporter.warn(`${name}: ${message}`);
+  }
 }

@@ -81,7 +81,7 @@ export async function awaitBoot(machine: Vm, progress: Progress, minutes = 15): 
     said = result.connected ? "cloud-init has not finished." : endOfOutput(result);
     return result.status === 0;
   };
-  const line = (): string => `Waiting for ${node} to boot`;
+  const line = `Waiting for ${node} to boot`;
   const began = Date.now();
   const wait = async (): Promise<boolean> => {
     for (let round = 0; round < MOST_QUIET_PERIODS; round++) {

@@ -65,10 +65,8 @@ export async function startMachines(machines: Powered[], reporter: Reporter): Pr
 export async function stopMachines(machines: Powered[], force: boolean, { progress }: Reporter): Promise<void> {
   const stop = force ? pullPlug : shutDown;
   for (const group of inStartOrder(machines.filter(isOn)).toReversed()) {
-    await withProgress(
-      progress,
-      () => `Stopping ${nodeNames(group)}`,
-      () => waitForAll(group.map(({ uri, name }) => stop(uri, name))),
+    await withProgress(progress, `Stopping ${nodeNames(group)}`, () =>
+      waitForAll(group.map(({ uri, name }) => stop(uri, name))),
     );
   }
 }

@@ -41,7 +41,7 @@ export async function verifyLab(
   const results: CheckResult[] = [];
   const attempt: Attempt = async (check, work) => {
     try {
-      results.push({ check, status: "ok", message: await withProgress(progress, () => `Checking: ${check}`, work) });
+      results.push({ check, status: "ok", message: await withProgress(progress, `Checking: ${check}`, work) });
       return true;
     } catch (error) {
       if (!(error instanceof LabError)) throw error;

@@ -1,6 +1,6 @@
+import execa from "execa";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import execa from "execa";
 import { LabError } from "../../common/errors";
 import { quote } from "../../common/shell";
 import { installAdvice, installedName, searchPath } from "./programs";
@@ -36,21 +36,14 @@ export class MissingProgram extends LabError {
 }
 
 /** A program ran, and ended with a status other than 0. */
-export class ProgramError extends LabError implements Result {
-  readonly status: number;
-  readonly stdout: string;
-  readonly stderr: string;
-
+export class ProgramError extends LabError {
   constructor(
     readonly program: string,
     readonly args: string[],
-    result: Result,
+    readonly result: Result,
     message = `${[program, ...args].map(quote).join(" ")} failed with status ${result.status}:\n${endOfOutput(result)}`,
   ) {
     super(message);
-    this.status = result.status;
-    this.stdout = result.stdout;
-    this.stderr = result.stderr;
   }
 }
 
@@ -83,12 +76,7 @@ export async function tryRun(program: string, args: string[], options: RunOption
   const stderr = result.timedOut
     ? `no answer within ${options.limitSeconds} seconds`
     : (result.stderr ?? streamedStderr);
-  return {
-    status: result.exitCode ?? 255,
-    stdout: result.stdout ?? "",
-    stderr,
-    ...(result.timedOut && { timedOut: true }),
-  };
+  return { status: result.exitCode ?? 255, stdout: result.stdout ?? "", stderr, timedOut: result.timedOut };
 }
 
 /** The end of what a program said, for an error message. */

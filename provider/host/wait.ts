@@ -38,11 +38,15 @@ export function stopwatch(): () => string {
   };
 }
 
+/** A progress line, or a function that gives one that changes. */
+type Line = string | (() => string);
+
 /** Repeats a progress line while the work runs, so that a long silence does not look like a hang. */
-export async function withProgress<T>(progress: Progress, line: () => string, work: () => Promise<T>): Promise<T> {
+export async function withProgress<T>(progress: Progress, line: Line, work: () => Promise<T>): Promise<T> {
   const elapsed = stopwatch();
-  progress(line());
-  const timer = setInterval(() => progress(`${line()} [${elapsed()}]`), 20_000);
+  const text = (): string => (typeof line === "string" ? line : line());
+  progress(text());
+  const timer = setInterval(() => progress(`${text()} [${elapsed()}]`), 20_000);
   try {
     return await work();
   } finally {

@@ -1,7 +1,7 @@
 /** Objects and pods, for the proofs that are no Kubernetes resource. */
 import type { core } from "@pulumi/kubernetes/types/input";
 import { LabError } from "../../common/errors";
-import { kindPath, type KubeObject, type Named, pathOf } from "../../common/kube-object";
+import { kindPath, type KubeObject, pathOf } from "../../common/kube-object";
 import type { ApiAccess } from "../../common/kubeconfig";
 import { eventually, pause } from "../host/wait";
 import { ApiError, type Caller, json, type Stored } from "./api";
@@ -56,12 +56,6 @@ export async function remove(api: ApiAccess, path: string): Promise<void> {
   await eventually(300, async () => {
     if (await find(api, path)) throw new LabError(`${path} is still there, 5 minutes after its deletion.`);
   });
-}
-
-/** Deletes an object if Pulumi has made it. An API that does not answer is for the next step to report. */
-export async function removeStray(api: ApiAccess, path: string): Promise<void> {
-  const found = await json<Named>(api, path).catch(() => undefined);
-  if (found?.metadata.labels?.["app.kubernetes.io/managed-by"] === "pulumi") await remove(api, path);
 }
 
 export function isReady({ status, metadata }: Pod): boolean {

@@ -4,10 +4,10 @@ import { labCommand } from "../../common/command";
 import { LabError } from "../../common/errors";
 import type { HypervisorRef } from "../../common/libvirt";
 import { isOverSsh, loginArguments } from "../../common/remote";
-import { tryRun } from "../host/run";
+import { ProgramError, tryRun } from "../host/run";
 import { waitFor } from "../host/wait";
 import { type DomainSpec, domainXml, isEmulated, sizeOf, withKvm, withSafeCaching } from "./domain-xml";
-import { daemonVersion, define, isLocal, listNames, lookUp, notOurs, ProgramError, virsh } from "./virsh";
+import { daemonVersion, define, isLocal, listNames, lookUp, notOurs, virsh } from "./virsh";
 import { ownerOf, texts } from "./xml";
 
 export async function localKvmWorks(): Promise<boolean> {
@@ -102,7 +102,7 @@ export async function startDomain(uri: string, name: string): Promise<void> {
     await startUpToDate(uri, name).catch(async (error: unknown) => {
       if (!(error instanceof ProgramError)) throw error;
       const bridges = texts((await dumpDomain(uri, name)) ?? "", "domain/devices/interface/source/$bridge");
-      const named = bridges.find((bridge) => error.stderr.split(/[^\w.-]+/).includes(bridge));
+      const named = bridges.find((bridge) => error.result.stderr.split(/[^\w.-]+/).includes(bridge));
       if (!named) throw error;
       throw new LabError(
         `${error.message}\nIf ${uri} has no bridge ${named}, make it there, or correct network.bridge.`,

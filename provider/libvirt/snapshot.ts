@@ -1,16 +1,12 @@
 /** One VM's snapshots, which live inside its disk. The user's own have other names, and are left alone. */
+import { Vm } from "../../common/resources";
 import { HOST_SYSTEM } from "../host/systems";
 import { withSafeCaching } from "./domain-xml";
 import { daemonVersion, define, isLocal, listNames, virsh } from "./virsh";
 
 export const SNAPSHOT_PREFIX = "okd-lab-";
 
-interface Vm {
-  uri: string;
-  name: string;
-}
-
-export async function snapshotsOf({ uri, name }: Vm): Promise<string[]> {
+export async function snapshotsOf({ uri, name }: Pick<Vm, "uri" | "name">): Promise<string[]> {
   return (await listNames(uri, "snapshot-list", "--domain", name)).filter((id) => id.startsWith(SNAPSHOT_PREFIX));
 }
 
@@ -26,12 +22,12 @@ export async function revertWarning(uri: string): Promise<string | undefined> {
 }
 
 /** The snapshot includes the memory, unless the VM is off. */
-export async function createSnapshot({ uri, name }: Vm, id: string): Promise<void> {
+export async function createSnapshot({ uri, name }: Pick<Vm, "uri" | "name">, id: string): Promise<void> {
   await virsh(uri, "snapshot-create-as", "--domain", name, "--name", id, "--atomic");
 }
 
 /** The VM is then paused or off, as it was. `--force` allows for a size that has changed since. */
-export async function revertSnapshot({ uri, name }: Vm, id: string): Promise<void> {
+export async function revertSnapshot({ uri, name }: Pick<Vm, "uri" | "name">, id: string): Promise<void> {
   // A snapshot brings back the definition that the VM had then.
   const saved = await virsh(uri, "snapshot-dumpxml", "--security-info", "--domain", name, "--snapshotname", id);
   const safe = withSafeCaching(saved);
@@ -41,6 +37,6 @@ export async function revertSnapshot({ uri, name }: Vm, id: string): Promise<voi
   await virsh(uri, "snapshot-revert", "--domain", name, "--snapshotname", id, "--force");
 }
 
-export async function deleteSnapshot({ uri, name }: Vm, id: string): Promise<void> {
+export async function deleteSnapshot({ uri, name }: Pick<Vm, "uri" | "name">, id: string): Promise<void> {
   await virsh(uri, "snapshot-delete", "--domain", name, "--snapshotname", id);
 }

@@ -4,14 +4,9 @@ import { labCommand } from "../../common/command";
 import { LabError } from "../../common/errors";
 import { withScratch } from "../../common/paths";
 import { isOverSsh } from "../../common/remote";
-import { endOfOutput, MissingProgram, ProgramError, type Result, tryRun } from "../host/run";
+import { endOfOutput, ProgramError, type Result, tryRun } from "../host/run";
 import { pause } from "../host/wait";
 import { accessAdvice, startAdvice, SYSTEM_URI } from "./system-daemon";
-
-export { ProgramError };
-
-/** Libvirt cannot be asked: it does not answer, or virsh is not installed (then `cause` is a `MissingProgram`). */
-export class UnreachableHypervisor extends LabError {}
 
 export function isLocal(uri: string): boolean {
   return uri.includes(":///");
@@ -33,10 +28,7 @@ export async function virsh(uri: string, ...args: string[]): Promise<string> {
   // Listings answer at once, and each of our commands starts with one. Without a limit, a silent host takes minutes.
   const limitSeconds = !isLocal(uri) && /^(uri|list|net-list|pool-list)$/.test(args[0] ?? "") ? 30 : 0;
   const allArgs = ["--quiet", "--connect", uri, ...args];
-  const attempt = (): Promise<Result> =>
-    tryRun("virsh", allArgs, { env: { LC_ALL: "C" }, limitSeconds }).catch((error: unknown) => {
-      throw error instanceof MissingProgram ? new UnreachableHypervisor(error.message, { cause: error }) : error;
-    });
+  const attempt = (): Promise<Result> => tryRun("virsh", allArgs, { env: { LC_ALL: "C" }, limitSeconds });
   let result = await attempt();
   // sshd drops logins when over ten are under way. Nothing has run by then.
   for (let tries = 0; tries < 5 && /failed to connect[^]*exchange_identification/.test(result.stderr); tries++) {
@@ -47,7 +39,7 @@ export async function virsh(uri: string, ...args: string[]): Promise<string> {
   const said = endOfOutput(result).replace(/^error: /gm, "");
   if (result.timedOut || said.includes("failed to connect to the hypervisor")) {
     const message = `Cannot reach libvirt at ${uri}: ${said.split("\n").at(-1)}\n${await connectionAdvice(uri)}`;
-    throw new UnreachableHypervisor(message);
+    throw new LabError(message);
   }
   // With modular daemons, networks and pools each have their own, which the error names by its socket.
   const partlyStarted = uri === SYSTEM_URI && /\bvirt(network|storage)d-sock\b/.test(said);

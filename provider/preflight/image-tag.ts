@@ -2,6 +2,7 @@
  * Asks a public registry whether it has a tag, by a HEAD request. skopeo would fetch the manifest, which Docker Hub
  * counts as one of the few pulls that it allows. https://docs.docker.com/docker-hub/usage/pulls/
  */
+import { parseJson } from "../../common/json";
 import { failureLine } from "../cache/curl";
 import { type Answer, type Missing, request } from "./probes";
 
@@ -23,15 +24,6 @@ function tokenUrl({ status, httpStatus, stdout }: Answer, repository: string): s
   if (field("service")) url.searchParams.set("service", field("service"));
   url.searchParams.set("scope", field("scope") || `repository:${repository}:pull`);
   return url.href;
-}
-
-function tokenIn({ stdout }: Answer): string | undefined {
-  try {
-    const body = JSON.parse(stdout) as { token?: string; access_token?: string };
-    return body.token ?? body.access_token;
-  } catch {
-    return undefined;
-  }
 }
 
 function judge(name: string, answer: Answer): Missing[] {
@@ -61,7 +53,8 @@ export async function askTag(name: string, reference: string, limitSeconds: numb
 
   const granted = await request(tokens, ["--no-fail"], limitSeconds);
   if (granted.status !== 0 || granted.httpStatus !== 200) return judge(name, granted);
-  const token = tokenIn(granted);
+  const body = parseJson<{ token?: string; access_token?: string }>(granted.stdout);
+  const token = body?.token ?? body?.access_token;
   if (!token) return [{ name, cause: "registry-unreachable", reason: "the registry's token service gives no token" }];
   // The token is no secret: anyone gets one without a login.
   return judge(name, await request(manifest, [...head, "--header", `Authorization: Bearer ${token}`], limitSeconds));

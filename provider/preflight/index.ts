@@ -11,8 +11,8 @@ import { listNames, notOurs, virsh } from "../libvirt/virsh";
 import { ownerOf } from "../libvirt/xml";
 import { capacityOf, judgeCapacity } from "./capacity";
 import { type CheckResult, fault, HOST_SETUP, ok, warning } from "./results";
-import { sourceFindings } from "./sources";
-import { storagePathFindings } from "./storage-path";
+import { askSources } from "./sources";
+import { checkStoragePath } from "./storage-path";
 import { checkSubnet } from "./subnet";
 import { idRangeProblem } from "./user-ids";
 
@@ -33,7 +33,7 @@ interface Options {
 function runCheck(check: string, work: () => Promise<CheckResult[]>, cause = HOST_SETUP): Promise<CheckResult[]> {
   return work().catch((error: unknown) => {
     if (!(error instanceof LabError)) throw error;
-    const lacksProgram = error instanceof MissingProgram || error.cause instanceof MissingProgram;
+    const lacksProgram = error instanceof MissingProgram;
     return [{ ...fault(check, cause, error.message), lacksProgram }];
   });
 }
@@ -62,11 +62,11 @@ async function checkAcceleration(uri: string, started: boolean, vms: string[]): 
     if (isEmulated(xml)) emulated.push(vm);
     if (withSafeCaching(xml) !== xml) unsafe.push(vm);
   }
-  return accelerationFindings(await (started ? kvmWorks(uri) : localKvmWorks()), emulated, unsafe);
+  return judgeAcceleration(await (started ? kvmWorks(uri) : localKvmWorks()), emulated, unsafe);
 }
 
 /** `emulated` are the lab's VMs without KVM, and `unsafe` are those whose disk cache ignores flushes. */
-export function accelerationFindings(kvm: boolean, emulated: string[], unsafe: string[]): CheckResult[] {
+export function judgeAcceleration(kvm: boolean, emulated: string[], unsafe: string[]): CheckResult[] {
   const warn = (message: string): CheckResult => warning("acceleration", HOST_SETUP, message);
   const restart = `That ends at their next start: run ${labCommand("stop")}, and then ${labCommand("start")}`;
   const caching = unsafe.length
@@ -99,7 +99,7 @@ async function checkHypervisor(
     return Promise.all([
       runCheck("acceleration", () => checkAcceleration(uri, started, rebuilt === "lab" ? [] : [...vms.keys()])),
       runCheck("memory", async () => judgeCapacity(requirements, await capacityOf(requirements, countStored), vms)),
-      started ? runCheck("storage", () => storagePathFindings(requirements)) : [],
+      started ? runCheck("storage", () => checkStoragePath(requirements)) : [],
       runCheck("subnet", () => checkSubnet(requirements, started)),
     ]);
   };
@@ -111,9 +111,9 @@ async function checkHypervisor(
 async function checkSources(all: Requirements, built: boolean, { patient, rebuilt }: Options): Promise<CheckResult[]> {
   // A new worker needs its sources again, but for the first artefact: the guest image is in the pool already.
   const wanted = rebuilt === "workers" ? { ...all, artefacts: all.artefacts.slice(1) } : all;
-  const results = await sourceFindings(wanted, !built || rebuilt !== undefined, 8);
+  const results = await askSources(wanted, !built || rebuilt !== undefined, 8);
   const slow = results.some(({ status, timedOut }) => status === "failed" && timedOut);
-  return slow && patient ? sourceFindings(wanted, true, 30) : results;
+  return slow && patient ? askSources(wanted, true, 30) : results;
 }
 
 export async function runHostChecks(requirements: Requirements, options: Options): Promise<CheckResult[]> {

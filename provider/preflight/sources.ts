@@ -104,11 +104,7 @@ async function askAll({ artefacts, images }: Requirements, mirrors: string[], li
 }
 
 /** `fatal` is false for a lab that has machines, and may need none of it again. `limit` is in seconds. */
-export async function sourceFindings(
-  requirements: Requirements,
-  fatal: boolean,
-  limit: number,
-): Promise<CheckResult[]> {
+export async function askSources(requirements: Requirements, fatal: boolean, limit: number): Promise<CheckResult[]> {
   const lacks = await askAll(requirements, fatal ? requirements.mirrors : [], limit);
   if (!lacks.length) return [ok("sources", "None is missing. Package registries are not asked.")];
   const groups = new Map<string, [Lack, ...Lack[]]>();

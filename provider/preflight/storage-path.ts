@@ -46,7 +46,7 @@ export async function closedFolder(path: string, account: Account): Promise<stri
   return mode & searchBit || (await aclLetsIn(real, account)) ? undefined : real;
 }
 
-export async function storagePathFindings({ name, uri, storagePath }: Requirements): Promise<CheckResult[]> {
+export async function checkStoragePath({ name, uri, storagePath }: Requirements): Promise<CheckResult[]> {
   const failure = (message: string): CheckResult[] => [fault("storage", HOST_SETUP, message)];
   const pools = await poolFolders(uri, "--all");
   const other = pools.find((pool) => pool.name !== name && pool.path === resolve(storagePath));

@@ -12,7 +12,7 @@ export type Source =
   | { kind: "file" | "image"; name: string; address: string }
   | { kind: "commit"; name: string; address: string; commit: string };
 
-export type SourceFinding = CheckResult & { address: string };
+export type SourceResult = CheckResult & { address: string };
 
 interface Patience {
   /** For one request. */
@@ -34,7 +34,7 @@ function ask(source: Source, limitSeconds: number): Promise<Missing[]> {
   return source.kind === "file" ? askUrl(name, address, limitSeconds) : askTag(name, address, limitSeconds);
 }
 
-function resultOf({ name, address }: Source, missing: Missing | undefined): SourceFinding {
+function resultOf({ name, address }: Source, missing: Missing | undefined): SourceResult {
   if (!missing) return { ...ok("sources", `${address} (${name})`), address };
   // A rate limit does not say that the image is gone.
   const fatal = missing.cause !== "registry-rate-limit";
@@ -42,7 +42,7 @@ function resultOf({ name, address }: Source, missing: Missing | undefined): Sour
 }
 
 /** What fails is asked for a second time after all the rest, since a server may refuse a request now and then. */
-async function surveyHost(sources: Source[], patience: Patience, onAnswer: () => void): Promise<SourceFinding[]> {
+async function surveyHost(sources: Source[], patience: Patience, onAnswer: () => void): Promise<SourceResult[]> {
   const answers = new Map<Source, Missing | undefined>();
   let lastMissing: Missing | undefined;
   let lastClearAnswer = Date.now();
@@ -68,10 +68,10 @@ export async function surveySources(
   sources: Source[],
   progress: Progress,
   patience: Patience = PATIENCE,
-): Promise<SourceFinding[]> {
+): Promise<SourceResult[]> {
   const hosts = [...new Set(sources.map(hostOf))];
   let asked = 0;
-  const survey = async (host: string): Promise<SourceFinding[]> => {
+  const survey = async (host: string): Promise<SourceResult[]> => {
     const own = sources.filter((source) => hostOf(source) === host);
     const found = await surveyHost(own, patience, () => asked++);
     progress(`${host}: ${found.filter(({ status }) => status === "ok").length} of ${found.length} addresses answer`);

@@ -1,7 +1,6 @@
-import { randomId } from "../../common/ids";
 import { type Named, pathOf } from "../../common/kube-object";
 import type { Inputs } from "../../common/resources";
-import type { Handler } from "../handler";
+import { atCreationOnly, type Handler } from "../handler";
 import { whileProgressing } from "../host/wait";
 import { ApiError, json } from "../kube/api";
 import { create, remove } from "../kube/objects";
@@ -24,7 +23,7 @@ async function isBound({ api, user }: Inputs["AdminBinding"]): Promise<boolean> 
  * refresh fails while the API is down, and would then keep `up --refresh` from bringing a deleted master back.
  */
 export const adminBinding: Handler<Inputs["AdminBinding"]> = {
-  onChange: { install: "update", user: "update", api: "at creation only", power: "at creation only" },
+  onChange: { install: "update", user: "update", ...atCreationOnly("api", "power") },
 
   async inspect(inputs) {
     // The ControlPlane resource reports an API that does not answer.
@@ -39,7 +38,6 @@ export const adminBinding: Handler<Inputs["AdminBinding"]> = {
       await remove(api, pathOf(BINDING));
       await create(api, { ...BINDING, roleRef, subjects: [{ apiGroup: RBAC, kind: "User", name: user }] });
     });
-    return { id: randomId() };
   },
 
   delete: (_id, { api }) => remove(api, pathOf(BINDING)),

@@ -2,7 +2,7 @@ import { digest } from "../../common/digest";
 import { LabError } from "../../common/errors";
 import type { Inputs } from "../../common/resources";
 import { findPreparedImage, obtainBase, withMerged } from "../cache/prepared-image";
-import type { Handler } from "../handler";
+import { atCreationOnly, type Handler } from "../handler";
 import { withProxy } from "../host/proxy";
 import { run } from "../host/run";
 import { withProgress } from "../host/wait";
@@ -28,9 +28,7 @@ export const baseImage: Handler<Inputs["BaseImage"]> = {
       // Where none was recorded there is nothing to compare with, so the update only records it.
       return from ? "replace" : "update";
     },
-    uri: "at creation only",
-    preparedImage: "at creation only",
-    proxy: "at creation only",
+    ...atCreationOnly("uri", "preparedImage", "proxy"),
   },
 
   async create(inputs, { progress, warn }) {
@@ -42,10 +40,8 @@ export const baseImage: Handler<Inputs["BaseImage"]> = {
     await requireQcow2(file);
     const prepared = preparedImage && (await findPreparedImage(preparedImage, file, warn));
     const upload = (disk: string): Promise<void> => storage.uploadVolume(inputs, id, disk);
-    await withProgress(
-      progress,
-      () => `Uploading the ${prepared ? "prepared " : ""}${source.name}`,
-      () => (prepared ? withMerged(prepared, file, upload) : upload(file)),
+    await withProgress(progress, `Uploading the ${prepared ? "prepared " : ""}${source.name}`, () =>
+      prepared ? withMerged(prepared, file, upload) : upload(file),
     );
     return { id };
   },

@@ -1,4 +1,3 @@
-import { randomId } from "../../common/ids";
 import type { ApiAccess } from "../../common/kubeconfig";
 import type { Inputs } from "../../common/resources";
 import type { Context, Handler } from "../handler";
@@ -14,7 +13,7 @@ async function awaitApi(api: ApiAccess, { progress }: Context, check: () => Prom
     await whileProgressing(600, () => requireSchema(api, 600));
     await whileProgressing(600, () => requireSchema(api, 15), 10);
   };
-  await withProgress(progress, () => "Waiting for the API", wait);
+  await withProgress(progress, "Waiting for the API", wait);
 }
 
 /** An API that is fit for the Kubernetes provider, which asks once and gives up after 32 seconds. */
@@ -23,10 +22,7 @@ export const controlPlane: Handler<Inputs["ControlPlane"]> = {
 
   inspect: async ({ api }) => ((await apiAnswers(api)) ? undefined : "The API does not answer, so up waits for it."),
 
-  async create({ api, master }, context) {
-    await awaitApi(api, context, () => requireReady(api, master));
-    return { id: randomId() };
-  },
+  create: ({ api, master }, context) => awaitApi(api, context, () => requireReady(api, master)),
 
   // After a long stop the master may need a new certificate to be Ready, which the Health resource approves.
   update: (_id, _olds, { api }, context) => awaitApi(api, context, () => clusterNodes(api)),

@@ -1,5 +1,5 @@
 import type { Inputs } from "../../common/resources";
-import type { Handler } from "../handler";
+import { atCreationOnly, type Handler } from "../handler";
 import { withProgress } from "../host/wait";
 import * as libvirt from "../libvirt/domain";
 import { hypervisorAnswers } from "../libvirt/reachable";
@@ -23,17 +23,8 @@ export const domain: Handler<Inputs["Domain"]> = {
     memoryMiB: "update",
     // The guest grows into a larger disk when it boots.
     diskGiB: "update",
-    uri: "at creation only",
-    owner: "at creation only",
-    pool: "at creation only",
-    name: "at creation only",
-    node: "at creation only",
-    fqdn: "at creation only",
-    seed: "at creation only",
-    network: "at creation only",
-    bridge: "at creation only",
-    mac: "at creation only",
-    connection: "at creation only",
+    ...atCreationOnly("uri", "owner", "pool", "name", "node"),
+    ...atCreationOnly("fqdn", "seed", "network", "bridge", "mac", "connection"),
   },
   deleteBeforeReplace: true,
 
@@ -53,11 +44,7 @@ export const domain: Handler<Inputs["Domain"]> = {
     if (!found) return define(news);
     if (found.cpus === cpus && found.memoryMiB === memoryMiB && olds.diskGiB === news.diskGiB) return;
     if (await libvirt.isRunning(uri, name)) {
-      await withProgress(
-        progress,
-        () => `Resizing ${node}, with a restart`,
-        () => libvirt.shutDown(uri, name),
-      );
+      await withProgress(progress, `Resizing ${node}, with a restart`, () => libvirt.shutDown(uri, name));
     }
     await libvirt.resizeDomain(uri, name, cpus, memoryMiB);
   },

@@ -1,7 +1,7 @@
+import { labCommand } from "../../common/command";
 import { LabError } from "../../common/errors";
-import { randomId } from "../../common/ids";
 import type { Inputs } from "../../common/resources";
-import type { Handler } from "../handler";
+import { atCreationOnly, type Handler } from "../handler";
 import { awaitHealthy } from "../health/cluster";
 import { whileProgressing } from "../host/wait";
 import { clusterNodes, requireClusterAdmin } from "../kube/api";
@@ -18,17 +18,18 @@ async function requireHealthyNow({ api, admin, members, services = [] }: Inputs[
   if (outages[0]) throw new LabError(`The ${outages[0].service.name} does not answer.`);
 }
 
-/** The last step of a lab: its nodes are Ready, its admin gets in, and its router, registry and consoles answer. */
-export const health: Handler<Inputs["Health"]> = {
+/** The output `postponed` is set by a check that has failed ahead of deletes, and has the next run check again. */
+type Health = Inputs["Health"] & { postponed?: true };
+
+/** The closing check of a lab: its nodes are Ready, its admin gets in, and its router, registry and consoles answer. */
+export const health: Handler<Health> = {
   onChange: {
     install: "update",
     power: "update",
     members: "update",
     services: "update",
-    api: "at creation only",
-    admin: "at creation only",
-    namespaces: "at creation only",
-    approve: "at creation only",
+    postponed: "update",
+    ...atCreationOnly("api", "admin", "namespaces", "approve", "deletesFollow"),
   },
 
   async inspect(inputs) {
@@ -42,12 +43,19 @@ export const health: Handler<Inputs["Health"]> = {
   },
 
   async create(inputs, context) {
-    const id = randomId();
     // After a failure, `status` and `start` still find in the state which services to ask.
-    context.exists(id);
-    // This plugin was started for this run, and so before any VM that the run has booted.
-    await awaitHealthy(inputs, { began: performance.timeOrigin, pods: "on booted nodes" }, context);
-    await whileProgressing(180, () => requireClusterAdmin(inputs.admin));
-    return { id };
+    context.exists();
+    try {
+      // This plugin was started for this run, and so before any VM that the run has booted.
+      await awaitHealthy(inputs, { began: performance.timeOrigin, pods: "on booted nodes" }, context);
+      await whileProgressing(180, () => requireClusterAdmin(inputs.admin));
+      return {};
+    } catch (error) {
+      // Pulumi deletes last, and not after a failure. But a delete may be the cure, as of a dead NFS server's add-on.
+      if (!inputs.deletesFollow || !(error instanceof LabError)) throw error;
+      context.warn(`${error.message}
+What this run removes may cure that. To check again, run: ${labCommand("up")}`);
+      return { outputs: { postponed: true } };
+    }
   },
 };

@@ -1,4 +1,3 @@
-import { randomId } from "../../common/ids";
 import type { Inputs } from "../../common/resources";
 import type { Handler } from "../handler";
 import { whileProgressing, withProgress } from "../host/wait";
@@ -14,12 +13,6 @@ export async function requireLogin({ api, user, login }: Inputs["Login"]): Promi
 export const login: Handler<Inputs["Login"]> = {
   onChange: { install: "replace", api: "update", user: "update", login: "update" },
 
-  async create(inputs, { progress }) {
-    await withProgress(
-      progress,
-      () => `Logging in as ${inputs.user}`,
-      () => whileProgressing(300, () => requireLogin(inputs)),
-    );
-    return { id: randomId() };
-  },
+  create: (inputs, { progress }) =>
+    withProgress(progress, `Logging in as ${inputs.user}`, () => whileProgressing(300, () => requireLogin(inputs))),
 };

@@ -1,6 +1,5 @@
-import { randomId } from "../../common/ids";
 import type { Inputs } from "../../common/resources";
-import type { Handler } from "../handler";
+import { atCreationOnly, type Handler } from "../handler";
 import { whileProgressing, withProgress } from "../host/wait";
 import { clusterNodes, requireReady } from "../kube/api";
 import { patch } from "../kube/objects";
@@ -14,11 +13,7 @@ export const membership: Handler<Inputs["Membership"]> = {
     ...PLAYBOOK_RUN,
     volume: "replace",
     install: "replace",
-    node: "at creation only",
-    api: "at creation only",
-    drain: "at creation only",
-    labels: "at creation only",
-    power: "at creation only",
+    ...atCreationOnly("node", "api", "drain", "labels", "power"),
   },
   deleteBeforeReplace: true,
 
@@ -34,13 +29,10 @@ export const membership: Handler<Inputs["Membership"]> = {
     const job = `join-${node}`;
     // The cluster has the node before its playbook ends.
     if (!nodes.has(node) || (await isPending(job, inputs))) await runPlaybook(job, inputs, context);
-    await withProgress(
-      context.progress,
-      () => `Waiting for ${node} to be Ready`,
-      () => whileProgressing(600, () => requireReady(api, node)),
+    await withProgress(context.progress, `Waiting for ${node} to be Ready`, () =>
+      whileProgressing(600, () => requireReady(api, node)),
     );
     if (Object.keys(labels).length) await patch(api, `/api/v1/nodes/${node}`, { metadata: { labels } });
-    return { id: randomId() };
   },
 
   async delete(_id, { api, master, node, drain }, { progress }) {
@@ -49,6 +41,6 @@ export const membership: Handler<Inputs["Membership"]> = {
       await whileProgressing(600, () => clusterNodes(api));
       await runScript(master, `take ${node} out of the cluster`, drain);
     };
-    await withProgress(progress, () => `Draining ${node}`, leave);
+    await withProgress(progress, `Draining ${node}`, leave);
   },
 };

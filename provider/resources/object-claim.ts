@@ -1,19 +1,24 @@
-import { randomId } from "../../common/ids";
+import type { Named } from "../../common/kube-object";
 import type { Inputs } from "../../common/resources";
-import type { Handler } from "../handler";
+import { atCreationOnly, type Handler } from "../handler";
 import { whileProgressing } from "../host/wait";
-import { find, removeStray } from "../kube/objects";
+import { find, remove } from "../kube/objects";
 
 /** The output `claimed` has the paths at which nothing stood when the add-on began to make its objects. */
 type ObjectClaim = Inputs["ObjectClaim"] & { claimed?: string[] };
 
 async function claim({ api, unrecorded }: ObjectClaim, earlier: string[] = []): Promise<{ claimed: string[] }> {
-  const claimed: string[] = [];
-  for (const path of unrecorded) {
-    if (earlier.includes(path)) await removeStray(api, path);
-    if (!(await whileProgressing(300, () => find(api, path)))) claimed.push(path);
+  const found = new Map<string, Named | undefined>();
+  for (const path of unrecorded.flat()) found.set(path, await whileProgressing(300, () => find<Named>(api, path)));
+  // A killed run has stopped within one stage. If a later one has objects, the state has lost an add-on that is in use.
+  const [firstStage = [], ...laterStages] = unrecorded;
+  for (const path of laterStages.flat().some((each) => found.get(each)) ? [] : firstStage) {
+    const isPulumis = found.get(path)?.metadata.labels?.["app.kubernetes.io/managed-by"] === "pulumi";
+    if (!isPulumis || !earlier.includes(path)) continue;
+    await remove(api, path);
+    found.delete(path);
   }
-  return { claimed };
+  return { claimed: unrecorded.flat().filter((path) => !found.get(path)) };
 }
 
 /**
@@ -21,17 +26,13 @@ async function claim({ api, unrecorded }: ObjectClaim, earlier: string[] = []): 
  * the free paths before an add-on's objects are made. What the next run finds there unrecorded is ours, and is removed.
  */
 export const objectClaim: Handler<ObjectClaim> = {
-  onChange: {
-    unrecorded: (_from, to) => (to.length ? "update" : []),
-    api: "at creation only",
-    claimed: "at creation only",
-  },
+  onChange: { made: "update", ...atCreationOnly("api", "unrecorded", "claimed") },
 
   async inspect({ unrecorded }) {
     if (!unrecorded.length) return undefined;
-    return "The last run did not make all of this add-on's objects, so up removes any that it left unrecorded.";
+    return "The state lacks some of this add-on's objects, so up first removes any that a killed run has left.";
   },
 
-  create: async (inputs) => ({ id: randomId(), outputs: await claim(inputs) }),
+  create: async (inputs) => ({ outputs: await claim(inputs) }),
   update: (_id, olds, news) => claim(news, olds.claimed),
 };

@@ -1,8 +1,7 @@
 import { labCommand } from "../../common/command";
 import { digest } from "../../common/digest";
-import { randomId } from "../../common/ids";
 import type { Inputs } from "../../common/resources";
-import { type Handler, needsRebuild } from "../handler";
+import { atCreationOnly, type Handler, needsRebuild } from "../handler";
 import { Job } from "../playbook/job";
 import { runPlaybook } from "../playbook/retry";
 
@@ -10,16 +9,9 @@ type Playbook = Inputs["Playbook"];
 
 /** These say how a playbook is run. A change of them alone is no reason to run it again. */
 export const PLAYBOOK_RUN = {
-  master: "at creation only",
-  folder: "at creation only",
-  playbook: "at creation only",
-  phases: "at creation only",
-  inventory: "at creation only",
-  attempts: "at creation only",
-  machines: "at creation only",
-  inspection: "at creation only",
-  waits: "at creation only",
-} as const;
+  ...atCreationOnly("master", "folder", "playbook", "phases", "waits", "attempts"),
+  ...atCreationOnly("inventory", "machines", "inspection"),
+};
 
 /** A hash of the variables that have an effect on what is installed. */
 function effective(variables: Playbook["variables"], idle: string[] = []): string {
@@ -47,9 +39,7 @@ export const playbook: Handler<Playbook> = {
         reason: `Only a new cluster can give ${node} a new disk. For that, run: ${labCommand("rebuild")}`,
       }));
     },
-    job: "at creation only",
-    idleVariables: "at creation only",
-    after: "at creation only",
+    ...atCreationOnly("job", "idleVariables", "after"),
   },
 
   async create(inputs, context) {
@@ -57,6 +47,5 @@ export const playbook: Handler<Playbook> = {
     // A worker may have been added or rebuilt since the earlier playbook ran.
     const stale = after && (await new Job(master, after.job, "").seen()) !== digest(machines);
     await runPlaybook(job, inputs, context, stale ? [after.playbook] : []);
-    return { id: randomId() };
   },
 };

@@ -1,6 +1,5 @@
-import { randomId } from "../../common/ids";
 import type { Inputs } from "../../common/resources";
-import type { Handler } from "../handler";
+import { atCreationOnly, type Handler } from "../handler";
 import { awaitBoot, correctClock, describeSkew, isSkewed, switchOn, vitalsOf } from "../health/machines";
 import { powerOf } from "../health/power";
 import { networkIsActive } from "../libvirt/network";
@@ -13,12 +12,7 @@ export const power: Handler<Inputs["Power"]> = {
     // These two are unknown in a preview that makes the VM or its network again.
     name: "update",
     network: "update",
-    uri: "at creation only",
-    owner: "at creation only",
-    pool: "at creation only",
-    node: "at creation only",
-    bridge: "at creation only",
-    connection: "at creation only",
+    ...atCreationOnly("uri", "owner", "pool", "node", "bridge", "connection"),
   },
 
   async inspect(vm) {
@@ -37,6 +31,6 @@ export const power: Handler<Inputs["Power"]> = {
     await switchOn(vm);
     await awaitBoot(vm, context.progress);
     await correctClock(vm, context);
-    return { id: randomId(), outputs: { readySince: new Date().toISOString() } };
+    return { outputs: { readySince: new Date().toISOString() } };
   },
 };

@@ -1,10 +1,14 @@
-import { randomId } from "../../common/ids";
 import type { Inputs } from "../../common/resources";
 import { endUse, noteUse } from "../cache/usage";
-import type { Handler } from "../handler";
-import { REFUSED, runHostChecks } from "../preflight";
+import { atCreationOnly, type Handler } from "../handler";
+import { Rebuilt, REFUSED, runHostChecks } from "../preflight";
 import { requireNoFailure } from "../preflight/results";
-import { checkForRebuild } from "../rebuild-check";
+
+/**
+ * `lab rebuild` sets this variable for a preview that replaces the Preflight. The checks then get what the user's own
+ * program asks for, secrets included, while the old lab still stands.
+ */
+export const REBUILD_VARIABLE = "OKD_LAB_REBUILD";
 
 /** The host's checks. They run again when the lab asks for something new, which is then also noted in the cache. */
 export const preflight: Handler<Inputs["Preflight"]> = {
@@ -12,29 +16,31 @@ export const preflight: Handler<Inputs["Preflight"]> = {
     machines: "update",
     artefacts: "update",
     images: "update",
-    name: "at creation only",
-    uri: "at creation only",
-    programs: "at creation only",
-    filledGiB: "at creation only",
-    storagePath: "at creation only",
-    allowUndersized: "at creation only",
-    network: "at creation only",
-    ranges: "at creation only",
-    preparedImage: "at creation only",
-    client: "at creation only",
-    verifyImage: "at creation only",
-    mirrors: "at creation only",
-    sourceAdvice: "at creation only",
-    fileProblems: "at creation only",
-    proxy: "at creation only",
+    ...atCreationOnly("name", "uri", "programs", "filledGiB", "storagePath", "allowUndersized", "network"),
+    ...atCreationOnly(
+      "ranges",
+      "preparedImage",
+      "client",
+      "verifyImage",
+      "mirrors",
+      "sourceAdvice",
+      "fileProblems",
+      "proxy",
+    ),
   },
-  checkNew: checkForRebuild,
+
+  async checkNew(requirements) {
+    const rebuilt = process.env[REBUILD_VARIABLE] as Rebuilt | undefined;
+    if (!rebuilt) return;
+    const results = await runHostChecks(requirements, { patient: true, rebuilt });
+    // The `up` that follows gives the warnings.
+    requireNoFailure(results, "The lab cannot be built again as it is, so nothing was destroyed:", () => undefined);
+  },
 
   async create(requirements, { progress, warn }) {
     progress("Checking the host and the sources");
     requireNoFailure(await runHostChecks(requirements, { patient: true }), REFUSED, warn);
-    await noteUse(requirements);
-    return { id: randomId() };
+    noteUse(requirements);
   },
 
   delete: (_id, requirements) => endUse(requirements),

@@ -1,12 +1,11 @@
 import { randomInt } from "node:crypto";
 import type { Image } from "../../common/artefact";
-import { randomId } from "../../common/ids";
 import type { Connection } from "../../common/node";
 import type { Inputs } from "../../common/resources";
 import { withVariables } from "../../common/shell";
 import { obtainImages } from "../cache/images";
 import { servedDigest, withRegistry } from "../cache/registry";
-import type { Handler } from "../handler";
+import { atCreationOnly, type Handler } from "../handler";
 import { withProxy } from "../host/proxy";
 import type { Progress } from "../host/wait";
 import { runScript } from "../ssh";
@@ -47,15 +46,12 @@ export const preload: Handler<Inputs["Preload"]> = {
     volume: "replace",
     images: "update",
     script: "update",
-    connection: "at creation only",
-    undo: "at creation only",
-    proxy: "at creation only",
+    ...atCreationOnly("connection", "undo", "proxy"),
   },
   deleteBeforeReplace: true,
 
   async create({ connection, images, script, proxy }, { progress, warn }) {
     if (images.length) await withProxy(proxy, () => pullImages(connection, images, script, progress, warn));
-    return { id: randomId() };
   },
 
   async delete(_id, { connection, undo }, context) {

@@ -3,7 +3,7 @@ import { LabError } from "../../common/errors";
 import { redact } from "../../common/redact";
 import type { Inputs } from "../../common/resources";
 import { findPreparedImage, obtainBase, storePreparedImage } from "../cache/prepared-image";
-import type { Handler } from "../handler";
+import { atCreationOnly, type Handler } from "../handler";
 import { withProxy } from "../host/proxy";
 import { cancellation } from "../host/wait";
 import { buildPreparedImage, clearBuilder } from "../image-builder";
@@ -12,35 +12,23 @@ import { findDomain } from "../libvirt/domain";
 /** Puts a prepared image into the cache. It counts for a new lab only, and so never touches a disk that exists. */
 export const preparedImage: Handler<Inputs["PreparedImage"]> = {
   onChange: {
-    uri: "at creation only",
-    owner: "at creation only",
-    pool: "at creation only",
-    recipe: "at creation only",
-    scripts: "at creation only",
-    node: "at creation only",
-    master: "at creation only",
-    user: "at creation only",
-    via: "at creation only",
-    network: "at creation only",
-    bridge: "at creation only",
-    networkConfig: "at creation only",
-    proxy: "at creation only",
+    ...atCreationOnly("uri", "owner", "pool", "recipe", "scripts", "node"),
+    ...atCreationOnly("master", "user", "via", "network", "bridge", "networkConfig", "proxy"),
   },
 
   create: (inputs, context) =>
     withProxy(inputs.proxy, async () => {
       const { recipe, master } = inputs;
-      const id = digest(recipe);
+      const key = digest(recipe);
       await clearBuilder(inputs);
-      if (await findDomain(inputs, master)) return { id };
+      if (await findDomain(inputs, master)) return;
       const base = await obtainBase(recipe.source, context.progress, context.warn);
-      if (await findPreparedImage(id, base, context.warn)) return { id };
-      await storePreparedImage(id, base, (file) => buildPreparedImage(inputs, base, file, context)).catch(
+      if (await findPreparedImage(key, base, context.warn)) return;
+      await storePreparedImage(key, base, (file) => buildPreparedImage(inputs, base, file, context)).catch(
         (error: unknown) => {
           if (!(error instanceof LabError) || cancellation.signal.aborted) throw error;
           context.warn(`No image could be prepared, so each node does that work itself. ${redact(error.message)}`);
         },
       );
-      return { id };
     }),
 };

@@ -1,20 +1,15 @@
 import { LabError } from "../../common/errors";
-import { randomId } from "../../common/ids";
 import type { Inputs } from "../../common/resources";
 import { PROVERS } from "../addons";
-import type { Context, Handler } from "../handler";
+import { atCreationOnly, type Context, type Handler } from "../handler";
 import { withProxy } from "../host/proxy";
 import { eventually, withProgress } from "../host/wait";
 import { clusterNodes } from "../kube/api";
 
 const API_SECONDS = 15 * 60;
 
-type Proof = Inputs["Proof"] & {
-  /** A proof of version 0.1.0 has recorded no `machines`. The first that it is given stand in for them. */
-  firstMachines?: string;
-  /** The facts from before an update that has failed. */
-  earlier?: unknown;
-};
+/** `earlier` has the facts from before an update that has failed. */
+type Proof = Inputs["Proof"] & { earlier?: unknown };
 
 async function bringUp({ addon, api, facts, proxy }: Proof, context: Context, earlier?: unknown): Promise<void> {
   let line = `Proving ${addon}`;
@@ -41,25 +36,16 @@ export const proof: Handler<Proof> = {
       const reasons = PROVERS[addon].refusals?.(from, to) ?? [];
       return reasons.length ? reasons.map((reason) => ({ reason })) : "update";
     },
-    machines: (from, to, _olds, { firstMachines }) => ((from ?? firstMachines ?? to) === to ? [] : "update"),
-    addon: "at creation only",
-    proxy: "at creation only",
-    firstMachines: "at creation only",
-    earlier: "at creation only",
+    machines: "update",
+    ...atCreationOnly("addon", "proxy", "earlier"),
   },
   // Facts can hold a password.
   secrets: ["earlier"],
-  remember(olds, news) {
-    const firstMachines = olds.firstMachines ?? news.machines;
-    return firstMachines ? { firstMachines } : {};
-  },
 
   async create(inputs, context) {
-    const id = randomId();
     // An add-on that has failed may have made things too, which `release` then removes.
-    context.exists(id);
+    context.exists();
     await bringUp(inputs, context);
-    return { id };
   },
 
   async update(id, olds, news, context) {

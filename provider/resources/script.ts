@@ -1,8 +1,7 @@
 import { LabError } from "../../common/errors";
-import { randomId } from "../../common/ids";
 import { redact } from "../../common/redact";
 import type { Inputs } from "../../common/resources";
-import type { Context, Handler } from "../handler";
+import { atCreationOnly, type Context, type Handler } from "../handler";
 import { withProgress } from "../host/wait";
 import { readResults, requireNoFailure } from "../preflight/results";
 import { runScript, ssh } from "../ssh";
@@ -42,27 +41,20 @@ export const script: Handler<Script> = {
     subject: "replace",
     script: (_from, _to, _olds, { runsOnce }) => (runsOnce ? [] : "update"),
     volumes: "update",
-    what: "at creation only",
-    undo: "at creation only",
-    runsOnce: "at creation only",
-    isCheck: "at creation only",
-    targets: "at creation only",
+    ...atCreationOnly("what", "undo", "runsOnce", "isCheck", "targets"),
   },
   deleteBeforeReplace: true,
   secrets: ["stdout"],
 
   async create(inputs, context) {
-    const id = randomId();
     // What a failed script has done is then undone with the rest, and the next up runs it again.
-    context.exists(id);
-    const runs = await withProgress(
-      context.progress,
-      () => `Running: ${inputs.what}`,
-      () => Promise.all(inputs.targets.map((target) => runOn(target, inputs))),
+    context.exists();
+    const runs = await withProgress(context.progress, `Running: ${inputs.what}`, () =>
+      Promise.all(inputs.targets.map((target) => runOn(target, inputs))),
     );
     const results = runs.flatMap(({ node, stdout }) => readResults(stdout, node));
     requireNoFailure(results, `Stopped at the step to ${inputs.what}:`, context.warn);
-    return { id, outputs: { stdout: runs.map(({ stdout }) => stdout).join("") } };
+    return { outputs: { stdout: runs.map(({ stdout }) => stdout).join("") } };
   },
 
   async delete(_id, { targets, what, undo }, context) {

@@ -1,12 +1,11 @@
 import { createReadStream, existsSync } from "node:fs";
 import { join } from "node:path";
 import { LabError } from "../../common/errors";
-import { randomId } from "../../common/ids";
 import { cachePath, withScratch } from "../../common/paths";
 import type { Inputs } from "../../common/resources";
 import { quote } from "../../common/shell";
 import { obtainFolder } from "../cache";
-import type { Handler } from "../handler";
+import { atCreationOnly, type Handler } from "../handler";
 import { withProxy } from "../host/proxy";
 import { endOfOutput, run } from "../host/run";
 import { sshWhenUp } from "../ssh";
@@ -21,8 +20,7 @@ export const upload: Handler<Inputs["Upload"]> = {
     part: "update",
     path: "update",
     stamp: "update",
-    connection: "at creation only",
-    proxy: "at creation only",
+    ...atCreationOnly("connection", "proxy"),
   },
 
   async create({ connection, content, part = "", path, proxy }, { progress }) {
@@ -38,6 +36,5 @@ export const upload: Handler<Inputs["Upload"]> = {
       if (result.status !== 0)
         throw new LabError(`Could not fill ${path} on ${connection.host}:\n${endOfOutput(result)}`);
     }, cachePath());
-    return { id: randomId() };
   },
 };

@@ -2,10 +2,11 @@ import { labCommand } from "../../common/command";
 import { LabError } from "../../common/errors";
 import { randomId } from "../../common/ids";
 import type { Inputs } from "../../common/resources";
-import { type Handler, type Refusal, refuse, type Rule, WHOLE_LAB } from "../handler";
+import { atCreationOnly, type Handler, type Refusal, refuse, type Rule, WHOLE_LAB } from "../handler";
+import { ProgramError } from "../host/run";
 import { findDomain, isRunning } from "../libvirt/domain";
 import * as storage from "../libvirt/storage";
-import { ProgramError, virsh } from "../libvirt/virsh";
+import { virsh } from "../libvirt/virsh";
 
 type Volume = Inputs["Volume"];
 
@@ -43,11 +44,7 @@ export const volume: Handler<Volume> = {
       const reason = `The disk of ${disk.stem} is gone, and only a new cluster can take its place. For that, run: ${rebuild}`;
       return [{ reason, loss: lossOf(disk) }];
     },
-    stem: "at creation only",
-    backing: "at creation only",
-    domain: "at creation only",
-    fqdn: "at creation only",
-    holdsCluster: "at creation only",
+    ...atCreationOnly("stem", "backing", "domain", "fqdn", "holdsCluster"),
   },
 
   async create(inputs) {
@@ -71,7 +68,7 @@ export const volume: Handler<Volume> = {
       if (inUse) await virsh(uri, "blockresize", "--domain", domain, "--path", path, "--size", `${sizeGiB}G`);
       else await virsh(uri, "vol-resize", "--pool", pool, "--vol", name, "--capacity", `${sizeGiB}G`);
     } catch (error) {
-      if (!(error instanceof ProgramError && error.stderr.includes("has snapshots"))) throw error;
+      if (!(error instanceof ProgramError && error.result.stderr.includes("has snapshots"))) throw error;
       throw new LabError(
         `This QEMU cannot grow the disk of ${news.stem} while it has snapshots, so it was left as it is. ` +
           `Change its size back, or delete each snapshot with: ${labCommand("snapshot delete NAME")}\n` +

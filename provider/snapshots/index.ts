@@ -46,10 +46,8 @@ export async function saveSnapshot(lab: SnapshotLab, name: string, state: string
   const saved = machines.map((machine) => ({ node: machine.node, volume: machine.volume, running: isOn(machine) }));
   const record = { name, id, created: new Date().toISOString(), machines: saved, state };
   const undo = (): Promise<void> => keepOnly(machines, records).finally(() => removeRecord(pool, name));
-  await withProgress(
-    reporter.progress,
-    () => `Saving ${nodeNames(machines)}`,
-    () => saveAll(machines, id, () => writeRecord(pool, record), undo),
+  await withProgress(reporter.progress, `Saving ${nodeNames(machines)}`, () =>
+    saveAll(machines, id, () => writeRecord(pool, record), undo),
   );
   await waitForAll(machines.filter(isOn).map((machine) => correctClock(machine, reporter)));
   await warnOfBrokenRevert(machines.filter(isOn), reporter);
@@ -64,11 +62,7 @@ export async function restoreSnapshot(
 ): Promise<boolean> {
   try {
     // The state follows the machines, so that it stays true to them when libvirt cannot revert them.
-    await withProgress(
-      reporter.progress,
-      () => `Restoring ${nodeNames(machines)}`,
-      () => revertAll(machines, record.id),
-    );
+    await withProgress(reporter.progress, `Restoring ${nodeNames(machines)}`, () => revertAll(machines, record.id));
     await importState(record.state);
   } catch (error) {
     await warnOfBrokenRevert(machines, reporter).catch(() => undefined);
@@ -84,9 +78,5 @@ export async function restoreSnapshot(
 export async function removeSnapshot(lab: SnapshotLab, record: Snapshot, { progress }: Reporter): Promise<void> {
   const others = lab.records.filter((each) => each !== record);
   await removeRecord(lab.pool, record.name);
-  await withProgress(
-    progress,
-    () => `Deleting ${record.name}`,
-    () => keepOnly(lab.machines, others),
-  );
+  await withProgress(progress, `Deleting ${record.name}`, () => keepOnly(lab.machines, others));
 }

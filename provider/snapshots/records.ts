@@ -3,6 +3,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { LabError } from "../../common/errors";
+import { parseJson } from "../../common/json";
 import type { PoolRef } from "../../common/libvirt";
 import { withScratch } from "../../common/paths";
 import * as storage from "../libvirt/storage";
@@ -28,12 +29,8 @@ function volumeOf(pool: PoolRef, name: string): string {
 
 /** Undefined for one whose upload was cut off. */
 export function parseRecord(text: string, volume: string): Snapshot | undefined {
-  let read: { format?: unknown } | null;
-  try {
-    read = JSON.parse(text) as typeof read;
-  } catch {
-    return undefined;
-  }
+  const read = parseJson<{ format?: unknown } | null>(text);
+  if (read === undefined) return undefined;
   const { data } = schema.safeParse(read);
   if (data) return data;
   throw new LabError(

@@ -1,6 +1,6 @@
 /** What a tunnel keeps in its private folder, where the commands and the tunnel's server both find it. */
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { readJson } from "../../common/json";
 import type { Tunnel } from "../../common/remote";
 
 /** The name of ssh's control socket. It is used from within the folder, since a socket's path may have only 107 bytes. */
@@ -19,13 +19,5 @@ export function recordFile(folder: string, port: number): string {
 
 /** Where the tunnel on this port leads. */
 export function readRecord(folder: string, port: number): Required<Tunnel> | undefined {
-  const file = recordFile(folder, port);
-  return existsSync(file) ? (JSON.parse(readFileSync(file, "utf8")) as Required<Tunnel>) : undefined;
-}
-
-/** The server reads the record for each connection, so it is replaced in one step. */
-export function writeRecord(folder: string, record: Required<Tunnel>): void {
-  const file = recordFile(folder, record.port);
-  writeFileSync(`${file}.new`, JSON.stringify(record), { flush: true });
-  renameSync(`${file}.new`, file);
+  return readJson(recordFile(folder, port));
 }

@@ -6,13 +6,14 @@ import { fork } from "node:child_process";
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { LabError } from "../../common/errors";
+import { writeJson } from "../../common/json";
 import { homePath } from "../../common/paths";
 import { type Destination, findDestination, loginArguments, ROUTER_PORTS, type Tunnel } from "../../common/remote";
 import { quote } from "../../common/shell";
 import { tryLock, withLock } from "../host/lock";
 import { endOfOutput, type Result, tryRun } from "../host/run";
 import { waitFor } from "../host/wait";
-import { controlSocket, readRecord, recordFile, serverLock, writeRecord } from "./tunnel-files";
+import { controlSocket, readRecord, recordFile, serverLock } from "./tunnel-files";
 
 const folder = (): string => homePath("tunnels");
 
@@ -101,7 +102,7 @@ function open(tunnel: Tunnel, choose: (earlier: Destination[] | undefined) => De
 
     const chosen = choose(record?.via === via ? record.destinations : undefined);
     const distinct = new Map(chosen.map((each) => [JSON.stringify([each.address, each.port, each.names]), each]));
-    writeRecord(folder(), { via, port, destinations: [...distinct.values()] });
+    writeJson(recordFile(folder(), port), { via, port, destinations: [...distinct.values()] });
     if (running) return;
     await stop(tunnel);
     await start(tunnel);

@@ -13,11 +13,11 @@ import { blueprint } from "../../components/distributions";
 import { recreate } from "../../provider/addons/etcd/cluster";
 import { obtain } from "../../provider/cache";
 import type { Context, Handler } from "../../provider/handler";
+import { awaitUsable } from "../../provider/health/cluster";
 import { statusOf } from "../../provider/health/status";
-import { awaitUsable } from "../../provider/health/usable";
 import { verifyLab } from "../../provider/health/verify";
 import { eventually } from "../../provider/host/wait";
-import { create, remove, removeStray } from "../../provider/kube/objects";
+import { create, remove } from "../../provider/kube/objects";
 import { handlers } from "../../provider/resources";
 import { type Properties, reveal } from "../../provider/wire";
 import { faultsIn, silentAreas } from "../contract/judge";
@@ -192,7 +192,6 @@ scenario("all that a lab sends to OKD", () => {
 
   it("from mending an add-on, from turning it off, and from the other NFS provisioner", async () => {
     await inArea("etcd: proof", () => recreate(okd.api));
-    await inArea("binding", () => removeStray(okd.api, "/apis/storage.k8s.io/v1/storageclasses/nfs"));
     const proofs = steps().filter(({ inputs }) => inputs.addon);
     assert.ok(proofs.length);
     for (const step of proofs) {

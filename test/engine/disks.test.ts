@@ -15,9 +15,9 @@ import { privateUri, removePrivateIfIdle, startPrivate } from "../../provider/li
 import { createSnapshot, revertSnapshot, snapshotsOf } from "../../provider/libvirt/snapshot";
 import { define, listNames, virsh } from "../../provider/libvirt/virsh";
 import { texts } from "../../provider/libvirt/xml";
-import { accelerationFindings, runHostChecks } from "../../provider/preflight";
+import { judgeAcceleration, runHostChecks } from "../../provider/preflight";
 import { freeGiBInPool } from "../../provider/preflight/capacity";
-import { storagePathFindings } from "../../provider/preflight/storage-path";
+import { checkStoragePath } from "../../provider/preflight/storage-path";
 import { baseImage } from "../../provider/resources/base-image";
 import { cloudInitDisk } from "../../provider/resources/cloud-init-disk";
 import { pool } from "../../provider/resources/pool";
@@ -109,14 +109,14 @@ scenario("a node's disk and power on a real libvirtd", () => {
       storagePath: `${path}/`,
     };
     await virsh(uri, "pool-destroy", lab.site.pool);
-    const [refused] = await storagePathFindings(needs);
+    const [refused] = await checkStoragePath(needs);
     await virsh(uri, "pool-start", lab.site.pool);
     assert.match(
       `${refused.status} ${refused.message}`,
       /^failed .* the pool okd-lab-dev.* such as .*disks.okd-lab-two/,
     );
     for (const allowed of [{ name: lab.site.pool }, { storagePath: join(path, "two") }])
-      assert.equal((await storagePathFindings({ ...needs, ...allowed }))[0].status, "ok");
+      assert.equal((await checkStoragePath({ ...needs, ...allowed }))[0].status, "ok");
   });
 
   it("has a remote hypervisor's free disk from the nearest pool, as of now", async () => {
@@ -183,7 +183,7 @@ scenario("a node's disk and power on a real libvirtd", () => {
   it("has a form for KVM with the host's processor, and is reported as emulated until it has that", async () => {
     const xml = withKvm(await virsh(uri, "dumpxml", "--inactive", name));
     assert.deepEqual([texts(xml, "domain/$type"), texts(xml, "domain/cpu/$mode")], [["kvm"], ["host-passthrough"]]);
-    const [finding] = accelerationFindings(true, [name], []);
+    const [finding] = judgeAcceleration(true, [name], []);
     assert.match(`${finding.status} ${finding.message}`, /^warning .* still emulated: okd-lab-dev-node01/);
   });
 

@@ -1,7 +1,7 @@
+import execa from "execa";
 import assert from "node:assert/strict";
 import { chmodSync, chownSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import execa from "execa";
 import { labEntries } from "../../cli/commands/bundle";
 import type { Image } from "../../common/artefact";
 import { digest } from "../../common/digest";
@@ -11,7 +11,7 @@ import { requirementsOf } from "../../components/distributions/requirements";
 import { exportBundle, importBundle } from "../../provider/cache/bundle";
 import { hasImage, obtainImages } from "../../provider/cache/images";
 import { storePreparedImage } from "../../provider/cache/prepared-image";
-import { sourceFindings } from "../../provider/preflight/sources";
+import { askSources } from "../../provider/preflight/sources";
 import { scratchFolder } from "../support/project";
 import { startRegistry } from "../support/registry";
 
@@ -26,7 +26,7 @@ describe("where images come from", function () {
   /** Makes an image known under its public name. */
   const publish = (name: string) => registry.push(`here/${name}`);
   const findings = (images: Image[]) =>
-    sourceFindings({ ...requirementsOf(blueprint({}, "test"), "lab"), artefacts: [], mirrors: [], images }, true, 20);
+    askSources({ ...requirementsOf(blueprint({}, "test"), "lab"), artefacts: [], mirrors: [], images }, true, 20);
 
   before(async () => void (registry = await startRegistry(PORT, [])));
   beforeEach(() => {

@@ -26,7 +26,11 @@ describe("the preflight, and downloads through a proxy", () => {
 
   it("lab up refuses OKD with no internet before it starts anything, and points to the sandbox", async () => {
     project.configure(small);
-    const said = await project.fails("scripts/lab", "up", "--yes");
+    // As on a new host, where Pulumi has yet to be set up.
+    const path = String(project.env.PATH)
+      .split(":")
+      .filter((folder) => !existsSync(join(folder, "pulumi")));
+    const said = await project.fails("env", `PATH=${path.join(":")}`, "scripts/lab", "up", "--yes");
     assert.match(said, /FAILED \[source-unreachable\] host: Cannot get the CentOS 7 image[^]*lab up --stack sandbox$/);
     assert.ok(!existsSync(join(project.root, "home/hypervisor")));
   });

@@ -1,3 +1,4 @@
+import execa from "execa";
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readFileSync, rmSync } from "node:fs";
@@ -5,16 +6,15 @@ import { createServer, type RequestListener, type Server } from "node:http";
 import { createServer as createTlsServer, request } from "node:https";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import execa from "execa";
 import { publicSources } from "../../cli/setup/public-sources";
-import { type Source, type SourceFinding, surveySources } from "../../provider/preflight/survey";
+import { type Source, type SourceResult, surveySources } from "../../provider/preflight/survey";
 import { useFileServer } from "../support/file-server";
 import { commitAll, Project, scratchFolder } from "../support/project";
 import { farCertificate } from "../support/proxy";
 import { startRegistry } from "../support/registry";
 
 const quiet = () => undefined;
-const verdicts = (found: SourceFinding[]) => found.map(({ status, cause }) => [status, cause].join(" ").trim());
+const verdicts = (found: SourceResult[]) => found.map(({ status, cause }) => [status, cause].join(" ").trim());
 
 async function listen(server: Server, host: string) {
   await once(server.listen(0, host), "listening");
@@ -143,7 +143,7 @@ describe("lab doctor --sources", () => {
     const { exitCode, stdout, stderr } = await project.attempt("scripts/lab", ["doctor", "--sources", "--json"], {
       env,
     });
-    const { ok, checks } = JSON.parse(stdout) as { ok: boolean; checks: SourceFinding[] };
+    const { ok, checks } = JSON.parse(stdout) as { ok: boolean; checks: SourceResult[] };
     assert.deepEqual([exitCode, ok], [1, false]);
     const addresses = (all: { address: string }[]) => all.map(({ address }) => address).sort();
     assert.deepEqual(addresses(checks), addresses(publicSources()));

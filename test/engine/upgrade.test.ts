@@ -8,8 +8,8 @@ import { officialPulumi } from "../support/toolchain";
  * plugin's, so the official one also runs the admin's step again, and the login follows that.
  */
 const MAY_RUN_AGAIN = officialPulumi
-  ? /^update (Preflight|Upload|Command|ControlPlane|Login) /
-  : /^update (Preflight|Upload|Command|ControlPlane) /;
+  ? /^update (Preflight|Upload|Command|ControlPlane|Proof|Login) /
+  : /^update (Preflight|Upload|Command|ControlPlane|Proof) /;
 
 /** The steps that version 0.1.0 lacks, and the binding, which moves to our provider. */
 const NEW = /^(create (Power|Health|ObjectClaim) |(replace|create-replacement|delete-replaced) \w+ lab-cluster-admin$)/;

@@ -5,10 +5,10 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { checkArgs, stackConfig } from "../../components/args";
 import { Infrastructure } from "../../components/infrastructure";
-import { partOfLab, readRecorded } from "../../components/recorded";
+import { readRecorded, watchLab } from "../../components/recorded";
 
 const recorded = readRecorded();
-const options = { transformations: [partOfLab("lab", recorded)] };
+const options = { transformations: [watchLab("lab", recorded).transformation] };
 const { keys } = new Infrastructure("lab", { ...checkArgs("lab", stackConfig()), recorded }, options);
 pulumi.all([keys.privateKey, keys.hostPublicKey]).apply(([privateKey, hostKey]) => {
   writeFileSync(join(homedir(), "guest_key"), privateKey, { mode: 0o600 });

@@ -13,7 +13,7 @@ import { refuseBuiltPlugins } from "../../components/built-plugins";
 import { blueprint } from "../../components/distributions";
 import { statusOf } from "../../provider/health/status";
 import { run } from "../../provider/host/run";
-import { REBUILD_VARIABLE } from "../../provider/rebuild-check";
+import { REBUILD_VARIABLE } from "../../provider/resources/preflight";
 import { scratchFolder } from "../support/project";
 
 const { _setIsDryRun: setIsDryRun } = pulumi.runtime as unknown as { _setIsDryRun(is: boolean): void };

@@ -20,11 +20,12 @@ describe("a log file", () => {
   it("gives the same text in every encoding, gzipped or not, however its first bytes arrive", async () => {
     for (const name of readdirSync(ROOT).filter((name) => !name.includes("."))) {
       const text = `${readFileSync(`${ROOT}/${name}/install.log`, "utf8")}ü`;
-      for (const marked of [text, `\ufeff${text}`]) {
-        const wide = () => Buffer.from(marked, "utf16le");
-        for (const bytes of [Buffer.from(marked), wide(), wide().swap16()].flatMap((each) => [each, gzipSync(each)]))
-          assert.equal(await textOf(bytes.subarray(0, 1), bytes.subarray(1)), text, name);
-      }
+      const wide = (marked: string) => [Buffer.from(marked, "utf16le"), Buffer.from(marked, "utf16le").swap16()];
+      const encoded = [Buffer.from(text), Buffer.from(`\ufeff${text}`), ...wide(`\ufeff${text}`)];
+      for (const bytes of encoded.flatMap((each) => [each, gzipSync(each)]))
+        assert.equal(await textOf(bytes.subarray(0, 1), bytes.subarray(1)), text, name);
+      // UTF-16 whose mark has been cut off, as by `tail -c`.
+      for (const bytes of wide(text)) assert.equal(diagnose(await textOf(bytes)).cause, diagnose(text).cause, name);
     }
   });
 

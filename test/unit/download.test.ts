@@ -1,9 +1,9 @@
+import execa from "execa";
 import assert from "node:assert/strict";
 import { createHash, randomBytes } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import type { OutgoingHttpHeaders, RequestListener } from "node:http";
 import { join } from "node:path";
-import execa from "execa";
 import { fileFrom } from "../../common/artefact";
 import { cachePath } from "../../common/paths";
 import { blueprint } from "../../components/distributions";
@@ -11,7 +11,7 @@ import { requirementsOf } from "../../components/distributions/requirements";
 import { artefactEntry, hasArtefact, obtain, obtainFolder } from "../../provider/cache";
 import { obtainBase } from "../../provider/cache/prepared-image";
 import { fetchInto } from "../../provider/cache/transfer";
-import { sourceFindings } from "../../provider/preflight/sources";
+import { askSources } from "../../provider/preflight/sources";
 import { archiveOf, cacheUnchecked, useFileServer, writeFiles } from "../support/file-server";
 import { scratchFolder } from "../support/project";
 
@@ -180,7 +180,7 @@ describe("a download", () => {
   const preflight = async (url: string) => {
     const needs = requirementsOf(blueprint({}, "test"), "lab");
     const only = { ...needs, artefacts: [fileFrom("installer", url)], images: [], mirrors: [] };
-    const [{ status, message }] = await sourceFindings(only, true, 30);
+    const [{ status, message }] = await askSources(only, true, 30);
     return `${status}: ${message}`;
   };
 

@@ -1,8 +1,8 @@
-import assert from "node:assert/strict";
 import * as pulumi from "@pulumi/pulumi";
+import assert from "node:assert/strict";
 import { stringify } from "yaml";
 import { LabError } from "../../common/errors";
-import { isMap } from "../../common/is-map";
+import { isMap } from "../../common/leaves";
 import { checkArgs, stackConfig } from "../../components/args";
 import { readStackFile } from "../../components/config/stack-file";
 import { blueprint } from "../../components/distributions";

@@ -1,8 +1,8 @@
+import execa from "execa";
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import execa from "execa";
 import { parse } from "yaml";
 import { addonsOf } from "../../components/addons";
 import { IMAGES } from "../../components/addons/kubesphere/images";
@@ -15,7 +15,7 @@ import { blobPath } from "../../provider/cache/blobs";
 import { obtainImages } from "../../provider/cache/images";
 import { diagnose } from "../../provider/diagnose";
 import { findProgram } from "../../provider/host/programs";
-import { sourceFindings } from "../../provider/preflight/sources";
+import { askSources } from "../../provider/preflight/sources";
 import { BANNER, BEGUN, FINISHED, monitoringFailedWith, STALE } from "../addons/kubesphere-logs";
 import { scratchFolder } from "../support/project";
 
@@ -139,7 +139,7 @@ describe("KubeSphere's archive", () => {
     return { ...all, artefacts: [], mirrors: [], images: all.images.filter(({ from }) => from.kind === "saved") };
   };
   const problems = async (path: string) =>
-    (await sourceFindings(needs(path), true, 5)).flatMap(({ status, message }) => (status === "failed" ? message : []));
+    (await askSources(needs(path), true, 5)).flatMap(({ status, message }) => (status === "failed" ? message : []));
 
   /** In the form of `docker save`, with short names. Each image's config holds its name. */
   async function save(names: string[]) {

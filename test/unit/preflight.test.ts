@@ -10,7 +10,7 @@ import { CAUSES } from "../../provider/diagnose/causes";
 import { runHostChecks } from "../../provider/preflight";
 import { judgeCapacity } from "../../provider/preflight/capacity";
 import { type CheckResult, fault, resultLine } from "../../provider/preflight/results";
-import { sourceFindings } from "../../provider/preflight/sources";
+import { askSources } from "../../provider/preflight/sources";
 import { judgeRanges } from "../../provider/preflight/subnet";
 
 const requirements = (raw: RawConfig = {}) => requirementsOf(blueprint(raw, "test"), "lab");
@@ -75,7 +75,7 @@ describe("the preflight", () => {
     const silent = createServer((client) => client.on("error", () => undefined).resume());
     await once(silent.listen(0, "127.0.0.1"), "listening");
     const mirrors = [`http://127.0.0.1:${(silent.address() as AddressInfo).port}/`];
-    const [result] = await sourceFindings({ ...nothing, mirrors }, true, 0.3).finally(() => silent.close());
+    const [result] = await askSources({ ...nothing, mirrors }, true, 0.3).finally(() => silent.close());
     assert.equal(result.timedOut, true);
   });
 

@@ -14,25 +14,6 @@ import { scratchFolder } from "../support/project";
 const urnOf = (type: string) => `urn:pulumi:dev::okd-lab::okd-lab:index:${type}::name`;
 const inputsOf = async (name: string, raw: RawConfig) => (await register(raw)).found.get(name)?.inputs ?? {};
 
-describe("a proof that has recorded no machines", () => {
-  it("stays as it is until they change", async () => {
-    const addons = { registry: true };
-    const today = await inputsOf("lab-addon-registry-proof", { addons });
-    const resized = await inputsOf("lab-addon-registry-proof", { addons, machine: { memory: "16G" } });
-    // As the engine does: it records the checked inputs in every run, and outputs only in one that changes something.
-    let inputs: object = { ...today, machines: undefined };
-    let outputs = inputs;
-    const updates = [];
-    for (const news of [today, today, resized, resized, today]) {
-      inputs = (await offlineProvider.check?.(urnOf("Proof"), inputs, news))?.inputs;
-      const { changes } = (await offlineProvider.diff?.("", urnOf("Proof"), outputs, inputs)) ?? {};
-      if (changes) outputs = inputs;
-      updates.push(changes);
-    }
-    assert.deepEqual(updates, [false, false, true, false, true]);
-  });
-});
-
 describe("the registry add-on's copies", () => {
   it("overwrite a tag only when the config names another image for it", async () => {
     const cwd = scratchFolder();

@@ -8,6 +8,7 @@ describe("running a program", () => {
       status: 3,
       stdout: "said\n",
       stderr: "",
+      timedOut: false,
     });
   });
 
@@ -16,8 +17,7 @@ describe("running a program", () => {
       message: "sh -c 'echo why >&2; exit 1' failed with status 1:\nwhy",
       program: "sh",
       args: ["-c", "echo why >&2; exit 1"],
-      status: 1,
-      stderr: "why\n",
+      result: { status: 1, stdout: "", stderr: "why\n", timedOut: false },
     });
   });
 

@@ -3,16 +3,14 @@ import { createHash } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse } from "yaml";
-import { newProjectName } from "../../cli/setup/new-project";
 import { stackFileIn, stacksIn } from "../../cli/project";
 import { backendVariables, chooseBackend } from "../../cli/setup/backend";
 import { localStacks, localUrl, stateFile } from "../../cli/setup/local-state";
+import { newProjectName } from "../../cli/setup/new-project";
 import { StackCopy } from "../../cli/setup/stack-copy";
-import { selectStackToBuild } from "../../cli/setup/stack-creation";
-import { claimStack, releaseStack, requireOwnStack, workspaceFile } from "../../cli/setup/stack-owner";
-import type { StackRunner } from "../../cli/setup/stack-runner";
-import { damagedState } from "../../cli/setup/unreadable-state";
+import { claimStack, releaseStack, requireOwnStack } from "../../cli/setup/stack-owner";
 import { recordedHypervisors, removeStatelessLab } from "../../cli/setup/stateless-lab";
+import { damagedState } from "../../cli/setup/unreadable-state";
 import { readTimeline, timelinePath } from "../../cli/timeline/record";
 import { homePath, PACKAGE_ROOT } from "../../common/paths";
 import { blueprint } from "../../components/distributions";
@@ -225,28 +223,6 @@ describe("a project's stacks", () => {
       assert.deepEqual(localStacks(), [kept]);
       assert.ok(existsSync(homePath("unreadable/other")));
     });
-  });
-
-  it("starts Pulumi to select a stack only when another is selected, or the state may be damaged", async () => {
-    const commandsRun = async () => {
-      const commands: string[] = [];
-      const capture = async (args: string[]) => String(commands.push(args.join(" ")));
-      await selectStackToBuild({ stored: local(), toolchain: { env: {} }, capture } as unknown as StackRunner);
-      return commands;
-    };
-    const select = (stack: string) =>
-      write(workspaceFile(pulumiHome(), "lab", process.cwd()), `{\n    "stack": "organization/lab/${stack}"\n}`);
-    assert.deepEqual(await commandsRun(), ["stack init --no-select", "stack select"]);
-    writeState([RESOURCE]);
-    select("dev2");
-    assert.deepEqual(await commandsRun(), ["stack select"]);
-    select("dev");
-    assert.deepEqual(await commandsRun(), []);
-    write(`${stateFile(DEV)}.attrs`, "");
-    assert.deepEqual(await commandsRun(), ["stack select"]);
-    rmSync(`${stateFile(DEV)}.attrs`);
-    write(stateFile(DEV), "{");
-    assert.deepEqual(await commandsRun(), ["stack select"]);
   });
 
   it("lends Pulumi the file as it was at the start, and never the user's own", async () => {

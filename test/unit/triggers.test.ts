@@ -149,11 +149,7 @@ describe("what triggers what", () => {
   it("checks the health last, with the router, the registry and the consoles on OKD alone", async () => {
     const { found, nameOf } = await register({ addons: { nfs: { registry: true } } });
     const { options, inputs } = found.get("lab-health") ?? assert.fail();
-    assert.deepEqual((options.dependsOn as unknown[]).map(nameOf), [
-      "lab-login",
-      "lab-addon-nfs-proof",
-      "lab-addon-nfs-registry",
-    ]);
+    assert.deepEqual((options.dependsOn as unknown[]).map(nameOf), ["lab-login", "lab-addon-nfs-registry"]);
     assert.equal((inputs.services as unknown[]).length, 4);
     const plain = (await register({ distribution: "kubernetes" })).found.get("lab-health") ?? assert.fail();
     assert.equal(plain.inputs.services, undefined);

@@ -11,6 +11,7 @@ import { register } from "../support/mocks";
 import { scratchFolder } from "../support/project";
 
 const NAMESPACE = "/api/v1/namespaces/etcd-operators";
+const DEPLOYMENT = "/apis/apps/v1/namespaces/etcd-operators/deployments/operator";
 const context = { name: "", progress() {}, tell() {}, warn() {}, exists() {} };
 
 describe("an add-on's object that is in the cluster and not in the state", () => {
@@ -36,10 +37,11 @@ describe("an add-on's object that is in the cluster and not in the state", () =>
   after(() => server.close().closeAllConnections());
 
   /** One run claims the namespace and is killed after `meanwhile`. Says whether the next run leaves the namespace. */
-  async function survives(meanwhile: () => unknown, unrecorded = [NAMESPACE]) {
-    const { outputs } = await objectClaim.create({ api, unrecorded: [NAMESPACE] }, context);
+  async function survives(meanwhile: () => unknown, unrecorded = [[NAMESPACE], [DEPLOYMENT]]) {
+    const first = { api, made: "", unrecorded: [[NAMESPACE], [DEPLOYMENT]] };
+    const { outputs } = (await objectClaim.create(first, context)) ?? {};
     meanwhile();
-    await objectClaim.update?.("", { api, unrecorded: [NAMESPACE], ...outputs }, { api, unrecorded }, context);
+    await objectClaim.update?.("", { ...first, ...outputs }, { ...first, unrecorded }, context);
     return objects.has(NAMESPACE);
   }
 
@@ -54,12 +56,15 @@ describe("an add-on's object that is in the cluster and not in the state", () =>
   it("stays if someone else has made it since", async () =>
     assert.equal(await survives(() => objects.set(NAMESPACE, "helm")), true));
 
+  it("stays if a later stage is there too, as after pulumi state delete", async () =>
+    assert.equal(await survives(() => objects.set(NAMESPACE, "pulumi").set(DEPLOYMENT, "pulumi")), true));
+
   it("stays once the state has it", async () =>
     assert.equal(await survives(() => objects.set(NAMESPACE, "pulumi"), []), true));
 
   it("is claimed before it is made", async () => {
     const { found, nameOf } = await register({ addons: { etcd: true } });
-    assert.ok((found.get("lab-addon-etcd-objects")?.inputs.unrecorded as string[]).includes(NAMESPACE));
+    assert.ok((found.get("lab-addon-etcd-objects")?.inputs.unrecorded as string[][])[0].includes(NAMESPACE));
     const { dependsOn } = found.get("lab-addon-etcd-etcd-operators")?.options ?? {};
     assert.deepEqual((dependsOn as unknown[]).map(nameOf), ["lab-addon-etcd-objects"]);
   });

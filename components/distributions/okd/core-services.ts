@@ -1,6 +1,6 @@
 /** The router, the registry and the two consoles, as openshift-ansible deploys them. */
 import type { CoreService, Probe } from "../../../common/core-service";
-import { isMap } from "../../../common/is-map";
+import { isMap } from "../../../common/leaves";
 import type { Plan } from "../../config/plan";
 import type { Endpoints } from "../distribution";
 import { isTrue } from "../inventory";

@@ -1,6 +1,6 @@
 /** The variables that name a file. Ansible runs on the first master, so the installer looks for each one there. */
 import type { Problem } from "../../../common/errors";
-import { isMap } from "../../../common/is-map";
+import { isMap } from "../../../common/leaves";
 import type { Plan } from "../../config/plan";
 import { INSTALLER_FOLDER, PROXY_CA_FILE } from "../distribution";
 import { isTrue, variableProblem } from "../inventory";

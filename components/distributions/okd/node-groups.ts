@@ -1,6 +1,6 @@
 /** The installer's node groups, which give nodes their labels, and the selectors that ask for those labels. */
 import type { Problem } from "../../../common/errors";
-import { isMap } from "../../../common/is-map";
+import { isMap } from "../../../common/leaves";
 import type { Node } from "../../../common/node";
 import { membersOf, type Plan } from "../../config/plan";
 import { variableProblem } from "../inventory";

@@ -1,6 +1,6 @@
 /** The user's variables that the installer would ignore, or fail on once the machines are built. */
 import type { Problem } from "../../../common/errors";
-import { isMap } from "../../../common/is-map";
+import { isMap } from "../../../common/leaves";
 import { type Plan, withRole } from "../../config/plan";
 import { isTrue, variableProblem } from "../inventory";
 import { missingFiles, providerProblems } from "./named-files";

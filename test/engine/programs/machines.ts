@@ -4,10 +4,10 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { checkArgs, stackConfig } from "../../../components/args";
 import { Infrastructure } from "../../../components/infrastructure";
-import { partOfLab, readRecorded } from "../../../components/recorded";
+import { readRecorded, watchLab } from "../../../components/recorded";
 
 const recorded = readRecorded();
-const options = { transformations: [partOfLab("lab", recorded)] };
+const options = { transformations: [watchLab("lab", recorded).transformation] };
 const { keys } = new Infrastructure("lab", { ...checkArgs("lab", stackConfig()), recorded }, options);
 pulumi.all([keys.publicKey, keys.hostPrivateKey]).apply(([publicKey, hostKey]) => {
   writeFileSync(join(process.env.GUEST ?? "", "authorized_keys"), publicKey);

@@ -1,0 +1,23 @@
+/** Each handler, under the name of its resource's type. */
+export { adminBinding as AdminBinding } from "./admin-binding";
+export { baseImage as BaseImage } from "./base-image";
+export { claim as Claim } from "./claim";
+export { cloudInitDisk as CloudInitDisk } from "./cloud-init-disk";
+export { controlPlane as ControlPlane } from "./control-plane";
+export { credentials as Credentials } from "./credentials";
+export { domain as Domain } from "./domain";
+export { health as Health } from "./health";
+export { login as Login } from "./login";
+export { membership as Membership } from "./membership";
+export { network as Network } from "./network";
+export { objectClaim as ObjectClaim } from "./object-claim";
+export { playbook as Playbook } from "./playbook";
+export { pool as Pool } from "./pool";
+export { power as Power } from "./power";
+export { preflight as Preflight } from "./preflight";
+export { preload as Preload } from "./preload";
+export { preparedImage as PreparedImage } from "./prepared-image";
+export { proof as Proof } from "./proof";
+export { script as Script } from "./script";
+export { upload as Upload } from "./upload";
+export { volume as Volume } from "./volume";
