@@ -35,7 +35,7 @@ function typeOf({ urn }: Step): string {
 }
 
 /** These only check, wait or start what another step has stopped. */
-const UNLISTED = ["Preflight", "Power", "ControlPlane", "ObjectClaim", "Health"];
+export const UNLISTED = ["Preflight", "Power", "ControlPlane", "ObjectClaim", "Health"];
 
 /** Components only group their children, and a default provider only names a plugin's version. */
 function canChangeLab(step: Step): boolean {

@@ -135,7 +135,7 @@ scenario("daily use on a real libvirtd", () => {
     });
   });
 
-  it("restarts the worker before the master for a change of memory", async () => {
+  it("stops the worker first and starts it last, for a change of memory", async () => {
     project.configure({ machine: SMALL });
     const up = project.attempt("pulumi", ["up", "--yes", "--skip-preview"]);
     let said = "";
@@ -149,7 +149,7 @@ scenario("daily use on a real libvirtd", () => {
       await project.virsh("destroy", domain);
     }
     assert.equal((await up).exitCode, 0, said);
-    assert.match(said, /Waiting for node01 to boot[^]*Resizing master01/);
+    assert.match(said, /Resizing master01[^]*Waiting for master01 to boot[^]*Waiting for node01 to boot/);
     assert.deepEqual(await running(), [MASTER, WORKER]);
   });
 

@@ -96,6 +96,13 @@ scenario("a lab's machines under faults", () => {
       return process.kill(JSON.parse(holder).pid, "SIGKILL");
     };
     assert.ok((await disturb(project, "up", (_step, line) => /Waiting for master01/.test(line) && { fault })).hit);
+    // As a kill just before the end of the VM's definition leaves it.
+    const file = join(project.root, "home/state/.pulumi/stacks/okd-lab/dev.json");
+    const state = JSON.parse(readFileSync(file, "utf8"));
+    const { latest } = state.checkpoint;
+    latest.resources = latest.resources.filter(({ type }) => type !== "okd-lab:index:Domain");
+    latest.pending_operations = [];
+    writeFileSync(file, JSON.stringify(state));
     assert.doesNotMatch(await project.run("pulumi", "stack", "--show-urns"), /index:Domain/);
     assert.ok(existsSync(storagePath) && (await project.virsh("list", "--name")).includes("master01"));
     await assertDestroyLeavesNothing(project, storagePath);
