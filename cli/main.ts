@@ -95,7 +95,7 @@ function pulumiVerb(name: string, description: string): Command {
 }
 
 pulumiVerb("up", "Build the lab, or bring it up to date");
-pulumiVerb("preview", "Show what up would do, with no hypervisor");
+pulumiVerb("preview", "Show what up would do, even if the hypervisor is down");
 pulumiVerb("destroy", "Remove the lab from the host");
 subcommand("rebuild", "Replace workers, or the whole lab, with fresh disks")
   .argument("[nodes...]")
