@@ -16,10 +16,6 @@ function bounds(cidr: string): { first: number; last: number } {
   };
 }
 
-export function isAddress(text: string): boolean {
-  return ipaddr.IPv4.isValidFourPartDecimal(text);
-}
-
 export function isCidr(text: string): boolean {
   return ipaddr.IPv4.isValidCIDRFourPartDecimal(text);
 }

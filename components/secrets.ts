@@ -32,7 +32,6 @@ function textsOfConfig(text: string): string[] {
   return /^\s*[[{]/.test(text) ? textsOf(parseJson(text) ?? text) : [text];
 }
 
-/** A test of whether a text contains any of these values. */
 function containsAnyOf(values: string[]): (text: string) => boolean {
   const find = finder(values);
   return (text) => values.includes(text) || find(text).length > 0;

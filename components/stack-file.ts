@@ -1,10 +1,11 @@
 /** Pulumi hands the program values and not their text, so `010` and `8` look alike. Only the stack file shows it. */
 import { existsSync, readFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
 import { parse } from "yaml";
 import type { Problem } from "../common/errors";
+import { findUp } from "../common/paths";
 import { placeholdersIn } from "./config/encrypted";
 import type { RawConfig } from "./config/schema";
 import { projectProblems, type Read, readStackFile, stackFileText } from "./config/stack-file";
@@ -30,15 +31,10 @@ function problemsOfFile(folder: string, handed: RawConfig): Problem[] {
   return named || isSourceOf(read, handed) ? read.problems : [];
 }
 
-/** The program runs in the folder of its `main`. Older language hosts do not say where the project is. */
-function projectFolder(folder: string = process.cwd()): string | undefined {
-  if (existsSync(join(folder, "Pulumi.yaml"))) return folder;
-  return folder === dirname(folder) ? undefined : projectFolder(dirname(folder));
-}
-
 /** What `lab plan` finds wrong with how the config is written. `handed` is our part of what Pulumi made of it. */
 export function stackFileProblems(handed: RawConfig): Problem[] {
-  const folder = projectFolder();
+  // The program runs in the folder of its `main`. Older language hosts do not say where the project is.
+  const folder = findUp(process.cwd(), "Pulumi.yaml");
   if (!folder) return [];
   const text = readFileSync(join(folder, "Pulumi.yaml"), "utf8");
   const project = parse(text) as { name?: string; config?: unknown } | null;

@@ -15,7 +15,6 @@ export interface EnabledAddon extends Parts<unknown> {
   after: AddonName[];
 }
 
-/** The add-ons that are on, each with its settings. */
 function enabled({ plan }: PlannedLab): { name: AddonName; addon: Addon<AddonName, unknown>; settings: never }[] {
   const names = (Object.keys(ADDONS) as AddonName[]).filter((name) => plan.addons[name]);
   return names.map((name) => ({ name, addon: ADDONS[name], settings: plan.addons[name] as never }));

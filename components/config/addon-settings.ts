@@ -1,4 +1,3 @@
-/** The settings under `addons`. */
 import { optional, z } from "zod";
 import * as value from "./values";
 

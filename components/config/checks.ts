@@ -1,13 +1,16 @@
 /** Finds the problems that come from combining values, each of which the schema accepts. */
 import { nodeRange, overlap } from "../../common/addresses";
 import type { Problem } from "../../common/errors";
-import type { Node, Role, Size } from "../../common/node";
+import type { DistributionName, Node, Role, Size } from "../../common/node";
 import { formatMiB } from "../../common/size";
-import { hypervisorsOf, type Plan, withRole } from "./plan";
+import { parseConfig } from "./parse";
+import { hypervisorsOf, makePlan, type Plan, withRole } from "./plan";
 import type { Environment } from "./proxy";
-import type { Config } from "./schema";
+import type { Config, RawConfig } from "./schema";
 import { templatesIn } from "./templates";
 import { isHostName } from "./values";
+
+const MOST_NODES = 250;
 
 /** What a distribution demands of a plan. */
 export interface Rules {
@@ -20,7 +23,7 @@ export interface Rules {
   warnings?(plan: Plan): Problem[];
 }
 
-export function nameProblems(plan: Plan): Problem[] {
+function nameProblems(plan: Plan): Problem[] {
   return plan.nodes.flatMap((node, index) => {
     const problem = (message: string): Problem[] => [{ key: `nodes.${node.name}`, message }];
     if (!isHostName(node.name)) {
@@ -34,14 +37,7 @@ export function nameProblems(plan: Plan): Problem[] {
   });
 }
 
-export function roleProblems(plan: Plan, rules: Rules): Problem[] {
-  if (!withRole(plan, "master").length)
-    return [{ key: "nodes", message: "has no master. Give one node role: master." }];
-  const message = rules.shapeProblem(plan);
-  return message ? [{ key: "nodes", message }] : [];
-}
-
-export function addressProblems(plan: Plan): Problem[] {
+function addressProblems(plan: Plan): Problem[] {
   const { cidr, gateway, dns } = plan.network;
   const range = nodeRange(cidr);
   const advice = `Give it a free address from ${range.from} to ${range.to}.`;
@@ -55,7 +51,7 @@ export function addressProblems(plan: Plan): Problem[] {
 }
 
 /** The three kinds of network exclude each other, and only a bridge spans hypervisors. */
-export function attachmentProblems({ network, nodes }: Config, plan: Plan, environment: Environment): Problem[] {
+function attachmentProblems({ network, nodes }: Config, plan: Plan, environment: Environment): Problem[] {
   const { existing, bridge, mode, cidr, gateway, dns } = network;
   const hypervisors = hypervisorsOf(plan, environment);
   const onBridgeOnly = "is for network.bridge only. On a libvirt network it is the range's first address. Remove it.";
@@ -81,14 +77,14 @@ export function attachmentProblems({ network, nodes }: Config, plan: Plan, envir
 }
 
 /** The default role is easily overlooked, and a built lab cannot change its shape. */
-export function misnamedWorkers(plan: Plan): Problem[] {
+function misnamedWorkers(plan: Plan): Problem[] {
   return withRole(plan, "worker").flatMap(({ name }) => {
     const role = /^(master|lb|infra)\d*$/.exec(name)?.[1];
     return role ? { key: `nodes.${name}`, message: `is a worker, whatever its name. Did you mean role: ${role}?` } : [];
   });
 }
 
-export function networkProblems(config: Config, plan: Plan, rules: Rules): Problem[] {
+function networkProblems(config: Config, plan: Plan, rules: Rules): Problem[] {
   const key = "network.cidr";
   const { cidr, existing } = plan.network;
   if (existing && existing !== "default" && !config.network.cidr) {
@@ -110,7 +106,7 @@ const MEASURES = [
 ] as const;
 
 /** Each problem names the key that the size came from: the node's own, or `machine`. */
-export function sizeProblems(config: Config, plan: Plan, rules: Rules, title: string): Problem[] {
+function sizeProblems(config: Config, plan: Plan, rules: Rules, title: string): Problem[] {
   const written = (node: Node): object =>
     Object.entries(config.nodes).find(([name]) => name.toLowerCase() === node.name)?.[1] ?? {};
   const problems = plan.nodes.flatMap((node) =>
@@ -124,13 +120,12 @@ export function sizeProblems(config: Config, plan: Plan, rules: Rules, title: st
   return problems.filter(({ key }, index) => problems.findIndex((other) => other.key === key) === index);
 }
 
-export function settingProblems(config: Config, plan: Plan): Problem[] {
-  const problems = Object.keys(plan.install.variables)
-    .filter((name) => !/^[A-Za-z_]\w*$/.test(name))
-    .map((name) => ({
-      key: `install.variables.${name}`,
-      message: "is not an Ansible variable name. Use letters, digits and underscores.",
-    }));
+function settingProblems(config: Config, plan: Plan): Problem[] {
+  const problems: Problem[] = [];
+  for (const name of Object.keys(plan.install.variables).filter((each) => !/^[A-Za-z_]\w*$/.test(each))) {
+    const message = "is not an Ansible variable name. Use letters, digits and underscores.";
+    problems.push({ key: `install.variables.${name}`, message });
+  }
   const advice = "Write the value itself, or put {% raw %} and {% endraw %} around all of it to keep the braces.";
   const message = `looks like a Jinja template, which the installer would get as plain text. ${advice}`;
   for (const key of templatesIn(config.install.variables)) problems.push({ key, message });
@@ -141,4 +136,40 @@ export function settingProblems(config: Config, plan: Plan): Problem[] {
     problems.push({ key: "sources.guestImageSha256", message: "checks sources.guestImage. Set both or neither." });
   }
   return problems;
+}
+
+/** Makes the plan for a config, and finds all of its problems at once. */
+export function checkConfig(
+  raw: RawConfig,
+  distributions: Record<DistributionName, { title: string; rules: Rules }>,
+  environment: Environment,
+): { plan: Plan; problems: Problem[]; warnings: Problem[] } {
+  const { config, problems } = parseConfig(raw);
+  const plan = makePlan(config, environment);
+  if (plan.nodes.length > MOST_NODES) {
+    const message = `has ${plan.nodes.length} nodes, over the limit of ${MOST_NODES}. Remove some, or make several labs.`;
+    return { plan, problems: [{ key: "nodes", message }], warnings: [] };
+  }
+  const { title, rules } = distributions[plan.distribution];
+  // A check is left out when a value that it rests on could not be read: it would only judge our default.
+  const unlessUnread = (keys: RegExp, found: Problem[]): Problem[] =>
+    problems.some(({ key }) => keys.test(key)) ? [] : found;
+  const hasMaster = withRole(plan, "master").length > 0;
+  const ofShape = hasMaster ? rules.shapeProblem(plan) : "has no master. Give one node role: master.";
+  const sizes = unlessUnread(/^distribution$/, sizeProblems(config, plan, rules, title));
+  return {
+    plan,
+    problems: [
+      ...problems,
+      ...nameProblems(plan),
+      ...unlessUnread(/^(distribution|nodes\.[^.]*(\.role)?)$/, ofShape ? [{ key: "nodes", message: ofShape }] : []),
+      ...unlessUnread(/^network|libvirtUri$/, attachmentProblems(config, plan, environment)),
+      ...unlessUnread(/^network(\.cidr)?$/, addressProblems(plan)),
+      ...unlessUnread(/^(distribution|network(\.cidr)?)$/, networkProblems(config, plan, rules)),
+      ...unlessUnread(/^sources\.guestImage$/, settingProblems(config, plan)),
+      ...(hasMaster ? unlessUnread(/^distribution$/, rules.problems(plan)) : []),
+      ...(plan.allowUndersized ? [] : sizes),
+    ],
+    warnings: [...(plan.allowUndersized ? sizes : []), ...misnamedWorkers(plan), ...(rules.warnings?.(plan) ?? [])],
+  };
 }

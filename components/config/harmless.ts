@@ -2,8 +2,7 @@
  * Decides what other people may see of a user's config, in a pull request's comment or a support archive. A value is
  * private unless the schema marks its key as shareable, or it belongs to one of the inventory variables below.
  */
-import type { Path } from "../../common/leaves";
-import { isMap } from "../../common/leaves";
+import { isMap, type Path } from "../../common/leaves";
 import { entryAt } from "./json-schema";
 
 /** Inventory variables have no schema entries. These hold a version, a name, a range, a size or a label. */

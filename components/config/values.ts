@@ -1,6 +1,7 @@
 /** The kinds of value in a stack file. Each message continues "KEY is VALUE, but ...". */
+import { isIPv4 } from "node:net";
 import { z } from "zod";
-import { isAddress, isCidr, normalCidr, prefixOf } from "../../common/addresses";
+import { isCidr, normalCidr, prefixOf } from "../../common/addresses";
 import { isUrl } from "../../common/artefact";
 import { fullImageName } from "../../common/images";
 import { formatMiB, parseMiB } from "../../common/size";
@@ -80,7 +81,7 @@ export const flag = scalar(
 );
 
 export const address = scalar("an IPv4 address such as 192.168.123.10", (text) =>
-  isAddress(text.trim()) ? text.trim() : undefined,
+  isIPv4(text.trim()) ? text.trim() : undefined,
 );
 
 export const cidr = scalar("an IPv4 network from /8 to /29, such as 192.168.123.0/24", (text) => {

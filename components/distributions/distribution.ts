@@ -3,7 +3,6 @@ import type { CoreService } from "../../common/core-service";
 import type { Node } from "../../common/node";
 import type { Phase } from "../../common/playbook";
 import type { Rules } from "../config/checks";
-import type { Routing } from "../config/hosts";
 import type { Plan } from "../config/plan";
 
 /** A folder that a node needs before it is prepared. */
@@ -35,18 +34,10 @@ export interface NodeInspection {
   portsFrom: Record<"master" | "joiner", { tcp: number[]; udp: number[] }>;
 }
 
-/** What keeps a built cluster healthy. It rests on no config, so it serves any lab that the state has. */
-export interface Upkeep {
-  /** Where the pods run that a healthy cluster needs. */
-  namespaces: string[];
-  /** Paths of the certificates that a node may have, and what to do before one expires. */
-  certificates: string[];
-  renewal: string;
-  /** Where the cluster does not do it itself: a script for the master that approves these nodes' certificate requests. */
-  approve?(fqdns: string[]): string;
-}
-
-export interface Endpoints extends Routing {
+export interface Endpoints {
+  /** The node that serves routes, and the names of those that every install has. */
+  router: Node;
+  routes: string[];
   apiPort: number;
   consoleUrl?: string;
   registryUrl?: string;
@@ -114,7 +105,16 @@ export interface Distribution {
   };
   /** What the running cluster has, and what keeps it healthy. */
   cluster: {
-    upkeep: Upkeep;
+    /** What keeps a built cluster healthy. It rests on no config, so it serves any lab that the state has. */
+    upkeep: {
+      /** Where the pods run that a healthy cluster needs. */
+      namespaces: string[];
+      /** Paths of the certificates that a node may have, and what to do before one expires. */
+      certificates: string[];
+      renewal: string;
+      /** Where the cluster does not do it itself: a script for the master that approves these nodes' certificate requests. */
+      approve?(fqdns: string[]): string;
+    };
     /** Whether a pod needs a security context constraint to get any privilege. */
     hasSccs?: boolean;
     /** Where the cluster has a registry of its own: scripts for the master that move it to this claim, and back. */

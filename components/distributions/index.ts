@@ -1,7 +1,7 @@
 import { ConfigError, type Problem } from "../../common/errors";
 import type { DistributionName } from "../../common/node";
 import { addonProblems } from "../addons";
-import { checkConfig } from "../config";
+import { checkConfig } from "../config/checks";
 import { withStandIns } from "../config/encrypted";
 import { withRole } from "../config/plan";
 import type { RawConfig } from "../config/schema";

@@ -9,7 +9,7 @@ import { bypasses } from "../config/proxy";
 import { type Blueprint, PROXY_CA_FILE } from "./distribution";
 import { readCertificates } from "./files";
 import { imagesOf } from "./node-images";
-import { guestProxy, guestScript } from "./scripts";
+import { checkScript, guestProxy, guestScript } from "./scripts";
 
 /** Whether the nodes reach every package mirror without the proxy. yum knows no exemptions, so it is all or none. */
 function mirrorsAreDirect({ plan, distribution }: Blueprint): boolean {
@@ -27,7 +27,6 @@ export function inspectionScripts({ plan, distribution }: Blueprint, libvirtName
   const { checks, evidence, units, installed, leastFreeGB } = distribution.guest.inspection(plan);
   const runtime = distribution.guest.runtime(plan);
   const variables = {
-    ...guestProxy(plan),
     GATEWAY: plan.network.gateway,
     // A bridge's name server does not know the lab.
     OWN_DNS: plan.network.bridge ? "" : "yes",
@@ -37,10 +36,7 @@ export function inspectionScripts({ plan, distribution }: Blueprint, libvirtName
     LEAST_FREE_GB: String(leastFreeGB),
   };
   return {
-    checks: withVariables(
-      variables,
-      guestScript("check.sh") + guestScript(`absent-${runtime}.sh`) + checks + guestScript("checks.sh"),
-    ),
+    checks: checkScript(plan, guestScript(`absent-${runtime}.sh`) + checks + guestScript("checks.sh"), variables),
     evidence: withVariables({ UNITS: [...units, runtime] }, guestScript("evidence.sh") + evidence),
   };
 }
@@ -68,20 +64,15 @@ export function packageAccessScript(lab: Blueprint, libvirtName: string, node: N
   const { plan, distribution } = lab;
   const mirrors = distribution.image.mirrors(plan);
   if (!mirrors.length) return undefined;
-  const { prepared } = distribution.guest.inspection(plan);
-  return withVariables(
-    {
-      ...guestProxy(plan),
-      NAMESERVER: plan.network.dns,
-      ROUTED: plan.network.mode === "route" ? plan.network.cidr : "",
-      FQDN: node.fqdn,
-      MIRRORS: mirrors,
-      BRIDGE: bridgeName(plan, libvirtName),
-      PREPARED: prepared,
-      OWN_REPOSITORY: distribution.image.ownRepository ?? "",
-    },
-    guestScript("check.sh") + guestScript("package-access.sh"),
-  );
+  return checkScript(plan, guestScript("package-access.sh"), {
+    NAMESERVER: plan.network.dns,
+    ROUTED: plan.network.mode === "route" ? plan.network.cidr : "",
+    FQDN: node.fqdn,
+    MIRRORS: mirrors,
+    BRIDGE: bridgeName(plan, libvirtName),
+    PREPARED: distribution.guest.inspection(plan).prepared,
+    OWN_REPOSITORY: distribution.image.ownRepository ?? "",
+  });
 }
 
 /** The scripts around a prepared image's own, which let its VM use this lab's network. No proxy stays in the image. */

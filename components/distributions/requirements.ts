@@ -27,7 +27,8 @@ export function requirementsOf(lab: Blueprint, name: string, environment: Enviro
   const { nodes, network } = plan;
   const uri = libvirtUriOf(plan, environment);
   const addons = addonsOf(lab);
-  const images = nodes.map((node) => imagesOf(lab, node));
+  const clusterImages = nodes.flatMap((node) => imagesOf(lab, node).cluster);
+  const addonImages = addons.flatMap(({ images, otherImages = [] }) => [...nodes.flatMap(images), ...otherImages]);
   const uploads = nodes.flatMap((node) => distribution.guest.uploads(plan, node).map(({ content }) => content));
   return {
     name,
@@ -52,13 +53,7 @@ export function requirementsOf(lab: Blueprint, name: string, environment: Enviro
     },
     ranges: distribution.rules.ranges(plan),
     artefacts: distinct([distribution.image.base(plan), ...uploads]),
-    images: distinct([
-      ...images.flatMap(({ cluster }) => cluster),
-      ...addons.flatMap((addon) => [
-        ...images.flatMap((each) => each.addons[addon.name] ?? []),
-        ...(addon.otherImages ?? []),
-      ]),
-    ]),
+    images: distinct([...clusterImages, ...addonImages]),
     preparedImage: preparedImageOf(lab),
     client: distribution.access.client(plan).programs,
     verifyImage: distribution.guest.tools(plan).busybox,

@@ -2,7 +2,6 @@
 import type { Image } from "../../common/artefact";
 import type { Node } from "../../common/node";
 import { type Variables, withVariables } from "../../common/shell";
-import { nodeHosts } from "../config/hosts";
 import { labExemptions, nodeProxy } from "../config/lab-proxy";
 import type { Plan } from "../config/plan";
 import { readText } from "./files";
@@ -15,12 +14,13 @@ export function guestProxy(plan: Plan): Variables {
 }
 
 /** Puts the shell function `check` ahead of a script. */
-export function checkScript(plan: Plan, script: string): string {
-  return withVariables(guestProxy(plan), guestScript("check.sh") + script);
+export function checkScript(plan: Plan, script: string, variables: Variables = {}): string {
+  return withVariables({ ...guestProxy(plan), ...variables }, guestScript("check.sh") + script);
 }
 
 export function hostsScript(plan: Plan): string {
-  return withVariables({ ENTRIES: nodeHosts(plan) }, guestScript("hosts.sh"));
+  const ENTRIES = plan.nodes.map(({ address, fqdn, name }) => `${address} ${fqdn} ${name}`);
+  return withVariables({ ENTRIES }, guestScript("hosts.sh"));
 }
 
 export function certificateScript(caFolder: string, user: string, group?: string): string {

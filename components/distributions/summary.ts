@@ -1,7 +1,7 @@
 import { LAB } from "../../common/command";
 import { quote } from "../../common/shell";
 import { addonOutputs } from "../addons";
-import { workstationHosts } from "../config/hosts";
+import { hostEntries } from "../config/hosts";
 import { masterOf } from "../config/plan";
 import type { Blueprint } from "./distribution";
 
@@ -10,8 +10,10 @@ export function apiUrl({ plan, distribution }: Blueprint): string {
   return `https://${masterOf(plan).address}:${distribution.access.endpoints(plan).apiPort}`;
 }
 
+/** Lines for a workstation's hosts file. No short names: every lab has a master01. */
 export function hostsLines({ plan, distribution }: Blueprint): string[] {
-  return workstationHosts(plan, distribution.access.endpoints(plan));
+  const entries = hostEntries(plan, distribution.access.endpoints(plan));
+  return entries.map(({ address, names }) => [address, ...names].join(" "));
 }
 
 /** The end of `up`. It says how to get each secret, and holds none. */

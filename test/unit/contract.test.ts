@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { CLUSTER } from "../../common/addons/etcd";
 import { kindPath, pathOf } from "../../common/kube-object";
-import { stages } from "../../components/addons/etcd/objects";
+import { stages } from "../../components/addons/etcd";
 import { deployment } from "../../components/addons/objects";
 import { faultsIn, type Recorded, silentAreas } from "../contract/judge";
 

@@ -12,17 +12,6 @@ const KEY = "addons.kubesphere";
 const CLAIMS = 4;
 const LEAST_MEMORY_MIB = 8192;
 
-function distributionProblem({ distribution, kubernetesVersion }: Plan): string | undefined {
-  if (distribution === "okd") {
-    return (
-      "cannot run on OKD: KubeSphere 2.1.1 needs Kubernetes 1.15 to 1.17, OKD 3.11 is 1.11, and both own the same " +
-      'monitoring CRDs. Remove it, or use a lab with distribution: kubernetes and kubernetesVersion: "1.17".'
-    );
-  }
-  if (kubernetesVersion === "1.17") return undefined;
-  return 'needs kubernetesVersion: "1.17", since its installer refuses 1.18 and later. Remove it, or set that on a new lab.';
-}
-
 function sourceProblems({ registry, archive }: Settings): Problem[] {
   if (registry && archive) return [{ key: KEY, message: "has both registry and archive. Keep one." }];
   if (!registry && !archive) {
@@ -57,8 +46,16 @@ export const kubesphere: Addon<"kubesphere", KubeSphereFacts> = {
   holds: { proof: { losses: ["KubeSphere loses its accounts, its workspaces and the claims in its namespaces"] } },
 
   problems(settings, { plan }) {
-    const message = distributionProblem(plan);
-    return message ? [{ key: KEY, message }] : [...sourceProblems(settings), ...sizeProblems(plan)];
+    if (plan.distribution === "okd") {
+      const message =
+        "cannot run on OKD: KubeSphere 2.1.1 needs Kubernetes 1.15 to 1.17, OKD 3.11 is 1.11, and both own the same " +
+        'monitoring CRDs. Remove it, or use a lab with distribution: kubernetes and kubernetesVersion: "1.17".';
+      return [{ key: KEY, message }];
+    }
+    if (plan.kubernetesVersion === "1.17") return [...sourceProblems(settings), ...sizeProblems(plan)];
+    const message =
+      'needs kubernetesVersion: "1.17", since its installer refuses 1.18 and later. Remove it, or set that on a new lab.';
+    return [{ key: KEY, message }];
   },
 
   parts(settings, { plan }) {

@@ -51,30 +51,21 @@ export function guestImage(release: Release): Build {
   return { ...build, needs: { ...build.needs, CONDA: programs(release) } };
 }
 
+function imageBuild(name: string, script: string): Build {
+  const variables = { MIRROR_SCRIPT };
+  return { kind: "build", name, takes: "20 seconds", script: readText(__dirname, "build", script), variables };
+}
+
 function image(release: Release, name: string, tag: string): Image {
-  const build: Build = {
-    kind: "build",
-    name: "container images",
-    takes: "20 seconds",
-    script: readText(__dirname, "build/container-images.sh"),
-    variables: { MIRROR_SCRIPT },
-    needs: { CONDA: programs(release) },
-  };
+  const build = { ...imageBuild("container images", "container-images.sh"), needs: { CONDA: programs(release) } };
   return { name: `${REPOSITORY}/${name}:${tag}`, from: { kind: "archive", build, file: `${name}.tar` } };
 }
 
-const registry: Build = {
-  kind: "build",
-  name: "registry image",
-  takes: "20 seconds",
-  script: readText(__dirname, "build/registry-image.sh"),
-  variables: { MIRROR_SCRIPT },
-};
-
 export function tools(release: Release): { busybox: Image; registry: Image } {
+  const build = imageBuild("registry image", "registry-image.sh");
   return {
     busybox: image(release, "busybox", "stable"),
-    registry: { name: `${REPOSITORY}/registry:2.8`, from: { kind: "archive", build: registry, file: "registry.tar" } },
+    registry: { name: `${REPOSITORY}/registry:2.8`, from: { kind: "archive", build, file: "registry.tar" } },
   };
 }
 

@@ -5,8 +5,6 @@ import type { Plan } from "../../config/plan";
 import { duties } from "./shape";
 import { BROKER_IMAGE, isOn, LOGGING, METRICS, OAUTH_PROXY_IMAGE } from "./variables";
 
-type Place = "all" | keyof ReturnType<typeof duties>;
-
 const origin = (component: string): string => `quay.io/openshift/origin-${component}:v3.11`;
 
 const NODE_EXPORTER_IMAGE = "docker.io/openshift/prometheus-node-exporter:v0.16.0";
@@ -20,13 +18,13 @@ const EVENT_ROUTER = "openshift_logging_install_eventrouter";
 const OFF_UNLESS_SET = [METRICS, HAWKULAR_AGENT, LOGGING, EVENT_ROUTER];
 
 interface Row extends Pick<Image, "optional" | "ifMissing"> {
-  on: Place;
+  on: "all" | keyof ReturnType<typeof duties>;
   names: string[];
   /** The inventory's variables that must all be on. */
   switches?: string[];
 }
 
-function monitoring(on: Place, name: string, ifMissing: string): Row {
+function monitoring(on: Row["on"], name: string, ifMissing: string): Row {
   return { on, names: [name], switches: [MONITORING], ifMissing };
 }
 
@@ -105,7 +103,7 @@ export function allImageNames(): string[] {
 
 export function images(plan: Plan, node: Node): Image[] {
   if (node.role === "lb") return [];
-  const here: Record<Place, boolean> = { all: true, ...duties(plan, node) };
+  const here = { all: true, ...duties(plan, node) };
   const isSwitchedOn = (name: string): boolean => isOn(plan, name, !OFF_UNLESS_SET.includes(name));
   const wanted = IMAGES.filter(({ on, switches = [] }) => here[on] && switches.every(isSwitchedOn));
   const extra: Row = { on: "all", names: plan.extraImages };

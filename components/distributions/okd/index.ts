@@ -3,15 +3,14 @@ import { LAB } from "../../../common/command";
 import { digest } from "../../../common/digest";
 import { publishedImage } from "../../../common/images";
 import type { Node } from "../../../common/node";
-import { withVariables } from "../../../common/shell";
+import { type Variables, withVariables } from "../../../common/shell";
 import { membersOf, type Plan, withRole } from "../../config/plan";
-import type { Distribution, Endpoints } from "../distribution";
+import type { Distribution, Endpoints, NodeInspection } from "../distribution";
 import { readText } from "../files";
 import { ansibleYaml, group } from "../inventory";
 import { drainScript } from "../scripts";
 import { coreServices } from "./core-services";
 import { images } from "./images";
-import { inspection } from "./inspection";
 import { hostVariables } from "./node-groups";
 import { OWN_REPOSITORY, packagesScript, preparedImageScript } from "./packages";
 import { CONTROL_PLANE_WAITS, INITIALIZATION, installPhases } from "./phases";
@@ -22,12 +21,18 @@ import { disabledChecks, DNSMASQ_FILE, fixedSettings, isOn, proxySettings, range
 
 const MASTER_FOLDER = "/etc/origin/master";
 const KUBECONFIG = `${MASTER_FOLDER}/admin.kubeconfig`;
+const HTPASSWD = `${MASTER_FOLDER}/htpasswd`;
 const CLIENT = ["oc", `--config=${KUBECONFIG}`];
+const PACKAGES = ["origin-node", "origin-clients", "origin-hyperkube", "ansible", "dnsmasq", "iptables-services"];
 const LEAST_SIZE = { cpus: 2, memoryMiB: 8192, diskGiB: 30 };
 const LEAST_BALANCER_SIZE = { ...LEAST_SIZE, cpus: 1, memoryMiB: 1024 };
 const NO_UPLINK =
   "The private hypervisor has no way out, so the nodes cannot reach CentOS's packages. " +
   "Unless a prepared image has them, start the system's libvirtd, or name a local copy in sources.rpms.";
+
+function script(file: string, settings: Variables = {}): string {
+  return withVariables(settings, readText(__dirname, "guest", file));
+}
 
 function inventory(plan: Plan, joining?: Node): string {
   const masters = withRole(plan, "master");
@@ -63,16 +68,32 @@ function endpoints(plan: Plan): Endpoints {
   };
 }
 
+function inspection(plan: Plan): NodeInspection {
+  const all = variables(plan);
+  const hasCustomRegistry = "oreg_url" in plan.install.variables;
+  const registry = /^[^/]*[.:][^/]*(?=\/)/.exec(String(all.oreg_url))?.[0] ?? "registry-1.docker.io";
+  const measuresDisk = !disabledChecks(plan).includes("disk_availability");
+  return {
+    checks: script("checks.sh", { PACKAGES, REGISTRY: registry, PRELOADED: hasCustomRegistry ? "no" : "yes" }),
+    evidence: script("evidence.sh"),
+    units: ["origin-node", "dnsmasq"],
+    prepared: DNSMASQ_FILE,
+    installed: "/etc/origin/node/node-config.yaml",
+    leastFreeGB: measuresDisk ? Math.floor(Number(all.openshift_check_min_host_disk_gb)) || 1 : 1,
+    portsFrom: {
+      master: { tcp: [22, 10250], udp: [4789] },
+      joiner: { tcp: [22, Number(all.openshift_master_api_port ?? 8443)], udp: [] },
+    },
+  };
+}
+
 function passwords(plan: Plan): ReturnType<Distribution["access"]["passwords"]> {
   const providers = JSON.stringify(variables(plan).openshift_master_identity_providers ?? []);
   if (!providers.includes("HTPasswdPasswordIdentityProvider")) return undefined;
   return {
     // OKD does not know $2b$, which differs from $2y$ in name only.
     store: (user, hash) =>
-      withVariables(
-        { ADMIN: user, HASH: hash.replace(/^\$2b\$/, () => "$2y$"), FILE: `${MASTER_FOLDER}/htpasswd` },
-        readText(__dirname, "guest/htpasswd.sh"),
-      ),
+      script("htpasswd.sh", { ADMIN: user, HASH: hash.replace(/^\$2b\$/, () => "$2y$"), FILE: HTPASSWD }),
     loginPath: "/oauth/authorize?client_id=openshift-challenging-client&response_type=token",
   };
 }
@@ -108,16 +129,12 @@ export const okd: Distribution = {
     }),
     inspection,
     uploads,
-    prepare: (plan, node) =>
-      withVariables(
-        {
-          NAMESERVER: plan.network.dns,
-          DNSMASQ_FILE,
-          // The domain may be someone else's, and pods try every name under it first.
-          DNSMASQ: `local=/${plan.domain}/\naddress=/${endpoints(plan).routeDomain}/${routerOf(plan).address}`,
-        },
-        readText(__dirname, "guest/resolver.sh") + packagesScript(plan, node) + readText(__dirname, "guest/prepare.sh"),
-      ),
+    prepare(plan, node) {
+      // The domain may be someone else's, and pods try every name under it first.
+      const DNSMASQ = `local=/${plan.domain}/\naddress=/${endpoints(plan).routeDomain}/${routerOf(plan).address}`;
+      const resolver = script("resolver.sh", { NAMESERVER: plan.network.dns, DNSMASQ_FILE, DNSMASQ });
+      return resolver + packagesScript(plan, node) + script("prepare.sh");
+    },
     images,
   },
   installer: {
@@ -125,8 +142,8 @@ export const okd: Distribution = {
     fixedSettings,
     inventory,
     playbooks(plan) {
-      const wait = readText(__dirname, "guest/wait-for-control-plane.sh");
-      const phases = installPhases(plan, withVariables({ PORT: String(endpoints(plan).apiPort) }, wait));
+      const wait = script("wait-for-control-plane.sh", { PORT: String(endpoints(plan).apiPort) });
+      const phases = installPhases(plan, wait);
       return {
         prerequisites: { playbook: "playbooks/prerequisites.yml", phases: [INITIALIZATION], waits: [] },
         install: { playbook: "playbooks/deploy_cluster.yml", phases, waits: CONTROL_PLANE_WAITS },
@@ -149,11 +166,7 @@ export const okd: Distribution = {
         "/etc/etcd/server.crt",
       ],
       renewal: `${LAB} start approves a node's new one. For a master's, see docs/guides/certificates.md.`,
-      approve: (NODES) =>
-        withVariables(
-          { NODES, CLIENT, APPROVE: ["adm", "certificate", "approve"] },
-          readText(__dirname, "guest/approve.sh"),
-        ),
+      approve: (NODES) => script("approve.sh", { NODES, CLIENT, APPROVE: ["adm", "certificate", "approve"] }),
     },
     hasSccs: true,
     registryStorage(plan, claim) {

@@ -101,13 +101,11 @@ function wantedLabels(selector: unknown): string[] {
 function selectorsOf(plan: Plan): [name: string, selector: unknown][] {
   const given = plan.install.variables;
   const routers: unknown[] = Array.isArray(given.openshift_hosted_routers) ? given.openshift_hosted_routers : [];
-  return [
-    ...Object.entries(given).filter(([name]) => SELECTORS.some((pattern) => pattern.test(name))),
-    ...routers.map((router, index): [string, unknown] => [
-      `openshift_hosted_routers.${index}.selector`,
-      isMap(router) ? router.selector : undefined,
-    ]),
-  ];
+  const selectors = Object.entries(given).filter(([name]) => SELECTORS.some((pattern) => pattern.test(name)));
+  for (const [index, router] of routers.entries()) {
+    if (isMap(router)) selectors.push([`openshift_hosted_routers.${index}.selector`, router.selector]);
+  }
+  return selectors;
 }
 
 /** A selector that matches no node passes every early check, and leaves its pods pending at the install's end. */

@@ -1,4 +1,3 @@
-/** The inventory's variables. */
 import { isCidr, overlap } from "../../../common/addresses";
 import type { Problem } from "../../../common/errors";
 import { labExemptions, nodeProxy } from "../../config/lab-proxy";
