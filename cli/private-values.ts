@@ -68,17 +68,13 @@ export function privateInInputs(inputs: unknown[]): string[] {
   });
 }
 
-function privateInEnvironment(): string[] {
-  const { HTTPS_PROXY, https_proxy, HTTP_PROXY, http_proxy } = process.env;
-  return textsOf([HTTPS_PROXY, https_proxy, HTTP_PROXY, http_proxy].map((url) => url && [url, proxyUrl(url)]));
-}
-
 /** The private values of one stack. Without `pulumi`, the encrypted values stay unknown. */
 export async function privateValues(
   invocation: Invocation,
   pulumi?: Pick<Pulumi, "config">,
   state?: { passwords: string[]; inputs: unknown[]; proxies?: string[] },
 ): Promise<string[]> {
+  const { HTTPS_PROXY, https_proxy, HTTP_PROXY, http_proxy } = process.env;
   const project = projectName();
   const written = configIn(stackFile(invocation));
   const encrypted = placeholdersIn(written);
@@ -91,7 +87,7 @@ export async function privateValues(
     ...privateInConfig(written, project),
     ...privateInConfig(plain, project),
     ...textsOf(decrypted).filter((text) => !/^(true|false)$/i.test(text)),
-    ...privateInEnvironment(),
+    ...textsOf([HTTPS_PROXY, https_proxy, HTTP_PROXY, http_proxy].map((url) => url && [url, proxyUrl(url)])),
     ...privateInInputs(state?.inputs ?? []),
     ...(state?.proxies ?? []),
     ...(state?.passwords ?? []),

@@ -8,21 +8,14 @@ import { readWithProxy } from "../config";
 import { type Invocation, readConfig, say, stackFile } from "../invocation";
 import { publicSources } from "../setup/public-sources";
 
-/** Puts the stack's proxy in force, if there is a stack file and it has one. The environment's is in force already. */
-async function useStackProxy(invocation: Invocation): Promise<void> {
-  if (!invocation.config && !existsSync(stackFile(invocation))) return;
-  if (readConfig(invocation).raw.proxy !== undefined) await readWithProxy(invocation);
-}
-
 async function checkSources(invocation: Invocation): Promise<void> {
-  await useStackProxy(invocation);
+  // This puts the stack's proxy in force, if it has one. The environment's is in force already.
+  const hasStackFile = invocation.config || existsSync(stackFile(invocation));
+  if (hasStackFile && readConfig(invocation).raw.proxy !== undefined) await readWithProxy(invocation);
   const results = await surveySources(publicSources(), say);
   const answered = results.filter(({ status }) => status === "ok").length;
-  checklist(
-    results,
-    invocation.json,
-    `${answered} of ${results.length} addresses answer, and none is known to be gone.`,
-  );
+  const allWell = `${answered} of ${results.length} addresses answer, and none is known to be gone.`;
+  checklist(results, invocation.json, allWell);
   if (!answered) say("No address has answered, so none need be gone. Check this host's connection, or HTTPS_PROXY.");
 }
 

@@ -17,7 +17,7 @@ async function usualHypervisors(invocation: Invocation): Promise<string[]> {
   return chooseUris((await readDecrypted(invocation)).plan);
 }
 
-async function hypervisors(invocation: Invocation): Promise<string[]> {
+export default async function list(invocation: Invocation): Promise<void> {
   for (const uri of invocation.uri ?? []) {
     const problem = libvirtUri.safeParse(uri).error?.issues[0];
     if (problem) throw new UsageError(`--uri ${problem.message}.`);
@@ -25,11 +25,6 @@ async function hypervisors(invocation: Invocation): Promise<string[]> {
   const all = invocation.uri ?? (await usualHypervisors(invocation));
   const uris = all.filter((uri) => uri !== privateUri() || privateExists());
   await startPrivateIfUsed(uris);
-  return uris;
-}
-
-export default async function list(invocation: Invocation): Promise<void> {
-  const uris = await hypervisors(invocation);
   const labs = (await Promise.all(uris.map(labsOn))).flat();
   if (invocation.remove !== undefined) return removeStatelessLab(invocation, invocation.remove, labs);
   if (invocation.json) {

@@ -22,19 +22,15 @@ export async function fillCache(blueprint: Blueprint): Promise<void> {
   await obtainImages(images, say, warn);
 }
 
-/** The Pulumi that `up` will choose for this lab, with both of its plugins. */
-async function setUpPulumi(blueprint: Blueprint): Promise<void> {
+export default async function setup(invocation: Invocation): Promise<void> {
+  const blueprint = await readWithProxy(invocation);
+  await fillCache(blueprint);
+  // The Pulumi that `up` will choose for this lab, with both of its plugins.
   const { origin } = await ensureToolchain(say, blueprint.distribution.host.needsOfficialPulumi);
   // Every other command leaves a Pulumi of the user's own to fetch its plugins.
   if (origin === "user") await installPlugins(say);
   warnOfPluginsOnPath(say);
   const refusal = origin === "built" && builtPluginsRefusal(blueprint);
   if (refusal) throw new LabError(refusal);
-}
-
-export default async function setup(invocation: Invocation): Promise<void> {
-  const blueprint = await readWithProxy(invocation);
-  await fillCache(blueprint);
-  await setUpPulumi(blueprint);
   say(`All is there for: ${LAB} up --stack ${invocation.stack}`);
 }

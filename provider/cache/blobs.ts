@@ -22,8 +22,9 @@ export function blobPath(digest: string): string {
   return cachePath("blobs", digest.replace(":", "/"));
 }
 
-/** The blobs of the entry in this folder, by digest, if it is an image. A damaged file names none. */
-export function blobsOf(folder: string): string[] {
+/** The blobs of this entry, by digest, if it is an image. A damaged file names none. */
+export function blobsOf(entry: string): string[] {
+  const folder = cachePath("artefacts", entry);
   if (!existsSync(join(folder, "oci-layout"))) return [];
   const { manifests = [] } = readJson<{ manifests: Descriptor[] }>(join(folder, "index.json")) ?? {};
   return manifests.flatMap(({ digest }) => {
@@ -66,7 +67,7 @@ export function sweepBlobs(): Promise<void> {
   return withLock(cachePath("locks/blobs"), async () => {
     if (!existsSync(ledger())) return;
     const ours = new Set(readFileSync(ledger(), "utf8").split("\n"));
-    const used = new Set(namesIn(cachePath("artefacts")).flatMap((entry) => blobsOf(cachePath("artefacts", entry))));
+    const used = new Set(namesIn(cachePath("artefacts")).flatMap(blobsOf));
     for (const digest of storedBlobs()) if (ours.has(digest) && !used.has(digest)) await rm(blobPath(digest));
     const left = storedBlobs().filter((digest) => ours.has(digest));
     await (left.length ? writeFile(ledger(), `${left.join("\n")}\n`) : rm(ledger()));

@@ -43,9 +43,7 @@ function hashing(): { stream: Transform; sum(): string; mib(): number } {
 
 /** The files of these entries, from the cache's root. */
 function pathsOf(entries: string[]): string[] {
-  const blobs = entries.flatMap((entry) =>
-    blobsOf(cachePath("artefacts", entry)).map((blob) => relative(cachePath(), blobPath(blob))),
-  );
+  const blobs = entries.flatMap(blobsOf).map((blob) => relative(cachePath(), blobPath(blob)));
   return [...new Set([...entries.flatMap((entry) => [`artefacts/${entry}`, `artefacts/${entry}.json`]), ...blobs])];
 }
 
@@ -61,11 +59,8 @@ export async function exportBundle(entries: string[], file: string, progress: Pr
     const tar = execa("tar", args, { input: pathsOf(entries).join("\0"), buffer: false, stderr: "inherit" });
     const output = createWriteStream(draft, { flags: "a", ...CHUNK });
     const copy = pipeline(tar.stdout as NodeJS.ReadableStream, stream, output);
-    await withProgress(
-      progress,
-      () => `Writing the bundle (${mib()} MiB so far)`,
-      () => Promise.all([copy, tar]),
-    );
+    const line = (): string => `Writing the bundle (${mib()} MiB so far)`;
+    await withProgress(progress, line, () => Promise.all([copy, tar]));
     await appendFile(draft, sum());
     await rename(draft, file);
   } catch (error) {
@@ -87,10 +82,8 @@ async function readEnds(file: string): Promise<{ end: number; expected: string }
   try {
     const found = await handle.stat();
     const at = async (position: number): Promise<string> =>
-      found.isFile()
-        ? (await handle.read(Buffer.alloc(SUM_BYTES), 0, SUM_BYTES, position)).buffer.toString("latin1")
-        : "";
-    const format = /^okd-lab bundle (\d+)\n/.exec(await at(0))?.[1];
+      (await handle.read(Buffer.alloc(SUM_BYTES), 0, SUM_BYTES, position)).buffer.toString("latin1");
+    const format = found.isFile() && /^okd-lab bundle (\d+)\n/.exec(await at(0))?.[1];
     if (!format) throw importError(file, "is not a bundle. Make one with bundle export.");
     if (format !== String(FORMAT))
       throw importError(file, `has the format ${format}, and this release reads ${FORMAT}. Upgrade okd-lab.`);
@@ -148,11 +141,9 @@ async function unpack(file: string, stage: string, progress: Progress): Promise<
   const reading = pipeline(createReadStream(file, { start: HEADER.length, end: end - 1, ...CHUNK }), stream);
   // GNU tar writes nothing outside its folder, also not through a link, and remarks on each path that tries.
   const flags = ["-x", "-b", "2048", "--ignore-zeros", "-m", "--no-same-owner", "--no-same-permissions", "-C", stage];
-  const result = await withProgress(
-    progress,
-    () => `Reading the bundle (${mib()} of ${Math.round(end / 2 ** 20)} MiB)`,
-    () => tryRun("tar", flags, { input: stream, env: { LC_ALL: "C", TAR_OPTIONS: undefined } }),
-  );
+  const env = { LC_ALL: "C", TAR_OPTIONS: undefined };
+  const line = (): string => `Reading the bundle (${mib()} of ${Math.round(end / 2 ** 20)} MiB)`;
+  const result = await withProgress(progress, line, () => tryRun("tar", flags, { input: stream, env }));
   // tar may have left early.
   await Promise.all([reading, stream.unpipe().resume()]);
   if (sum() !== expected) throw importError(file, "is damaged: its checksum is wrong. Copy it again.");

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { z } from "zod";
 import { entryName, slugOf } from "../../common/artefact";
@@ -9,6 +9,10 @@ import { withLock } from "../host/lock";
 /** The names in a folder, which may not exist yet. */
 export function namesIn(folder: string): string[] {
   return existsSync(folder) ? readdirSync(folder) : [];
+}
+
+export function sizeOf(file: string): number {
+  return statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 }
 
 export function hasEntry(entry: string): boolean {

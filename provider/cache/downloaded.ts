@@ -53,11 +53,6 @@ async function mustGoUnchecked({ name, published }: RemoteFile, file: string, pr
   }
 }
 
-/** An empty file beside a download, which says that it has been found to be of one of these kinds. */
-function markOf(file: string, kinds: FileKind[]): string {
-  return join(dirname(file), `is-${kinds.join("-or-")}`);
-}
-
 /** The path of the file. Unless it has a checksum, it must be of one of these kinds. */
 export async function obtainDownload(remote: RemoteFile, kinds: FileKind[], progress: Progress): Promise<string> {
   const { name } = remote;
@@ -66,7 +61,8 @@ export async function obtainDownload(remote: RemoteFile, kinds: FileKind[], prog
   if (hasEntry(entry) && existsSync(file) && (await mustGoUnchecked(remote, file, progress))) return file;
   const published = await publishedSum(remote, progress);
   const sha256 = remote.sha256 ?? published;
-  const mark = markOf(file, kinds);
+  // An empty file beside the download, which says that it has been found to be of one of these kinds.
+  const mark = join(dirname(file), `is-${kinds.join("-or-")}`);
 
   const isTrusted = (): boolean => {
     if (!existsSync(file)) return false;

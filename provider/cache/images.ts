@@ -72,13 +72,9 @@ async function copy(image: Image, folder: string, progress: Progress): Promise<v
 export function imageFolder(image: Image, progress: Progress): Promise<string> {
   const { name, from } = image;
   // A copy that is about to be replaced leaves its blobs for `cache prune`.
-  if (!isCurrent(image)) noteOurBlobs(blobsOf(cachePath("artefacts", entryName(name, from))));
-  return cached(
-    name,
-    from,
-    (made) => copy(image, made, progress),
-    () => isCurrent(image),
-  );
+  if (!isCurrent(image)) noteOurBlobs(blobsOf(entryName(name, from)));
+  const current = (): boolean => isCurrent(image);
+  return cached(name, from, (made) => copy(image, made, progress), current);
 }
 
 /** The image's manifest, after all its blobs are in the cache. */

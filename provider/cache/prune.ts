@@ -1,5 +1,4 @@
 /** What the cache holds, and removing what nothing uses. */
-import { statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { sweepSums } from "../../common/checksums";
 import { LabError } from "../../common/errors";
@@ -7,7 +6,7 @@ import { cachePath, sweepScratch } from "../../common/paths";
 import { tryLock } from "../host/lock";
 import { tryRun } from "../host/run";
 import { blobPath, blobsOf, noteOurBlobs, sweepBlobs } from "./blobs";
-import { clearEntry, hasEntry, isOurEntry, lockOf, namesIn, recordOf } from "./cache";
+import { clearEntry, hasEntry, isOurEntry, lockOf, namesIn, recordOf, sizeOf } from "./cache";
 import type { CacheUser } from "./usage";
 
 export interface Entry {
@@ -18,10 +17,6 @@ export interface Entry {
   usedBy: string[];
 }
 
-function blobSize(digest: string): number {
-  return statSync(blobPath(digest), { throwIfNoEntry: false })?.size ?? 0;
-}
-
 /** Our entries, the half-made ones too, and nothing else that is in their folders. */
 export async function listEntries(users: CacheUser[]): Promise<Entry[]> {
   const files = [...namesIn(cachePath("artefacts")), ...namesIn(cachePath("partial"))];
@@ -30,10 +25,8 @@ export async function listEntries(users: CacheUser[]): Promise<Entry[]> {
   for (const entry of new Set(names.filter(isOurEntry).sort())) {
     const { name = entry, recipe } = recordOf(entry) ?? {};
     const { stdout } = await tryRun("du", ["-scB1", "--", cachePath("artefacts", entry), cachePath("partial", entry)]);
-    const bytes = blobsOf(cachePath("artefacts", entry)).reduce(
-      (sum, blob) => sum + blobSize(blob),
-      parseInt(stdout.trim().split("\n").at(-1) ?? "") || 0,
-    );
+    const ownBytes = parseInt(stdout.trim().split("\n").at(-1) ?? "") || 0;
+    const bytes = blobsOf(entry).reduce((sum, blob) => sum + sizeOf(blobPath(blob)), ownBytes);
     // An unpacked archive's recipe starts with the archive's path.
     const origin = Array.isArray(recipe) ? String(recipe[0]).split("/").at(-2) : undefined;
     const usedBy = users.flatMap((user) => {
@@ -53,7 +46,7 @@ export async function removeEntries(entries: Entry[]): Promise<Entry[]> {
     const release = tryLock(lockOf(each.entry));
     if (!release) continue;
     try {
-      noteOurBlobs(blobsOf(cachePath("artefacts", each.entry)));
+      noteOurBlobs(blobsOf(each.entry));
       await clearEntry(each.entry);
       for (const name of [each.entry, `${each.entry}.headers`]) await rm(cachePath("partial", name), { force: true });
     } finally {

@@ -4,18 +4,14 @@ import { join } from "node:path";
 import { withScratch } from "../../common/paths";
 import { type Result, type RunOptions, tryRun } from "../host/run";
 
-/** The first place where skopeo looks for a registry's password. */
-function sessionLogins(): string {
-  const { XDG_RUNTIME_DIR: session } = process.env;
-  return join(session ? join(session, "containers") : `/run/containers/${process.getuid?.()}`, "auth.json");
-}
-
 /**
- * After `su`, that place is under a folder of root's, and skopeo gives up although it needs no password. It then gets
- * an empty session folder, and so goes on to the logins in the user's home.
+ * After `su`, the first place where skopeo looks for a password is under a folder of root's, and it gives up although
+ * it needs none. It then gets an empty session folder, and so goes on to the logins in the user's home.
  */
 export async function trySkopeo(args: string[], options: RunOptions = {}): Promise<Result> {
-  const isClosed = await stat(sessionLogins()).then(
+  const { XDG_RUNTIME_DIR: session } = process.env;
+  const logins = session ? join(session, "containers") : `/run/containers/${process.getuid?.()}`;
+  const isClosed = await stat(join(logins, "auth.json")).then(
     () => false,
     ({ code }: NodeJS.ErrnoException) => code === "EACCES",
   );

@@ -1,8 +1,8 @@
 /** Fetches one URL into one file over a line that may break. The file never holds parts of two versions. */
-import { statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { LabError } from "../../common/errors";
 import { pause, type Progress, withProgress } from "../host/wait";
+import { sizeOf } from "./cache";
 import { curl, failureLine, originOf } from "./curl";
 
 /** The transfer ends after this many requests in a row that bring it less than HEADWAY_BYTES further. */
@@ -31,10 +31,6 @@ interface Answer {
   headers: Map<string, string>;
   exitStatus: number;
   error: string;
-}
-
-function sizeOf(file: string): number {
-  return statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 }
 
 /** What names this version of the file in `If-Range`, if the server has given such a thing (RFC 9110, 13.1.5). */

@@ -40,7 +40,7 @@ export function allEntriesOf(used: Used): string[] {
   const inputs = (artefact: Artefact): Artefact[] =>
     artefact.kind === "build" ? [artefact, ...Object.values(artefact.needs ?? {}).flatMap(inputs)] : [artefact];
   const builds = used.images.flatMap(({ from }) => (from.kind === "archive" ? from.build : []));
-  return [...new Set(entriesOf({ ...used, artefacts: [...used.artefacts, ...builds].flatMap(inputs) }))];
+  return entriesOf({ ...used, artefacts: [...used.artefacts, ...builds].flatMap(inputs) });
 }
 
 function noteOf({ uri, name }: Pick<Requirements, "uri" | "name">): string {

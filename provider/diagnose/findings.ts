@@ -9,8 +9,9 @@ const PROOF_LINES = 3;
 /** Enough for the names of 250 nodes, wanted and found. */
 const MOST_FINDINGS = 1000;
 
-/** One sign of a rule, without its phrases. */
+/** One phrase of one sign of a rule. */
 interface Matcher {
+  phrase: string;
   cause: CauseId;
   kind: "sign" | "proof" | "hint" | "cure" | "wanted" | "found";
   around: RegExp[];
@@ -25,22 +26,18 @@ export interface Finding extends Pick<Matcher, "cause" | "kind"> {
   taskNumber: number;
 }
 
-const MATCHERS = CAUSE_IDS.flatMap((cause) => {
+const MATCHERS = CAUSE_IDS.flatMap((cause): Matcher[] => {
   const { signs: sign, proofs: proof, hints: hint, cures: cure, mismatch } = CAUSES[cause];
   const kinds = { sign, proof, hint, cure, wanted: mismatch?.wanted, found: mismatch?.found };
   return (Object.entries(kinds) as [Matcher["kind"], Sign[] | undefined][]).flatMap(([kind, signs = []]) =>
-    signs.flatMap(([phrases, ...around]) =>
-      phrases.split("|").map((phrase): [string, Matcher] => [phrase, { cause, kind, around }]),
-    ),
+    signs.flatMap(([phrases, ...around]) => phrases.split("|").map((phrase) => ({ phrase, cause, kind, around }))),
   );
 });
 
 /** A match also stands for each shorter phrase that starts at the same place. */
-function matchersFor(phrase: string): Matcher[] {
-  return MATCHERS.filter(([other]) => phrase.startsWith(other)).map(([, matcher]) => matcher);
-}
-
-const BY_PHRASE = new Map(MATCHERS.map(([phrase]) => [phrase, matchersFor(phrase)]));
+const BY_PHRASE = new Map(
+  MATCHERS.map(({ phrase }) => [phrase, MATCHERS.filter((other) => phrase.startsWith(other.phrase))]),
+);
 
 /** One pattern in the shape of a trie, longest match first: its speed hardly depends on the number of phrases. */
 function trie(phrases: string[]): string {

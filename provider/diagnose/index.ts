@@ -20,8 +20,6 @@ export interface Diagnosis {
   remedy: string;
 }
 
-const UNKNOWN_MEANING = "These logs show no failure with a known cause.";
-
 /** The cause, and the lines that show it and then the symptoms that it explains. */
 function choose(
   failure: FailedTask | undefined,
@@ -140,7 +138,7 @@ export function hopeless(evidence: string): Diagnosis | undefined {
 }
 
 export function describeDiagnosis({ cause, phase, host, evidence, remedy }: Diagnosis): string {
-  const meaning = cause === "unknown" ? UNKNOWN_MEANING : CAUSES[cause].meaning;
+  const meaning = cause === "unknown" ? "These logs show no failure with a known cause." : CAUSES[cause].meaning;
   return labelled({
     Cause: `${cause}. ${meaning}`,
     Phase: phase,

@@ -54,7 +54,6 @@ export class Lines {
 
   end(): void {
     this.finish(this.rest);
-    this.rest = "";
   }
 
   private finish(line: string): void {

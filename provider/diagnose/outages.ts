@@ -23,10 +23,8 @@ function clientFor({ workload: { kind, namespace, name } }: CoreService): [oc: s
   return [`oc -n ${namespace}`, `${kind === "Deployment" ? "deployment" : "dc"}/${name}`];
 }
 
-function explainWorkload(
-  service: CoreService,
-  { wanted, failedRollout, pods }: WorkloadState,
-): Explanation | undefined {
+function explainWorkload(service: CoreService, state: WorkloadState): Explanation | undefined {
+  const { wanted, failedRollout, pods } = state;
   const [oc, object] = clientFor(service);
   const servers = pods.filter(({ isDeployer }) => !isDeployer);
   if (!wanted)

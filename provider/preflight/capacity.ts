@@ -49,12 +49,9 @@ export async function capacityOf({ name, uri, storagePath }: Requirements, count
     return { cpus: cpus().length, freeMiB, freeGiB: freeGiBAt(privatePath(uri, storagePath)), storedGiB: stored };
   }
   const [node, memory] = await Promise.all([virsh(uri, "nodeinfo"), virsh(uri, "nodememstats")]);
-  return {
-    cpus: numberAfter(node, "CPU\\(s\\)"),
-    freeMiB: (numberAfter(memory, "free") + numberAfter(memory, "cached")) / 1024,
-    freeGiB: await freeGiBInPool(uri, storagePath),
-    storedGiB: stored,
-  };
+  const freeMiB = (numberAfter(memory, "free") + numberAfter(memory, "cached")) / 1024;
+  const freeGiB = await freeGiBInPool(uri, storagePath);
+  return { cpus: numberAfter(node, "CPU\\(s\\)"), freeMiB, freeGiB, storedGiB: stored };
 }
 
 const sum = (amounts: number[]): number => amounts.reduce((total, each) => total + each, 0);

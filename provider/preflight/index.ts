@@ -33,8 +33,7 @@ interface Options {
 function runCheck(check: string, work: () => Promise<CheckResult[]>, cause = HOST_SETUP): Promise<CheckResult[]> {
   return work().catch((error: unknown) => {
     if (!(error instanceof LabError)) throw error;
-    const lacksProgram = error instanceof MissingProgram;
-    return [{ ...fault(check, cause, error.message), lacksProgram }];
+    return [{ ...fault(check, cause, error.message), lacksProgram: error instanceof MissingProgram }];
   });
 }
 

@@ -22,20 +22,16 @@ const CAUSES: [RegExp, string][] = [
   [/toomanyrequests|\b429\b/i, "registry-rate-limit"],
   [/x509|certificate/i, "registry-cert-untrusted"],
   [/(manifest|name) unknown|not found|denied|unauthorized/i, "image-not-found"],
+  [/^/, "registry-unreachable"],
 ];
 
 /** Reads how a client has ended. Of the `CAUSES`, only the proxy's applies to git and curl. */
-function missing(
-  name: string,
-  result: Result,
-  causes = CAUSES.slice(0, 1),
-  otherwise = "source-unreachable",
-): Missing[] {
+function missing(name: string, result: Result, causes = CAUSES.slice(0, 1)): Missing[] {
   if (result.status === 0) return [];
   const reason = failureLine(result)
     .replace(/^time=.* msg="(Error parsing image name \S+ )?|"$/g, "")
     .replaceAll('\\"', '"');
-  const cause = causes.find(([pattern]) => pattern.test(reason))?.[1] ?? otherwise;
+  const cause = causes.find(([pattern]) => pattern.test(reason))?.[1] ?? "source-unreachable";
   return [{ name, reason, cause, timedOut: result.timedOut }];
 }
 
@@ -81,5 +77,5 @@ export async function askUrl(what: string, url: string, limitSeconds: number): P
 
 export async function askRegistry(name: string, from: InRegistry, limitSeconds: number): Promise<Missing[]> {
   const result = await trySkopeo(["inspect", "--raw", ...registryArguments(from, "")], { limitSeconds });
-  return missing(name, result, CAUSES, "registry-unreachable");
+  return missing(name, result, CAUSES);
 }

@@ -19,9 +19,9 @@ function atPath(name: string, path: string, cause: string): Missing[] {
   return existsSync(userPath(path)) ? [] : [{ name, cause, reason: `there is no ${userPath(path)}` }];
 }
 
-/** One of the URLs is enough. If none answers, the failure of the first is given. */
-async function askAny(name: string, urls: string[], limit: number): Promise<Missing[]> {
-  const answers = await Promise.all(urls.map((url) => askUrl(name, url, limit)));
+/** One of the sources is enough. If none has it, the failure of the first is given. */
+async function anyOf(questions: Promise<Missing[]>[]): Promise<Missing[]> {
+  const answers = await Promise.all(questions);
   return answers.every(({ length }) => length) ? (answers[0] ?? []) : [];
 }
 
@@ -32,7 +32,7 @@ async function askArtefact(artefact: Artefact, limit: number): Promise<Missing[]
     case "local":
       return atPath(name, artefact.path, "source-unreachable");
     case "download":
-      return askAny(name, addressesOf(artefact), limit);
+      return anyOf(addressesOf(artefact).map((url) => askUrl(name, url, limit)));
     case "git":
       return askGit(name, artefact.url, limit);
     case "conda":
@@ -59,9 +59,8 @@ async function askSaved(name: string, file: string, listings: Listings): Promise
   listings.set(file, listing);
   const names = await listing;
   if (typeof names === "string") return [{ name, cause: "source-unreachable", reason: names }];
-  return names.includes(fullImageName(name))
-    ? []
-    : [{ name, cause: "image-not-found", reason: `it is not in ${file}` }];
+  if (names.includes(fullImageName(name))) return [];
+  return [{ name, cause: "image-not-found", reason: `it is not in ${file}` }];
 }
 
 /** Docker Hub counts a question as a pull, so a second source is asked only if the first refuses or takes half the time. */
@@ -70,11 +69,7 @@ async function askRegistries(name: string, from: InRegistry, limit: number): Pro
   const early = await Promise.race([usual, setTimeout((limit / 2) * 1000, undefined, { ref: false })]);
   if (early?.length === 0) return [];
   const [, ...others] = referencesOf(from.reference);
-  const answers = await Promise.all([
-    usual,
-    ...others.map((reference) => askRegistry(name, { ...from, reference }, limit / 2)),
-  ]);
-  return answers.every(({ length }) => length) ? answers[0] : [];
+  return anyOf([usual, ...others.map((reference) => askRegistry(name, { ...from, reference }, limit / 2))]);
 }
 
 async function askImage(image: Image, limit: number, listings: Listings): Promise<Missing[]> {
@@ -91,6 +86,7 @@ type Lack = Missing & Pick<Image, "ifMissing" | "setting"> & { optional?: boolea
 
 async function askAll({ artefacts, images }: Requirements, mirrors: string[], limit: number): Promise<Lack[]> {
   const listings: Listings = new Map();
+  const packages = anyOf(mirrors.map((url) => askUrl("the nodes' packages", url, limit)));
   const answers = await Promise.all([
     ...artefacts.map((each) => askArtefact(each, limit)),
     ...images.map(async (image) => {
@@ -98,7 +94,7 @@ async function askAll({ artefacts, images }: Requirements, mirrors: string[], li
       return (await askImage(image, limit, listings)).map((each) => ({ ...each, ...about }));
     }),
     // The nodes may have a way to their packages that this host lacks, and are asked when they are up.
-    askAny("the nodes' packages", mirrors, limit).then((all) => all.map((each) => ({ ...each, optional: true }))),
+    packages.then((all) => all.map((each) => ({ ...each, optional: true }))),
   ]);
   return answers.flat();
 }

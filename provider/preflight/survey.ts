@@ -14,15 +14,12 @@ export type Source =
 
 export type SourceResult = CheckResult & { address: string };
 
-interface Patience {
-  /** For one request. */
-  requestSeconds: number;
-  /** A host that has given no clear answer for this long is not asked again. */
-  hostSeconds: number;
-}
-
 /** The sum of the two is how long a survey can take when nothing answers. */
-const PATIENCE: Patience = { requestSeconds: 15, hostSeconds: 25 };
+const PATIENCE = {
+  requestSeconds: 15,
+  /** A host that has given no clear answer for this long is not asked again. */
+  hostSeconds: 25,
+};
 
 function hostOf({ kind, address }: Source): string {
   return new URL(kind === "image" ? `https://${address}` : address).host;
@@ -42,7 +39,7 @@ function resultOf({ name, address }: Source, missing: Missing | undefined): Sour
 }
 
 /** What fails is asked for a second time after all the rest, since a server may refuse a request now and then. */
-async function surveyHost(sources: Source[], patience: Patience, onAnswer: () => void): Promise<SourceResult[]> {
+async function surveyHost(sources: Source[], patience: typeof PATIENCE, onAnswer: () => void): Promise<SourceResult[]> {
   const answers = new Map<Source, Missing | undefined>();
   let lastMissing: Missing | undefined;
   let lastClearAnswer = Date.now();
@@ -56,10 +53,8 @@ async function surveyHost(sources: Source[], patience: Patience, onAnswer: () =>
     else lastMissing = missing;
     if (missing?.cause === "registry-rate-limit") await pause(1);
   }
-  const notAsked = lastMissing && {
-    ...lastMissing,
-    reason: `not asked, since its host kept failing (${lastMissing.reason})`,
-  };
+  const reason = `not asked, since its host kept failing (${lastMissing?.reason})`;
+  const notAsked = lastMissing && { ...lastMissing, reason };
   return sources.map((source) => resultOf(source, answers.has(source) ? answers.get(source) : notAsked));
 }
 
@@ -67,7 +62,7 @@ async function surveyHost(sources: Source[], patience: Patience, onAnswer: () =>
 export async function surveySources(
   sources: Source[],
   progress: Progress,
-  patience: Patience = PATIENCE,
+  patience = PATIENCE,
 ): Promise<SourceResult[]> {
   const hosts = [...new Set(sources.map(hostOf))];
   let asked = 0;

@@ -2,8 +2,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { userInfo } from "node:os";
 
-const FILES = ["/etc/subuid", "/etc/subgid"];
-
 /** Undefined if the account has its ranges, or if these programs build no image. LDAP accounts have no range. */
 export function idRangeProblem(programs: string[]): string | undefined {
   if (!programs.includes("newuidmap") || process.getuid?.() === 0) return undefined;
@@ -12,7 +10,7 @@ export function idRangeProblem(programs: string[]): string | undefined {
     const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n") : [];
     return lines.some((line) => line.startsWith(`${username}:`) || line.startsWith(`${uid}:`));
   };
-  const lacking = FILES.filter((file) => !hasRange(file));
+  const lacking = ["/etc/subuid", "/etc/subgid"].filter((file) => !hasRange(file));
   if (!lacking.length) return undefined;
   return (
     `Building the images needs a range of ids for your account in ${lacking.join(" and ")}. ` +

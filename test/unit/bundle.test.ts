@@ -22,11 +22,11 @@ import {
 import { listEntries, removeEntries } from "../../provider/cache/prune";
 import { builtLabs, endUse, noteUse } from "../../provider/cache/usage";
 import { tryLock } from "../../provider/host/lock";
+import { useFileServer } from "../support/file-server";
 import { scratchFolder } from "../support/project";
 
 const quiet = () => undefined;
 const sha256 = (data: string | Buffer) => createHash("sha256").update(data).digest("hex");
-const newCache = () => (process.env.OKD_LAB_CACHE = scratchFolder());
 const contents = async () =>
   (await execa("find", [cachePath(), "-mindepth", "1", "-printf", "%P %y %m %l\\n"])).stdout
     .split("\n")
@@ -51,9 +51,7 @@ async function image(name: string, recipe: unknown) {
 }
 
 describe("the cache", () => {
-  const environment = { ...process.env };
-  beforeEach(newCache);
-  after(() => (process.env = environment));
+  useFileServer();
 
   describe("as a bundle", () => {
     const ENTRY = "artefacts/a-0123456789abcdef";
@@ -73,7 +71,7 @@ describe("the cache", () => {
       });
       await exportBundle([entryName("program", 1), await image("quay.io/a:1", 1)], file, quiet);
       const before = await contents();
-      newCache();
+      process.env.OKD_LAB_CACHE = scratchFolder();
       for (let round = 0; round < 2; round++) assert.equal((await importBundle(file, quiet)).length, 2);
       assert.deepEqual(await contents(), before);
     });
@@ -116,22 +114,18 @@ describe("the cache", () => {
       ],
       ["damaged in a header", async () => (await good()).fill(7, 30, 31), /is damaged/],
       ["newer", async () => seal(Buffer.alloc(1024), 2), /has the format 2, and this release reads 1/],
-      ["with ..", () => forged("tar -cP --transform s,^x,../../x, artefacts x"), /does not belong/],
-      ["with an absolute path", () => forged(`tar -cP --transform s,^x,${outside}/x, artefacts x`), /does not belong/],
       ["with a path beside the entries", () => forged("tar -c artefacts x"), /does not belong in the cache \("x"\)/],
-      ["with a link that leaves", () => forged(`ln -s ../../labs ${ENTRY}/l; tar -c artefacts`), /does not belong/],
-      [
-        "with a link through a link",
-        () => forged(`ln -s . ${ENTRY}/a; ln -s a/../x ${ENTRY}/b; tar -c artefacts`),
-        /does not belong/,
-      ],
-      [
-        "with a file under a link",
-        () => forged(`ln -s ${outside} ${ENTRY}/l; tar -c --transform s,^x,${ENTRY}/l/x, artefacts x`),
-        /does not belong/,
-      ],
-      ["with a pipe", () => forged(`mkfifo ${ENTRY}/p; tar -c artefacts`), /does not belong/],
     ];
+    const strays = {
+      "with ..": "tar -cP --transform s,^x,../../x, artefacts x",
+      "with an absolute path": `tar -cP --transform s,^x,${outside}/x, artefacts x`,
+      "with a link that leaves": `ln -s ../../labs ${ENTRY}/l; tar -c artefacts`,
+      "with a link through a link": `ln -s . ${ENTRY}/a; ln -s a/../x ${ENTRY}/b; tar -c artefacts`,
+      "with a file under a link": `ln -s ${outside} ${ENTRY}/l; tar -c --transform s,^x,${ENTRY}/l/x, artefacts x`,
+      "with a pipe": `mkfifo ${ENTRY}/p; tar -c artefacts`,
+    };
+    for (const [fault, script] of Object.entries(strays))
+      refused.push([fault, () => forged(script), /does not belong/]);
     for (const [fault, make, message] of refused) {
       it(`is refused when ${fault}, and changes nothing`, async () => {
         await image("quay.io/mine:1", 1);
@@ -172,6 +166,11 @@ describe("the cache", () => {
 
   describe("has a prepared image", () => {
     const key = (raw: Record<string, unknown>) => digest(requirementsOf(blueprint(raw, "test"), "lab").preparedImage);
+    /** Stores one, and gives its file. */
+    const store = async (name: string, base: string) => {
+      await storePreparedImage(name, base, async (made) => writeFileSync(made, "layer"));
+      return (await findPreparedImage(name, base, assert.fail)) ?? "";
+    };
 
     it("that labs share, whatever their names, shapes and secrets", () => {
       const nodes = { m: { role: "master" }, i: { role: "infra" }, w: { memory: "9G" } };
@@ -200,7 +199,7 @@ describe("the cache", () => {
       writeFileSync(original, "base");
       const source = { kind: "download" as const, name: "image", url: `file://${original}`, sha256: sha256("base") };
       const base = await obtainBase(source, quiet, assert.fail);
-      await storePreparedImage("key", base, async (made) => writeFileSync(made, "layer"));
+      await store("key", base);
       writeFileSync(base, "other bytes");
       assert.ok(await findPreparedImage("key", await obtainBase(source, quiet, quiet), assert.fail));
     });
@@ -215,13 +214,7 @@ describe("the cache", () => {
       const [guestImage, config] = ["base", "stack.yaml"].map((name) => join(scratchFolder(), name));
       writeFileSync(guestImage, "base");
       writeFileSync(config, JSON.stringify({ config: { "okd-lab:sources": { guestImage } } }));
-      await storePreparedImage(key({ sources: { guestImage } }), guestImage, async (made) =>
-        writeFileSync(made, "layer"),
-      );
-      writeFileSync(
-        (await findPreparedImage(key({ sources: { guestImage } }), guestImage, assert.fail)) ?? "",
-        "other bytes",
-      );
+      writeFileSync(await store(key({ sources: { guestImage } }), guestImage), "other bytes");
       await assert.rejects(bundleEntries({ stack: "dev", config, args: [], from: "/" }), /the cache has none/);
       assert.ok(!hasPreparedImage(key({ sources: { guestImage } })));
     });
@@ -230,8 +223,7 @@ describe("the cache", () => {
       it(`that is thrown away when its ${spoilt} has other bytes`, async () => {
         const base = join(scratchFolder(), "base");
         writeFileSync(base, "base");
-        await storePreparedImage("key", base, async (made) => writeFileSync(made, "layer"));
-        const layer = (await findPreparedImage("key", base, assert.fail)) ?? "";
+        const layer = await store("key", base);
         writeFileSync(spoilt === "base" ? base : layer, "other bytes");
         assert.deepEqual([await findPreparedImage("key", base, quiet), hasPreparedImage("key")], [undefined, false]);
       });

@@ -1,88 +1,64 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { RequestListener } from "node:http";
 import { join } from "node:path";
 import execa from "execa";
 import { fileFrom } from "../../common/artefact";
 import { addressesOf } from "../../common/fallbacks";
+import { cachePath } from "../../common/paths";
 import { obtain, obtainFolder } from "../../provider/cache";
 import { download } from "../../provider/cache/download";
 import { waitFor } from "../../provider/host/wait";
+import { useFileServer } from "../support/file-server";
 import { scratchFolder } from "../support/project";
 
 const SHA256 = createHash("sha256").update("content").digest("hex");
 const quiet = () => undefined;
 
 describe("the artefact cache", () => {
-  const environment = { ...process.env };
-  let requests: number;
-  let url: string;
-  const server = createServer((request, response) => {
-    requests++;
-    response.writeHead(request.url === "/missing" ? 404 : 200).end("content");
-  });
-  const stored = () => readdirSync(join(process.env.OKD_LAB_CACHE ?? "", "artefacts"));
+  const site = useFileServer();
+  const at = (path: string) => `${site.url}/${path}`;
+  const stored = () => readdirSync(cachePath("artefacts"));
 
-  before(async () => {
-    await once(server.listen(0, "127.0.0.1"), "listening");
-    url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  });
-  beforeEach(() => {
-    requests = 0;
-    process.env = { ...environment, OKD_LAB_CACHE: scratchFolder(), no_proxy: "127.0.0.1" };
-  });
-  after(() => {
-    server.close();
-    process.env = environment;
-  });
+  /** Sends three bytes a request. `/dies` does so once, and `/whole` and `/wrong` know no ranges. */
+  const flaky: RequestListener = ({ url: path, headers: { range } }, response) => {
+    const from = Number(/\d+/.exec(range ?? "0"));
+    if (path === "/whole" || path === "/wrong") return response.end(path === "/whole" ? "content" : "another");
+    if (path === "/missing") return response.writeHead(404).end("content");
+    if (path === "/dies" && from) return response.writeHead(404).end();
+    response.writeHead(from ? 206 : 200, {
+      "Content-Length": 7 - from,
+      ...(from && { "Content-Range": `bytes ${from}-6/7` }),
+    });
+    return response.write("content".slice(from, from + 3), () => response.destroy());
+  };
+  beforeEach(() => (site.answer = flaky));
 
   it("downloads once, also for callers at the same time", async () => {
-    const get = () => obtain(fileFrom("image", url, SHA256), quiet);
+    const get = () => obtain(fileFrom("image", at("whole"), SHA256), quiet);
     const paths = [...(await Promise.all([get(), get(), get()])), await get()];
-    assert.deepEqual([requests, new Set(paths).size, readFileSync(paths[0], "utf8")], [1, 1, "content"]);
+    assert.deepEqual([site.requests.length, new Set(paths).size, readFileSync(paths[0], "utf8")], [1, 1, "content"]);
   });
 
   describe("on a bad line", () => {
-    const ranges: (string | undefined)[] = [];
-    /** Sends three bytes a request. `/dies` does so once, and `/whole` knows no ranges. */
-    const flaky = createServer(({ url: path, headers: { range } }, response) => {
-      ranges.push(range);
-      const from = Number(/\d+/.exec(range ?? "0"));
-      if (path === "/whole" || path === "/wrong") return response.end(path === "/whole" ? "content" : "another");
-      if (path === "/dies" && from) return response.writeHead(404).end();
-      response.writeHead(from ? 206 : 200, {
-        "Content-Length": 7 - from,
-        ...(from && { "Content-Range": `bytes ${from}-6/7` }),
-      });
-      return response.write("content".slice(from, from + 3), () => response.destroy());
-    });
-    const at = (path: string) => `http://127.0.0.1:${(flaky.address() as AddressInfo).port}/${path}`;
-    const get = async (path: string, sha256?: string) =>
-      readFileSync(await obtain(fileFrom("image", at(path), sha256), quiet), "utf8");
-    before(() => once(flaky.listen(0, "127.0.0.1"), "listening"));
-    beforeEach(() => (ranges.length = 0));
-    after(() => flaky.close());
+    const ranges = () => site.requests.map(({ headers }) => headers.range);
+    const get = async (path: string) => readFileSync(await obtain(fileFrom("image", at(path), SHA256), quiet), "utf8");
 
     it("carries on where the connection broke", async () => {
-      assert.deepEqual([await get("flaky", SHA256), ranges], ["content", [undefined, "bytes=3-", "bytes=6-"]]);
+      assert.deepEqual([await get("flaky"), ranges()], ["content", [undefined, "bytes=3-", "bytes=6-"]]);
     });
 
     it("carries on in a later run with a checksum, and starts again on a server without ranges", async () => {
-      await assert.rejects(get("dies", SHA256), /404/);
-      ranges.length = 0;
-      assert.deepEqual([await get("whole", SHA256), ranges], ["content", ["bytes=3-", undefined]]);
+      await assert.rejects(get("dies"), /404/);
+      site.requests = [];
+      assert.deepEqual([await get("whole"), ranges()], ["content", ["bytes=3-", undefined]]);
     });
 
     it("falls back past a dead and a wrong mirror, and knows mirrors only for a file with a checksum", async () => {
       const file = join(scratchFolder(), "file");
-      await download(
-        { name: "image", urls: [`${url}/missing`, at("wrong"), url], sha256: SHA256, kinds: [], part: `${file}.part` },
-        file,
-        quiet,
-      );
+      const urls = ["missing", "wrong", "whole"].map(at);
+      await download({ name: "image", urls, sha256: SHA256, kinds: [], part: `${file}.part` }, file, quiet);
       assert.equal(readFileSync(file, "utf8"), "content");
       const usual = "https://cloud.centos.org/centos/7/images/a.qcow2";
       assert.deepEqual(
@@ -97,7 +73,7 @@ describe("the artefact cache", () => {
       'echo run >>"$OKD_LAB_CACHE/runs"; touch "$OUT/half"; [ -z "${HANG:-}" ] || sleep 60; mv "$OUT/half" "$OUT/whole"';
     const recipe = { kind: "build" as const, name: "thing", takes: "", script };
     const program = `require("./provider/cache").obtain(${JSON.stringify(recipe)}, () => {})`;
-    const runs = join(process.env.OKD_LAB_CACHE ?? "", "runs");
+    const runs = cachePath("runs");
     const first = execa("node", ["-r", "tsx/cjs", "-e", program], {
       env: { HANG: "1" },
       detached: true,
@@ -112,7 +88,7 @@ describe("the artefact cache", () => {
 
   it("refuses a wrong checksum and caches nothing", async () => {
     await assert.rejects(
-      obtain(fileFrom("image", url, "0".repeat(64)), quiet),
+      obtain(fileFrom("image", at("whole"), "0".repeat(64)), quiet),
       new RegExp(`wrong checksum[^]*${SHA256}`),
     );
     assert.deepEqual(stored(), []);
@@ -120,7 +96,7 @@ describe("the artefact cache", () => {
   });
 
   it("caches neither an error page nor a failed build", async () => {
-    await assert.rejects(obtain(fileFrom("image", `${url}/missing`), quiet), /Could not download the image.*404/);
+    await assert.rejects(obtain(fileFrom("image", at("missing")), quiet), /Could not download the image.*404/);
     const script = 'touch "$OUT/half"; echo broke >&2; exit 1';
     await assert.rejects(obtain({ kind: "build", name: "thing", takes: "", script }, quiet), /build the thing:\nbroke/);
     assert.deepEqual(stored(), []);

@@ -2,7 +2,7 @@ import execa from "execa";
 import assert from "node:assert/strict";
 import { createHash, randomBytes } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
-import type { OutgoingHttpHeaders, RequestListener } from "node:http";
+import type { OutgoingHttpHeaders, RequestListener, ServerResponse } from "node:http";
 import { join } from "node:path";
 import { fileFrom } from "../../common/artefact";
 import { cachePath } from "../../common/paths";
@@ -144,23 +144,20 @@ describe("a download", () => {
       assert.equal(readFileSync(await obtain(image, quiet), "utf8"), NEW);
     });
 
+    const announceRest = (response: ServerResponse, size: number) => {
+      const from = Number(/\d+/.exec(response.req.headers.range ?? "0"));
+      const range = from ? { "content-range": `bytes ${from}-${size - 1}/${size}` } : {};
+      return response.writeHead(from ? 206 : 200, { etag: '"a"', "content-length": size - from, ...range });
+    };
+
     it("goes on for as long as each try makes headway", async () => {
-      const [piece, size] = [2 ** 19, 5 * 2 ** 19];
-      site.answer = ({ headers }, response) => {
-        const from = Number(/\d+/.exec(headers.range ?? "0"));
-        const range = from ? { "content-range": `bytes ${from}-${size - 1}/${size}` } : {};
-        response.writeHead(from ? 206 : 200, { etag: '"a"', "content-length": size - from, ...range });
-        response.write("x".repeat(piece), () => response.socket?.end());
-      };
+      const [piece, size] = ["x".repeat(2 ** 19), 5 * 2 ** 19];
+      site.answer = (_request, response) => announceRest(response, size).write(piece, () => response.socket?.end());
       assert.deepEqual([(await fetched()).length, site.requests.length], [size, 5]);
     });
 
     it("gives up on a server that stalls after one byte, and gives the reason for each try", async () => {
-      site.answer = ({ headers }, response) => {
-        const from = Number(/\d+/.exec(headers.range ?? "0"));
-        const range = from ? { "content-range": `bytes ${from}-999/1000` } : {};
-        response.writeHead(from ? 206 : 200, { etag: '"a"', "content-length": 1000 - from, ...range }).write("x");
-      };
+      site.answer = (_request, response) => announceRest(response, 1000).write("x");
       const said: string[] = [];
       await assert.rejects(
         fetched((line) => said.push(line), 1),

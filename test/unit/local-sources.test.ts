@@ -81,27 +81,25 @@ describe("a local source", () => {
     rpms: ["rpms", "rpms/Packages/origin.rpm"],
     images: ["images", `images/${requirementsOf(blueprint({}, "test"), "lab").images[0].name}/manifest.json`],
   };
-  for (const [key, [source, file]] of Object.entries(FILES)) {
+  const write = (key: string, letter: string) => {
+    writeFiles(folder, { [FILES[key][1]]: "" });
+    return overwrite(join(folder, FILES[key][1]), large(letter));
+  };
+  const configWith = (key: string) => ({ sources: { [key]: join(folder, FILES[key][0]) } });
+
+  for (const key of Object.keys(FILES)) {
     it(`as sources.${key} counts by its content in the prepared image's key`, async () => {
-      writeFiles(folder, { [file]: "" });
       const keys = [];
       for (const letter of "aba") {
-        await overwrite(join(folder, file), large(letter));
-        keys.push(
-          digest(requirementsOf(blueprint({ sources: { [key]: join(folder, source) } }, "test"), "lab").preparedImage),
-        );
+        await write(key, letter);
+        keys.push(digest(requirementsOf(blueprint(configWith(key), "test"), "lab").preparedImage));
       }
       assert.deepEqual([keys[0] === keys[1], keys[0] === keys[2]], [false, true]);
     });
   }
 
   describe("in a preview", () => {
-    const resources = async (key: string) =>
-      (await register({ sources: { [key]: join(folder, FILES[key][0]) } })).found;
-    const write = (key: string, letter: string) => {
-      writeFiles(folder, { [FILES[key][1]]: "" });
-      return overwrite(join(folder, FILES[key][1]), large(letter));
-    };
+    const resources = async (key: string) => (await register(configWith(key))).found;
     /** Such as `update Upload`, once for each type. */
     async function changes(before: Map<string, Registered>, after: Map<string, Registered>) {
       const found = new Set<string>();

@@ -20,31 +20,20 @@ const faults = (found: CheckResult[]) =>
 describe("the preflight", () => {
   const roomy = { cpus: 8, freeMiB: 32 * 1024, freeGiB: 200, storedGiB: 0 };
   const built = new Map(requirements().machines.map(({ domain }) => [domain, 8192]));
-  const cases: [string, RawConfig, object, Map<string, number>, string[]][] = [
-    ["a roomy host", {}, {}, new Map(), []],
-    ["a small shortfall of memory", {}, { freeMiB: 22 * 1024 }, new Map(), ["warning memory"]],
-    [
-      "a laptop",
-      {},
-      { cpus: 2, freeMiB: 12 * 1024, freeGiB: 20 },
-      new Map(),
-      ["failed memory", "warning processors", "failed disk"],
-    ],
-    [
-      "one that may try",
-      { allowUndersized: true },
-      { freeMiB: 1, freeGiB: 1 },
-      new Map(),
-      ["warning memory", "warning disk"],
-    ],
-    ["a host that the lab itself has filled", {}, { freeMiB: 1, freeGiB: 1 }, built, []],
-    ["growth on that host", { machine: { memory: "16G" } }, { freeMiB: 1024 }, built, ["failed memory"]],
-    ["a disk that had room until the guest image was stored", {}, { freeGiB: 26, storedGiB: 5 }, new Map(), []],
-    ["one that never had", {}, { freeGiB: 24, storedGiB: 5 }, new Map(), ["failed disk"]],
-    ["a new node beside full ones", {}, { freeGiB: 9, storedGiB: 20 }, new Map([...built].slice(1)), ["failed disk"]],
-    ["a disk of unknown size", {}, { freeGiB: undefined }, new Map(), []],
+  const laptop = { cpus: 2, freeMiB: 12 * 1024, freeGiB: 20 };
+  const cases: [string, RawConfig, object, string[], Map<string, number>?][] = [
+    ["a roomy host", {}, {}, []],
+    ["a small shortfall of memory", {}, { freeMiB: 22 * 1024 }, ["warning memory"]],
+    ["a laptop", {}, laptop, ["failed memory", "warning processors", "failed disk"]],
+    ["one that may try", { allowUndersized: true }, { freeMiB: 1, freeGiB: 1 }, ["warning memory", "warning disk"]],
+    ["a host that the lab itself has filled", {}, { freeMiB: 1, freeGiB: 1 }, [], built],
+    ["growth on that host", { machine: { memory: "16G" } }, { freeMiB: 1024 }, ["failed memory"], built],
+    ["a disk that had room until the guest image was stored", {}, { freeGiB: 26, storedGiB: 5 }, []],
+    ["one that never had", {}, { freeGiB: 24, storedGiB: 5 }, ["failed disk"]],
+    ["a new node beside full ones", {}, { freeGiB: 9, storedGiB: 20 }, ["failed disk"], new Map([...built].slice(1))],
+    ["a disk of unknown size", {}, { freeGiB: undefined }, []],
   ];
-  for (const [name, raw, has, made, expected] of cases) {
+  for (const [name, raw, has, expected, made = new Map()] of cases) {
     it(`judges ${name}`, () =>
       assert.deepEqual(faults(judgeCapacity(requirements(raw), { ...roomy, ...has }, made)), expected));
   }

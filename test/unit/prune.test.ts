@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import cache from "../../cli/commands/cache";
 import { entryName } from "../../common/artefact";
 import { cachePath } from "../../common/paths";
@@ -9,11 +8,12 @@ import { requirementsOf } from "../../components/distributions/requirements";
 import { addingBlobs, blobPath } from "../../provider/cache/blobs";
 import { cached, forget } from "../../provider/cache/cache";
 import { noteUse } from "../../provider/cache/usage";
-import { writeFiles } from "../support/file-server";
+import { useFileServer, writeFiles } from "../support/file-server";
 import { scratchFolder } from "../support/project";
 
 describe("the cache command", () => {
-  const [environment, cwd] = [{ ...process.env }, process.cwd()];
+  useFileServer();
+  const cwd = process.cwd();
   let unused: string;
 
   /** What it prints, on both streams. */
@@ -29,14 +29,10 @@ describe("the cache command", () => {
   }
 
   beforeEach(async () => {
-    process.env.OKD_LAB_CACHE = scratchFolder();
     process.chdir(writeFiles(scratchFolder(), { "Pulumi.yaml": "name: okd-lab\nruntime: nodejs\n" }));
     unused = await cached("old thing", 1, async () => undefined);
   });
-  afterEach(() => {
-    process.chdir(cwd);
-    process.env = { ...environment };
-  });
+  afterEach(() => process.chdir(cwd));
 
   it("prunes what we made, and neither lists nor removes anything else", async () => {
     const theirs = [
@@ -94,7 +90,7 @@ describe("the cache command", () => {
 
   for (const text of ["config: [", "config:\n  okd-lab:nodez: 1\n"]) {
     it(`lists, and prunes nothing, with the stack file ${JSON.stringify(text)}`, async () => {
-      writeFileSync(join(".", "Pulumi.dev.yaml"), text);
+      writeFileSync("Pulumi.dev.yaml", text);
       assert.match(await lab("list"), /old thing .* perhaps Pulumi\.dev\.yaml/);
       await assert.rejects(lab("prune"), /removes none[^]*Correct Pulumi\.dev\.yaml/);
       assert.ok(existsSync(unused));

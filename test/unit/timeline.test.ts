@@ -17,6 +17,7 @@ const step = (
     { timestamp: 100 + end, [ending]: event },
   ];
 };
+const logOf = (steps: object[][]) => steps.flatMap((events) => events.map((each) => JSON.stringify(each))).join("\n");
 
 describe("the timeline", () => {
   const events = [
@@ -37,10 +38,7 @@ describe("the timeline", () => {
     "a1-preload": ["a1"],
     "<install>": ["a-preload", "a1-preload"],
   }).map(([name, needed]): [string, string[]] => [urn(`lab-${name}`), needed.map((each) => urn(`lab-${each}`))]);
-  const log = `${events
-    .flat()
-    .map((event) => JSON.stringify(event))
-    .join("\n")}\n{"timestamp":300,"resOutputsEvent":{"cut`;
+  const log = `${logOf(events)}\n{"timestamp":300,"resOutputsEvent":{"cut`;
   const timeline = timelineOf(log, 100_000, needs, ["a", "a1"]);
 
   it("has the steps that ran, with their nodes, and the slowest first", () => {
@@ -64,8 +62,7 @@ describe("the timeline", () => {
       step("lab-a", 2, 50, { op: "create-replacement" }),
       step("lab-a-disk", 200, 201, { op: "delete-replaced" }),
     ];
-    const lines = rebuild.flat().map((event) => JSON.stringify(event));
-    assert.equal(slowest(timelineOf(lines.join("\n"), 100_000, [], ["a"])), "a boot 49s, a disk 1s");
+    assert.equal(slowest(timelineOf(logOf(rebuild), 100_000, [], ["a"])), "a boot 49s, a disk 1s");
   });
 
   it("is drawn with that path and a failure marked, and names as text", () => {
