@@ -60,7 +60,8 @@ export class ClusterAdmin extends pulumi.ComponentResource {
         parent: this,
         dependsOn: [admin, provider, installer.controlPlane],
         deletedWith: install,
-        // Version 0.1.0 has made it through the Kubernetes provider, which deletes it before we make it again.
+        // Version 0.1.0 has made it through the Kubernetes provider. An engine that takes this for a replacement must
+        // delete first, since both have one name in the cluster.
         aliases: [{ type: "kubernetes:rbac.authorization.k8s.io/v1:ClusterRoleBinding" }],
         deleteBeforeReplace: true,
       },

@@ -11,7 +11,7 @@ import { requirementsOf } from "./distributions/requirements";
 import { Machine, type MachineArgs } from "./machine";
 import { preparedImageResource } from "./prepared-image";
 import type { Recorded } from "./recorded";
-import { Credentials, LabResource, proxyInput } from "./resources";
+import { type Credentials, credentials, LabResource, proxyInput } from "./resources";
 
 interface Hypervisor extends Pick<MachineArgs, "storage" | "via"> {
   /** The start of its resources' names. */
@@ -35,7 +35,7 @@ export class Infrastructure extends pulumi.ComponentResource {
     this.libvirtName = libvirtName(pulumi.getProject(), pulumi.getStack(), name);
     const after = (...dependsOn: pulumi.Resource[]): pulumi.CustomResourceOptions => ({ parent: this, dependsOn });
 
-    const keys = new Credentials(`${name}-credentials`, after());
+    const keys = credentials(`${name}-credentials`, after());
     const requirements = requirementsOf(args, this.libvirtName);
     const proxy = proxyInput(plan);
     const preflight = new LabResource("Preflight", `${name}-preflight`, { ...requirements, proxy }, after());

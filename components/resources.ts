@@ -22,7 +22,7 @@ export function proxyInput(plan: Plan): pulumi.Input<Proxy | undefined> {
 }
 
 export class LabResource<Type extends keyof Inputs> extends pulumi.CustomResource {
-  /** `outputs` names the properties that the provider adds, which a subclass declares. */
+  /** `outputs` names the properties that the provider adds. */
   constructor(
     type: Type,
     name: string,
@@ -35,18 +35,11 @@ export class LabResource<Type extends keyof Inputs> extends pulumi.CustomResourc
   }
 }
 
-export class Credentials extends LabResource<"Credentials"> implements Args<Keys> {
-  declare readonly privateKey: pulumi.Output<string>;
-  declare readonly publicKey: pulumi.Output<string>;
-  declare readonly hostPrivateKey: pulumi.Output<string>;
-  declare readonly hostPublicKey: pulumi.Output<string>;
-  declare readonly password: pulumi.Output<string>;
-  declare readonly salt: pulumi.Output<string>;
+export type Credentials = pulumi.CustomResource & { [Key in keyof Keys]: pulumi.Output<string> };
 
-  constructor(name: string, opts: pulumi.CustomResourceOptions) {
-    const outputs = ["privateKey", "publicKey", "hostPrivateKey", "hostPublicKey", "password", "salt"];
-    super("Credentials", name, {}, opts, outputs);
-  }
+export function credentials(name: string, opts: pulumi.CustomResourceOptions): Credentials {
+  const outputs = ["privateKey", "publicKey", "hostPrivateKey", "hostPublicKey", "password", "salt"];
+  return new LabResource("Credentials", name, {}, opts, outputs) as Credentials;
 }
 
 export interface ScriptArgs {

@@ -51,8 +51,8 @@ async function runBuilder(inputs: ImageInputs, base: string, file: string, conte
     await switchOn(machine);
     await awaitBoot(machine, progress);
     if (scripts.check) {
-      const found = await runOnNodes([{ node: "builder", connection }], "reach the packages", scripts.check);
-      requireNoFailure(found, "Its builder has not passed a check:", warn);
+      const { results } = await runOnNodes([{ node: "builder", connection }], "reach the packages", scripts.check);
+      requireNoFailure(results, "Its builder has not passed a check:", warn);
     }
     for (const folder of recipe.folders) await upload.create({ ...folder, connection, volume }, context);
     const script = scripts.before + withRepositoryFallbacks(recipe.script) + scripts.after;

@@ -65,7 +65,8 @@ export async function verifyLab(
     for (const { connection } of lacking) await runScript(connection, "remove the test image", unload);
     return "The test's pods are gone.";
   });
-  for (const { targets, what, script } of lab.checks) results.push(...(await runOnNodes(targets, what, script)));
+  for (const { targets, what, script } of lab.checks)
+    results.push(...(await runOnNodes(targets, what, script)).results);
   for (const { addon, facts } of lab.proofs) await attempt(addon, () => PROVERS[addon].prove(api, facts, progress));
   for (const check of verification.addons.filter((name) => !lab.proofs.some(({ addon }) => addon === name))) {
     results.push({ check, status: "failed", message: `It is on, and no up has finished it. Run: ${labCommand("up")}` });

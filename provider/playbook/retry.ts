@@ -27,11 +27,6 @@ export function jobFor(name: string, { master, playbook, inventory, machines }: 
   return new Job(master, name, digest({ playbook, inventory, machines }));
 }
 
-/** Whether an earlier `up` has begun this run and not seen it to its end. */
-export function isPending(name: string, run: PlaybookRun): Promise<boolean> {
-  return jobFor(name, run).exists();
-}
-
 function failure(run: PlaybookRun, log: AnsibleLog, diagnosis: Diagnosis, attempts: number): LabError {
   const count = `${attempts} attempt${attempts === 1 ? "" : "s"}`;
   const verdict = diagnosis.retry ? "" : " Another would fail in the same way.";

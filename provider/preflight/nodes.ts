@@ -3,6 +3,7 @@ import { LabError } from "../../common/errors";
 import type { Connection } from "../../common/node";
 import type { Inspection } from "../../common/playbook";
 import { redact } from "../../common/redact";
+import type { Inputs } from "../../common/resources";
 import { asInput, ROOT_SHELL, withVariables } from "../../common/shell";
 import { describeSkew, MOST_SKEW_SECONDS, setClock } from "../health/machines";
 import { endOfOutput } from "../host/run";
@@ -59,16 +60,15 @@ export async function runNodeChecks({ checks, nodes }: Inspection, mend: boolean
   return (await Promise.all(nodes.map((node) => checkNode(node, checks, mend)))).flat();
 }
 
-/** The check results that a script prints on each of these nodes. */
+/** Gives all that a script prints on these nodes, and the check results in that. */
 export async function runOnNodes(
-  targets: { node: string; connection: Connection }[],
+  targets: Inputs["Script"]["targets"],
   what: string,
   script: string,
-): Promise<CheckResult[]> {
-  const results = targets.map(async ({ node, connection }) =>
-    readResults(await runScript(connection, what, script), node),
-  );
-  return (await Promise.all(results)).flat();
+): Promise<{ stdout: string; results: CheckResult[] }> {
+  const printed = await Promise.all(targets.map(({ connection }) => runScript(connection, what, script)));
+  const results = targets.flatMap(({ node }, index) => readResults(printed[index] ?? "", node));
+  return { stdout: printed.join(""), results };
 }
 
 /** One text for each node, without what it logged before `since`. A node that does not answer gives only a remark. */

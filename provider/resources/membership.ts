@@ -3,7 +3,7 @@ import { atCreationOnly, type Handler } from "../handler";
 import { whileProgressing, withProgress } from "../host/wait";
 import { clusterNodes, requireReady } from "../kube/api";
 import { patch } from "../kube/objects";
-import { isPending, runPlaybook } from "../playbook/retry";
+import { jobFor, runPlaybook } from "../playbook/retry";
 import { runScript } from "../ssh";
 import { PLAYBOOK_RUN } from "./playbook";
 
@@ -27,8 +27,8 @@ export const membership: Handler<Inputs["Membership"]> = {
     const { api, node, labels = {} } = inputs;
     const nodes = await whileProgressing(300, () => clusterNodes(api));
     const job = `join-${node}`;
-    // The cluster has the node before its playbook ends.
-    if (!nodes.has(node) || (await isPending(job, inputs))) await runPlaybook(job, inputs, context);
+    // The cluster has the node before its playbook ends, so a job that an earlier `up` has left is seen to its end.
+    if (!nodes.has(node) || (await jobFor(job, inputs).exists())) await runPlaybook(job, inputs, context);
     await withProgress(context.progress, `Waiting for ${node} to be Ready`, () =>
       whileProgressing(600, () => requireReady(api, node)),
     );

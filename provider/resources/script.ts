@@ -1,9 +1,8 @@
-import { LabError } from "../../common/errors";
-import { redact } from "../../common/redact";
 import type { Inputs } from "../../common/resources";
 import { atCreationOnly, type Context, type Handler } from "../handler";
 import { withProgress } from "../host/wait";
-import { readResults, requireNoFailure } from "../preflight/results";
+import { runOnNodes } from "../preflight/nodes";
+import { requireNoFailure } from "../preflight/results";
 import { runScript, ssh } from "../ssh";
 
 type Script = Inputs["Script"];
@@ -18,18 +17,6 @@ export async function undoOn(
 ): Promise<void> {
   if ((await ssh(connection, ["true"])).connected) await runScript(connection, `undo "${what}"`, undo);
   else warn(`${node} does not answer, so "${what}" was not undone there.`);
-}
-
-async function runOn(
-  { node, connection }: Target,
-  { what, script }: Script,
-): Promise<{ node: string; stdout: string }> {
-  try {
-    return { node, stdout: await runScript(connection, what, script) };
-  } catch (error) {
-    // The script may have printed a key before it failed.
-    throw error instanceof LabError ? new LabError(redact(error.message)) : error;
-  }
 }
 
 /**
@@ -49,12 +36,12 @@ export const script: Handler<Script> = {
   async create(inputs, context) {
     // What a failed script has done is then undone with the rest, and the next up runs it again.
     context.exists();
-    const runs = await withProgress(context.progress, `Running: ${inputs.what}`, () =>
-      Promise.all(inputs.targets.map((target) => runOn(target, inputs))),
+    const { targets, what, script: text } = inputs;
+    const { results, stdout } = await withProgress(context.progress, `Running: ${what}`, () =>
+      runOnNodes(targets, what, text),
     );
-    const results = runs.flatMap(({ node, stdout }) => readResults(stdout, node));
-    requireNoFailure(results, `Stopped at the step to ${inputs.what}:`, context.warn);
-    return { outputs: { stdout: runs.map(({ stdout }) => stdout).join("") } };
+    requireNoFailure(results, `Stopped at the step to ${what}:`, context.warn);
+    return { outputs: { stdout } };
   },
 
   async delete(_id, { targets, what, undo }, context) {

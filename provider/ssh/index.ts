@@ -7,6 +7,7 @@ import { labCommand } from "../../common/command";
 import { LabError } from "../../common/errors";
 import type { Connection } from "../../common/node";
 import { withScratch } from "../../common/paths";
+import { redact } from "../../common/redact";
 import { loginArguments } from "../../common/remote";
 import { asInput, quote, ROOT_SHELL } from "../../common/shell";
 import { endOfOutput, type Result, type RunOptions, tryRun } from "../host/run";
@@ -128,6 +129,7 @@ export async function runScript(
   options: SshOptions = {},
 ): Promise<string> {
   const result = await sshWhenUp(connection, ROOT_SHELL, () => ({ ...options, input: asInput(script) }));
-  if (result.status !== 0) throw new LabError(`Could not ${what} on ${connection.host}:\n${endOfOutput(result)}`);
-  return result.stdout;
+  if (result.status === 0) return result.stdout;
+  // The script may have printed a key before it failed.
+  throw new LabError(`Could not ${what} on ${connection.host}:\n${redact(endOfOutput(result))}`);
 }

@@ -40,7 +40,7 @@ scenario("a lab beside other people's objects", () => {
   for (const { kind, prefix, name, xml } of foreign) {
     it(`refuses a ${kind} that has its name, and leaves it alone`, async () => {
       // The preflight would find a domain first, and this is about the step's own refusal.
-      if (kind === "domain") await project.up("--exclude", "**:Domain::**");
+      if (kind === "domain") await project.up("--exclude", "**:Domain::**", "--exclude", "**:Power::**");
       await lab.define(`${prefix}define`, xml);
       if (kind === "domain") assert.match(await project.fails("scripts/lab", "doctor"), /FAILED .* A domain called/);
       const before = await project.virsh(`${prefix}dumpxml`, name);

@@ -7,7 +7,7 @@ import { processName } from "../../common/processes";
 import { blueprint } from "../../components/distributions";
 import type { Context } from "../../provider/handler";
 import { waitFor } from "../../provider/host/wait";
-import { isPending, jobFor, runPlaybook } from "../../provider/playbook/retry";
+import { jobFor, runPlaybook } from "../../provider/playbook/retry";
 import { playbook } from "../../provider/resources/playbook";
 import { type Guest, startGuest } from "../support/sshd";
 
@@ -85,9 +85,9 @@ describe("a playbook on a real sshd", () => {
       assert.match(message, /Message: Control plane pods didn't come up[^]*\/var\/log\/okd-lab\/install\.log/);
       return true;
     });
-    assert.equal(await isPending("install", run), true);
+    assert.equal(await jobFor("install", run).exists(), true);
     await runPlaybook("install", run, context);
-    assert.equal(await isPending("install", run), false);
+    assert.equal(await jobFor("install", run).exists(), false);
     const again = ["waited", "openshift-master/config.yml"];
     assert.deepEqual(ran(), ["deploy_cluster.yml", ...again, ...again, ...AFTER_MASTER]);
     assert.match(told[0], /Attempt 2 of 2 carries on from Master Install/);

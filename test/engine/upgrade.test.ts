@@ -8,11 +8,11 @@ import { officialPulumi } from "../support/toolchain";
  * plugin's, so the official one also runs the admin's step again, and the login follows that.
  */
 const MAY_RUN_AGAIN = officialPulumi
-  ? /^update (Preflight|Upload|Command|ControlPlane|Proof|Login) /
-  : /^update (Preflight|Upload|Command|ControlPlane|Proof) /;
+  ? /^update (Preflight|Upload|Command|ControlPlane|Script|Proof|Login) /
+  : /^update (Preflight|Upload|Command|ControlPlane|Script|Proof) /;
 
 /** The steps that version 0.1.0 lacks, and the binding, which moves to our provider. */
-const NEW = /^(create (Power|Health|ObjectClaim) |(replace|create-replacement|delete-replaced) \w+ lab-cluster-admin$)/;
+const NEW = /^(create (Power|Health|ObjectClaim)|update AdminBinding) /;
 
 describe(`the recorded state of a lab that ${RELEASE} has built`, () => {
   it("keeps every VM, disk and playbook in a preview with today's code", async () => {

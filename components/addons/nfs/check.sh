@@ -11,7 +11,10 @@ write() {
 
 usable() {
   local said exports
-  nfs_programs 2>&1 >/dev/null | tail -n 1 | grep 'no NFS programs' && return
+  if ! said=$(nfs_programs 2>&1); then
+    echo "It has no NFS programs, and yum cannot install them: $(tail -n 1 <<<"$said")"
+    return
+  fi
   # shellcheck disable=SC2016 # for the inner shell
   if ! said=$(LC_ALL=C timeout 10 bash -c 'exec 3<>"/dev/tcp/$0/2049"' "$SERVER" 2>&1); then
     said=${said:-: no answer}

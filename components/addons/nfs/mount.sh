@@ -2,11 +2,9 @@
 # Goes ahead of the other NFS scripts.
 : "${SERVER:?}" "${EXPORT:?}"
 
+# The Debian image has them, and CentOS gets them here.
 nfs_programs() {
-  command -v mount.nfs >/dev/null && return
-  if command -v yum >/dev/null; then yum -y install nfs-utils >&2 && return; fi
-  echo "This node has no NFS programs. Its disk is from an earlier guest image: rebuild it." >&2
-  return 1
+  command -v mount.nfs >/dev/null || yum -y install nfs-utils >&2
 }
 
 # in_export COMMAND...: runs it in the mounted export. Status 32 is the mount's failure, whose message is printed.
