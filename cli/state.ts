@@ -1,5 +1,5 @@
 /** What the commands read from a stack's state. */
-import { specialSecretSig, specialSigKey } from "@pulumi/pulumi/runtime/rpc";
+import type * as rpc from "@pulumi/pulumi/runtime/rpc";
 import { labCommand } from "../common/command";
 import { LabError, UsageError } from "../common/errors";
 import type { LabMachine, LabRecord } from "../common/lab-record";
@@ -47,10 +47,14 @@ interface Exported {
   dependencies?: string[];
 }
 
+// Loading the SDK would slow every command down, so the compiler holds these two to its constants instead.
+const SIGNATURE_KEY: typeof rpc.specialSigKey = "4dabf18193072939515e22adb298388d";
+const SECRET: typeof rpc.specialSecretSig = "1b47061264138c4ac30d75fd1eb44270";
+
 /** A user's own map may have a key `plaintext` too, so only Pulumi's signature marks a secret. */
 function parseWithSecrets(text: string): unknown {
   return JSON.parse(text, (_key, value: unknown) =>
-    isMap(value) && value[specialSigKey] === specialSecretSig && typeof value.plaintext === "string"
+    isMap(value) && value[SIGNATURE_KEY] === SECRET && typeof value.plaintext === "string"
       ? parseWithSecrets(value.plaintext)
       : value,
   );

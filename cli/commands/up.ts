@@ -5,10 +5,10 @@ import { keepingPrivate, removePrivateIfIdle } from "../../provider/libvirt/priv
 import { readWithProxy } from "../config";
 import { type Invocation, say } from "../invocation";
 import { saveKubeconfig } from "../kubeconfig-file";
-import type { Pulumi } from "../pulumi";
 import { clearDeadRun, forEach } from "../recovery";
 import { setUpForUp } from "../setup/for-up";
 import { chooseUris, labVariables, startPrivateIfUsed } from "../setup/hypervisor";
+import { selectStackToBuild } from "../setup/stack-creation";
 import { withStackLock } from "../stack-lock";
 import type { LabState } from "../state";
 import { recordTimeline, upWithEvents } from "../timeline/record";
@@ -16,24 +16,11 @@ import { ranIn, slowest, timelineOf } from "../timeline/steps";
 
 const REFRESH = /^(-r|--refresh(=true)?)$/;
 
-/** Pulumi's Kubernetes provider cannot refresh while the API is down, so an `up` without it comes first. */
-async function readyToRefresh(
-  pulumi: Pulumi,
-  state: LabState,
-  env: Record<string, string>,
-  flags: string[],
-): Promise<boolean> {
-  const objects = state.resources.filter(({ type }) => type.startsWith("kubernetes:")).map(({ urn }) => urn);
-  if (!objects.length) return true;
-  const answers = await Promise.all(state.labs.map(({ cluster }) => !cluster || apiAnswers(cluster.api)));
-  if (answers.every(Boolean)) return true;
-  say("The API does not answer, so the lab is brought up before its Kubernetes objects are refreshed");
-  await pulumi.capture(["refresh", "--yes", "--skip-preview", ...forEach("--exclude", objects)], env);
-  return pulumi.runOnTerminal(
-    "up",
-    env,
-    flags.filter((flag) => !REFRESH.test(flag)),
-  );
+/** Pulumi's Kubernetes provider cannot refresh its objects while the API is down. This gives their URNs if so. */
+async function unreachableObjects({ resources, labs }: LabState): Promise<string[]> {
+  const objects = resources.filter(({ type }) => type.startsWith("kubernetes:")).map(({ urn }) => urn);
+  for (const { cluster } of labs) if (objects.length && cluster && !(await apiAnswers(cluster.api))) return objects;
+  return [];
 }
 
 /** Sets up the tools and calls `pulumi up`. The caller has the stack to itself. */
@@ -44,15 +31,23 @@ export async function bringUp(invocation: Invocation, blueprint: Blueprint): Pro
   const env = labVariables(plan);
   // The outputs would push the summary off the screen.
   const flags = ["--suppress-outputs", ...args];
+  const withoutRefresh = flags.filter((flag) => !REFRESH.test(flag));
+  const before = await clearDeadRun(pulumi, stack);
   const began = Date.now();
-  const { done, events, before } = await keepingPrivate(async () => {
-    const before = await clearDeadRun(pulumi, stack);
+  const callPulumi = async (): Promise<{ done: boolean; events: string }> => {
     await startPrivateIfUsed([...chooseUris(plan), ...(before?.uris ?? [])]);
-    if (before && args.some((flag) => REFRESH.test(flag)) && !(await readyToRefresh(pulumi, before, env, flags))) {
-      return { done: false, events: "", before };
+    const objects = before && withoutRefresh.length < flags.length ? await unreachableObjects(before) : [];
+    if (objects.length) {
+      say("The API does not answer, so the lab is brought up before its Kubernetes objects are refreshed");
+      await pulumi.capture(["refresh", "--yes", "--skip-preview", ...forEach("--exclude", objects)], env);
+      if (!(await pulumi.runOnTerminal("up", env, withoutRefresh))) return { done: false, events: "" };
     }
-    return { ...(await upWithEvents(pulumi, env, flags)), before };
-  });
+    return upWithEvents(pulumi, env, flags);
+  };
+  // Only a new stack has to be made first. One that exists is selected meanwhile, for later plain `pulumi` commands.
+  const selected = selectStackToBuild(pulumi);
+  if (!before) await selected;
+  const [{ done, events }] = await Promise.all([keepingPrivate(callPulumi), selected]);
   const isUnchanged = events !== "" && !ranIn(events).size;
   const state = isUnchanged ? before : await pulumi.state();
   const nodes = [...plan.nodes.map(({ name }) => name), ...(before?.machines ?? []).map(({ node }) => node)];

@@ -8,7 +8,6 @@ import { hasArtefact } from "../../provider/cache";
 import { hasImage } from "../../provider/cache/images";
 import { HYPERVISOR_PROGRAMS, privateExists, privateUri, startPrivate } from "../../provider/libvirt/private-daemon";
 import { SYSTEM_URI, systemDaemonPrograms, systemLibvirtRuns } from "../../provider/libvirt/system-daemon";
-import { virsh } from "../../provider/libvirt/virsh";
 import { idRangeProblem } from "../../provider/preflight/user-ids";
 import { say } from "../invocation";
 import { ensurePrograms, isRoot } from "./system";
@@ -47,14 +46,6 @@ export async function installPrograms(blueprint: Blueprint): Promise<void> {
 /** Starts the private libvirtd, if it is one of these. */
 export async function startPrivateIfUsed(uris: string[]): Promise<void> {
   if (uris.includes(privateUri())) await startPrivate(say);
-}
-
-/** Fails unless each hypervisor answers. The private libvirtd is started only if it has been there before. */
-export async function requireHypervisors(uris: string[]): Promise<void> {
-  for (const uri of uris) {
-    if (uri !== privateUri()) await virsh(uri, "uri");
-    else if (privateExists()) await startPrivate(say);
-  }
 }
 
 /** The environment in which the program and Kubernetes clients reach this lab. */
