@@ -2,7 +2,6 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import type { Toolchain } from ".";
 import { parseJson } from "../../common/json";
 import { homePath } from "../../common/paths";
 import { shortName } from "../../common/stack-name";
@@ -11,6 +10,8 @@ import type { Progress } from "../../provider/host/wait";
 import { projectName, readProject } from "../project";
 import { localUrl, mayHoldLab, type StackName } from "./local-state";
 import { ensurePassphrase, passphraseFile, usersPassphrase } from "./passphrase";
+
+type WithVariables = { env: Record<string, string> };
 
 export interface Backend {
   /** True for our own state folder. */
@@ -23,7 +24,7 @@ export interface StoredStack extends StackName {
   backend: Backend;
 }
 
-export function pulumiHome({ env }: Pick<Toolchain, "env">): string {
+export function pulumiHome({ env }: WithVariables): string {
   return env.PULUMI_HOME || process.env.PULUMI_HOME || join(homedir(), ".pulumi");
 }
 
@@ -37,7 +38,7 @@ function backendAt(url: string): Backend {
 }
 
 /** The backend that this toolchain's Pulumi is logged in to. */
-function login(toolchain: Pick<Toolchain, "env">): Backend | undefined {
+function login(toolchain: WithVariables): Backend | undefined {
   const file = join(process.env.PULUMI_CREDENTIALS_PATH || pulumiHome(toolchain), "credentials.json");
   const text = existsSync(file) ? readFileSync(file, "utf8").trim() : "";
   const stored = parseJson<{ current?: string }>(text || "{}");
@@ -53,14 +54,14 @@ function login(toolchain: Pick<Toolchain, "env">): Backend | undefined {
  * Follows Pulumi's own order: the variable, the project's `backend.url`, the login.
  * But a lab that was built from our folder keeps its state there, whatever the project or the login says later.
  */
-export function chooseBackend(toolchain: Pick<Toolchain, "env">, name: StackName, projectUrl?: string): Backend {
+export function chooseBackend(toolchain: WithVariables, name: StackName, projectUrl?: string): Backend {
   if (process.env.PULUMI_BACKEND_URL) return backendAt(process.env.PULUMI_BACKEND_URL);
   const users = projectUrl ? backendAt(projectUrl) : login(toolchain);
   return users && !mayHoldLab(name) ? users : backendAt(localUrl());
 }
 
 /** Where the current project keeps this stack. */
-export function storedStack(toolchain: Toolchain, stack: string): StoredStack {
+export function storedStack(toolchain: WithVariables, stack: string): StoredStack {
   const name = { project: projectName(), stack: shortName(stack) };
   return { ...name, backend: chooseBackend(toolchain, name, readProject(".").backend?.url) };
 }
