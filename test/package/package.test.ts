@@ -28,7 +28,7 @@ scenario("the installed package", () => {
       const preview = await project.lab("preview", "--json");
       assert.ok(names(preview).includes("lab-login"));
       assert.match(preview, /"name": "lab-from-\w+-[0-9a-f]{6}-dev-master01"/);
-      assert.match(preview, /node_modules\/\.bin\/okd-lab env/);
+      assert.match(await project.lab("status"), /Next: node_modules\/\.bin\/okd-lab up/);
     });
   }
 
