@@ -12,6 +12,8 @@ export interface Reporter {
 }
 
 export interface Context extends Reporter {
+  /** The resource's name in the program. */
+  name: string;
   /** From this call on, a failure leaves the resource in the state, with its new inputs and `more` over them. */
   exists(id?: string, more?: object): void;
 }

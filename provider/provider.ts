@@ -41,6 +41,7 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
     return { handler: handlers[type] as AnyHandler, olds: inputs };
   };
   const contextOf = (urn: string, exists: Context["exists"] = () => undefined): Context => ({
+    name: identify(urn).name,
     progress: (message) => log(urn, "progress", message),
     tell: (message) => log(urn, "tell", message),
     warn: (message) => log(urn, "warn", message),

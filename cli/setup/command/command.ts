@@ -3,6 +3,7 @@
  * key logins to a pinned host. test/engine-slow/command.test.ts holds both plugins to one contract.
  */
 import { LabError } from "../../../common/errors";
+import { randomId } from "../../../common/ids";
 import type { Connection } from "../../../common/node";
 import type { Handler } from "../../../provider/handler";
 import { endOfOutput, type Result } from "../../../provider/host/run";
@@ -60,7 +61,7 @@ export const command: Handler<Command> = {
     environment: "update",
   },
   secrets: ["connection"],
-  create: async (inputs) => ({ outputs: await execute(inputs, inputs.create) }),
+  create: async (inputs, { name }) => ({ id: name + randomId(), outputs: await execute(inputs, inputs.create) }),
   update: (_id, _olds, news) => execute(news, news.update ?? news.create),
   async delete(_id, state) {
     await execute(state, state.delete);
