@@ -25,12 +25,15 @@ export interface Yaml {
 const MOST_DEPTH = 50;
 /** With every alias written out. A file of 1 MiB without aliases stays below it. */
 const MOST_CHARACTERS = 2 ** 21;
+const NO_BREAK_SPACE = "A no-break space stands where a plain one should";
+/** YAML takes it for a letter, so here it would silently join a key to its value, or stay part of either. */
+const MISPLACED_NO_BREAK_SPACE = /^-?\u00a0|:\u00a0|\u00a0(#|$)/;
 const HARMLESS_TAGS = ["str", "map", "seq"].map((name) => `tag:yaml.org,2002:${name}`);
 
 /** The library's other messages quote the file, which may hold a password. */
 function reasonOf({ code, message }: YAMLError, line: string): string {
   // Both come with text that was copied from a web page.
-  if (line.includes("\u00a0")) return "A no-break space stands where a plain one should";
+  if (line.includes("\u00a0")) return NO_BREAK_SPACE;
   if (line.startsWith("```")) return "A Markdown code fence stands";
   if (/INDENT|IMPLICIT_KEY|MISSING_CHAR|BLOCK_IN_FLOW/.test(code)) return message;
   if (code === "MULTIPLE_DOCS") return "A second document starts";
@@ -130,6 +133,7 @@ class Reader {
   private scalar(node: Scalar, path: string[], inFlow: boolean): unknown {
     const text = String(node.value ?? "");
     if (node.type !== "PLAIN") return this.quoted(node, path);
+    if (MISPLACED_NO_BREAK_SPACE.test(text)) throw this.invalid(node, NO_BREAK_SPACE);
     if (inFlow && /^:|\?/.test(text)) {
       const message = "has a ? or starts with :, where Pulumi ends a value between brackets. Please quote it.";
       this.misread(node, path, message);

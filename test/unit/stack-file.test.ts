@@ -144,6 +144,12 @@ describe("a stack file's values", () => {
     [withVariables("a: hush\u2028b"), /control character on line 4/],
     [withVariables('a: "\\hush"'), /not valid YAML.* line 4/],
     [withVariables("a:\u00a0hush", "b: 1"), /no-break space.* line 4/],
+    [withVariables("a:\u00a0hush"), /no-break space.* line 4/],
+    [withVariables("a\u00a0: hush"), /no-break space.* line 4/],
+    [withVariables("a: hush\u00a0"), /no-break space.* line 4/],
+    [withVariables("a: hush\u00a0# a comment"), /no-break space.* line 4/],
+    [withVariables("a:", "  -\u00a0hush"), /no-break space.* line 5/],
+    [withVariables("a:", "\u00a0\u00a0b: hush"), /no-break space.* line 5/],
     [`\`\`\`yaml\n${file("okd-lab:domain: a.test")}\`\`\``, /Markdown code fence.* line 1/],
     [withVariables("a: 1", "b", "  : hush"), /its colon must be on one line at line 5/],
     [withVariables("a: |hush"), /not valid YAML.* line 4/],
@@ -158,6 +164,12 @@ describe("a stack file's values", () => {
           error instanceof UsageError && expected.test(error.message) && !error.message.includes("hush"),
       ));
   }
+
+  it("keeps a no-break space between words, and anywhere in quotes", () => {
+    const text = withVariables("a: two\u00a0words", 'b: "\u00a0"');
+    const { a, b } = plan(text).install.variables;
+    assert.deepEqual([a, b], ["two\u00a0words", "\u00a0"]);
+  });
 
   it("refuses bytes that are not UTF-8", () => {
     const bytes = Buffer.from(file("okd-lab:adminPassword: caf\xe9"), "latin1");
