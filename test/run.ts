@@ -83,7 +83,7 @@ const IMAGE_PROGRAMS = ["mmdebstrap", "fakeroot", "sfdisk", "mke2fs", "qemu-img"
 
 const MORE_PROGRAMS = {
   lint: ["shellcheck", "git"],
-  unit: ["curl", "openssl", "ssh-keygen", "qemu-img"],
+  unit: ["curl", "openssl", "ssh-keygen", "qemu-img", "skopeo"],
   engine: ["sshd", "nc", "docker-registry", "git", "tinyproxy"],
   package: ["git", "jq", "curl"],
   rehearsal: ["docker-registry", "tinyproxy", "htpasswd", ...IMAGE_PROGRAMS],

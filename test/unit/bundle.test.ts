@@ -83,7 +83,10 @@ describe("the cache", () => {
     });
 
     it("says that the disk is full when it fills at the last member", async function () {
-      if ((await execa("unshare", ["-rm", "true"], { reject: false })).failed) this.skip();
+      if ((await execa("unshare", ["-rm", "true"], { reject: false })).failed) {
+        console.log("Skipped, because this user may not make the namespace that a small disk needs.");
+        this.skip();
+      }
       writeFileSync(file, await forged(`head -c 900000 /dev/urandom >${ENTRY}/file; tar -c ${ENTRY}.json ${ENTRY}`));
       const program = `require("./provider/cache/bundle").importBundle(process.argv[1], () => {}).catch((error) => console.log(error.message))`;
       const script =

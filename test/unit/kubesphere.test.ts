@@ -14,7 +14,6 @@ import { readLog } from "../../provider/addons/kubesphere/log";
 import { blobPath } from "../../provider/cache/blobs";
 import { obtainImages } from "../../provider/cache/images";
 import { diagnose } from "../../provider/diagnose";
-import { findProgram } from "../../provider/host/programs";
 import { askSources } from "../../provider/preflight/sources";
 import { BANNER, BEGUN, FINISHED, monitoringFailedWith, STALE } from "../addons/kubesphere-logs";
 import { scratchFolder } from "../support/project";
@@ -183,8 +182,7 @@ describe("KubeSphere's archive", () => {
     assert.match((await problems(archive)).join("|"), /^[^|]* is not a whole archive from docker save[^|]*$/);
   });
 
-  it("gives each image to the cache by its name", async function () {
-    if (!findProgram("skopeo")) this.skip();
+  it("gives each image to the cache by its name", async () => {
     await save(IMAGES);
     const wanted = needs(archive).images.filter(({ name }) => /tiller|redis/.test(name));
     const authors = [...(await obtainImages(wanted, quiet, quiet)).values()].map(

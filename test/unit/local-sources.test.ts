@@ -12,7 +12,6 @@ import { requirementsOf } from "../../components/distributions/requirements";
 import { obtainFolder } from "../../provider/cache";
 import { blobPath } from "../../provider/cache/blobs";
 import { hasImage, imageFolder, obtainImages } from "../../provider/cache/images";
-import { findProgram } from "../../provider/host/programs";
 import { pause } from "../../provider/host/wait";
 import { handlers } from "../../provider/resources";
 import { archiveOf, useFileServer, writeFiles } from "../support/file-server";
@@ -147,9 +146,6 @@ describe("a local source", () => {
 
   describe("of a container image", () => {
     const NAME = "quay.io/team/app:1";
-    before(function () {
-      if (!findProgram("skopeo")) this.skip();
-    });
 
     async function save(author: string) {
       const layer = await archiveOf({ file: "" });
