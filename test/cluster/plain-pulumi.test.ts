@@ -37,6 +37,12 @@ scenario("a sandbox that plain pulumi builds, starts and repairs", function () {
     return { uid, disks: [await diskOf(MASTER), await diskOf(WORKER)] };
   }
 
+  /** A power cut does this to the record of a pod that has just started, but only if it comes within seconds. */
+  async function emptyTheMastersCniRecords() {
+    const command = "sudo find /var/lib/cni/results -type f -print -exec truncate --size=0 {} + && sync";
+    assert.match(await project.lab("ssh", "master01", "--", command), /-eth0$/m);
+  }
+
   before(async () => {
     project.configure({ nodes: NODES });
     await project.enter();
@@ -90,6 +96,7 @@ scenario("a sandbox that plain pulumi builds, starts and repairs", function () {
     // `lab env` writes the kubeconfig, and the first one ran before there was a cluster.
     await project.enter();
     const before = await identity();
+    await emptyTheMastersCniRecords();
     await project.virsh("net-destroy", NETWORK);
     await project.virsh("net-undefine", NETWORK);
     await project.virsh("destroy", MASTER);

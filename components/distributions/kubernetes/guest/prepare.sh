@@ -11,7 +11,11 @@ if [ -e "$unit" ] && ! grep -q "$RUNTIME.service" "$unit"; then
 fi
 
 echo "nameserver $NAMESERVER" >/etc/resolv.conf
-mkdir -p /etc/cni/net.d /etc/kubernetes/manifests
+mkdir -p /etc/cni/net.d /etc/kubernetes/manifests /etc/tmpfiles.d
+
+# No pod's network outlives a boot, so each boot removes CNI's records. A power cut can leave one of them empty, and
+# containerd would then never start that pod again.
+echo 'R! /var/lib/cni' >/etc/tmpfiles.d/pod-network.conf
 
 cat >/etc/cni/net.d/10-lab.conflist <<END
 {"cniVersion": "$CNI_VERSION", "name": "lab", "plugins": [
