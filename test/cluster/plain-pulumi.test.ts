@@ -39,6 +39,10 @@ scenario("a sandbox that plain pulumi builds, starts and repairs", function () {
 
   /** A power cut does this to the record of a pod that has just started, but only if it comes within seconds. */
   async function emptyTheMastersCniRecords() {
+    const coreDns = ["--namespace=kube-system", "deployment/coredns"];
+    const onTheMaster = { spec: { template: { spec: { nodeName: "master01.sandbox.test" } } } };
+    await project.run("kubectl", "patch", ...coreDns, "--patch", JSON.stringify(onTheMaster));
+    await project.run("kubectl", "rollout", "status", ...coreDns, "--timeout=10m");
     const command = "sudo find /var/lib/cni/results -type f -print -exec truncate --size=0 {} + && sync";
     assert.match(await project.lab("ssh", "master01", "--", command), /-eth0$/m);
   }
