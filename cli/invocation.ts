@@ -25,6 +25,14 @@ export interface Invocation {
   /** For `list`: the hypervisors, and the lab to remove. */
   uri?: string[];
   remove?: string;
+  /** For `users`. */
+  csv?: boolean;
+  /** For `console`: where the proxy listens, and whether to open a browser. */
+  listen?: string;
+  browser?: boolean;
+  /** For `import`. */
+  allNodes?: boolean;
+  dropMissingFiles?: boolean;
   /** The folder in which the user ran the command. The process itself runs in the project's folder. */
   from: string;
 }

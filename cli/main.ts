@@ -39,6 +39,9 @@ const EXAMPLES: Record<string, string[]> = {
   status: ["status --json"],
   ssh: ["ssh master01 -- sudo docker ps", "ssh node01"],
   kubeconfig: ["kubeconfig > kubeconfig"],
+  users: ["users", "users --csv > class.csv"],
+  console: ["console", "console --no-browser --listen 192.168.1.20:3128"],
+  import: ["import hosts.ini --stack twin", "import inventory/ --stack twin --all-nodes --json"],
   logs: ["logs -f"],
   doctor: ["doctor", "doctor --stack sandbox --json", "doctor --sources"],
   diagnose: ["diagnose", "diagnose install.log journal.txt.gz --json"],
@@ -150,6 +153,17 @@ subcommand("ssh", "A shell on a node, or one command after --")
   .argument("[command...]")
   .showHelpAfterError("Put -- before a command that has options.");
 subcommand("kubeconfig", "The admin user's kubeconfig");
+subcommand("users", "Every login, for handing out")
+  .option("--csv", "as CSV, for a spreadsheet")
+  .addOption(new Option("--json", "as JSON, with each user's kubeconfig").conflicts("csv"));
+subcommand("console", "Open the web console through a proxy that reaches only this lab")
+  .option("--listen <address>", "serve a classroom on this address, or address:port, in place of loopback")
+  .option("--no-browser", "only run the proxy, and say how to use it");
+subcommand("import", "Write the stack file for a twin of a cluster, from its openshift-ansible inventory")
+  .argument("<inventory>", "an INI or YAML file, or a folder of them")
+  .option("--all-nodes", "keep every node, and not only one of each kind")
+  .option("--drop-missing-files", "leave out the settings that name a file which is not on this machine")
+  .option("--json", "as JSON");
 subcommand("logs", "The installer's log").option("-f, --follow", "keep printing as it grows");
 subcommand("doctor", "Check that this host, and any running nodes, can carry the lab")
   .option("--sources", "instead, ask for every address and image that any stack can need")

@@ -25,6 +25,8 @@ export interface Node extends Size {
   libvirtUri?: string;
   /** Where it names its OKD node group. */
   group?: string;
+  /** Where it has further disks: their sizes. */
+  extraDisksGiB?: number[];
 }
 
 /** Whether only a new install can make a node of this role. */

@@ -1,10 +1,10 @@
 /** The inputs of our resources: all that components and provider share. */
 import type { AddonName } from "./addons";
-import type { Artefact, Folder, Image, PreparedImageRecipe } from "./artefact";
+import type { Folder, Image } from "./artefact";
 import type { CoreService } from "./core-service";
 import type { ApiAccess } from "./kubeconfig";
-import type { HypervisorRef, NetworkSpec, PoolRef } from "./libvirt";
-import type { Connection, DistributionName, HostEntry, Node, Role } from "./node";
+import type { MachineInputs } from "./machine-inputs";
+import type { Connection } from "./node";
 import type { PlaybookRun } from "./playbook";
 import type { Proxy, Requirements } from "./requirements";
 
@@ -17,16 +17,6 @@ export interface Keys {
   password: string;
   /** The salt is kept so that one password always gives one hash. */
   salt: string;
-}
-
-export interface Vm extends PoolRef {
-  /** The VM's name in libvirt. */
-  name: string;
-  /** The name of the node that it is. */
-  node: string;
-  network: string;
-  bridge?: string;
-  connection: Connection;
 }
 
 /** What it takes to tell whether a cluster is healthy. */
@@ -46,69 +36,9 @@ interface AfterPower {
   power: string[];
 }
 
-export interface Inputs {
+export interface Inputs extends MachineInputs {
   Preflight: Requirements;
   Credentials: object;
-  /** `pool` is given for every hypervisor but the first. */
-  Claim: HypervisorRef & { pool?: string };
-  /** On a `bridge`, it only records what the guests were told. `outside` then has their gateway and name server. */
-  Network: NetworkSpec & { existing: boolean; hosts: HostEntry[]; bridge?: string; outside?: string };
-  Pool: PoolRef & { path: string };
-  PreparedImage: PoolRef & {
-    recipe: PreparedImageRecipe;
-    /** A check that may print results, and the scripts that run before and after the recipe's own. */
-    scripts: { check?: string; before: string; after: string };
-    /** The node whose size and address the builder borrows, and that node's name in libvirt. */
-    node: Node;
-    master: string;
-    user: string;
-    via?: string;
-    network: string;
-    bridge?: string;
-    networkConfig: string;
-    proxy?: Proxy;
-  };
-  BaseImage: PoolRef & {
-    source: Artefact;
-    /** The stamp changes with the content of a local `source`. */
-    stamp?: string;
-    /** The key of a prepared image, which is merged in if the cache has it. */
-    preparedImage?: string;
-    proxy?: Proxy;
-  };
-  /** A node's disk. */
-  Volume: PoolRef & {
-    /** The node's name, with which the volume's name starts. */
-    stem: string;
-    /** The base image that it is a copy-on-write overlay of. */
-    backing: string;
-    sizeGiB: number;
-    /** The name of its VM in libvirt. */
-    domain: string;
-    /** The guest learns these at its first boot, and keeps them. */
-    fqdn: string;
-    address: string;
-    role: Role;
-    /** The node's OKD node group, unless that is its role's. */
-    group?: string;
-    distribution: DistributionName;
-    /** Whether the cluster is lost with this disk. */
-    holdsCluster: boolean;
-    /** A refresh sets this when it cannot find a disk that holds the cluster. */
-    lost?: boolean;
-  };
-  CloudInitDisk: PoolRef & { volume: string; userData: string; networkConfig: string };
-  Domain: Vm & {
-    fqdn: string;
-    cpus: number;
-    memoryMiB: number;
-    diskGiB: number;
-    volume: string;
-    seed: string;
-    mac: string;
-  };
-  /** `hardware` changes with the VM's disk and size, either of which means a new boot. */
-  Power: Vm & { hardware: (string | number)[] };
   Upload: Folder & { connection: Connection; volume: string; proxy?: Proxy };
   Preload: { connection: Connection; volume: string; images: Image[]; script: string; undo?: string; proxy?: Proxy };
   Script: {

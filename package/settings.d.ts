@@ -42,6 +42,8 @@ export interface Settings {
       memory?: string;
       /** This node gets a disk of this size, in place of `machine.disk`. */
       disk?: string;
+      /** This node gets a further blank disk of each of these sizes. */
+      disks?: string[];
       /** This node runs on this hypervisor. A lab on several hypervisors needs `network.bridge`. */
       libvirtUri?: string;
       variables?: {

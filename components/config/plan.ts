@@ -37,6 +37,7 @@ export function makePlan({ nodes, machine, network, proxy, ...settings }: Config
       diskGiB: Math.ceil((node.disk ?? machine.disk) / 1024),
       ...(node.libvirtUri && { libvirtUri: node.libvirtUri }),
       ...(group && { group }),
+      ...(node.disks?.length && { extraDisksGiB: node.disks.map((size) => Math.ceil(size / 1024)) }),
     };
   });
   const order = (node: Node): string => `${ROLES.indexOf(node.role)} ${node.name}`;

@@ -5,11 +5,11 @@
 import { optional, z } from "zod";
 import { DISTRIBUTIONS, ROLES } from "../../common/node";
 import { addons } from "./addon-settings";
+import { install, nodeVariables } from "./install-settings";
 import * as value from "./values";
 
 const { section, shareable } = value;
 const GIB = 1024;
-export const COMPONENTS = ["monitoring", "service-catalog", "metrics-server"] as const;
 
 const cpus = value.wholeNumber(1, 256);
 const memory = value.sizeMiB(256, 4096 * GIB, "8GiB");
@@ -17,7 +17,6 @@ const disk = value.sizeMiB(GIB, 65536 * GIB, "60GiB");
 const sha256 = value.matching(/^[0-9a-f]{64}$/, "64 hexadecimal digits", (text) => text.toLowerCase());
 const networkName = value.matching(/^\w[\w.:+-]*$/, "the name of a libvirt network, such as default");
 const bridgeName = value.matching(/^\w[\w.-]{0,14}$/, "the name of a bridge, such as br0");
-const groupName = value.matching(/^[a-z0-9][a-z0-9.-]*$/, "the name of a node group, such as node-config-compute");
 const userName = value.matching(/^[A-Za-z0-9][\w.@-]{0,62}$/, "a user name of up to 63 letters, digits and . _ @ -");
 const folder = value.matching(/^\/\P{Cc}+$/u, "an absolute path to a folder on the hypervisor");
 const source = (description: string): z.ZodOptional<z.ZodType<string>> => value.source.optional().describe(description);
@@ -38,14 +37,14 @@ const node = section({
   cpus: shareable(cpus.optional()).describe("This node gets this many vCPUs, in place of `machine.cpus`."),
   memory: shareable(memory.optional()).describe("This node gets this much memory, in place of `machine.memory`."),
   disk: shareable(disk.optional()).describe("This node gets a disk of this size, in place of `machine.disk`."),
+  disks: z
+    .array(shareable(disk), { error: "must be a list of sizes, such as [50GiB]" })
+    .optional()
+    .describe("This node gets a further blank disk of each of these sizes."),
   libvirtUri: optional(libvirtUri).describe(
     "This node runs on this hypervisor. A lab on several hypervisors needs `network.bridge`.",
   ),
-  variables: section({
-    openshift_node_group_name: optional(groupName).describe(
-      "On OKD, the node joins this node group, which is one of the installer's or one of your `openshift_node_groups`. By default the node's role decides its group.",
-    ),
-  }).optional(),
+  variables: nodeVariables,
 });
 
 export const schema = section({
@@ -93,19 +92,7 @@ export const schema = section({
   adminPassword: optional(value.adminPassword).describe(
     "The admin user logs in with this password. By default the lab generates one. Set your own with `pulumi config set --secret adminPassword`.",
   ),
-  install: section({
-    attempts: shareable(value.wholeNumber(1, 20).prefault(3)).describe(
-      "One `up` tries each phase of the install this many times before it gives up.",
-    ),
-    components: z
-      .array(shareable(value.oneOf(COMPONENTS)), { error: "must be a list, such as [monitoring]" })
-      .prefault([])
-      .describe("The lab installs these optional parts of OKD, and preloads their images."),
-    variables: z
-      .record(z.string(), z.unknown(), { error: "must be a map from names to values" })
-      .prefault({})
-      .describe("These Ansible inventory variables override the lab's own. `plan` rejects those that cannot work."),
-  }).prefault({}),
+  install,
   extraImages: value.imageNames.describe("The lab preloads these container images on every node."),
   libvirtUri: optional(libvirtUri).describe(
     "The lab runs on this hypervisor. The default is `LIBVIRT_DEFAULT_URI`, or else `qemu:///system`. With `qemu+ssh://`, the nodes are reached through that host.",

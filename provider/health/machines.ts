@@ -3,7 +3,7 @@ import { X509Certificate } from "node:crypto";
 import { stripVTControlCharacters } from "node:util";
 import { LabError, messageOf } from "../../common/errors";
 import type { Connection } from "../../common/node";
-import type { Vm } from "../../common/resources";
+import type { Vm } from "../../common/machine-inputs";
 import { asInput, ROOT_SHELL, withVariables } from "../../common/shell";
 import type { Reporter } from "../handler";
 import { endOfOutput } from "../host/run";

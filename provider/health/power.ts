@@ -3,7 +3,7 @@ import { labCommand } from "../../common/command";
 import { LabError } from "../../common/errors";
 import type { LabMachine } from "../../common/lab-record";
 import { isControlPlane } from "../../common/node";
-import type { Vm } from "../../common/resources";
+import type { Vm } from "../../common/machine-inputs";
 import type { Reporter } from "../handler";
 import { waitForAll, withProgress } from "../host/wait";
 import { findDomain, pullPlug, shutDown, startDomain } from "../libvirt/domain";

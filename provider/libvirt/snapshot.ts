@@ -1,5 +1,5 @@
 /** One VM's snapshots, which live inside its disk. The user's own have other names, and are left alone. */
-import { Vm } from "../../common/resources";
+import type { Vm } from "../../common/machine-inputs";
 import { HOST_SYSTEM } from "../host/systems";
 import { withSafeCaching } from "./domain-xml";
 import { daemonVersion, define, isLocal, listNames, virsh } from "./virsh";
