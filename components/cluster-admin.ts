@@ -33,7 +33,7 @@ export class ClusterAdmin extends pulumi.ComponentResource {
     const passwords = distribution.access.passwords(plan);
 
     const store =
-      passwords && pulumi.all([password, salt]).apply(([text, known]) => passwords.store(user, hashSync(text, known)));
+      passwords && pulumi.all([password, salt]).apply(([text, known]) => passwords.storeAdmin(user, hashSync(text, known)));
     const step = (stepName: string, on: Machine, script: pulumi.Input<string>): ReturnType<typeof scriptStep> =>
       scriptStep(stepName, { on, trigger: install.id, script, secret: true }, { parent: this });
     const admin = step(

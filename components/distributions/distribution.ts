@@ -45,6 +45,16 @@ export interface Endpoints {
   routeDomain: string;
 }
 
+/** The cluster's password file. Each master has a copy of its own, on which these scripts work. */
+export interface Passwords {
+  /** A script that stores the admin's bcrypt hash. It takes no lock, so it must run ahead of those of `store`. */
+  storeAdmin(user: string, hash: string): string;
+  /** A script that makes the named set's entries exactly these hashes, by user, and keeps all others. It takes a lock. */
+  store(set: string, hashes: Record<string, string>): string;
+  /** The path that trades a password for a token. */
+  loginPath: string;
+}
+
 /** A kind of cluster. It only renders data, which the provider then runs. Scripts run as root and are safe to repeat. */
 export interface Distribution {
   /** Its name in messages. */
@@ -126,8 +136,8 @@ export interface Distribution {
   access: {
     /** The folder on the master with `ca.crt` and `ca.key`. */
     caFolder: string;
-    /** Where the cluster has passwords: a script that stores a bcrypt hash, and the path that trades one for a token. */
-    passwords(plan: Plan): { store(user: string, hash: string): string; loginPath: string } | undefined;
+    /** Undefined where the cluster has no password file. */
+    passwords(plan: Plan): Passwords | undefined;
     endpoints(plan: Plan): Endpoints;
     /** The client for the workstation. If it cannot be had, `name` runs on the master with `masterKubeconfig`. */
     client(plan: Plan): { programs: Artefact; name: string; masterKubeconfig: string };

@@ -135,7 +135,7 @@ describe("the okd distribution", () => {
     const file = join(scratchFolder(), "htpasswd");
     writeFileSync(file, "1.0:a\nadmin2:b");
     for (const user of ["admin", "admin", "1"]) {
-      const script = distribution.access.passwords(plan)?.store(user, "$2b$10$x") ?? "";
+      const script = distribution.access.passwords(plan)?.storeAdmin(user, "$2b$10$x") ?? "";
       execFileSync("bash", ["-s"], { input: script.replace("/etc/origin/master/htpasswd", file) });
     }
     assert.equal(readFileSync(file, "utf8"), "1.0:a\nadmin2:b\n1:$2y$10$x\n");

@@ -13,6 +13,7 @@ import { coreServices } from "./core-services";
 import { images } from "./images";
 import { hostVariables } from "./node-groups";
 import { OWN_REPOSITORY, packagesScript, preparedImageScript } from "./packages";
+import { passwords } from "./passwords";
 import { CONTROL_PLANE_WAITS, INITIALIZATION, installPhases } from "./phases";
 import { problems, warnings } from "./problems";
 import { frontOf, routerOf, shapeProblem } from "./shape";
@@ -21,7 +22,6 @@ import { disabledChecks, DNSMASQ_FILE, fixedSettings, isOn, proxySettings, range
 
 const MASTER_FOLDER = "/etc/origin/master";
 const KUBECONFIG = `${MASTER_FOLDER}/admin.kubeconfig`;
-const HTPASSWD = `${MASTER_FOLDER}/htpasswd`;
 const CLIENT = ["oc", `--config=${KUBECONFIG}`];
 const PACKAGES = ["origin-node", "origin-clients", "origin-hyperkube", "ansible", "dnsmasq", "iptables-services"];
 const LEAST_SIZE = { cpus: 2, memoryMiB: 8192, diskGiB: 30 };
@@ -84,17 +84,6 @@ function inspection(plan: Plan): NodeInspection {
       master: { tcp: [22, 10250], udp: [4789] },
       joiner: { tcp: [22, Number(all.openshift_master_api_port ?? 8443)], udp: [] },
     },
-  };
-}
-
-function passwords(plan: Plan): ReturnType<Distribution["access"]["passwords"]> {
-  const providers = JSON.stringify(variables(plan).openshift_master_identity_providers ?? []);
-  if (!providers.includes("HTPasswdPasswordIdentityProvider")) return undefined;
-  return {
-    // OKD does not know $2b$, which differs from $2y$ in name only.
-    store: (user, hash) =>
-      script("htpasswd.sh", { ADMIN: user, HASH: hash.replace(/^\$2b\$/, () => "$2y$"), FILE: HTPASSWD }),
-    loginPath: "/oauth/authorize?client_id=openshift-challenging-client&response_type=token",
   };
 }
 
