@@ -14,6 +14,12 @@ export function lostWithLabs(state: LabState, resources: StoredResource[] = stat
   return losses.length ? [...losses, "every snapshot is lost"] : [];
 }
 
+/** These nodes' own disks, with their further ones. */
+export function withExtraDisks({ resources }: LabState, disks: StoredResource[]): StoredResource[] {
+  const vmNames = ofType("Volume", disks).map(({ inputs }) => inputs.domain);
+  return [...disks, ...ofType("ExtraDisk", resources).filter(({ inputs }) => vmNames.includes(inputs.domain))];
+}
+
 /** What is lost with these disks and the VMs on them. */
 export function lostWithDisks(state: LabState, disks: StoredResource[]): string[] {
   const vmNames = ofType("Volume", disks).map(({ inputs }) => inputs.domain);

@@ -63,6 +63,15 @@ export interface MachineInputs {
     /** A refresh sets this when it cannot find a disk that holds the cluster. */
     lost?: boolean;
   };
+  /** One entry of a node's `disks`. */
+  ExtraDisk: PoolRef &
+    Pick<MachineInputs["Volume"], "stem" | "sizeGiB" | "domain"> & {
+      /** Its place in the list, from 0, and the sizes of the whole list. */
+      index: number;
+      listGiB: number[];
+      /** Whether the cluster is lost when its node is rebuilt. */
+      holdsCluster: boolean;
+    };
   CloudInitDisk: PoolRef & { volume: string; userData: string; networkConfig: string };
   Domain: Vm & {
     fqdn: string;
@@ -71,8 +80,10 @@ export interface MachineInputs {
     diskGiB: number;
     volume: string;
     seed: string;
+    /** The volumes of its further disks, in order, if it has any. */
+    extraDisks?: string[];
     mac: string;
   };
-  /** `hardware` changes with the VM's disk and size, either of which means a new boot. */
+  /** `hardware` changes with the VM's disks and size, any of which means a new boot. */
   Power: Vm & { hardware: (string | number)[] };
 }

@@ -8,7 +8,7 @@ export interface Requirements {
   uri: string;
   programs: string[];
   /** `domain` is the VM's name in libvirt. `uri` is set for a VM on another hypervisor than the first master's. */
-  machines: (Size & { node: string; domain: string; uri?: string })[];
+  machines: (Size & { node: string; domain: string; uri?: string; extraDisksGiB?: number[] })[];
   /** What an install writes to each disk. */
   filledGiB: number;
   storagePath: string;

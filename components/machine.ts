@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { networkConfig, userData } from "../common/cloud-init";
+import { extraDiskDevice, extraDiskSerial } from "../common/extra-disks";
 import type { PoolRef } from "../common/libvirt";
 import { type Connection, isControlPlane, type Node } from "../common/node";
 import type { Blueprint } from "./distributions/distribution";
@@ -55,6 +56,12 @@ export class Machine extends pulumi.ComponentResource {
     const holds = diskHolding(disk);
     this.disk = new LabResource("Volume", `${name}-disk`, { ...storage, ...disk, ...identity, holds }, child);
     const volume = this.disk.id;
+    // They do not go with the node's own disk, so only `lab rebuild` or an edit of the list loses what they hold.
+    const extraDisks = node.extraDisksGiB?.map((sizeGiB, index, listGiB) => {
+      const extra = { ...storage, stem: node.name, domain: vmName, holdsCluster, sizeGiB, index, listGiB };
+      const holds = { losses: [`${node.name} loses its further disk ${extraDiskDevice(index)}`] };
+      return new LabResource("ExtraDisk", `${name}-${extraDiskSerial(index)}`, { ...extra, holds }, child).id;
+    });
     const access = pulumi.output({ user, publicKey, hostPrivateKey, hostPublicKey });
     const firstBoot = {
       userData: access.apply((known) => userData(node, known)),
@@ -70,7 +77,18 @@ export class Machine extends pulumi.ComponentResource {
     this.domain = new LabResource(
       "Domain",
       name,
-      { ...vm, name: vmName, fqdn, cpus, memoryMiB, diskGiB, volume, seed, mac },
+      {
+        ...vm,
+        name: vmName,
+        fqdn,
+        cpus,
+        memoryMiB,
+        diskGiB,
+        volume,
+        seed,
+        mac,
+        extraDisks: extraDisks && pulumi.all(extraDisks),
+      },
       {
         parent: this,
         dependsOn: pulumi
@@ -78,10 +96,11 @@ export class Machine extends pulumi.ComponentResource {
           .apply((earlier) => [preflight, ...earlier.map(({ domain }) => domain)]),
       },
     );
+    const hardware = pulumi.output([volume, cpus, memoryMiB, diskGiB, ...(extraDisks ?? [])]);
     this.booted = new LabResource(
       "Power",
       `${name}-power`,
-      { ...vm, name: this.domain.id, hardware: volume.apply((id) => [id, cpus, memoryMiB, diskGiB]) },
+      { ...vm, name: this.domain.id, hardware },
       {
         parent: this,
         dependsOn: pulumi.output(args.startsAfter).apply((earlier) => earlier.map(({ booted }) => booted)),

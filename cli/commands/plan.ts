@@ -29,7 +29,7 @@ export default function showPlan(invocation: Invocation): void {
     node.address,
     node.cpus,
     formatMiB(node.memoryMiB),
-    `${node.diskGiB}GiB`,
+    [node.diskGiB, ...(node.extraDisksGiB ?? [])].map((size) => `${size}GiB`).join(" + "),
     node.images.length,
     ...(namesHypervisor ? [libvirtUriOf(plan, process.env, node)] : []),
   ]);

@@ -6,7 +6,7 @@ import { REBUILD_VARIABLE } from "../../provider/resources/preflight";
 import { readWithProxy } from "../config";
 import { confirm } from "../confirm";
 import { type Invocation, say } from "../invocation";
-import { lostWithDisks, lostWithLabs } from "../losses";
+import { lostWithDisks, lostWithLabs, withExtraDisks } from "../losses";
 import { clearDeadRun, forEach } from "../recovery";
 import { pulumiToBuild } from "../setup/for-up";
 import { chooseUris, installPrograms, labVariables, startPrivateIfUsed } from "../setup/hypervisor";
@@ -46,11 +46,12 @@ async function rebuildNodes(invocation: Invocation): Promise<void> {
   };
 
   if (disks.length && ofType("Volume", disks).every(({ inputs }) => !inputs.holdsCluster)) {
-    await confirm(invocation, `Data is lost: ${lostWithDisks(state, disks).join("; ")}.`);
+    const replaced = withExtraDisks(state, disks);
+    await confirm(invocation, `Data is lost: ${lostWithDisks(state, replaced).join("; ")}.`);
     const preflights = urnsOf(ofType("Preflight", inLabs));
     await checkHost("workers", [...forEach("--target", preflights), ...forEach("--replace", preflights)]);
     // This also applies the stack's other changes, so Pulumi shows them and asks again.
-    return bringUp({ ...invocation, args: [...consent, ...forEach("--replace", urnsOf(disks))] }, blueprint);
+    return bringUp({ ...invocation, args: [...consent, ...forEach("--replace", urnsOf(replaced))] }, blueprint);
   }
 
   // A new master is a new cluster, in which the workers' certificates are worth nothing.

@@ -1,3 +1,5 @@
+import { basename } from "node:path";
+import { extraDiskDevice, extraDiskSerial, MOST_EXTRA_DISKS } from "../../common/extra-disks";
 import { type Element, ownerMark, texts, toXml } from "./xml";
 
 export interface DomainSpec {
@@ -11,6 +13,7 @@ export interface DomainSpec {
   mac: string;
   diskPath: string;
   seedPath: string;
+  extraDiskPaths?: string[];
   kvm: boolean;
   /** For an emulated guest: the most host memory that QEMU keeps translated code in. */
   codeCacheMiB?: number;
@@ -30,7 +33,30 @@ function disk(path: string, dev: string, driver: Element): Element {
   };
 }
 
+/** The guest's flushes reach the host's disk, so a crash of the host does not ruin the file. */
+const WRITABLE = { $type: "qcow2", $cache: "writeback" };
+
+/**
+ * A guest names its disks in the order of their PCI slots, whatever their targets say. libvirt fills the slots from
+ * the lowest up, so these come after the system's disk.
+ */
+function slotOfExtraDisk(index: number): Element {
+  return { $type: "pci", $domain: 0, $bus: 0, $slot: 16 + index, $function: 0 };
+}
+
+export function extraDisk(path: string, index: number): Element {
+  const named = disk(path, basename(extraDiskDevice(index)), WRITABLE);
+  return { ...named, serial: extraDiskSerial(index), address: slotOfExtraDisk(index) };
+}
+
+/** It is a disk, since a CD-ROM can appear too late for cloud-init. That finds it by its label, under any name. */
+export function seedDisk(path: string, afterExtraDisks: boolean): Element {
+  const seed = { ...disk(path, afterExtraDisks ? "vdz" : "vdb", { $type: "raw" }), readonly: "" };
+  return afterExtraDisks ? { ...seed, address: slotOfExtraDisk(MOST_EXTRA_DISKS) } : seed;
+}
+
 export function domainXml(spec: DomainSpec): string {
+  const { extraDiskPaths = [] } = spec;
   return toXml({
     domain: {
       $type: spec.kvm ? "kvm" : "qemu",
@@ -49,10 +75,9 @@ export function domainXml(spec: DomainSpec): string {
       clock: { $offset: "utc" },
       devices: {
         disk: [
-          // The guest's flushes reach the host's disk, so a crash of the host does not ruin the file.
-          disk(spec.diskPath, "vda", { $type: "qcow2", $cache: "writeback" }),
-          // A CD-ROM can appear too late for cloud-init.
-          { ...disk(spec.seedPath, "vdb", { $type: "raw" }), readonly: "" },
+          disk(spec.diskPath, "vda", WRITABLE),
+          ...extraDiskPaths.map(extraDisk),
+          seedDisk(spec.seedPath, extraDiskPaths.length > 0),
         ],
         controller: { $type: "usb", $model: "none" },
         interface: {
@@ -77,6 +102,11 @@ export function domainXml(spec: DomainSpec): string {
 export function sizeOf(xml: string): Pick<DomainSpec, "cpus" | "memoryMiB"> {
   const cpus = texts(xml, "domain/vcpu/$current")[0] ?? texts(xml, "domain/vcpu")[0];
   return { cpus: Number(cpus), memoryMiB: Number(texts(xml, "domain/memory")[0]) / 1024 };
+}
+
+/** The files that the domain has for disks. */
+export function filesOf(xml: string): string[] {
+  return texts(xml, "domain/devices/disk/source/$file");
 }
 
 export function isEmulated(xml: string): boolean {

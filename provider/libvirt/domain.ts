@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import { isDeepStrictEqual } from "node:util";
 import { labCommand } from "../../common/command";
 import { LabError } from "../../common/errors";
 import type { HypervisorRef } from "../../common/libvirt";
 import { isOverSsh, loginArguments } from "../../common/remote";
 import { ProgramError, tryRun } from "../host/run";
 import { waitFor } from "../host/wait";
-import { type DomainSpec, domainXml, isEmulated, sizeOf, withKvm, withSafeCaching } from "./domain-xml";
+import { type DomainSpec, domainXml, filesOf, isEmulated, sizeOf, withKvm, withSafeCaching } from "./domain-xml";
 import { daemonVersion, define, isLocal, listNames, lookUp, notOurs, virsh } from "./virsh";
 import { ownerOf, texts } from "./xml";
 
@@ -47,14 +48,16 @@ async function codeCacheMiB(uri: string): Promise<number | undefined> {
   return (await daemonVersion(uri)).major >= 8 ? 2048 : undefined;
 }
 
-/** A leftover VM of ours with the same size and disk stays, since its first boot may be under way. Others are replaced. */
+/** A leftover VM of ours with the same size and disks stays, since its first boot may be under way. Others are replaced. */
 export async function defineDomain(uri: string, spec: DomainSpec): Promise<void> {
   const xml = await dumpDomain(uri, spec.name);
   if (xml !== undefined) {
     if (ownerOf(xml, "domain") !== spec.owner) throw notOurs("domain", spec.name, uri);
     const { cpus, memoryMiB } = sizeOf(xml);
-    const sameDisk = texts(xml, "domain/devices/disk/source/$file").includes(spec.diskPath);
-    if (sameDisk && cpus === spec.cpus && memoryMiB === spec.memoryMiB) return;
+    const wanted = [spec.diskPath, spec.seedPath, ...(spec.extraDiskPaths ?? [])];
+    const ours = filesOf(xml).filter((file) => file.includes(`.${spec.owner}.`));
+    const sameDisks = isDeepStrictEqual(ours.sort(), wanted.sort());
+    if (sameDisks && cpus === spec.cpus && memoryMiB === spec.memoryMiB) return;
     await removeDomain({ uri, owner: spec.owner }, spec.name);
   }
   await define(uri, "define", domainXml({ ...spec, codeCacheMiB: spec.kvm ? undefined : await codeCacheMiB(uri) }));

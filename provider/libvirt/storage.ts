@@ -181,12 +181,20 @@ export async function freeBytes({ uri, pool }: Omit<PoolRef, "owner">): Promise<
   return Number(texts(await virsh(uri, "pool-dumpxml", "--pool", pool), "pool/available")[0]);
 }
 
-export async function createOverlay(ref: PoolRef, name: string, backingPath: string, sizeGiB: number): Promise<void> {
-  const format = { $type: "qcow2" };
-  const capacity = { $unit: "GiB", "#text": sizeGiB };
+const QCOW2 = { $type: "qcow2" };
+
+/** A disk that takes room only as it is written to. */
+function thinDisk(name: string, sizeGiB: number): Element {
   // QEMU grows a disk that has snapshots only from this version of the format on.
-  const target = { format, compat: "1.1" };
-  await createVolume(ref, { name, capacity, target, backingStore: { path: backingPath, format } });
+  return { name, capacity: { $unit: "GiB", "#text": sizeGiB }, target: { format: QCOW2, compat: "1.1" } };
+}
+
+export function createOverlay(ref: PoolRef, name: string, backingPath: string, sizeGiB: number): Promise<void> {
+  return createVolume(ref, { ...thinDisk(name, sizeGiB), backingStore: { path: backingPath, format: QCOW2 } });
+}
+
+export function createBlank(ref: PoolRef, name: string, sizeGiB: number): Promise<void> {
+  return createVolume(ref, { ...thinDisk(name, sizeGiB), allocation: 0 });
 }
 
 export async function removeVolume(ref: PoolRef, name: string): Promise<void> {

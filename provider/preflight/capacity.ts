@@ -78,13 +78,21 @@ export function judgeCapacity(requirements: Requirements, has: Capacity, vms: Ma
   const free = has.freeGiB === undefined ? "an unknown amount" : gib(has.freeGiB);
   const disk = `The install writes about ${gib(moreGiB)} more to ${storagePath}, where ${free} is free.`;
 
+  // Further disks start empty, so they are no reason to refuse a lab.
+  const extraGiB = sum(machines.flatMap(({ extraDisksGiB = [] }) => extraDisksGiB));
+  const extra = ` The nodes' further disks take up to ${gib(extraGiB)} as they fill.`;
+  const enoughDisk =
+    moreGiB + extraGiB <= (has.freeGiB ?? Infinity)
+      ? ok("disk", extraGiB ? disk + extra : disk)
+      : warning("disk", "disk-full", `${disk}${extra} If the host's disk fills up, the VMs pause.`);
+
   return [
     moreMiB <= has.freeMiB ? ok("memory", memory) : fault("memory", "out-of-memory", shortOfMemory, tooLittle),
     crowded
       ? warning("processors", HOST_SETUP, `${processors} The install will be slow.`)
       : ok("processors", processors),
     moreGiB <= (has.freeGiB ?? Infinity)
-      ? ok("disk", disk)
+      ? enoughDisk
       : fault("disk", "disk-full", `${disk} Free some, or set storagePath.${anyway}`, !allowUndersized),
   ];
 }

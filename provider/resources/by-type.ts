@@ -6,6 +6,7 @@ export { cloudInitDisk as CloudInitDisk } from "./cloud-init-disk";
 export { controlPlane as ControlPlane } from "./control-plane";
 export { credentials as Credentials } from "./credentials";
 export { domain as Domain } from "./domain";
+export { extraDisk as ExtraDisk } from "./extra-disk";
 export { health as Health } from "./health";
 export { login as Login } from "./login";
 export { membership as Membership } from "./membership";

@@ -2,17 +2,26 @@ import type { Inputs } from "../../common/resources";
 import { atCreationOnly, type Handler } from "../handler";
 import { withProgress } from "../host/wait";
 import * as libvirt from "../libvirt/domain";
+import { changedDefinition, redefine } from "../libvirt/extra-disks";
 import { hypervisorAnswers } from "../libvirt/reachable";
 import { openPool, requireVolume } from "../libvirt/storage";
 
-async function define(vm: Inputs["Domain"]): Promise<void> {
+async function pathsOf(
+  vm: Inputs["Domain"],
+): Promise<{ diskPath: string; seedPath: string; extraDiskPaths: string[] }> {
   await openPool(vm);
-  const [kvm, disk, seed] = await Promise.all([
-    libvirt.kvmWorks(vm.uri),
-    requireVolume(vm, vm.volume),
-    requireVolume(vm, vm.seed),
+  const pathOf = async (volume: string): Promise<string> => (await requireVolume(vm, volume)).path;
+  const [diskPath, seedPath, ...extraDiskPaths] = await Promise.all([
+    pathOf(vm.volume),
+    pathOf(vm.seed),
+    ...(vm.extraDisks ?? []).map(pathOf),
   ]);
-  await libvirt.defineDomain(vm.uri, { ...vm, kvm, diskPath: disk.path, seedPath: seed.path });
+  return { diskPath, seedPath, extraDiskPaths };
+}
+
+async function define(vm: Inputs["Domain"]): Promise<void> {
+  const [kvm, paths] = await Promise.all([libvirt.kvmWorks(vm.uri), pathsOf(vm)]);
+  await libvirt.defineDomain(vm.uri, { ...vm, ...paths, kvm });
 }
 
 /** The definition of a VM. The Power resource starts it, also after a resize has shut it down. */
@@ -23,6 +32,8 @@ export const domain: Handler<Inputs["Domain"]> = {
     memoryMiB: "update",
     // The guest grows into a larger disk when it boots.
     diskGiB: "update",
+    // Only a boot gives the guest's disks their names in order.
+    extraDisks: "update",
     ...atCreationOnly("uri", "owner", "pool", "name", "node"),
     ...atCreationOnly("fqdn", "seed", "network", "bridge", "mac", "connection"),
   },
@@ -42,10 +53,15 @@ export const domain: Handler<Inputs["Domain"]> = {
     const { uri, node, cpus, memoryMiB } = news;
     const found = await libvirt.findDomain(news, name);
     if (!found) return define(news);
-    if (found.cpus === cpus && found.memoryMiB === memoryMiB && olds.diskGiB === news.diskGiB) return;
+    const hasExtraDisks = olds.extraDisks ?? news.extraDisks;
+    const withDisks = hasExtraDisks && (await changedDefinition(news, name, await pathsOf(news)));
+    const isResized = found.cpus !== cpus || found.memoryMiB !== memoryMiB || olds.diskGiB !== news.diskGiB;
+    if (!isResized && !withDisks) return;
     if (await libvirt.isRunning(uri, name)) {
-      await withProgress(progress, `Resizing ${node}, with a restart`, () => libvirt.shutDown(uri, name));
+      const line = `${isResized ? "Resizing" : "Changing the disks of"} ${node}, with a restart`;
+      await withProgress(progress, line, () => libvirt.shutDown(uri, name));
     }
+    if (withDisks) await redefine(uri, name, withDisks);
     await libvirt.resizeDomain(uri, name, cpus, memoryMiB);
   },
 

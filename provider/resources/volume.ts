@@ -2,19 +2,23 @@ import { labCommand } from "../../common/command";
 import { LabError } from "../../common/errors";
 import { randomId } from "../../common/ids";
 import type { Inputs } from "../../common/resources";
-import { atCreationOnly, type Handler, type Refusal, refuse, type Rule, WHOLE_LAB } from "../handler";
+import { atCreationOnly, type Context, type Handler, type Refusal, refuse, type Rule, WHOLE_LAB } from "../handler";
 import { ProgramError } from "../host/run";
 import { findDomain, isRunning } from "../libvirt/domain";
+import { filesOf } from "../libvirt/domain-xml";
 import * as storage from "../libvirt/storage";
 import { virsh } from "../libvirt/virsh";
 
 type Volume = Inputs["Volume"];
 
-function lossOf({ stem, holdsCluster }: Volume): string {
+/** What a node's own disk and its further disks have in common. */
+type Disk = Pick<Volume, "uri" | "owner" | "pool" | "stem" | "sizeGiB" | "domain" | "holdsCluster" | "lost">;
+
+function lossOf({ stem, holdsCluster }: Disk): string {
   return holdsCluster ? WHOLE_LAB : `all that is on ${stem}`;
 }
 
-function needsNewDisk(disk: Volume, why: string): Refusal[] {
+export function needsNewDisk(disk: Disk, why: string): Refusal[] {
   const loss = lossOf(disk);
   return [{ reason: `${why} Change it back, or lose ${loss} with: ${labCommand(`rebuild ${disk.stem}`)}`, loss }];
 }
@@ -23,6 +27,37 @@ function needsNewDisk(disk: Volume, why: string): Refusal[] {
 function keptFromFirstBoot(what: string): Rule<Volume, string | undefined> {
   return (from = "the default", to = "the default", disk) =>
     needsNewDisk(disk, `The ${what} of ${disk.stem} cannot change from ${from} to ${to}.`);
+}
+
+/** A guest that runs sees the new size at once. `what` names the disk for the user. */
+export async function growDisk(name: string, disk: Disk, what: string): Promise<void> {
+  const { uri, pool, domain, sizeGiB } = disk;
+  await storage.openPool(disk);
+  const { path, sizeGiB: presentGiB } = await storage.requireVolume(disk, name);
+  // QEMU would cut off the end of a disk that someone has grown further by hand.
+  if (presentGiB >= sizeGiB) return;
+  const runs = (await findDomain(disk, domain)) && (await isRunning(uri, domain));
+  // An `up` may have failed between making a further disk and attaching it.
+  const inUse = runs && filesOf(await virsh(uri, "dumpxml", "--domain", domain)).includes(path);
+  try {
+    if (inUse) await virsh(uri, "blockresize", "--domain", domain, "--path", path, "--size", `${sizeGiB}G`);
+    else await virsh(uri, "vol-resize", "--pool", pool, "--vol", name, "--capacity", `${sizeGiB}G`);
+  } catch (error) {
+    if (!(error instanceof ProgramError && error.result.stderr.includes("has snapshots"))) throw error;
+    throw new LabError(
+      `This QEMU cannot grow ${what} while it has snapshots, so it was left as it is. ` +
+        `Change its size back, or delete each snapshot with: ${labCommand("snapshot delete NAME")}\n` +
+        `Those that you have made with virsh count too: virsh snapshot-list ${domain}`,
+    );
+  }
+}
+
+export async function deleteDisk(name: string, disk: Disk, { warn }: Context): Promise<void> {
+  const isOpen = await storage.tryOpenPool(disk);
+  if (!disk.lost && !(isOpen && (await storage.findVolume(disk, name)))) {
+    warn(`${name} was not found in the pool ${disk.pool}. If its folder is not mounted, the file is still there.`);
+  }
+  if (isOpen) await storage.removeVolume(disk, name);
 }
 
 /** A node's copy-on-write disk over the base image. The id is the volume's name. */
@@ -59,23 +94,7 @@ export const volume: Handler<Volume> = {
     return { id };
   },
 
-  async update(name, _olds, news) {
-    const { uri, pool, domain, sizeGiB } = news;
-    await storage.openPool(news);
-    const { path } = await storage.requireVolume(news, name);
-    const inUse = (await findDomain(news, domain)) && (await isRunning(uri, domain));
-    try {
-      if (inUse) await virsh(uri, "blockresize", "--domain", domain, "--path", path, "--size", `${sizeGiB}G`);
-      else await virsh(uri, "vol-resize", "--pool", pool, "--vol", name, "--capacity", `${sizeGiB}G`);
-    } catch (error) {
-      if (!(error instanceof ProgramError && error.result.stderr.includes("has snapshots"))) throw error;
-      throw new LabError(
-        `This QEMU cannot grow the disk of ${news.stem} while it has snapshots, so it was left as it is. ` +
-          `Change its size back, or delete each snapshot with: ${labCommand("snapshot delete NAME")}\n` +
-          `Those that you have made with virsh count too: virsh snapshot-list ${domain}`,
-      );
-    }
-  },
+  update: (name, _olds, news) => growDisk(name, news, `the disk of ${news.stem}`),
 
   async read(name, state) {
     // The Pool resource defines a missing pool again, and only then can its files be seen.
@@ -85,11 +104,5 @@ export const volume: Handler<Volume> = {
     return state.holdsCluster ? { lost: true } : undefined;
   },
 
-  async delete(name, state, { warn }) {
-    const isOpen = await storage.tryOpenPool(state);
-    if (!state.lost && !(isOpen && (await storage.findVolume(state, name)))) {
-      warn(`${name} was not found in the pool ${state.pool}. If its folder is not mounted, the file is still there.`);
-    }
-    if (isOpen) await storage.removeVolume(state, name);
-  },
+  delete: deleteDisk,
 };

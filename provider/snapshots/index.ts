@@ -43,7 +43,10 @@ export async function saveSnapshot(lab: SnapshotLab, name: string, state: string
   await requireRoom(machines);
   // The disk of a VM that was defined anew may still hold a snapshot of the plain name.
   const id = `${SNAPSHOT_PREFIX}${name}-${randomId()}`;
-  const saved = machines.map((machine) => ({ node: machine.node, volume: machine.volume, running: isOn(machine) }));
+  const saved = machines.map((machine) => {
+    const { node, volume, extraDisks } = machine;
+    return { node, volume, extraDisks, running: isOn(machine) };
+  });
   const record = { name, id, created: new Date().toISOString(), machines: saved, state };
   const undo = (): Promise<void> => keepOnly(machines, records).finally(() => removeRecord(pool, name));
   await withProgress(reporter.progress, `Saving ${nodeNames(machines)}`, () =>

@@ -1,5 +1,6 @@
 /** The snapshots of all a lab's machines together. Each function leaves no machine paused. */
 import { LabError } from "../../common/errors";
+import { extraDiskDevice } from "../../common/extra-disks";
 import { formatMiB } from "../../common/size";
 import { openPoolAndNetwork } from "../health/machines";
 import type { Powered } from "../health/power";
@@ -78,13 +79,26 @@ export function saveAll(
   );
 }
 
+function extraDiskChanges(node: string, then: string[] = [], now: string[] = []): string[] {
+  const longer = then.length > now.length ? then : now;
+  return longer.flatMap((_volume, index) => {
+    if (then[index] === now[index]) return [];
+    const disk = `the disk ${extraDiskDevice(index)} of ${node}`;
+    if (!then[index]) return `${disk} was added`;
+    return `${disk} was ${now[index] ? "replaced" : "removed"}`;
+  });
+}
+
 /** Why these machines cannot go back to it. */
 export async function whyNotRestorable({ id, machines: saved }: Snapshot, machines: Powered[]): Promise<string[]> {
   const since = async (machine: Powered): Promise<string[]> => {
     const { node, volume, power } = machine;
     if (!saved.some((each) => each.node === node)) return [`${node} was added`];
     if (power === "gone") return [`the VM of ${node} was deleted`];
-    if (!saved.some((each) => each.volume === volume)) return [`${node} was rebuilt`];
+    const then = saved.find((each) => each.volume === volume);
+    if (!then) return [`${node} was rebuilt`];
+    const changes = extraDiskChanges(node, then.extraDisks, machine.extraDisks);
+    if (changes.length) return changes;
     return (await snapshotsOf(machine)).includes(id) ? [] : [`${node} has lost its part of it`];
   };
   const removed = saved.filter(({ node }) => !machines.some((machine) => machine.node === node));

@@ -16,7 +16,14 @@ const schema = z.object({
   /** The name of each domain's own snapshot. */
   id: z.string(),
   created: z.string(),
-  machines: z.array(z.object({ node: z.string(), volume: z.string(), running: z.boolean() })),
+  machines: z.array(
+    z.object({
+      node: z.string(),
+      volume: z.string(),
+      extraDisks: z.array(z.string()).optional(),
+      running: z.boolean(),
+    }),
+  ),
   /** As `pulumi stack export` gives it, with the secrets encrypted. */
   state: z.string(),
 });

@@ -1,18 +1,19 @@
 import execa from "execa";
 import assert from "node:assert/strict";
 import { appendFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { blueprint } from "../../components/distributions";
 import { requirementsOf } from "../../components/distributions/requirements";
 import type { Context } from "../../provider/handler";
 import { awaitBoot, switchOn } from "../../provider/health/machines";
 import { consoleLog, removeConsoleLogs } from "../../provider/libvirt/console-log";
 import { defineDomain, domainState, pullPlug, shutDown, startDomain } from "../../provider/libvirt/domain";
-import { domainXml, withKvm } from "../../provider/libvirt/domain-xml";
+import { domainXml, filesOf, withKvm } from "../../provider/libvirt/domain-xml";
 import { removeLab } from "../../provider/libvirt/labs";
 import { defineNetwork, startNetwork } from "../../provider/libvirt/network";
 import { privateUri, removePrivateIfIdle, startPrivate } from "../../provider/libvirt/private-daemon";
 import { createSnapshot, revertSnapshot, snapshotsOf } from "../../provider/libvirt/snapshot";
+import { requireVolume } from "../../provider/libvirt/storage";
 import { define, listNames, virsh } from "../../provider/libvirt/virsh";
 import { texts } from "../../provider/libvirt/xml";
 import { judgeAcceleration, runHostChecks } from "../../provider/preflight";
@@ -20,10 +21,13 @@ import { freeGiBInPool } from "../../provider/preflight/capacity";
 import { checkStoragePath } from "../../provider/preflight/storage-path";
 import { baseImage } from "../../provider/resources/base-image";
 import { cloudInitDisk } from "../../provider/resources/cloud-init-disk";
+import { domain } from "../../provider/resources/domain";
+import { extraDisk } from "../../provider/resources/extra-disk";
 import { pool } from "../../provider/resources/pool";
 import { volume } from "../../provider/resources/volume";
 import { readRecords } from "../../provider/snapshots/records";
 import { inGerman } from "../support/german";
+import { guestDisks } from "../support/guest-disks";
 import { scratchFolder } from "../support/project";
 import { scenario } from "../support/scenario";
 
@@ -240,6 +244,38 @@ scenario("a node's disk and power on a real libvirtd", () => {
     await assert.rejects(shutDown(uri, name, 0.01), /was left running.* stop --force/);
     assert.match(await domainState(uri, name), /^running/);
     await pullPlug(uri, name);
+  });
+
+  it("is given a further disk ahead of its seed, but not behind a disk of the user's", async () => {
+    const inputs = { ...lab.site, stem: "node01", domain: name, sizeGiB: 5, index: 0, listGiB: [5] };
+    const { id } = await extraDisk.create(inputs, context);
+    const vm = { ...lab.spec, node: "node01", volume: lab.id, seed: basename(lab.spec.seedPath) };
+    const attach = async () => domain.update?.(name, vm, { ...vm, extraDisks: [id] }, context);
+    const disks = async () => filesOf(await virsh(uri, "dumpxml", name)).map((file) => basename(file));
+
+    await execa("truncate", ["-s", "1M", join(root, "theirs")]);
+    await virsh(uri, "attach-disk", name, join(root, "theirs"), "vdc", "--config");
+    await assert.rejects(attach, /has a disk that the lab has not attached \(vdc\)/);
+    await virsh(uri, "detach-disk", name, "vdc", "--config");
+    await virsh(uri, "attach-disk", name, join(root, "theirs"), "sda", "--config");
+    await attach();
+    await startDomain(uri, name);
+    assert.deepEqual((await disks()).sort(), [lab.id, id, vm.seed, "theirs"].sort());
+    assert.deepEqual(await guestDisks(name, (...args) => virsh(uri, ...args)), [lab.id, id, vm.seed]);
+    await attach();
+    assert.match(await domainState(uri, name), /^running/, "a VM that has its disks is left alone");
+
+    await extraDisk.update?.(id, inputs, { ...inputs, sizeGiB: 7 }, context);
+    await extraDisk.update?.(id, inputs, { ...inputs, sizeGiB: 6 }, context);
+    const { sizeGiB, usedGiB, backingPath } = await requireVolume(lab.site, id);
+    assert.deepEqual([sizeGiB, usedGiB < 0.01, backingPath], [7, true, undefined]);
+
+    await pullPlug(uri, name);
+    await domain.update?.(name, { ...vm, extraDisks: [id] }, vm, context);
+    await extraDisk.delete?.(id, inputs, context);
+    assert.deepEqual((await disks()).sort(), [lab.id, vm.seed, "theirs"].sort());
+    assert.equal(await extraDisk.read?.(id, inputs), undefined);
+    await virsh(uri, "detach-disk", name, "sda", "--config");
   });
 
   it("keeps the snapshots that QEMU cannot grow it around", async () => {

@@ -7,9 +7,9 @@ import { scratchFolder } from "../support/project";
 
 const NODES = { master01: { role: "master" }, node01: {}, node02: {} };
 
-/** What our provider's own check and diff make of a change to the default lab. */
-async function effect(raw: RawConfig, ids?: Record<string, string>, checks = false) {
-  const { found: before } = await register({});
+/** What our provider's own check and diff make of a change to a built lab, by default the default one. */
+async function effect(raw: RawConfig, ids?: Record<string, string>, checks = false, built: RawConfig = {}) {
+  const { found: before } = await register(built);
   const { found: after } = await register(raw, ids);
   const lines = [...before.keys()].filter((name) => !after.has(name)).map((name) => `delete ${name}`);
   for (const [name, { type, inputs }] of after) {
@@ -44,6 +44,12 @@ describe("what triggers what", () => {
       "a larger disk",
       { nodes: { ...NODES, node01: { disk: "80G" } } },
       each("update", "node01 node01-disk node01-power"),
+    ],
+    ["an empty list of disks", { nodes: { ...NODES, node01: { disks: [] } } }, []],
+    [
+      "a further disk on the master",
+      { nodes: { ...NODES, master01: { role: "master", disks: ["5G"] } } },
+      ["create master01-disk1", ...each("update", "master01 master01-power")],
     ],
     ["route mode", { network: { mode: "route" } }, [...perNode("update", "-package-access"), "update network"]],
     ["a password", { adminPassword: "new" }, each("update", "admin login")],
@@ -136,6 +142,27 @@ describe("what triggers what", () => {
   for (const [raw, name] of refused) {
     it(`refuses ${JSON.stringify(raw)}`, async () => assert.ok((await effect(raw)).includes(`refuse ${name}`)));
   }
+
+  const restart = each("update", "node01 node01-power");
+  const edits: [number[], number[], string[]][] = [
+    [[10], [10, 20], ["create node01-disk2", ...restart]],
+    [[10, 20], [10], ["delete node01-disk2", ...restart]],
+    [[10, 20], [15, 20], ["update node01-disk1"]],
+    [[10, 20], [10, 15], ["refuse node01-disk2"]],
+    [[10, 20], [20, 10], each("refuse", "node01-disk1 node01-disk2")],
+  ];
+  const withDisks = (sizes: number[]) => ({ nodes: { ...NODES, node01: { disks: sizes.map((size) => `${size}G`) } } });
+  for (const [from, to, expected] of edits) {
+    it(`disks from [${from}] to [${to}]: ${expected.join(", ")}`, async () =>
+      assert.deepEqual(await effect(withDisks(to), {}, false, withDisks(from)), expected.sort()));
+  }
+
+  it("refuses to take a disk out of the front of the list, or to put one in there", async () => {
+    for (const to of [[20], [20, 10, 20], [5, 10, 20]]) {
+      const steps = await effect(withDisks(to), {}, false, withDisks([10, 20]));
+      assert.ok(steps.includes("refuse node01-disk1"), String(steps));
+    }
+  });
 
   it("lets each node's steps wait for that node alone, and the installer for all", async () => {
     const { found, nameOf } = await register({});
