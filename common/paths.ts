@@ -32,8 +32,8 @@ export async function withScratch<T>(use: (folder: string) => Promise<T>, parent
 }
 
 /** Removes the folders that killed processes could not give back. One may hold an SSH key, or half a build. */
-export async function sweepScratch(): Promise<void> {
-  for (const parent of [tmpdir(), cachePath()]) {
+export async function sweepScratch(parents: string[] = [tmpdir(), cachePath()]): Promise<void> {
+  for (const parent of parents) {
     for (const name of await readdir(parent).catch(() => [])) {
       const [, namespace, pid] = /^okd-lab-(\d+)-(\d+)-\w{6}$/.exec(name) ?? [];
       if (namespace !== pidNamespace() || processName(Number(pid))) continue;

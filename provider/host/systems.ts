@@ -34,6 +34,7 @@ const DEBIAN: System = {
   name: "Debian",
   install: ["apt-get", "install", "-y", "--no-install-recommends"],
   packages: {
+    certutil: ["libnss3-tools"],
     dnsmasq: ["dnsmasq-base"],
     flock: ["util-linux"],
     htpasswd: ["apache2-utils"],
@@ -63,6 +64,7 @@ const FEDORA: System = {
   name: "Fedora",
   install: ["dnf", "install", "-y"],
   packages: {
+    certutil: ["nss-tools"],
     "docker-registry": ["docker-distribution"],
     flock: ["util-linux"],
     genisoimage: ["xorriso"],

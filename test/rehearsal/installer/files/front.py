@@ -1,17 +1,15 @@
 """
 Port 8443: OKD's login endpoint, the pages that hosted.py has left, and for all else the real API server, called as the
-client's own user. It records every request in requests.jsonl, with no credentials.
+client's own user. It records every request in requests.jsonl, with no credentials, but for a browser's login (oauth.py).
 """
 import base64
 import http.client
 import http.server
 import json
 import os
-import secrets
 import ssl
-import subprocess
 
-tokens = {}
+import oauth
 
 
 class Front(http.server.BaseHTTPRequestHandler):
@@ -23,13 +21,9 @@ class Front(http.server.BaseHTTPRequestHandler):
 
     def log_in(self):
         user, _, password = base64.b64decode(self.headers["Authorization"].split()[1]).decode().partition(":")
-        # OKD reads these kinds of hash, and no $2b$.
-        known = any(line.startswith((user + ":$2y$", user + ":$2a$", user + ":$apr1$")) for line in open("htpasswd"))
-        right = subprocess.run(["htpasswd", "-vi", "htpasswd", user], input=password.encode()).returncode == 0
-        if not (known and right and self.headers["X-CSRF-Token"]):
+        if not (oauth.accepts(user, password) and self.headers["X-CSRF-Token"]):
             return self.answer(401)
-        token = secrets.token_hex()
-        tokens["Bearer " + token] = user
+        token = oauth.issue(oauth.tokens, user)
         self.answer(302, ("Location", "/oauth/token/implicit#access_token=%s&token_type=Bearer" % token))
 
     def record(self, body):
@@ -40,6 +34,10 @@ class Front(http.server.BaseHTTPRequestHandler):
 
     def forward(self):
         body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+        if login := oauth.respond(self, body):
+            status, headers, text = login
+            self.answer(status, *headers)
+            return self.wfile.write(text.encode())
         self.record(body)
         page = "pages" + self.path + ("index" if self.path.endswith("/") else "")
         if ".." not in page and os.path.isfile(page):
@@ -51,7 +49,8 @@ class Front(http.server.BaseHTTPRequestHandler):
         subject = dict(part[0] for part in (self.connection.getpeercert() or {}).get("subject", []))
         headers = {key: self.headers[key] for key in ("Accept", "Content-Type") if self.headers[key]}
         headers["Authorization"] = "Bearer stand-in"
-        headers["Impersonate-User"] = tokens.get(self.headers["Authorization"]) or subject.get("commonName", "system:anonymous")
+        token = (self.headers["Authorization"] or "").removeprefix("Bearer ")
+        headers["Impersonate-User"] = oauth.tokens.get(token) or subject.get("commonName", "system:anonymous")
         if "organizationName" in subject:
             headers["Impersonate-Group"] = subject["organizationName"]
         api = http.client.HTTPSConnection("127.0.0.1", 6443, context=ssl._create_unverified_context())

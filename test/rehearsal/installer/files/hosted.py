@@ -5,6 +5,7 @@ usage: hosted.py SUBDOMAIN (running | unpullable), where the last word is what b
 import http.client
 import json
 import os
+import socket
 import ssl
 import subprocess
 import sys
@@ -60,6 +61,11 @@ deploy("Deployment", "openshift-console", "console", READY, "console")
 keep("/console/index", "The web console")
 
 subprocess.run(["systemctl", "stop", "router"], stderr=subprocess.DEVNULL)
+if not os.path.exists("openshift-router.crt"):
+    key = ["-nodes", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-keyout", "openshift-router.key"]
+    names = ["-subj", "/CN=*." + subdomain, "-addext", "subjectAltName=DNS:*.%s,DNS:%s" % (subdomain, subdomain)]
+    signed = ["-CA", "ca.crt", "-CAkey", "ca.key", "-addext", "basicConstraints=CA:FALSE", "-out", "openshift-router.crt"]
+    subprocess.run(["openssl", "req", "-x509", *key, *names, *signed], check=True, stderr=subprocess.DEVNULL)
 if router == "running":
     start = ["systemd-run", "--quiet", "--collect", "--unit", "router", "--same-dir"]
-    subprocess.run([*start, "python3", here + "/router.py", subdomain], check=True)
+    subprocess.run([*start, "python3", here + "/router.py", subdomain, socket.getfqdn()], check=True)
