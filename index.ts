@@ -6,4 +6,4 @@ const config = stackConfig();
 const lab = new Lab("lab", config);
 
 export const { apiUrl, consoleUrl, registryUrl, nodes, hostsEntries, addons, adminUser } = asStackOutputs(lab, config);
-export const { caCertificate, adminPassword, kubeconfig, sshPrivateKey } = lab;
+export const { caCertificate, adminPassword, kubeconfig, sshPrivateKey, users } = lab;

@@ -38,7 +38,7 @@ const EXAMPLES: Record<string, string[]> = {
   render: ["render hosts | sudo tee -a /etc/hosts", "render inventory"],
   status: ["status --json"],
   ssh: ["ssh master01 -- sudo docker ps", "ssh node01"],
-  kubeconfig: ["kubeconfig > kubeconfig"],
+  kubeconfig: ["kubeconfig > kubeconfig", "kubeconfig student01 > student01.kubeconfig"],
   users: ["users", "users --csv > class.csv"],
   console: ["console", "console --no-browser --listen 192.168.1.20:3128"],
   import: ["import hosts.ini --stack twin", "import inventory/ --stack twin --all-nodes --json"],
@@ -152,7 +152,7 @@ subcommand("ssh", "A shell on a node, or one command after --")
   .argument("<node>")
   .argument("[command...]")
   .showHelpAfterError("Put -- before a command that has options.");
-subcommand("kubeconfig", "The admin user's kubeconfig");
+subcommand("kubeconfig", "The admin's kubeconfig, or that of one of the users").argument("[user]");
 subcommand("users", "Every login, for handing out")
   .option("--csv", "as CSV, for a spreadsheet")
   .addOption(new Option("--json", "as JSON, with each user's kubeconfig").conflicts("csv"));

@@ -79,13 +79,14 @@ export function readState(text: string): LabState {
   };
   const resources = current
     .filter(({ custom }) => custom)
-    .map(({ urn, type, inputs = {}, parent }) =>
-      described({ urn, type, name: identify(urn).name, inputs, labUrn: labAround(parent) }),
+    .map(({ urn, type, inputs = {}, outputs, parent }) =>
+      described({ urn, type, name: identify(urn).name, inputs, outputs, labUrn: labAround(parent) }),
     );
   const labUrns = new Set(resources.flatMap(({ labUrn }) => labUrn ?? []));
   const labs = [...labUrns].map((urn) => labRecord(resources.filter(({ labUrn }) => labUrn === urn)));
   const onHypervisors = [...ofType("Claim", resources), ...ofType("Pool", resources)];
-  const passwords = [...ours.map(({ outputs }) => outputs), ...labs.map(({ login }) => login?.login)];
+  const logins = labs.flatMap(({ login, users }) => [login?.login, ...Object.values(users)]);
+  const passwords = [...ours.map(({ outputs }) => outputs), ...logins];
   return {
     labs,
     machines: labs.flatMap(({ machines }) => machines),

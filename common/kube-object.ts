@@ -14,14 +14,24 @@ export interface KubeObject {
 
 export type Named = Pick<KubeObject, "apiVersion" | "kind" | "metadata">;
 
+export function pluralOf(kind: string): string {
+  const name = kind.toLowerCase();
+  if (/(endpoints|constraints)$/.test(name)) return name;
+  return `${name.replace(/s$/, "se").replace(/(?<![aeiou])y$/, "ie")}s`;
+}
+
+/** The path under which a version of an API group is served. */
+export function apiPath(apiVersion: string): string {
+  return apiVersion === "v1" ? "/api/v1" : `/apis/${apiVersion}`;
+}
+
 /** The path of all objects of its kind in its namespace. */
 export function kindPath({ apiVersion, kind, metadata: { namespace } }: Named): string {
-  const root = apiVersion === "v1" ? "/api/v1" : `/apis/${apiVersion}`;
-  return `${root}${namespace ? `/namespaces/${namespace}` : ""}/${kind.toLowerCase().replace(/s$/, "se")}s`;
+  return `${apiPath(apiVersion)}${namespace ? `/namespaces/${namespace}` : ""}/${pluralOf(kind)}`;
 }
 
 export function pathOf(object: Named): string {
-  return `${kindPath(object)}/${object.metadata.name}`;
+  return `${kindPath(object)}/${encodeURIComponent(object.metadata.name)}`;
 }
 
 /** OKD would otherwise keep its pods to the compute nodes. */

@@ -19,7 +19,7 @@ export function apiAccess(server: string, printed: string, tunnel?: Tunnel): Api
   return { server, ca: `${ca}\n`, certificate: `${certificate}\n`, key: `${key}\n`, ...(tunnel && { tunnel }) };
 }
 
-export function kubeconfig(cluster: string, user: string, access: ApiAccess): string {
+export function kubeconfig(cluster: string, user: string, access: ApiAccess, namespace = "default"): string {
   const base64 = (pem: string): string => Buffer.from(pem).toString("base64");
   const account = `${user}/${cluster}`;
   const certificate = { "client-certificate-data": base64(access.certificate), "client-key-data": base64(access.key) };
@@ -31,7 +31,7 @@ export function kubeconfig(cluster: string, user: string, access: ApiAccess): st
       { name: cluster, cluster: { server: access.server, "certificate-authority-data": base64(access.ca), ...proxy } },
     ],
     users: [{ name: account, user: certificate }],
-    contexts: [{ name: cluster, context: { cluster, user: account, namespace: "default" } }],
+    contexts: [{ name: cluster, context: { cluster, user: account, namespace } }],
     "current-context": cluster,
   };
   return stringify(config, { lineWidth: 0 });

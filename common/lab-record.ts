@@ -1,5 +1,6 @@
 import type { Role } from "./node";
 import type { Cluster, Inputs } from "./resources";
+import type { UserLogin } from "./users";
 
 export type LabMachine = Inputs["Domain"] & {
   role: Role;
@@ -16,6 +17,8 @@ export interface LabRecord {
   cluster?: RecordedCluster;
   /** This is there once the admin user has logged in. */
   login?: Inputs["Login"];
+  /** The logins beside the admin's, by name. */
+  users: Record<string, UserLogin>;
   /** The add-ons that have been proved, and their scripts that only check. */
   proofs: Inputs["Proof"][];
   checks: Inputs["Script"][];

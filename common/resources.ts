@@ -7,6 +7,7 @@ import type { MachineInputs } from "./machine-inputs";
 import type { Connection } from "./node";
 import type { PlaybookRun } from "./playbook";
 import type { Proxy, Requirements } from "./requirements";
+import type { PlannedUser } from "./users";
 
 /** What the Credentials resource generates. Its id marks the lab's libvirt objects. */
 export interface Keys {
@@ -85,6 +86,29 @@ export interface Inputs extends MachineInputs {
   AdminBinding: AfterPower & { install: string; api: ApiAccess; user: string };
   /** `login` is given for a cluster that takes passwords. */
   Login: { install: string; api: ApiAccess; user: string; login?: { path: string; password: string } };
+  /** The logins beside the admin's. The master's `caFolder` has the CA that signs their certificates. */
+  Logins: AfterPower & {
+    install: string;
+    api: ApiAccess;
+    master: Connection;
+    caFolder: string;
+    users: PlannedUser[];
+    hasPasswords: boolean;
+  };
+  /** A user's project. */
+  Project: AfterPower & { install: string; api: ApiAccess; name: string; user: string };
+  ManifestSetup: {
+    install: string;
+    api: ApiAccess;
+    /** The kinds that the cluster must serve already, each with the file and line of an object that has it. */
+    kinds: { apiVersion: string; kind: string; where: string }[];
+    /** The namespaces that objects are in, and that no manifest defines. */
+    namespaces: string[];
+    /** By object: a hash of those of its fields whose change would replace it, and so lose its data. */
+    fixed: Record<string, string>;
+  };
+  /** It stands for the data in one object from a manifest, since another provider's resource cannot have `holds`. */
+  ObjectData: object;
   /** `admin` is the admin user's own way into the API. `deletesFollow` says that this run removes a node or an add-on. */
   Health: Cluster & AfterPower & { install: string; admin: ApiAccess; deletesFollow: boolean };
 }
@@ -112,6 +136,7 @@ export interface Resource {
   type: string;
   name: string;
   inputs: Description & object;
+  outputs?: object;
 }
 
 export function tokenOf(type: keyof Inputs): string {

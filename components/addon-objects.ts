@@ -1,8 +1,9 @@
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
 import { digest } from "../common/digest";
 import { type KubeObject, pathOf } from "../common/kube-object";
 import { type Inputs, ofType } from "../common/resources";
 import { addonHolding, type EnabledAddon } from "./addons";
+import { KubernetesObject, typeOf, unawaited } from "./kubernetes-object";
 import type { Recorded } from "./recorded";
 import { type Args, LabResource } from "./resources";
 
@@ -12,13 +13,6 @@ const UNAWAITED = ["Deployment", "Service", "ServiceAccount", "PersistentVolume"
 interface ClusterArgs extends Args<Pick<Inputs["Proof"], "api" | "machines" | "proxy">> {
   provider: pulumi.ProviderResource;
   recorded: Recorded;
-}
-
-class KubernetesObject extends pulumi.CustomResource {}
-
-/** The type that the SDK's class for this kind has. Its generic class gets the core group wrong. */
-function typeOf({ apiVersion, kind }: KubeObject): string {
-  return `kubernetes:${apiVersion.replace(/^v1$/, "core/v1")}:${kind}`;
 }
 
 /** An add-on's objects, stage by stage, and then its proof, which is returned. */
@@ -45,13 +39,11 @@ export function addonObjects(
     new LabResource("ObjectClaim", `${name}-objects`, { api, made, unrecorded }, opts),
   ];
   for (const stage of objects.filter((each) => each.length > 0)) {
-    const options = { ...opts, provider, dependsOn, deleteBeforeReplace: true };
-    dependsOn = stage.map((object) => {
-      const { kind, metadata } = object;
-      const annotations = { ...metadata.annotations, "pulumi.com/skipAwait": "true" };
-      const args = UNAWAITED.includes(kind) ? { ...object, metadata: { ...metadata, annotations } } : object;
-      return new KubernetesObject(typeOf(object), nameOf(object), args, options);
-    });
+    const options = { ...opts, provider, dependsOn };
+    dependsOn = stage.map(
+      (object) =>
+        new KubernetesObject(nameOf(object), UNAWAITED.includes(object.kind) ? unawaited(object) : object, options),
+    );
   }
   const inputs = { addon, api, machines, proxy, facts, made, holds: addonHolding(addon, "proof") };
   return new LabResource("Proof", `${name}-proof`, inputs, { ...opts, dependsOn });

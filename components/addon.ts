@@ -50,9 +50,14 @@ export class Addon extends pulumi.ComponentResource {
     const ready = [...guestsReady, ...this.checked, installer.controlPlane, ...installer.memberships, ...earlier];
     const dependsOn = [...ready, ...this.preloads(), ...this.steps("installed", ready, ca)];
     // A node that restarts for a new size, or gets a new disk, can break an add-on.
-    const machines = pulumi
-      .output(this.args.machines.map(({ volume, node }) => [volume, node.cpus, node.memoryMiB, node.diskGiB]))
-      .apply((known) => digest(known));
+    const hardware = this.args.machines.map(({ volume, node: { cpus, memoryMiB, diskGiB, extraDisksGiB } }) => [
+      volume,
+      cpus,
+      memoryMiB,
+      diskGiB,
+      ...(extraDisksGiB ? [extraDisksGiB.length] : []),
+    ]);
+    const machines = pulumi.output(hardware).apply((known) => digest(known));
     const cluster = { provider, api: installer.api, machines, proxy: proxyInput(plan), recorded };
     const proof = addonObjects(this.prefix, addon, cluster, {
       parent: this,

@@ -19,8 +19,8 @@ export interface HealthArgs extends Blueprint {
 
 type Health = pulumi.CustomResource & { postponed: pulumi.Output<unknown> };
 
-/** Adds the lab's closing check, and prints the summary when that and the add-ons have passed. */
-export function checkHealth(name: string, args: HealthArgs, opts: pulumi.CustomResourceOptions): void {
+/** Adds the lab's closing check. */
+export function checkHealth(name: string, args: HealthArgs, opts: pulumi.CustomResourceOptions): Health {
   const { plan, distribution, machines, installer, admin, deletesFollow, addons } = args;
   const { namespaces, approve } = distribution.cluster.upkeep;
   const members = machines
@@ -40,10 +40,13 @@ export function checkHealth(name: string, args: HealthArgs, opts: pulumi.CustomR
   // It follows the login, so that the user has a kubeconfig with which to look into a failure. It runs beside the
   // add-ons' proofs, whose pods may need the node certificates that it approves.
   const dependsOn = [admin.login, ...addons.flatMap(({ afterProof }) => afterProof)];
-  const health = new LabResource("Health", `${name}-health`, inputs, { ...opts, dependsOn }, ["postponed"]) as Health;
-  // The program prints it, since a provider is not called for a step that has nothing to do.
-  pulumi.all([health.postponed, health.id, ...addons.map(({ proof }) => proof.id)]).apply(async ([postponed]) => {
+  return new LabResource("Health", `${name}-health`, inputs, { ...opts, dependsOn }, ["postponed"]) as Health;
+}
+
+/** The program prints the summary when the last steps have passed, since a provider is not called for a step that has nothing to do. */
+export function printSummary(lab: Blueprint, health: Health, lastSteps: pulumi.CustomResource[]): void {
+  pulumi.all([health.postponed, health.id, ...lastSteps.map(({ id }) => id)]).apply(async ([postponed]) => {
     if (postponed || pulumi.runtime.isDryRun()) return;
-    await pulumi.log.info(hideSecrets(summary(args, pulumi.getStack())), health);
+    await pulumi.log.info(hideSecrets(summary(lab, pulumi.getStack())), health);
   });
 }

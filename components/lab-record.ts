@@ -2,6 +2,7 @@
 import type { LabMachine, LabRecord, RecordedCluster } from "../common/lab-record";
 import { ROLES } from "../common/node";
 import { type Inputs, ofType, type Resource } from "../common/resources";
+import { userLogins, type UserSecrets } from "../common/users";
 import { distributionNamed } from "./distributions";
 
 function inputsOf<Type extends keyof Inputs>(type: Type, resources: Resource[]): Inputs[Type][] {
@@ -37,6 +38,12 @@ function clusterOf(resources: Resource[], machines: LabMachine[]): RecordedClust
   };
 }
 
+function usersOf(resources: Resource[], cluster = ""): LabRecord["users"] {
+  const [logins] = ofType("Logins", resources);
+  const { generated = {} } = (logins?.outputs ?? {}) as { generated?: Record<string, UserSecrets> };
+  return logins ? userLogins(cluster, logins.inputs, generated) : {};
+}
+
 /** `resources` are those of one Lab, so two Labs cannot be confused, even with the same host names. */
 export function labRecord(resources: Resource[]): LabRecord {
   const machines = machinesOf(resources);
@@ -46,6 +53,7 @@ export function labRecord(resources: Resource[]): LabRecord {
     pool: pools.find(({ uri }) => uri === machines[0]?.uri) ?? pools[0],
     cluster: clusterOf(resources, machines),
     login: inputsOf("Login", resources)[0],
+    users: usersOf(resources, pools[0]?.pool),
     proofs: inputsOf("Proof", resources),
     checks: inputsOf("Script", resources).filter(({ isCheck }) => isCheck),
   };

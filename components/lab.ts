@@ -2,6 +2,7 @@ import type { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
 import { kubeconfig } from "../common/kubeconfig";
 import type { Node } from "../common/node";
+import type { UserLogin } from "../common/users";
 import type { LabArgs } from "../package";
 import { Addon, AddonSteps } from "./addon";
 import { addonOutputs, addonsOf } from "./addons";
@@ -10,12 +11,14 @@ import { refuseBuiltPlugins } from "./built-plugins";
 import { ClusterAdmin } from "./cluster-admin";
 import { apiUrl, hostsLines } from "./distributions/summary";
 import { Guest } from "./guest";
-import { checkHealth } from "./health";
+import { checkHealth, printSummary } from "./health";
 import { Infrastructure } from "./infrastructure";
 import { Installer } from "./installer";
 import type { Machine } from "./machine";
+import { applyManifests } from "./manifests";
 import { readRecorded, watchLab } from "./recorded";
 import { keepingSecrets } from "./secrets";
+import { Users } from "./users";
 
 /** A whole lab. package/index.d.ts describes it for users. */
 export class Lab extends pulumi.ComponentResource {
@@ -31,6 +34,7 @@ export class Lab extends pulumi.ComponentResource {
   readonly adminPassword: pulumi.Output<string>;
   readonly kubeconfig: pulumi.Output<string>;
   readonly sshPrivateKey: pulumi.Output<string>;
+  readonly users: pulumi.Output<Record<string, UserLogin>>;
   readonly provider: Provider;
 
   constructor(name: string, given: LabArgs = {}, opts?: pulumi.ComponentResourceOptions) {
@@ -71,7 +75,18 @@ export class Lab extends pulumi.ComponentResource {
       const earlier = after.flatMap((each) => deployed.get(each)?.proof ?? []);
       deployed.set(addon, component.deploy(installer, admin.provider, earlier));
     }
-    checkHealth(name, { ...args, machines, installer, admin, deletesFollow, addons: [...deployed.values()] }, child);
+    const addonSteps = [...deployed.values()];
+    const cluster = { ...args, master, machines, installer };
+    const health = checkHealth(name, { ...cluster, admin, deletesFollow, addons: addonSteps }, child);
+    const users = new Users(name, { ...cluster, adminLogin: admin.login, libvirtName }, child);
+    const proofs = addonSteps.map(({ proof }) => proof);
+    const forObjects = { provider: admin.provider, recorded, seed: keys.salt, projects: users.projects };
+    const objects = applyManifests(
+      name,
+      { ...cluster, ...forObjects, guestsReady, clusterReady: [health, ...proofs] },
+      child,
+    );
+    printSummary(args, health, [...proofs, ...users.steps, ...objects]);
 
     this.addons = addonOutputs(args);
     this.apiUrl = apiUrl(args);
@@ -83,6 +98,7 @@ export class Lab extends pulumi.ComponentResource {
     this.adminPassword = password;
     this.kubeconfig = admin.api.apply((api) => kubeconfig(libvirtName, plan.adminUser, api));
     this.sshPrivateKey = keys.privateKey;
+    this.users = users.logins;
     this.provider = admin.provider;
     this.registerOutputs();
   }

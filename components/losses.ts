@@ -62,8 +62,13 @@ function lossesThrough(step: ResourceStep, all: ResourceStep[]): Loss[] {
 function snapshotLosses(steps: ResourceStep[]): Loss[] {
   const gone = ofType("Volume", steps).filter(isRemoved);
   const lostLabs = gone.filter(({ inputs }) => inputs.holdsCluster).map(({ inputs }) => inputs.lab);
-  const workers = gone.filter(({ inputs }) => !lostLabs.includes(inputs.lab));
-  return workers.length ? [{ steps: workers, message: "any snapshot that the lab has can never be restored" }] : [];
+  const labStays = ({ inputs }: ResourceStep): boolean => !lostLabs.includes(inputs.lab);
+  const workers = gone.filter(labStays);
+  if (workers.length) return [{ steps: workers, message: "any snapshot that the lab has can never be restored" }];
+  const further = ofType("ExtraDisk", steps).filter(isRemoved).filter(labStays);
+  return further.length
+    ? [{ steps: further, message: "any snapshot that includes that disk can never be restored" }]
+    : [];
 }
 
 /** `steps` must have the resources that stay as they are too, since one can lose data through another's change. */

@@ -19,9 +19,13 @@ export async function readRecorded(): Recorded {
   }
 }
 
-function isResized(before: Resource, after: Resource): boolean {
-  const sizes = ofType("Domain", [before, after]).map(({ inputs }) => [inputs.cpus, inputs.memoryMiB, inputs.diskGiB]);
-  return String(sizes[0]) !== String(sizes[1]);
+/** What a VM restarts for a change of. `all` are the resources around it. It is empty for any other resource. */
+function hardwareOf(resource: Resource, all: Resource[]): string {
+  const sizes = ofType("Domain", [resource]).map(({ inputs: { name, cpus, memoryMiB, diskGiB } }) => {
+    const disks = ofType("ExtraDisk", all).filter(({ inputs }) => inputs.domain === name);
+    return [cpus, memoryMiB, diskGiB, disks.length];
+  });
+  return String(sizes);
 }
 
 /** The steps that lead from one Lab's recorded resources to those that it declares now. */
@@ -31,7 +35,7 @@ function stepsBetween(recorded: Resource[], declared: Resource[]): ResourceStep[
   const kept = declared.map((resource) => {
     const before = findIn(recorded, resource);
     if (!before) return { ...resource, op: "create" };
-    return { ...resource, op: isResized(before, resource) ? "update" : "same" };
+    return { ...resource, op: hardwareOf(before, recorded) === hardwareOf(resource, declared) ? "same" : "update" };
   });
   return [...kept, ...recorded.filter((each) => !findIn(declared, each)).map((each) => ({ ...each, op: "delete" }))];
 }

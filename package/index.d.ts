@@ -31,6 +31,8 @@ export declare class Lab extends pulumi.ComponentResource {
     cpus: number;
     memoryMiB: number;
     diskGiB: number;
+    /** The sizes of its further disks are given only if it has any. */
+    extraDisksGiB?: number[];
     /** This is set only if the node has a hypervisor of its own. */
     libvirtUri?: string;
   }[];
@@ -46,6 +48,8 @@ export declare class Lab extends pulumi.ComponentResource {
   readonly kubeconfig: pulumi.Output<string>;
   /** This key logs in as `centos` or `debian` on every node, and is a secret. */
   readonly sshPrivateKey: pulumi.Output<string>;
+  /** The logins from `users`, by name, as a secret. Only a cluster that takes passwords gives them one. */
+  readonly users: pulumi.Output<Record<string, { project?: string; password?: string; kubeconfig: string }>>;
 }
 
 /** Reads and checks the current stack's config, and returns it as a Lab's arguments. */

@@ -42,7 +42,7 @@ export interface Settings {
       memory?: string;
       /** This node gets a disk of this size, in place of `machine.disk`. */
       disk?: string;
-      /** This node gets a further blank disk of each of these sizes. */
+      /** This node gets a further blank disk of each of these sizes, as `/dev/vdb`, `/dev/vdc` and so on. It can have up to 8. */
       disks?: string[];
       /** This node runs on this hypervisor. A lab on several hypervisors needs `network.bridge`. */
       libvirtUri?: string;
@@ -56,6 +56,30 @@ export interface Settings {
   adminUser?: string;
   /** The admin user logs in with this password. By default the lab generates one. Set your own with `pulumi config set --secret adminPassword`. */
   adminPassword?: string;
+  /** This map lists up to 2000 logins beside the admin's, by name. */
+  users?: Record<
+    string,
+    {
+      /** The entry stands for this many users, whose names end in 01, 02 and so on. Without it, the entry is one user. */
+      count?: number;
+      /** When this is true, the user is the admin of a project of that name. Otherwise the user has no rights until you grant some. The default is `true`. */
+      project?: boolean;
+    }
+  >;
+  /** The lab applies the objects in these files and folders once the cluster is up. Give each as a path, or as a map with the keys below. */
+  manifests?: (
+    | string
+    | {
+        /** The objects come from this file, or from the files under this folder. */
+        path?: string;
+        /** Objects that name no namespace go into this one, which is made if it is missing. The default is `default`. */
+        namespace?: string;
+        /** Each user of this entry of `users` gets a copy of the objects, in their own project. */
+        forUsers?: string;
+        /** The OpenShift Templates among the objects get these values for their parameters. */
+        parameters?: Record<string, string>;
+      }
+  )[];
   install?: {
     /** One `up` tries each phase of the install this many times before it gives up. The default is `3`. */
     attempts?: number;

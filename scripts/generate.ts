@@ -17,7 +17,11 @@ function rows(entry: Entry, path: string[]): string[] {
   const choices = (entry.items ?? entry).enum?.map((choice) => `\`${choice}\``).join(", ");
   const meaning = [entry.description, choices && `The choices are ${choices}.`].filter(Boolean);
   const own = `| \`${path.join(".")}\` | ${isScalar(entry.default) ? `\`${entry.default}\`` : ""} | ${meaning.join(" ")} |`;
-  const children = Object.entries({ ...entry.properties, NAME: entry.additionalProperties || {} });
+  const children = Object.entries({
+    ...entry.properties,
+    ...entry.items?.properties,
+    NAME: entry.additionalProperties || {},
+  });
   const nested = children.filter(([, child]) => child.type).flatMap(([key, child]) => rows(child, [...path, key]));
   return [...(entry.description ? [own] : []), ...nested];
 }
@@ -33,7 +37,9 @@ function typeOf(entry: Entry): string {
     );
     return `${comment.length ? `/** ${comment.join(" ")} */\n` : ""}${key}?: ${typeOf(child)};\n`;
   });
-  return `${Array.isArray(entry.type) ? "boolean | " : ""}{\n${members.join("")}}`;
+  // A map of settings may have a short form of another type, such as `true`.
+  const shortForms = Array.isArray(entry.type) ? entry.type.filter((type) => type !== "object") : [];
+  return `${shortForms.map((type) => `${type} | `).join("")}{\n${members.join("")}}`;
 }
 
 function stackFileSchema(): object {

@@ -86,7 +86,7 @@ const MORE_PROGRAMS = {
   unit: ["curl", "openssl", "ssh-keygen", "qemu-img", "skopeo"],
   engine: ["sshd", "nc", "docker-registry", "git", "tinyproxy"],
   package: ["git", "jq", "curl"],
-  rehearsal: ["docker-registry", "tinyproxy", "htpasswd", ...IMAGE_PROGRAMS],
+  rehearsal: ["docker-registry", "tinyproxy", "htpasswd", "chromium", ...IMAGE_PROGRAMS],
 };
 
 const TIERS: Record<string, (scratch: string) => Promise<unknown>> = {

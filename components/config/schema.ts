@@ -3,9 +3,12 @@
  * the types from them. A key's value is private unless its entry here is `shareable`.
  */
 import { optional, z } from "zod";
+import { MOST_EXTRA_DISKS } from "../../common/extra-disks";
 import { DISTRIBUTIONS, ROLES } from "../../common/node";
 import { addons } from "./addon-settings";
 import { install, nodeVariables } from "./install-settings";
+import { manifests } from "./manifest-settings";
+import { userName, users } from "./user-settings";
 import * as value from "./values";
 
 const { section, shareable } = value;
@@ -17,7 +20,6 @@ const disk = value.sizeMiB(GIB, 65536 * GIB, "60GiB");
 const sha256 = value.matching(/^[0-9a-f]{64}$/, "64 hexadecimal digits", (text) => text.toLowerCase());
 const networkName = value.matching(/^\w[\w.:+-]*$/, "the name of a libvirt network, such as default");
 const bridgeName = value.matching(/^\w[\w.-]{0,14}$/, "the name of a bridge, such as br0");
-const userName = value.matching(/^[A-Za-z0-9][\w.@-]{0,62}$/, "a user name of up to 63 letters, digits and . _ @ -");
 const folder = value.matching(/^\/\P{Cc}+$/u, "an absolute path to a folder on the hypervisor");
 const source = (description: string): z.ZodOptional<z.ZodType<string>> => value.source.optional().describe(description);
 
@@ -39,8 +41,11 @@ const node = section({
   disk: shareable(disk.optional()).describe("This node gets a disk of this size, in place of `machine.disk`."),
   disks: z
     .array(shareable(disk), { error: "must be a list of sizes, such as [50GiB]" })
+    .max(MOST_EXTRA_DISKS, { error: `can have at most ${MOST_EXTRA_DISKS} sizes` })
     .optional()
-    .describe("This node gets a further blank disk of each of these sizes."),
+    .describe(
+      `This node gets a further blank disk of each of these sizes, as \`/dev/vdb\`, \`/dev/vdc\` and so on. It can have up to ${MOST_EXTRA_DISKS}.`,
+    ),
   libvirtUri: optional(libvirtUri).describe(
     "This node runs on this hypervisor. A lab on several hypervisors needs `network.bridge`.",
   ),
@@ -92,6 +97,8 @@ export const schema = section({
   adminPassword: optional(value.adminPassword).describe(
     "The admin user logs in with this password. By default the lab generates one. Set your own with `pulumi config set --secret adminPassword`.",
   ),
+  users,
+  manifests,
   install,
   extraImages: value.imageNames.describe("The lab preloads these container images on every node."),
   libvirtUri: optional(libvirtUri).describe(

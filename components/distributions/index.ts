@@ -5,6 +5,8 @@ import { checkConfig } from "../config/checks";
 import { withStandIns } from "../config/encrypted";
 import { withRole } from "../config/plan";
 import type { RawConfig } from "../config/schema";
+import { manifestsOf } from "../manifests/planned";
+import { userProblems } from "../users/planned";
 import type { Blueprint, Distribution } from "./distribution";
 import { kubernetes } from "./kubernetes";
 import { okd } from "./okd";
@@ -27,12 +29,18 @@ export function blueprint(raw: RawConfig, where: string, found: Problem[] = []):
   const ofAddons = addonProblems({ plan, distribution }).filter(({ key }) => !isUnreadable(key));
   const judgesVariables = !isUnreadable("distribution") && withRole(plan, "master").length > 0;
   const ofVariables = judgesVariables ? variableProblems(plan, distribution) : [];
+  const ofUsers = isUnreadable("users") ? [] : userProblems(plan);
+  const judgesManifests =
+    !ofUsers.length && !["distribution", "kubernetesVersion", "users", "manifests"].some(isUnreadable);
+  const ofManifests = judgesManifests ? manifestsOf({ plan, distribution }) : { problems: [], warnings: [] };
   // A value that is written wrongly is not judged a second time.
   const reported = new Set(found.map(({ key }) => key));
-  const others = [...problems, ...ofVariables, ...ofAddons].filter(({ key }) => !reported.has(key));
+  const others = [...problems, ...ofVariables, ...ofAddons, ...ofUsers, ...ofManifests.problems].filter(
+    ({ key }) => !reported.has(key),
+  );
   const ofValues = known.judge(others.filter(({ anyValue }) => !anyValue));
   const all = [...found, ...ofValues, ...others.filter(({ anyValue }) => anyValue)];
   if (all.length) throw new ConfigError(all, where);
-  const notes = [...known.notes, ...warnings].map(({ key, message }) => `${key} ${message}`);
+  const notes = [...known.notes, ...warnings, ...ofManifests.warnings].map(({ key, message }) => `${key} ${message}`);
   return { plan, distribution, warnings: notes };
 }

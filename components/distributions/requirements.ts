@@ -29,14 +29,22 @@ export function requirementsOf(lab: Blueprint, name: string, environment: Enviro
   const addons = addonsOf(lab);
   const clusterImages = nodes.flatMap((node) => imagesOf(lab, node).cluster);
   const addonImages = addons.flatMap(({ images, otherImages = [] }) => [...nodes.flatMap(images), ...otherImages]);
+  const manifestImages = nodes.flatMap((node) => imagesOf(lab, node).manifests);
   const uploads = nodes.flatMap((node) => distribution.guest.uploads(plan, node).map(({ content }) => content));
   return {
     name,
     uri,
     programs: PROGRAMS,
     machines: nodes.map((node) => {
-      const { cpus, memoryMiB, diskGiB } = node;
-      const machine = { node: node.name, domain: `${name}-${node.name}`, cpus, memoryMiB, diskGiB };
+      const { cpus, memoryMiB, diskGiB, extraDisksGiB } = node;
+      const machine = {
+        node: node.name,
+        domain: `${name}-${node.name}`,
+        cpus,
+        memoryMiB,
+        diskGiB,
+        ...(extraDisksGiB && { extraDisksGiB }),
+      };
       const hypervisor = libvirtUriOf(plan, environment, node);
       return hypervisor === uri ? machine : { ...machine, uri: hypervisor };
     }),
@@ -53,7 +61,7 @@ export function requirementsOf(lab: Blueprint, name: string, environment: Enviro
     },
     ranges: distribution.rules.ranges(plan),
     artefacts: distinct([distribution.image.base(plan), ...uploads]),
-    images: distinct([...clusterImages, ...addonImages]),
+    images: distinct([...clusterImages, ...addonImages, ...manifestImages]),
     preparedImage: preparedImageOf(lab),
     client: distribution.access.client(plan).programs,
     verifyImage: distribution.guest.tools(plan).busybox,

@@ -23,11 +23,12 @@ export function summary(blueprint: Blueprint, stackName: string): string {
   const stack = `--stack ${quote(stackName)}`;
   const password = `pulumi stack output adminPassword --show-secrets ${stack}`;
   const rows = {
-    Console: consoleUrl,
+    Console: consoleUrl && `${consoleUrl}, which this opens: ${LAB} console ${stack}`,
     API: apiUrl(blueprint),
     "Your shell": `eval "$(${LAB} env ${stack})"`,
     Password: distribution.access.passwords(plan) ? password : "none: the kubeconfig holds a client certificate",
     Kubeconfig: `${LAB} kubeconfig ${stack} > kubeconfig`,
+    Users: Object.keys(plan.users).length ? `${LAB} users ${stack}` : undefined,
     "Lab's CA": `pulumi stack output caCertificate ${stack} > ca.crt`,
   };
   return [

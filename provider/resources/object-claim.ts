@@ -30,7 +30,7 @@ export const objectClaim: Handler<ObjectClaim> = {
 
   async inspect({ unrecorded }) {
     if (!unrecorded.length) return undefined;
-    return "The state lacks some of this add-on's objects, so up first removes any that a killed run has left.";
+    return "The state lacks some of these objects, so up first removes any that a killed run has left.";
   },
 
   create: async (inputs) => ({ outputs: await claim(inputs) }),

@@ -1,0 +1,21 @@
+import { labCommand } from "../../common/command";
+import { LabError } from "../../common/errors";
+import { type Invocation, say } from "../invocation";
+import { Pulumi } from "../pulumi";
+import { table } from "../table";
+
+/** The admin is left out, since this list is for handing out. */
+export default async function users(invocation: Invocation): Promise<void> {
+  const { labs = [] } = (await (await Pulumi.for(invocation)).state()) ?? {};
+  const all = labs.flatMap((lab) => Object.entries(lab.users).map(([name, login]) => ({ name, ...login })));
+  if (!all.length) {
+    const advice = `Set the key users, as in student: {count: 12}, and run: ${labCommand("up")}`;
+    throw new LabError(`The stack ${invocation.stack} has no users beside its admin. ${advice}`);
+  }
+  if (invocation.json) return console.log(JSON.stringify(all, null, 2));
+  const rows = all.map(({ name, password = "", project = "" }) => [name, password, project]);
+  // No name or password can have a comma or a quote, or start a formula.
+  if (invocation.csv) console.log([["name", "password", "project"], ...rows].map((row) => row.join(",")).join("\n"));
+  else console.log(table([["NAME", "PASSWORD", "PROJECT"], ...rows.map((row) => row.map((cell) => cell || "-"))]));
+  say(`For a user's kubeconfig, run: ${labCommand("kubeconfig NAME")}`);
+}
