@@ -1,6 +1,6 @@
 /** Lets the real engine build the ref's lab from placeholders, and then preview the working tree against it. */
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { parse, stringify } from "yaml";
 import { LabError, UsageError } from "../../common/errors";
 import { withScratch } from "../../common/paths";
@@ -11,6 +11,7 @@ import { projectName, readProject, stackFileIn } from "../project";
 import type { Preview } from "./preview";
 import type { Sides } from "./sides";
 import { withoutSecrets } from "./stack-text";
+import { notRunIn } from "./steps";
 
 const UNWANTED_VARIABLES = /^(PULUMI_.*|OKD_LAB_STACK_FILE|https?_proxy)$/i;
 
@@ -27,15 +28,34 @@ function replaceFile(path: string, text: string): void {
   writeFileSync(path, text);
 }
 
+interface PackageFile {
+  dependencies?: object;
+  devDependencies?: object;
+  pulumi?: { resource?: boolean; name?: string };
+}
+
+/** The providers whose SDKs the project uses, also through other packages. An SDK's package.json names its provider. */
+function providersIn(side: string): string[] {
+  const read = (...folder: string[]): PackageFile => {
+    const file = join(side, ...folder, "package.json");
+    return existsSync(file) ? (JSON.parse(readFileSync(file, "utf8")) as PackageFile) : {};
+  };
+  const names: string[] = [];
+  const packages = new Set(Object.keys({ ...read().dependencies, ...read().devDependencies }));
+  // The loop also visits what it adds.
+  for (const name of packages) {
+    const { dependencies = {}, pulumi } = read("node_modules", name);
+    if (pulumi?.resource) names.push(pulumi.name ?? basename(name));
+    for (const each of Object.keys(dependencies)) packages.add(each);
+  }
+  return names;
+}
+
 /** Points each provider that the program may use at our plugin. Pulumi finds no other provider, so none can act. */
 function usePlaceholderPlugin(side: string, plugins: string): void {
   const project = readProject(side);
-  const file = join(side, "package.json");
-  const manifest = existsSync(file) ? readFileSync(file, "utf8") : "{}";
-  const { dependencies = {} } = JSON.parse(manifest) as { dependencies?: object };
-  const official = Object.keys(dependencies).flatMap((name) => /^@pulumi\/(.+)/.exec(name)?.[1] ?? []);
   const listed = (project.plugins?.providers ?? []).map(({ name }) => name);
-  const names = new Set(["okd-lab", "command", "kubernetes", "pulumi-nodejs", ...official, ...listed]);
+  const names = new Set(["okd-lab", "command", "kubernetes", "pulumi-nodejs", ...providersIn(side), ...listed]);
   names.delete("pulumi");
   for (const name of names) {
     const link = join(plugins, `pulumi-resource-${name}`);
@@ -54,6 +74,11 @@ function failureOf(verb: string, { stdout, stderr }: Result): LabError {
       : { diagnostics: engineEvents(stdout).flatMap(({ diagnosticEvent }) => diagnosticEvent ?? []) };
   const errors = diagnostics.filter(({ severity }) => severity === "error").map(({ message }) => message);
   const message = (errors.join("") || stderr || stdout).trim().replace(/^error: /, "");
+  const notRun = notRunIn({ diagnostics });
+  if (notRun.length) {
+    const advice = "The program may have failed for want of that result. Only lab preview can tell the effect then.";
+    return new Incomparable(`${message}\n${notRun.join(".\n")}. ${advice}`);
+  }
   // Pulumi passes on only the text of a program's error, and the ref's program may be of an older release.
   const isAboutConfig = /^.* has (a problem|\d+ problems):$/m.test(message);
   return isAboutConfig ? new UsageError(message) : new LabError(message);

@@ -2,8 +2,10 @@
 import { structuredPatch } from "diff";
 import type { Artefact, Image } from "../../common/artefact";
 import { identify } from "../../common/resources";
+import type { PlannedUser } from "../../common/users";
 import { SET } from "../../components/config/harmless";
 import { CHANGED, shareableInventories } from "./inventory";
+import { objectPatch } from "./object-patch";
 import type { State, Step } from "./preview";
 
 /** What Pulumi prints in place of a secret. */
@@ -19,8 +21,15 @@ export interface Patch {
 
 /** The texts in a resource's inputs, by title. A script's title is the resource's name without its parent's. */
 function textsOf(urn: string, { inputs = {}, parent = "" }: State): Record<string, unknown> {
-  const { stdin, script = stdin, images, content } = inputs as { images?: Image[]; content?: Artefact } & typeof inputs;
+  const {
+    stdin,
+    script = stdin,
+    images,
+    content,
+    users,
+  } = inputs as { images?: Image[]; content?: Artefact } & typeof inputs;
   const texts: Record<string, unknown> = content?.kind === "files" ? { ...content.files } : {};
+  if (Array.isArray(users)) texts.users = users.map(({ name }: PlannedUser) => `${name}\n`).join("");
   if (Array.isArray(images)) texts.images = images.map(({ name }) => `${name}\n`).join("");
   if (typeof script === "string" && HOST_ENTRIES.test(script)) {
     // The blank lines keep the rest of the script out of the context of a change to the entries.
@@ -57,6 +66,9 @@ function patchesOf({ op, urn, oldState, newState }: Step): Patch[] {
   const [olds, news] = [textsOf(urn, oldState), textsOf(urn, newState)];
   const titles = Object.keys({ ...olds, ...news });
   const found = titles.map((title) => ({ title, patch: patchBetween(asText(olds[title]), asText(news[title])) }));
+  if (identify(urn).type.startsWith("kubernetes:")) {
+    found.push({ title: identify(urn).name, patch: objectPatch(oldState.inputs, newState.inputs) });
+  }
   if (newState.inputs?.job === "install") {
     const patch = inventoryPatch(asText(oldState.inputs?.inventory), asText(newState.inputs.inventory));
     found.push({ title: op === "same" ? "inventory, for later runs" : "inventory", patch });

@@ -1,15 +1,18 @@
 /**
  * Serves as every provider while `lab diff` runs. It passes `check` and `diff` to the real handlers, and answers
  * `create` with placeholders, so nothing is built. For other providers' resources the engine compares the inputs itself.
+ * Their functions and components could reach anything, so each gets an empty answer, and the result names it.
  */
+import { ComponentResource } from "@pulumi/pulumi";
 import type { Provider } from "@pulumi/pulumi/provider";
 import { randomId } from "../../common/ids";
 import { identify, type Keys } from "../../common/resources";
+import { readDocuments } from "../../components/manifests/documents";
 import { type Handlers, type Log, makeProvider } from "../../provider/provider";
 import { offlineHandlers } from "../../provider/resources";
 import { serve } from "../../provider/serve";
 import { command } from "../setup/command/command";
-import { REFUSAL } from "./steps";
+import { NOT_RUN, REFUSAL } from "./steps";
 
 const keys: Keys = {
   privateKey: "private",
@@ -32,9 +35,14 @@ const OUTPUTS: Record<string, object> = {
   "command:remote:Command": printed,
 };
 
+function decodeYaml({ text }: { text: string }): unknown[] {
+  return readDocuments(text).map(({ content }) => content);
+}
+
 function pretending(version: string, real: Handlers, log: Log): Provider {
   const provider = makeProvider(version, real, log);
   const ours = (urn: string): boolean => identify(urn).type in real;
+  const skip = (token: string): Promise<void> => log("", "warn", NOT_RUN + token);
   return {
     version,
     // A failed check would end the preview, and hide every other change.
@@ -44,6 +52,19 @@ function pretending(version: string, real: Handlers, log: Log): Provider {
       return { inputs: news };
     },
     diff: async (id, urn, olds, news) => (ours(urn) && (await provider.diff?.(id, urn, olds, news))) || {},
+    read: async (id, _urn, props) => ({ id, props }),
+    async invoke(token, inputs) {
+      // The SDK's ConfigFile and ConfigGroup call this one, which only parses.
+      if (token === "kubernetes:yaml:decode") return { outputs: { result: decodeYaml(inputs) } };
+      await skip(token);
+      // The Kubernetes provider's other functions give a list of objects too.
+      return { outputs: token.startsWith("kubernetes:") ? { result: [] } : {} };
+    },
+    call: (token) => skip(token).then(() => ({ outputs: {} })),
+    async construct(name, type, _inputs, options) {
+      await skip(type);
+      return { urn: new ComponentResource(type, name, {}, options).urn, state: {} };
+    },
     create: async (urn, inputs) => ({ id: randomId(), outs: { ...inputs, ...OUTPUTS[identify(urn).type] } }),
   };
 }

@@ -8,6 +8,17 @@ import type { Preview, State, Step } from "./preview";
 /** Starts the warning that our plugin gives in place of a failed check. The refusal follows as JSON. */
 export const REFUSAL = "Refused: ";
 
+/** Starts the warning that our plugin gives for another provider's function or component. Its token follows. */
+export const NOT_RUN = "Not run: ";
+
+/** A clause for each of those that the program has called. */
+export function notRunIn({ diagnostics = [] }: Preview): string[] {
+  const tokens = diagnostics.flatMap(({ message }) => message.split(NOT_RUN)[1]?.trim() ?? []);
+  return [...new Set(tokens)]
+    .sort()
+    .map((token) => `${token} is not run here, so what follows from it is not compared`);
+}
+
 const OPS = ["delete", "replace", "update", "create"] as const;
 
 export interface Change {
@@ -35,7 +46,7 @@ function typeOf({ urn }: Step): string {
 }
 
 /** These only check, wait or start what another step has stopped. */
-export const UNLISTED = ["Preflight", "Power", "ControlPlane", "ObjectClaim", "Health"];
+export const UNLISTED = ["Preflight", "Power", "ControlPlane", "ObjectClaim", "ManifestSetup", "Health"];
 
 /** Components only group their children, and a default provider only names a plugin's version. */
 function canChangeLab(step: Step): boolean {
@@ -92,6 +103,7 @@ export function effectOf({ steps = [], diagnostics = [] }: Preview): Effect {
       ...vmHeadlines("update", "restarts"),
       ...vmHeadlines("delete", "is removed"),
       ...vmHeadlines("create", "is added"),
+      ...notRunIn({ diagnostics }),
     ],
     changes,
     refusals: [...new Set(refusals.map(({ reason }) => reason))].sort(),
