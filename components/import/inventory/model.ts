@@ -1,6 +1,9 @@
 /** An Ansible inventory, as Ansible 2.9 reads it. No template in it has been filled in. */
 
-/** Values are JSON's: text, numbers, switches, null, lists and maps. */
+/**
+ * Values are JSON's: text, numbers, switches, null, lists and maps. A whole number too long for JavaScript is its digits
+ * as text. Hosts share the lists and maps that they inherit, so copy one before you change it.
+ */
 export type Variables = Record<string, unknown>;
 
 export interface InventoryGroup {
@@ -16,7 +19,7 @@ export interface InventoryHost {
   groups: string[];
   /** Its own variables over those of its groups, as `ansible-inventory --list` gives them. */
   variables: Variables;
-  /** The names of those of its variables whose text is marked `!unsafe`, and so is no template. */
+  /** The names of those of its variables that hold text marked `!unsafe`, which is no template. */
   unsafe: string[];
 }
 
