@@ -11,9 +11,27 @@ export interface Reporter {
   warn(message: string): void;
 }
 
+/** For a long step to time its own parts, such as a playbook's phases. */
+export interface Timing {
+  /** In words, if this host has timed that part before. */
+  usualOf(part: string): string | undefined;
+  record(part: string, seconds: number): void;
+  /** Says that the time of the whole step will tell nothing of the next one's, as after a second attempt. */
+  discard(): void;
+}
+
+/** Runs the work of one step, and may add to the progress that it shows. */
+export type Follow = <T>(
+  step: { urn: string; op: "create" | "update" | "delete"; inputs: object },
+  show: Progress,
+  work: (followed: Pick<Context, "progress" | "timing">) => Promise<T>,
+) => Promise<T>;
+
 export interface Context extends Reporter {
   /** The resource's name in the program. */
   name: string;
+  /** This is there for a kind of step that is timed. */
+  timing?: Timing;
   /** From this call on, a failure leaves the resource in the state, with its new inputs and `more` over them. */
   exists(id?: string, more?: object): void;
 }

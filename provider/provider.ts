@@ -6,7 +6,7 @@ import { LabError } from "../common/errors";
 import { randomId } from "../common/ids";
 import { migrated } from "../common/migration";
 import { identify } from "../common/resources";
-import type { Context, Effect, Handler } from "./handler";
+import type { Context, Effect, Follow, Handler } from "./handler";
 import { cancellation } from "./host/wait";
 import { ApiError } from "./kube/api";
 import { conceal, isUnknown, type Properties, reveal } from "./wire";
@@ -17,6 +17,7 @@ export type Log = (urn: string, kind: "progress" | "tell" | "warn", message: str
 export type Handlers = Record<string, object>;
 
 type AnyHandler = Handler<Properties>;
+type Step = Parameters<Follow>[0] & { inputs: Properties };
 
 function differs(from: unknown, to: unknown): boolean {
   return digest(from ?? null) !== digest(to ?? null);
@@ -32,7 +33,9 @@ function effectsOf({ onChange }: AnyHandler, olds: Properties, news: Properties)
     }));
 }
 
-export function makeProvider(version: string, handlers: Handlers, log: Log): Provider {
+const unfollowed: Follow = (_step, progress, work) => work({ progress });
+
+export function makeProvider(version: string, handlers: Handlers, log: Log, follow: Follow = unfollowed): Provider {
   /** The resource's handler, and what is stored of it in today's form, with its secrets in plain text. */
   const open = (urn: string, stored: Properties = {}): { handler: AnyHandler; olds: Properties } => {
     useStack(urn.split(":")[2] ?? "");
@@ -40,22 +43,30 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
     if (!handlers[type]) throw new LabError(`This plugin has no resource of the type ${type}.`);
     return { handler: handlers[type] as AnyHandler, olds: inputs };
   };
-  const contextOf = (urn: string, exists: Context["exists"] = () => undefined): Context => ({
-    name: identify(urn).name,
-    progress: (message) => log(urn, "progress", message),
-    tell: (message) => log(urn, "tell", message),
-    warn: (message) => log(urn, "warn", message),
-    exists,
-  });
+  const runStep = <T>(
+    step: Step,
+    work: (context: Context) => Promise<T>,
+    exists: Context["exists"] = () => undefined,
+  ): Promise<T> => {
+    const { urn } = step;
+    const logAs =
+      (kind: Parameters<Log>[1]) =>
+      (message: string): void =>
+        void log(urn, kind, message);
+    return follow({ ...step, inputs: reveal(step.inputs) }, logAs("progress"), (followed) =>
+      work({ ...followed, name: identify(urn).name, tell: logAs("tell"), warn: logAs("warn"), exists }),
+    );
+  };
   const stateOf = (handler: AnyHandler, arrived: Properties, more: object = {}): Properties =>
     conceal({ ...reveal(arrived), ...more }, arrived, handler.secrets);
   /** A failure after `exists` records the resource as half made, with these inputs and no outputs. */
-  const changing = async <T>(urn: string, inputs: Properties, work: (context: Context) => Promise<T>): Promise<T> => {
+  const changing = async <T>(step: Step, work: (context: Context) => Promise<T>): Promise<T> => {
+    const { urn, inputs } = step;
     let halfMade: { id: string; properties: Properties } | undefined;
     const exists: Context["exists"] = (id = randomId(), more = {}) => {
       halfMade = { id, properties: stateOf(open(urn).handler, inputs, more) };
     };
-    return work(contextOf(urn, exists)).catch((error: Error) => {
+    return runStep(step, work, exists).catch((error: Error) => {
       if (!halfMade) throw error;
       // Every step that is cancelled throws the same error, so each needs its own copy.
       const own = error instanceof LabError ? new LabError(error.message) : error;
@@ -93,13 +104,15 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
 
     async create(urn, inputs: Properties) {
       const { handler } = open(urn);
-      const made = await changing(urn, inputs, async (context) => handler.create(reveal(inputs), context));
+      const made = await changing({ urn, op: "create", inputs }, async (context) =>
+        handler.create(reveal(inputs), context),
+      );
       return { id: made?.id ?? randomId(), outs: stateOf(handler, inputs, made?.outputs) };
     },
 
     async update(id, urn, stored: Properties, news: Properties) {
       const { handler, olds } = open(urn, stored);
-      const outputs = await changing(urn, news, async (context) => {
+      const outputs = await changing({ urn, op: "update", inputs: news }, async (context) => {
         if (handler.update) return handler.update(id, olds, reveal(news), context);
         return (await handler.create(reveal(news), context))?.outputs;
       });
@@ -123,7 +136,7 @@ export function makeProvider(version: string, handlers: Handlers, log: Log): Pro
 
     async delete(id, urn, stored: Properties) {
       const { handler, olds } = open(urn, stored);
-      await handler.delete?.(id, olds, contextOf(urn));
+      await runStep({ urn, op: "delete", inputs: olds }, async (context) => handler.delete?.(id, olds, context));
     },
   };
 }

@@ -3,6 +3,7 @@ import type { Blueprint } from "../../components/distributions/distribution";
 import { apiAnswers } from "../../provider/kube/api";
 import { keepingPrivate, removePrivateIfIdle } from "../../provider/libvirt/private-daemon";
 import { readWithProxy } from "../config";
+import { announcingUp } from "../current-run";
 import { type Invocation, say } from "../invocation";
 import { saveKubeconfig } from "../kubeconfig-file";
 import { clearDeadRun, forEach } from "../recovery";
@@ -23,8 +24,7 @@ async function unreachableObjects({ resources, labs }: LabState): Promise<string
   return [];
 }
 
-/** Sets up the tools and calls `pulumi up`. The caller has the stack to itself. */
-export async function bringUp(invocation: Invocation, blueprint: Blueprint): Promise<void> {
+async function setUpAndRun(invocation: Invocation, blueprint: Blueprint): Promise<void> {
   const { stack, args } = invocation;
   const { plan } = blueprint;
   const pulumi = await setUpForUp(invocation, blueprint);
@@ -56,6 +56,11 @@ export async function bringUp(invocation: Invocation, blueprint: Blueprint): Pro
   if (!done) return removePrivateIfIdle();
   await saveKubeconfig(stack, state);
   if (timeline.steps.length) say(`The slowest steps: ${slowest(timeline)}. All of them: ${labCommand("timeline")}`);
+}
+
+/** Sets up the tools and calls `pulumi up`. The caller has the stack to itself. */
+export function bringUp(invocation: Invocation, blueprint: Blueprint): Promise<void> {
+  return announcingUp(invocation.stack, () => setUpAndRun(invocation, blueprint));
 }
 
 export default async function up(invocation: Invocation): Promise<void> {

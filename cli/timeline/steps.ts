@@ -1,6 +1,7 @@
 /** When each step of an `up` ran, from Pulumi's event log, which counts in whole seconds. */
 import { z } from "zod";
 import { identify, tokenOf } from "../../common/resources";
+import { formatSeconds } from "../../provider/host/wait";
 import { engineEvents } from "../engine-events";
 import type { LabState } from "../state";
 
@@ -91,7 +92,7 @@ export function label({ name, node }: Step): string {
 }
 
 export function duration(seconds: number): string {
-  return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m${String(seconds % 60).padStart(2, "0")}s`;
+  return seconds < 60 ? `${seconds}s` : formatSeconds(seconds);
 }
 
 export function slowest({ steps }: Timeline): string {

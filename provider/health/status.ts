@@ -85,12 +85,19 @@ async function lookAtMachine(machine: LabMachine, cluster?: RecordedCluster): Pr
   }
 }
 
+/** Why a lab has no API that its admin can use. `running` is the command that is changing the stack now, if one is. */
+export function whyNoApi(running?: string): string {
+  if (running === "destroy") return "none, as a destroy is running";
+  return `not there yet, as ${running === "up" ? "an up is running" : "the last up did not finish"}`;
+}
+
 /** What the admin user learns from the API. `ready` has each of the cluster's nodes, if the API answers. */
 async function askApi(
   { login }: LabRecord,
   machines: SeenMachine[],
+  running?: string,
 ): Promise<{ said: string; ready?: Map<string, boolean>; forbidden?: boolean }> {
-  if (!login) return { said: "not there yet, as the last up did not finish" };
+  if (!login) return { said: whyNoApi(running) };
   if (!machines.some(({ power }) => power === "running" || power === "unknown")) return { said: "off" };
   try {
     return { said: `${login.api.server} answers`, ready: await clusterNodes(login.api) };
@@ -99,10 +106,10 @@ async function askApi(
   }
 }
 
-async function statusOfLab(lab: LabRecord): Promise<Status> {
+async function statusOfLab(lab: LabRecord, running?: string): Promise<Status> {
   const { login, cluster } = lab;
   const machines = await Promise.all(lab.machines.map((machine) => lookAtMachine(machine, cluster)));
-  const { said, ready, forbidden } = await askApi(lab, machines);
+  const { said, ready, forbidden } = await askApi(lab, machines, running);
   const nodes = machines.map(({ node, fqdn, role, power, vitals }) => {
     const works = role === "lb" ? ready && vitals : ready?.get(fqdn);
     return { name: node, power, ready: power === "running" && Boolean(works) };
@@ -131,9 +138,9 @@ async function statusOfLab(lab: LabRecord): Promise<Status> {
 }
 
 /** Each Lab is asked by itself. With several, a node goes by its name in libvirt, since host names may repeat. */
-export async function statusOf(labs: LabRecord[]): Promise<Status> {
+export async function statusOf(labs: LabRecord[], running?: string): Promise<Status> {
   const named = (machine: LabMachine): LabMachine => (labs.length > 1 ? { ...machine, node: machine.name } : machine);
-  const all = await Promise.all(labs.map((lab) => statusOfLab({ ...lab, machines: lab.machines.map(named) })));
+  const all = await Promise.all(labs.map((lab) => statusOfLab({ ...lab, machines: lab.machines.map(named) }, running)));
   return {
     nodes: all.flatMap(({ nodes }) => nodes),
     api: all.map(({ api }) => api).join("; "),

@@ -29,13 +29,15 @@ export async function waitForAll<T>(work: Promise<T>[]): Promise<T[]> {
   return Promise.all(work);
 }
 
+/** Such as `3m05s`, for a whole number of seconds. */
+export function formatSeconds(seconds: number): string {
+  return `${Math.floor(seconds / 60)}m${String(seconds % 60).padStart(2, "0")}s`;
+}
+
 /** Gives a function that tells the time since this call, such as `3m05s`. */
 export function stopwatch(): () => string {
   const start = Date.now();
-  return () => {
-    const seconds = Math.round((Date.now() - start) / 1000);
-    return `${Math.floor(seconds / 60)}m${String(seconds % 60).padStart(2, "0")}s`;
-  };
+  return () => formatSeconds(Math.round((Date.now() - start) / 1000));
 }
 
 /** A progress line, or a function that gives one that changes. */

@@ -63,6 +63,7 @@ async function attemptAll(name: string, run: PlaybookRun, context: Context, firs
   // An earlier `up` may have left an attempt: still running, failed, or finished unseen.
   let { log, verdict } = await watch("attached to an earlier run");
   if (verdict) throw failure(run, log, verdict, 1);
+  if (log.remaining.length || first.length) context.timing?.discard();
   if (log.status !== 0) await requireFitNodes(job, run, context);
   // The first attempt is made whatever stopped the last run, since the user may have mended that.
   let attempt = 1;
@@ -71,13 +72,14 @@ async function attemptAll(name: string, run: PlaybookRun, context: Context, firs
   while (log.status !== 0) {
     const resuming = log.remaining.length > 0;
     if (resuming) {
+      context.timing?.discard();
       const known = verdict && verdict.cause !== "unknown" ? verdict.cause : undefined;
       const cause = known ?? log.failures()[0]?.message.split("\n")[0]?.slice(0, 200);
       const after = cause ? `, after: ${cause}` : "";
       context.tell(`Attempt ${attempt} of ${attempts} carries on from ${failedStep(log, run)}${after}`);
     }
     await job.start(folder, inventory, resuming ? nextAttempt(log, phases) : { playbooks: [...first, playbook] });
-    ({ log, verdict } = await watch(`attempt ${attempt} of ${attempts}`));
+    ({ log, verdict } = await watch(`attempt ${attempt} of ${attempts}`, resuming ? undefined : context.timing));
     if (log.status === 0) break;
     context.progress("Collecting evidence from the nodes");
     // An attempt that was cut off has not failed, whatever it had printed by then.

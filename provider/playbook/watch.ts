@@ -4,7 +4,7 @@ import { LabError } from "../../common/errors";
 import type { PlaybookRun } from "../../common/playbook";
 import { type Diagnosis, hopeless } from "../diagnose";
 import { AnsibleLog } from "../diagnose/ansible-log";
-import type { Context } from "../handler";
+import type { Context, Timing } from "../handler";
 import { pause, stopwatch } from "../host/wait";
 import { collectEvidence } from "../preflight/nodes";
 import type { Job } from "./job";
@@ -21,15 +21,28 @@ interface Watched {
 }
 
 /** One line when the task changes, and one now and then during a long task. */
-function reporter({ progress }: Context): (attempt: string, log: AnsibleLog) => void {
+function reporter({ progress, timing }: Context): (attempt: string, log: AnsibleLog) => void {
   const elapsed = stopwatch();
   let shown = { line: "", at: 0 };
   return (attempt, log) => {
     if (!log.remaining[0]) return;
-    const line = `${log.phase ?? basename(log.remaining[0])}: ${log.task || "starting"} [${attempt}`;
+    const usual = log.phase && timing?.usualOf(log.phase);
+    const part = usual ? `${log.phase} (${usual})` : (log.phase ?? basename(log.remaining[0]));
+    const line = `${part}: ${log.task || "starting"} [${attempt}`;
     if (line === shown.line && Date.now() - shown.at < 20_000) return;
     shown = { line, at: Date.now() };
     progress(`${line}, ${elapsed()}]`);
+  };
+}
+
+/** Gives a function to call after each line of a log that is read as it is written. It records the phases that pass. */
+export function phaseTimer(log: AnsibleLog, timing: Timing, now: () => number = Date.now): () => void {
+  let current: { phase?: string; since: number } = { since: now() };
+  return () => {
+    const phase = log.status === undefined ? log.phase : undefined;
+    if (phase === current.phase) return;
+    if (current.phase && !log.status) timing.record(current.phase, (now() - current.since) / 1000);
+    current = { phase, since: now() };
   };
 }
 
@@ -54,10 +67,17 @@ function hopelessWaitStopper(job: Job, { inspection, waits }: PlaybookRun, watch
   };
 }
 
-/** Gives a function that reads the job's latest attempt to its end. A broken connection costs only reading it again. */
-export function watcher(job: Job, run: PlaybookRun, context: Context): (attempt: string) => Promise<Watched> {
+/**
+ * Gives a function that reads the job's latest attempt to its end. A broken connection costs only reading it again.
+ * `timing` is given for an attempt that has only just started, and that has all its work still to do.
+ */
+export function watcher(
+  job: Job,
+  run: PlaybookRun,
+  context: Context,
+): (attempt: string, timing?: Timing) => Promise<Watched> {
   const show = reporter(context);
-  return async (attempt) => {
+  return async (attempt, timing) => {
     for (let tries = 0; tries < RECONNECTIONS; tries++) {
       const watched: Watched = { log: new AnsibleLog(run.phases) };
       const look = hopelessWaitStopper(job, run, watched);
@@ -66,7 +86,13 @@ export function watcher(job: Job, run: PlaybookRun, context: Context): (attempt:
         // An error in reaching the master also ends `follow`, which deals with it.
         look().catch(() => undefined);
       }, 1000);
-      const complete = await job.follow((line) => watched.log.read(line)).finally(() => clearInterval(timer));
+      // A log that is read again arrives all at once.
+      const timePhases = timing && tries === 0 ? phaseTimer(watched.log, timing) : undefined;
+      const read = (line: string): void => {
+        watched.log.read(line);
+        timePhases?.();
+      };
+      const complete = await job.follow(read).finally(() => clearInterval(timer));
       watched.over = true;
       if (complete) return watched;
       await pause(2);

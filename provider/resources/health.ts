@@ -53,6 +53,7 @@ export const health: Handler<Health> = {
     } catch (error) {
       // Pulumi deletes last, and not after a failure. But a delete may be the cure, as of a dead NFS server's add-on.
       if (!inputs.deletesFollow || !(error instanceof LabError)) throw error;
+      context.timing?.discard();
       context.warn(`${error.message}
 What this run removes may cure that. To check again, run: ${labCommand("up")}`);
       return { outputs: { postponed: true } };

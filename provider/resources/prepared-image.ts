@@ -21,12 +21,13 @@ export const preparedImage: Handler<Inputs["PreparedImage"]> = {
       const { recipe, master } = inputs;
       const key = digest(recipe);
       await clearBuilder(inputs);
-      if (await findDomain(inputs, master)) return;
+      if (await findDomain(inputs, master)) return context.timing?.discard();
       const base = await obtainBase(recipe.source, context.progress, context.warn);
-      if (await findPreparedImage(key, base, context.warn)) return;
+      if (await findPreparedImage(key, base, context.warn)) return context.timing?.discard();
       await storePreparedImage(key, base, (file) => buildPreparedImage(inputs, base, file, context)).catch(
         (error: unknown) => {
           if (!(error instanceof LabError) || cancellation.signal.aborted) throw error;
+          context.timing?.discard();
           context.warn(`No image could be prepared, so each node does that work itself. ${redact(error.message)}`);
         },
       );
