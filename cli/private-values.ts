@@ -5,6 +5,8 @@ import { isMap, textsOf, valueAt } from "../common/leaves";
 import { DISTRIBUTIONS } from "../common/node";
 import { isPlaceholder, placeholdersIn } from "../components/config/encrypted";
 import { isShareable, privateTexts } from "../components/config/harmless";
+import { readInstallFiles } from "../components/config/install-files";
+import { parseConfig } from "../components/config/parse";
 import { proxyUrl } from "../components/config/proxy";
 import { parseStackFile, splitConfig } from "../components/config/stack-file";
 import { blueprint } from "../components/distributions";
@@ -57,15 +59,22 @@ export function privateInFile(file: string, project: string): string[] {
 
 /** A program may give a Lab variables and sources that no stack file has. Its resources' inputs show them. */
 export function privateInInputs(inputs: unknown[]): string[] {
-  return inputs.filter(isMap).flatMap(({ variables, artefacts, mirrors, secrets }) => {
+  return inputs.filter(isMap).flatMap(({ variables, hostVariables, artefacts, mirrors, secrets }) => {
     const given = Object.entries(isMap(variables) ? variables : {});
     const own = Object.fromEntries(given.filter(([name, value]) => !isHarmlessVariable(name, value)));
     const files = (Array.isArray(artefacts) ? artefacts : []).filter(isMap).map(({ url, path }) => url ?? path);
     const sources = textsOf([files, mirrors])
       .filter((text) => !labDefaults().sources.has(text))
       .map((text) => text.replace(/\/repodata\/repomd\.xml$/, ""));
-    return [...privateTexts({ install: { variables: own } }), ...sources, ...textsOf(secrets)];
+    const sets = [own, ...Object.values(isMap(hostVariables) ? hostVariables : {})];
+    return [...sets.flatMap((set) => privateTexts({ install: { variables: set } })), ...sources, ...textsOf(secrets)];
   });
+}
+
+/** What the installer's files hold, as far as they can be read. */
+function privateInInstallFiles(config: Record<string, unknown>, project: string): string[] {
+  const { install } = parseConfig({ install: splitConfig(config, project).own.install }).config;
+  return [...readInstallFiles(install.files).files.values()].map(String);
 }
 
 /** The private values of one stack. Without `pulumi`, the encrypted values stay unknown. */
@@ -86,6 +95,7 @@ export async function privateValues(
   return [
     ...privateInConfig(written, project),
     ...privateInConfig(plain, project),
+    ...[written, plain].flatMap((config) => privateInInstallFiles(config, project)),
     ...textsOf(decrypted).filter((text) => !/^(true|false)$/i.test(text)),
     ...textsOf([HTTPS_PROXY, https_proxy, HTTP_PROXY, http_proxy].map((url) => url && [url, proxyUrl(url)])),
     ...privateInInputs(state?.inputs ?? []),

@@ -7,6 +7,7 @@ import type { Blueprint } from "./distributions/distribution";
 import { certificateScript } from "./distributions/scripts";
 import { apiUrl } from "./distributions/summary";
 import type { Installer } from "./installer";
+import { storeInventoryUsers } from "./inventory-users";
 import { type Machine, powerOf } from "./machine";
 import { LabResource, scriptStep } from "./resources";
 
@@ -33,7 +34,8 @@ export class ClusterAdmin extends pulumi.ComponentResource {
     const passwords = distribution.access.passwords(plan);
 
     const store =
-      passwords && pulumi.all([password, salt]).apply(([text, known]) => passwords.storeAdmin(user, hashSync(text, known)));
+      passwords &&
+      pulumi.all([password, salt]).apply(([text, known]) => passwords.storeAdmin(user, hashSync(text, known)));
     const step = (stepName: string, on: Machine, script: pulumi.Input<string>): ReturnType<typeof scriptStep> =>
       scriptStep(stepName, { on, trigger: install.id, script, secret: true }, { parent: this });
     const admin = step(
@@ -44,6 +46,7 @@ export class ClusterAdmin extends pulumi.ComponentResource {
     // Each master reads a password file of its own.
     const others = args.machines.filter((machine) => machine !== master && machine.node.role === "master");
     const stored = store ? others.map((other) => step(`${name}-${other.node.name}-admin`, other, store)) : [];
+    storeInventoryUsers(name, args, { parent: this, dependsOn: [admin, ...stored] });
     this.api = admin.stdout.apply((printed) => apiAccess(apiUrl(args), printed, args.tunnel));
 
     const provider = new Provider(

@@ -43,7 +43,8 @@ export class Guest extends pulumi.ComponentResource {
       const inputs = { ...scriptInputs, what: "set the proxy", script: proxyScript, undo: scripts.undo };
       return new LabResource("Script", `${name}-proxy`, inputs, scriptOptions);
     });
-    const hosts = scriptStep(`${name}-hosts`, { ...target, script: hostsScript(plan) }, afterBoot);
+    const { aliases } = distribution.access.endpoints(plan);
+    const hosts = scriptStep(`${name}-hosts`, { ...target, script: hostsScript(plan, aliases) }, afterBoot);
     const uploads = distribution.guest.uploads(plan, node).map((upload) => {
       const inputs = { connection, volume, ...stamped(upload), proxy };
       return new LabResource("Upload", `${name}-${upload.name}`, inputs, afterBoot);

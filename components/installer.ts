@@ -1,12 +1,15 @@
 import * as pulumi from "@pulumi/pulumi";
+import { digest } from "../common/digest";
 import { type ApiAccess, apiAccess } from "../common/kubeconfig";
 import { isControlPlane, type Node } from "../common/node";
 import type { Inspection } from "../common/playbook";
 import type { Tunnel } from "../common/remote";
+import { joinersOf } from "./config/plan";
 import { labDestinations } from "./distributions/destinations";
 import { type Blueprint, INSTALLER_FOLDER } from "./distributions/distribution";
 import { idleVariables } from "./distributions/idle-variables";
 import { inspectionScripts, inspectionVariables } from "./distributions/inspection";
+import { furtherInputs, hostVariablesOf, installerFileScripts } from "./distributions/installer-inputs";
 import { certificateScript } from "./distributions/scripts";
 import { apiUrl } from "./distributions/summary";
 import { type Machine, powerOf } from "./machine";
@@ -23,6 +26,25 @@ export interface InstallerArgs extends Blueprint {
   guestsReady: pulumi.Resource[];
   /** Whether the user's inventory variables are a Pulumi secret. */
   secretVariables: boolean;
+}
+
+/** The step that puts the user's files beside the inventory, if there are any. */
+function copyFiles(
+  name: string,
+  { plan, master, guestsReady }: InstallerArgs,
+  parent: pulumi.Resource,
+): pulumi.Resource[] {
+  const scripts = installerFileScripts(plan);
+  if (!scripts) return [];
+  const inputs = {
+    what: "copy the installer's files",
+    script: pulumi.secret(scripts.script),
+    undo: scripts.undo,
+    targets: pulumi.output([{ node: master.node.name, connection: master.connection }]),
+    volumes: pulumi.all([master.volume]),
+  };
+  const options = { parent, dependsOn: guestsReady, deletedWith: master.disk };
+  return [new LabResource("Script", `${name}-installer-files`, inputs, options)];
 }
 
 /** From prepared guests to a cluster that has every worker. */
@@ -55,12 +77,25 @@ export class Installer extends pulumi.ComponentResource {
           variables: inspectionVariables(args, node, joining),
         })),
       });
-    const onMaster = { master: master.connection, folder: INSTALLER_FOLDER, attempts: plan.install.attempts };
+    const variables = distribution.installer.variables(plan);
+    const { files, expressions, hostVariables } = furtherInputs(plan, variables);
+    const asVariables = <T>(value?: T): pulumi.Input<T> | undefined => value && secretIf(args.secretVariables, value);
+    const onMaster = {
+      master: master.connection,
+      folder: INSTALLER_FOLDER,
+      attempts: plan.install.attempts,
+      files: files && pulumi.secret(files),
+    };
+    // If the joining nodes' variables change before the install has passed, the prerequisites have to run again first.
+    const ofJoiners = hostVariablesOf(plan, joinersOf(plan));
+    const joinersStamp = ofJoiners ? [pulumi.secret(digest(ofJoiners))] : [];
     const cluster = {
       ...onMaster,
       volume: master.volume,
-      machines: pulumi.all(machines.map(({ volume }) => volume)),
-      variables: secretIf(args.secretVariables, distribution.installer.variables(plan)),
+      machines: pulumi.all([...machines.map(({ volume }) => volume), ...joinersStamp]),
+      variables: secretIf(args.secretVariables, variables),
+      expressions,
+      hostVariables: asVariables(hostVariables),
       idleVariables: idleVariables(plan),
       inventory: inventory(),
       inspection: inspection(machines),
@@ -70,7 +105,7 @@ export class Installer extends pulumi.ComponentResource {
       "Playbook",
       `${name}-prerequisites`,
       { ...cluster, ...runs.prerequisites, job: "prerequisites" },
-      { parent: this, dependsOn: guestsReady },
+      { parent: this, dependsOn: [...guestsReady, ...copyFiles(name, args, this)] },
     );
     const install = new LabResource(
       "Playbook",
@@ -115,6 +150,7 @@ export class Installer extends pulumi.ComponentResource {
           ...runs.join,
           machines: pulumi.all([master.volume, volume]),
           inventory: inventory(node),
+          hostVariables: asVariables(hostVariablesOf(plan, [node])),
           inspection: inspection([master, worker], node),
           node: node.fqdn,
           volume,

@@ -11,7 +11,7 @@ import type { Lab, LabArgs } from "../package";
 import { privateTexts } from "./config/harmless";
 import { lastResultCache } from "./config/last-result";
 import { parseConfig } from "./config/parse";
-import { makePlan } from "./config/plan";
+import { makePlan, type Plan } from "./config/plan";
 import type { RawConfig } from "./config/schema";
 import { type SplitConfig, splitConfig } from "./config/stack-file";
 
@@ -37,8 +37,12 @@ function containsAnyOf(values: string[]): (text: string) => boolean {
   return (text) => values.includes(text) || find(text).length > 0;
 }
 
+function planOf(raw: RawConfig): Plan {
+  return makePlan(parseConfig(raw).config, {});
+}
+
 function plannedTexts(raw: RawConfig): string[] {
-  return textsOf(makePlan(parseConfig(raw).config, {}));
+  return textsOf(planOf(raw));
 }
 
 /** A Lab's arguments without the two that are not in its plan. The password is an Output, which Pulumi keeps secret. */
@@ -66,9 +70,13 @@ function findSecrets(raw: RawConfig, { own, others }: SplitConfig, secretVariabl
   const secret: RawConfig = Object.fromEntries(
     entries.filter(([key, value]) => Object.hasOwn(own, key) || textsOf(value).some(holdsForeign)),
   );
-  if (secretVariables && isMap(raw.install)) secret.install ??= { variables: raw.install.variables };
+  if (secretVariables && isMap(raw.install)) {
+    secret.install ??= { variables: raw.install.variables, expressions: raw.install.expressions };
+  }
+  // The nodes' own variables are secret without their names and addresses becoming so.
+  const ofNodes = secretVariables ? Object.values(planOf(raw).nodeVariables) : [];
   const inVariables = secretVariables || "install" in secret;
-  if (!Object.keys(secret).length) return { values: [], inMessages: [], inVariables };
+  if (!Object.keys(secret).length && !ofNodes.length) return { values: [], inMessages: [], inVariables };
 
   const knownAnyway = new Set(plannedTexts(Object.fromEntries(entries.filter(([key]) => !(key in secret)))));
   const derived = plannedTexts(raw).filter((text) => !knownAnyway.has(text));
@@ -76,8 +84,9 @@ function findSecrets(raw: RawConfig, { own, others }: SplitConfig, secretVariabl
   // Names and addresses that only stand beside a secret stay in messages, which would say little without them.
   const whole = Object.values(secret).filter((value) => typeof value === "string");
   const hidden = [...privateTexts(secret), ...whole, ...textsOf(secret).filter(isUrl), ...used];
+  hidden.push(...ofNodes.flatMap((variables) => privateTexts({ install: { variables } })));
   return {
-    values: [...new Set([...textsOf(secret), ...derived, ...used])].filter(Boolean),
+    values: [...new Set([...textsOf([secret, ofNodes]), ...derived, ...used])].filter(Boolean),
     inMessages: [...new Set(hidden)].filter((text) => !isOrdinary(text)),
     inVariables,
   };

@@ -46,10 +46,8 @@ export interface Settings {
       disks?: string[];
       /** This node runs on this hypervisor. A lab on several hypervisors needs `network.bridge`. */
       libvirtUri?: string;
-      variables?: {
-        /** On OKD, the node joins this node group, which is one of the installer's or one of your `openshift_node_groups`. By default the node's role decides its group. */
-        openshift_node_group_name?: string;
-      };
+      /** This node gets these inventory variables, which override `install.variables` and stay text as those do. */
+      variables?: Record<string, unknown>;
     }
   >;
   /** The cluster's admin user has this name. The user gets a client certificate, the role binding `okd-lab-admin` and, on OKD, a password. The default is `admin`. */
@@ -84,9 +82,13 @@ export interface Settings {
     /** One `up` tries each phase of the install this many times before it gives up. The default is `3`. */
     attempts?: number;
     /** The lab installs these optional parts of OKD, and preloads their images. */
-    components?: ("monitoring" | "service-catalog" | "metrics-server")[];
+    components?: ("monitoring" | "service-catalog" | "metrics-server" | "metrics" | "logging")[];
     /** These Ansible inventory variables override the lab's own. `plan` rejects those that cannot work. */
     variables?: Record<string, unknown>;
+    /** These are inventory variables too, but Ansible evaluates the Jinja in them, such as `{{ inventory_dir }}/ca.crt`. */
+    expressions?: Record<string, unknown>;
+    /** These files are copied to the first master as secrets, into `{{ inventory_dir }}`. Give a folder, or a map from a name there to a local file. The limit is 200 files and 1 MiB in all. */
+    files?: string | Record<string, string>;
   };
   /** The lab preloads these container images on every node. */
   extraImages?: string[];

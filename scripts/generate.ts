@@ -28,6 +28,7 @@ function rows(entry: Entry, path: string[]): string[] {
 
 function typeOf(entry: Entry): string {
   if (entry.enum) return entry.enum.map((choice) => JSON.stringify(choice)).join(" | ");
+  if (entry.anyOf) return entry.anyOf.map(typeOf).join(" | ");
   if (entry.items) return `(${typeOf(entry.items)})[]`;
   if (entry.additionalProperties) return `Record<string, ${typeOf(entry.additionalProperties)}>`;
   if (!entry.properties) return entry.type === "integer" ? "number" : String(entry.type ?? "unknown");

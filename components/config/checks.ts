@@ -1,20 +1,19 @@
 /** Finds the problems that come from combining values, each of which the schema accepts. */
 import { nodeRange, overlap } from "../../common/addresses";
 import type { Problem } from "../../common/errors";
-import type { DistributionName, Node, Role, Size } from "../../common/node";
-import { formatMiB } from "../../common/size";
+import type { DistributionName } from "../../common/node";
 import { parseConfig } from "./parse";
 import { hypervisorsOf, makePlan, type Plan, withRole } from "./plan";
 import type { Environment } from "./proxy";
 import type { Config, RawConfig } from "./schema";
-import { templatesIn } from "./templates";
+import { checkSizes, type SizeRules } from "./sizes";
 import { isHostName } from "./values";
+import { variableTextProblems } from "./variable-text";
 
 const MOST_NODES = 250;
 
 /** What a distribution demands of a plan. */
-export interface Rules {
-  leastSize: Record<Role, Size>;
+export interface Rules extends SizeRules {
   /** Ranges that the cluster uses inside, by what they are for. */
   ranges(plan: Plan): Record<string, string>;
   /** What is wrong with the plan's mix of roles. The plan has at least one master. */
@@ -99,38 +98,13 @@ function networkProblems(config: Config, plan: Plan, rules: Rules): Problem[] {
     }));
 }
 
-const MEASURES = [
-  { key: "cpus", field: "cpus", show: String },
-  { key: "memory", field: "memoryMiB", show: formatMiB },
-  { key: "disk", field: "diskGiB", show: (gib: number) => `${gib}GiB` },
-] as const;
-
-/** Each problem names the key that the size came from: the node's own, or `machine`. */
-function sizeProblems(config: Config, plan: Plan, rules: Rules, title: string): Problem[] {
-  const written = (node: Node): object =>
-    Object.entries(config.nodes).find(([name]) => name.toLowerCase() === node.name)?.[1] ?? {};
-  const problems = plan.nodes.flatMap((node) =>
-    MEASURES.filter(({ field }) => node[field] < rules.leastSize[node.role][field]).map(({ key, field, show }) => ({
-      key: key in written(node) ? `nodes.${node.name}.${key}` : `machine.${key}`,
-      message:
-        `is ${show(node[field])}, below the ${show(rules.leastSize[node.role][field])} that ${title} needs.` +
-        (plan.allowUndersized ? "" : " Raise it, or set allowUndersized: true to try anyway."),
-    })),
-  );
-  return problems.filter(({ key }, index) => problems.findIndex((other) => other.key === key) === index);
-}
-
 function settingProblems(config: Config, plan: Plan): Problem[] {
-  const problems: Problem[] = [];
-  for (const name of Object.keys(plan.install.variables).filter((each) => !/^[A-Za-z_]\w*$/.test(each))) {
-    const message = "is not an Ansible variable name. Use letters, digits and underscores.";
-    problems.push({ key: `install.variables.${name}`, message });
-  }
-  const advice = "Write the value itself, or put {% raw %} and {% endraw %} around all of it to keep the braces.";
-  const message = `looks like a Jinja template, which the installer would get as plain text. ${advice}`;
-  for (const key of templatesIn(config.install.variables)) problems.push({ key, message });
+  const problems = variableTextProblems(config);
   for (const { name } of plan.nodes.filter(({ group }) => group && plan.distribution !== "okd")) {
-    problems.push({ key: `nodes.${name}.variables`, message: "is for OKD only. Remove it, or set distribution: okd." });
+    problems.push({
+      key: `nodes.${name}.variables.openshift_node_group_name`,
+      message: "is for OKD only. Remove it, or set distribution: okd.",
+    });
   }
   if (plan.sources.guestImageSha256 && !plan.sources.guestImage) {
     problems.push({ key: "sources.guestImageSha256", message: "checks sources.guestImage. Set both or neither." });
@@ -156,7 +130,7 @@ export function checkConfig(
     problems.some(({ key }) => keys.test(key)) ? [] : found;
   const hasMaster = withRole(plan, "master").length > 0;
   const ofShape = hasMaster ? rules.shapeProblem(plan) : "has no master. Give one node role: master.";
-  const sizes = unlessUnread(/^distribution$/, sizeProblems(config, plan, rules, title));
+  const sizes = checkSizes(config, plan, rules, title);
   return {
     plan,
     problems: [
@@ -168,8 +142,12 @@ export function checkConfig(
       ...unlessUnread(/^(distribution|network(\.cidr)?)$/, networkProblems(config, plan, rules)),
       ...unlessUnread(/^sources\.guestImage$/, settingProblems(config, plan)),
       ...(hasMaster ? unlessUnread(/^distribution$/, rules.problems(plan)) : []),
-      ...(plan.allowUndersized ? [] : sizes),
+      ...unlessUnread(/^distribution$/, sizes.problems),
     ],
-    warnings: [...(plan.allowUndersized ? sizes : []), ...misnamedWorkers(plan), ...(rules.warnings?.(plan) ?? [])],
+    warnings: [
+      ...unlessUnread(/^distribution$/, sizes.warnings),
+      ...misnamedWorkers(plan),
+      ...(rules.warnings?.(plan) ?? []),
+    ],
   };
 }

@@ -38,7 +38,7 @@ export function isName(key: PropertyKey): boolean {
 
 /** The rest of a path that leads into an inventory variable, from the variable's name on. Otherwise it is empty. */
 export function inVariable(path: Path): Path {
-  if (path[0] === "install" && path[1] === "variables") return path.slice(2);
+  if (path[0] === "install" && (path[1] === "variables" || path[1] === "expressions")) return path.slice(2);
   return path[0] === "nodes" && path[2] === "variables" ? path.slice(3) : [];
 }
 

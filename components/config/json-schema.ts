@@ -9,6 +9,7 @@ export interface Entry {
   default?: unknown;
   enum?: string[];
   items?: Entry;
+  anyOf?: Entry[];
   properties?: Record<string, Entry>;
   additionalProperties?: Entry | false;
   shareable?: true;

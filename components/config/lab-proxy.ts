@@ -1,5 +1,6 @@
 /** How a proxy applies to one lab: which proxy the nodes get, and which hosts are reached without it. */
 import { isOverSsh } from "../../common/remote";
+import { foreignNames } from "./cluster-names";
 import { libvirtUriOf, masterOf, type Plan } from "./plan";
 import { type Environment, exempt, onLoopback } from "./proxy";
 
@@ -10,7 +11,8 @@ export function nodeProxy({ proxy: { url, noProxy } }: Plan): string | undefined
 
 function ownExemptions(plan: Plan, nodes: Plan["nodes"]): string[] {
   const { gateway, cidr } = plan.network;
-  return ["localhost", "127.0.0.1", ...nodes.map(({ address }) => address), gateway, cidr, `.${plan.domain}`];
+  const addresses = nodes.map(({ address }) => address);
+  return ["localhost", "127.0.0.1", ...addresses, gateway, cidr, `.${plan.domain}`, ...foreignNames(plan)];
 }
 
 /** The hosts that bypass the proxy. Some clients do not understand a range, so the nodes' addresses are listed too. */

@@ -2,12 +2,13 @@ import { closest, distance } from "fastest-levenshtein";
 import type { z } from "zod";
 import type { Problem } from "../../common/errors";
 import { isMap, type Path, valueAt } from "../../common/leaves";
-import { isShareable } from "./harmless";
+import { inVariable, isShareable } from "./harmless";
 import { type Config, type RawConfig, schema } from "./schema";
 
 /** A key with nothing after it counts as left out; a node with nothing after it is a default node. */
 function withoutBlanks(value: unknown, path: string[] = []): unknown {
-  if (!isMap(value) || path.join(".") === "install.variables") return structuredClone(value);
+  const isInventory = /^install\.(variables|expressions)$/.test(path.join(".")) || inVariable(path).length > 0;
+  if (!isMap(value) || isInventory) return structuredClone(value);
   const entries = Object.entries(value)
     .map(([key, child]) => [key, child ?? (path.join(".") === "nodes" ? {} : undefined)] as const)
     .filter(([, child]) => child !== undefined);

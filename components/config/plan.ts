@@ -3,20 +3,45 @@ import { type Node, type Role, ROLES } from "../../common/node";
 import type { Proxy } from "../../common/requirements";
 import { addons } from "./addon-settings";
 import { chooseProxy, type Environment } from "./proxy";
-import type { Config } from "./schema";
+import type { Config, RawConfig } from "./schema";
 import { withoutRawMarks } from "./templates";
 
 /** The lab that a config describes, with every default filled in. */
 export interface Plan extends Omit<Config, "nodes" | "machine" | "network" | "proxy"> {
+  /** Here `variables` has the expressions too, and `expressions` tells which those are. */
+  install: Config["install"];
+  /** The inventory variables of the nodes that have any but their group, by name. A Node is public, and these are not. */
+  nodeVariables: Record<string, RawConfig>;
   proxy: Proxy;
   network: Config["network"] & { cidr: string; gateway: string; dns: string };
   /** By role, the masters first, and then by name. */
   nodes: Node[];
 }
 
-/** KubeSphere needs a default StorageClass. */
-function withImplied(chosen: Config["addons"]): Config["addons"] {
-  return chosen.kubesphere && !chosen.nfs ? { ...chosen, nfs: addons.parse({ nfs: true }).nfs } : chosen;
+/** Whether the variables ask for the registry on NFS and name no server, which the NFS add-on then is. */
+export function hasRegistryOnLabNfs(variables: RawConfig): boolean {
+  return (
+    variables.openshift_hosted_registry_storage_kind === "nfs" && !variables.openshift_hosted_registry_storage_host
+  );
+}
+
+/** KubeSphere needs a default StorageClass, and OKD's registry may need an NFS server. */
+function withImplied(
+  { addons: chosen, distribution }: Pick<Config, "addons" | "distribution">,
+  variables: RawConfig,
+): Config["addons"] {
+  const registry = distribution === "okd" && hasRegistryOnLabNfs(variables);
+  if (!chosen.kubesphere && !registry) return chosen;
+  const nfs = chosen.nfs ?? addons.parse({ nfs: true }).nfs;
+  return { ...chosen, nfs: nfs && { ...nfs, registry: nfs.registry || registry } };
+}
+
+function variablesByNode(nodes: Config["nodes"]): Plan["nodeVariables"] {
+  const byNode = Object.entries(nodes).flatMap(([name, { variables = {} }]) => {
+    const own = Object.entries(variables).filter(([variable]) => variable !== "openshift_node_group_name");
+    return own.length ? [[name.toLowerCase(), withoutRawMarks(Object.fromEntries(own))] as const] : [];
+  });
+  return Object.fromEntries(byNode);
 }
 
 export function makePlan({ nodes, machine, network, proxy, ...settings }: Config, environment: Environment): Plan {
@@ -41,10 +66,12 @@ export function makePlan({ nodes, machine, network, proxy, ...settings }: Config
     };
   });
   const order = (node: Node): string => `${ROLES.indexOf(node.role)} ${node.name}`;
+  const variables = { ...withoutRawMarks(settings.install.variables), ...settings.install.expressions };
   return {
     ...settings,
-    install: { ...settings.install, variables: withoutRawMarks(settings.install.variables) },
-    addons: withImplied(settings.addons),
+    install: { ...settings.install, variables },
+    nodeVariables: variablesByNode(nodes),
+    addons: withImplied(settings, variables),
     proxy: chooseProxy(proxy, environment),
     network: { ...network, cidr, gateway, dns: network.dns ?? gateway },
     nodes: planned.sort((a, b) => (order(a) < order(b) ? -1 : 1)),

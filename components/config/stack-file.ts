@@ -13,7 +13,7 @@ import { readYaml, type Yaml } from "./yaml";
 const TOP_LEVEL_KEYS = ["config", "encryptionsalt", "encryptedkey", "secretsprovider", "environment"];
 const USER_NAME_KEYS = ["adminUser", "addons.registry.user"];
 /** Other variables may be switches or maps, so `TRUE` and `{abc}` are not mistakes there. */
-const LOGIN_VARIABLE = /^install\.variables\.\w*(password|username|auth_user)$/i;
+const LOGIN_VARIABLE = /^(?:install|nodes\.[^.]+)\.variables\.\w*(password|username|auth_user)$/i;
 
 /** Pulumi stores a map or a list as JSON text, and takes it in that form from a stack file too. */
 function fromJsonText(key: string, value: unknown): unknown {

@@ -1,4 +1,4 @@
-/** The lab hands Ansible every variable as plain text, so a Jinja template in one would never be filled in. */
+/** Ansible gets every variable but the expressions as plain text, so a Jinja template in one would never be filled in. */
 import { type Leaf, leavesOf, mapLeaves } from "../../common/leaves";
 import type { RawConfig } from "./schema";
 
@@ -15,8 +15,8 @@ function isTemplate(text: string): boolean {
 }
 
 /** The keys of the variables' texts that look like a Jinja template. */
-export function templatesIn(variables: RawConfig): string[] {
-  return leavesOf(variables, ["install", "variables"])
+export function templatesIn(variables: RawConfig, section: string): string[] {
+  return leavesOf(variables, [section])
     .filter(({ value }) => typeof value === "string" && isTemplate(value))
     .map(({ path }) => path.join("."));
 }

@@ -1,4 +1,5 @@
 /** The servers of a lab that a workstation needs. The tunnel of a remote lab forwards to these and to nothing else. */
+import type { Node } from "../../common/node";
 import { type Destination, ROUTER_PORTS } from "../../common/remote";
 import { addonOutputs } from "../addons";
 import { withRole } from "../config/plan";
@@ -14,11 +15,15 @@ function addonServers(lab: Blueprint): Destination[] {
 }
 
 export function labDestinations(lab: Blueprint): Destination[] {
-  const { apiPort, router, routeDomain } = lab.distribution.access.endpoints(lab.plan);
+  const { apiPort, router, routeDomain, aliases = [] } = lab.distribution.access.endpoints(lab.plan);
+  const namesOf = ({ fqdn }: Node): string[] => [
+    fqdn,
+    ...aliases.filter(({ node }) => node.fqdn === fqdn).map(({ name }) => name),
+  ];
   // The API's port also serves the web console and the login page.
   const apiNodes = withRole(lab.plan, "master", "lb");
-  const api = apiNodes.map(({ address, fqdn }) => ({ address, port: apiPort, names: [fqdn] }));
-  const names = [router.fqdn, `.${routeDomain.toLowerCase()}`];
+  const api = apiNodes.map((node) => ({ address: node.address, port: apiPort, names: namesOf(node) }));
+  const names = [...namesOf(router), `.${routeDomain.toLowerCase()}`];
   const routes = ROUTER_PORTS.map((port) => ({ address: router.address, port, names }));
   return [...api, ...routes, ...addonServers(lab)];
 }

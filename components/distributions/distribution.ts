@@ -1,8 +1,10 @@
 import type { Artefact, Folder, Image } from "../../common/artefact";
 import type { CoreService } from "../../common/core-service";
+import type { Problem } from "../../common/errors";
 import type { Node } from "../../common/node";
 import type { Phase } from "../../common/playbook";
 import type { Rules } from "../config/checks";
+import type { Alias } from "../config/hosts";
 import type { Plan } from "../config/plan";
 
 /** A folder that a node needs before it is prepared. */
@@ -43,6 +45,16 @@ export interface Endpoints {
   registryUrl?: string;
   /** Every name under this domain leads to the router. */
   routeDomain: string;
+  /** The further names that the user's variables give to the API, to a route or to a node. */
+  aliases?: Alias[];
+}
+
+/** An inventory variable that the lab itself reads. */
+export interface KnownVariable {
+  /** The part of its value that the lab reads. */
+  part: unknown;
+  /** Whether the lab takes it to be the same on every node. */
+  isOfCluster: boolean;
 }
 
 /** The cluster's password file. Each master has a copy of its own, on which these scripts work. */
@@ -51,6 +63,8 @@ export interface Passwords {
   storeAdmin(user: string, hash: string): string;
   /** A script that makes the named set's entries exactly these hashes, by user, and keeps all others. It takes a lock. */
   store(set: string, hashes: Record<string, string>): string;
+  /** The hashes of the users that the inventory's variables list, by user. */
+  inventoryUsers: Record<string, string>;
   /** The path that trades a password for a token. */
   loginPath: string;
 }
@@ -102,6 +116,9 @@ export interface Distribution {
   installer: {
     /** The inventory's variables. They never depend on the workers or on a machine's size. */
     variables(plan: Plan): Record<string, unknown>;
+    /** What is wrong with the user's variables. With `node`, the plan's variables are as that node has them. */
+    problems?(plan: Plan, node?: Node): Problem[];
+    knownVariable?(name: string, value: unknown): KnownVariable | undefined;
     /** The settings that an installed cluster cannot change, by config key. */
     fixedSettings(plan: Plan): Record<string, string>;
     /** The whole cluster, or the control plane and one node that joins it. */

@@ -3,7 +3,7 @@ import type { Plan } from "../config/plan";
 import { isTrue } from "./inventory";
 
 /** These only say how Ansible gets to a node. `ansible_service_broker_*` is OKD's, and does count. */
-const ACCESS = [
+export const ACCESS = [
   /^ansible_(ssh_)?(host|port|user|pass|password|private_key_file)$/,
   /^ansible_ssh_(common_|extra_)?args$/,
   /^ansible_(become|sudo)(_user|_method)?$/,

@@ -2,6 +2,7 @@
 import type { Image } from "../../common/artefact";
 import type { Node } from "../../common/node";
 import { type Variables, withVariables } from "../../common/shell";
+import { type Alias, aliasesOf } from "../config/hosts";
 import { labExemptions, nodeProxy } from "../config/lab-proxy";
 import type { Plan } from "../config/plan";
 import { readText } from "./files";
@@ -18,8 +19,8 @@ export function checkScript(plan: Plan, script: string, variables: Variables = {
   return withVariables({ ...guestProxy(plan), ...variables }, guestScript("check.sh") + script);
 }
 
-export function hostsScript(plan: Plan): string {
-  const ENTRIES = plan.nodes.map(({ address, fqdn, name }) => `${address} ${fqdn} ${name}`);
+export function hostsScript(plan: Plan, aliases?: Alias[]): string {
+  const ENTRIES = plan.nodes.map((node) => [node.address, node.fqdn, node.name, ...aliasesOf(node, aliases)].join(" "));
   return withVariables({ ENTRIES }, guestScript("hosts.sh"));
 }
 

@@ -2,8 +2,8 @@
 # Runs on the master. Starts playbooks so that they outlive the connection, and follows their output.
 # All that is known of an attempt is in that output: the lines that start with === are for provider/diagnose/ansible-log.ts.
 set -euo pipefail
-: "${ACTION:?}" "${NAME:?}" "${FINGERPRINT?}" "${LOG:?}"
-jobs=/var/lib/okd-lab/jobs
+: "${ACTION:?}" "${NAME:?}" "${FINGERPRINT?}" "${LOG:?}" "${INVENTORY_FOLDER:?}"
+jobs=$INVENTORY_FOLDER/jobs
 job=$jobs/$NAME@$FINGERPRINT
 
 run_playbooks() {
@@ -12,9 +12,11 @@ run_playbooks() {
   export ANSIBLE_CONFIG=$PWD/ansible.cfg ANSIBLE_CACHE_PLUGIN=memory ANSIBLE_HOST_KEY_CHECKING=True
   export ANSIBLE_NOCOLOR=1 PYTHONUNBUFFERED=1
   LC_ALL=$(locale -a | grep -ixm1 -E '(C|en_US)\.utf-?8') && export LC_ALL
+  # Ansible takes inventory_dir from this path, and so finds the user's files. Only one job at a time gets this far.
+  ln -f "$job/inventory.yml" "$INVENTORY_FOLDER/running.yml" || return
   if [ -n "${SETTLE:-}" ]; then bash -c "$SETTLE"; fi
   while [ $# -gt 0 ]; do
-    ansible-playbook -i "$job/inventory.yml" "$1" || return
+    ansible-playbook -i "$INVENTORY_FOLDER/running.yml" "$1" || return
     shift
     if [ $# -gt 0 ]; then echo "=== playbooks $*"; fi
   done
@@ -32,6 +34,7 @@ attempt() {
     # Ansible leaves SSH processes behind, which must not keep the locks. It prints a proxy's URL with its password.
     run_playbooks "$@" 8>&- 9>&-
     status=$?
+    rm -f "$INVENTORY_FOLDER/running.yml"
     printf '\n=== exit %s\n' "$status"
   } 2>&1 | sed -uE 's#://[^/ "]+@#://[secret]@#g' | tee -a "$LOG" "$job/output" >/dev/null
 }
@@ -48,7 +51,7 @@ start() {
     echo "=== playbooks ${PLAYBOOKS[*]:?}" >"$job/output"
     touch "$LOG"
   )
-  export jobs job NAME LOG FOLDER SETTLE
+  export jobs job NAME LOG FOLDER INVENTORY_FOLDER SETTLE
   setsid bash -c "$(declare -f run_playbooks attempt); attempt \"\$@\"" - "${PLAYBOOKS[@]}" </dev/null &>/dev/null &
   exec 8>&-
 }
@@ -66,7 +69,7 @@ case $ACTION in
   exists) if [ -e "$job/output" ]; then echo yes; fi ;;
   # Keeps the inventory for use by hand, and records which machines this playbook has seen.
   finish)
-    mv "$job/inventory.yml" "$jobs/../$NAME.yml" 2>/dev/null || true
+    mv "$job/inventory.yml" "$INVENTORY_FOLDER/$NAME.yml" 2>/dev/null || true
     echo "${MACHINES:-}" >"$jobs/$NAME.done"
     rm -rf "$job"
     sync

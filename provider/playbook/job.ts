@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Connection } from "../../common/node";
+import { INVENTORY_FOLDER } from "../../common/playbook";
 import { asInput, ROOT_SHELL, type Variables, withVariables } from "../../common/shell";
 import type { Attempt } from "../diagnose/phases";
 import { runScript, sshWhenUp } from "../ssh";
@@ -57,7 +58,14 @@ export class Job {
 
   private script(action: string, variables: Variables = {}): string {
     return withVariables(
-      { ACTION: action, NAME: this.name, FINGERPRINT: this.fingerprint, LOG: INSTALL_LOG, ...variables },
+      {
+        ACTION: action,
+        NAME: this.name,
+        FINGERPRINT: this.fingerprint,
+        LOG: INSTALL_LOG,
+        INVENTORY_FOLDER,
+        ...variables,
+      },
       readFileSync(join(__dirname, "job.sh"), "utf8"),
     );
   }

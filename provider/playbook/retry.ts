@@ -23,8 +23,8 @@ function failedStep(log: AnsibleLog, { phases }: PlaybookRun): string {
   return failedPhase(log, phases)?.title ?? log.remaining[0] ?? "its start";
 }
 
-export function jobFor(name: string, { master, playbook, inventory, machines }: PlaybookRun): Job {
-  return new Job(master, name, digest({ playbook, inventory, machines }));
+export function jobFor(name: string, { master, playbook, inventory, files, machines }: PlaybookRun): Job {
+  return new Job(master, name, digest({ playbook, inventory, files, machines }));
 }
 
 function failure(run: PlaybookRun, log: AnsibleLog, diagnosis: Diagnosis, attempts: number): LabError {

@@ -1,3 +1,4 @@
+import { labCommand } from "../../common/command";
 import type { Inputs } from "../../common/resources";
 import { atCreationOnly, type Handler } from "../handler";
 import { whileProgressing, withProgress } from "../host/wait";
@@ -13,7 +14,14 @@ export const membership: Handler<Inputs["Membership"]> = {
     ...PLAYBOOK_RUN,
     volume: "replace",
     install: "replace",
-    ...atCreationOnly("node", "api", "drain", "labels", "power"),
+    // The playbook that joins a node is not meant for one that is in the cluster already.
+    hostVariables(from, to, olds, news) {
+      if (olds.volume !== news.volume) return [];
+      const [name] = Object.keys({ ...from, ...to });
+      const advice = `Change them back, or lose its disks with: ${labCommand(`rebuild ${name}`)}`;
+      return [{ reason: `nodes.${name}.variables cannot change once the node has joined. ${advice}` }];
+    },
+    ...atCreationOnly("files", "expressions", "node", "api", "drain", "labels", "power"),
   },
   deleteBeforeReplace: true,
 

@@ -31,6 +31,9 @@ export const playbook: Handler<Playbook> = {
     volume: "replace",
     variables: (from, to, _olds, { idleVariables }) =>
       effective(from, idleVariables) === effective(to, idleVariables) ? [] : "update",
+    files: "update",
+    expressions: "update",
+    hostVariables: "update",
     fixedSettings: (from, to) => changedKeys(from, to).map((key) => needsRebuild(key, from?.[key], to?.[key])),
     core(from, to, olds, news) {
       // With a new disk for the first master, it is a new cluster anyway.

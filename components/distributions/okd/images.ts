@@ -96,6 +96,8 @@ const IMAGES: Row[] = [
   { on: "all", names: [origin("recycler")], optional: true },
 ];
 
+export const IMAGE_SWITCHES = IMAGES.flatMap(({ switches = [] }) => switches);
+
 /** The images of every component, whether it is on or not. */
 export function allImageNames(): string[] {
   return IMAGES.flatMap(({ names }) => names);

@@ -1,27 +1,41 @@
 /** OKD 3.11 on CentOS 7, installed by openshift-ansible. */
 import { LAB } from "../../../common/command";
-import { digest } from "../../../common/digest";
 import { publishedImage } from "../../../common/images";
 import type { Node } from "../../../common/node";
 import { type Variables, withVariables } from "../../../common/shell";
 import { membersOf, type Plan, withRole } from "../../config/plan";
-import type { Distribution, Endpoints, NodeInspection } from "../distribution";
+import type { Distribution, NodeInspection } from "../distribution";
 import { readText } from "../files";
+import { installDigest } from "../installer-inputs";
 import { ansibleYaml, group } from "../inventory";
 import { drainScript } from "../scripts";
+import { raisedSize } from "./component-sizes";
 import { coreServices } from "./core-services";
+import { dockerDiskScript } from "./disks";
+import { dnsmasqSettings, endpoints } from "./host-names";
 import { images } from "./images";
+import { knownVariable } from "./known-variables";
 import { hostVariables } from "./node-groups";
 import { OWN_REPOSITORY, packagesScript, preparedImageScript } from "./packages";
 import { passwords } from "./passwords";
 import { CONTROL_PLANE_WAITS, INITIALIZATION, installPhases } from "./phases";
-import { problems, warnings } from "./problems";
-import { frontOf, routerOf, shapeProblem } from "./shape";
+import { problems, variableProblems, warnings } from "./problems";
+import { shapeProblem } from "./shape";
 import { client, guestImage, mirrors, uploads } from "./sources";
-import { disabledChecks, DNSMASQ_FILE, fixedSettings, isOn, proxySettings, ranges, USER, variables } from "./variables";
+import {
+  disabledChecks,
+  DNSMASQ_FILE,
+  fixedSettings,
+  noProxy,
+  proxySettings,
+  ranges,
+  USER,
+  variables,
+} from "./variables";
 
 const MASTER_FOLDER = "/etc/origin/master";
 const KUBECONFIG = `${MASTER_FOLDER}/admin.kubeconfig`;
+const NODE_CONFIG = "/etc/origin/node/node-config.yaml";
 const CLIENT = ["oc", `--config=${KUBECONFIG}`];
 const PACKAGES = ["origin-node", "origin-clients", "origin-hyperkube", "ansible", "dnsmasq", "iptables-services"];
 const LEAST_SIZE = { cpus: 2, memoryMiB: 8192, diskGiB: 30 };
@@ -41,31 +55,17 @@ function inventory(plan: Plan, joining?: Node): string {
   const children = {
     masters: group(masters),
     etcd: group(masters),
-    ...(balancers.length && { lb: group(balancers) }),
+    ...(balancers.length && { lb: group(balancers, ({ name }) => plan.nodeVariables[name] ?? {}) }),
     nodes: group(joining ? masters : membersOf(plan), ofHost),
     ...(joining && { new_nodes: group([joining], ofHost) }),
   };
   const vars = { openshift_disable_check: [] as string[], ...proxySettings(plan), ...variables(plan) };
   // This list has the user's own in it. It stays the first key, since a changed inventory would not resume a failed run.
   vars.openshift_disable_check = disabledChecks(plan);
-  return ansibleYaml({ all: { children: { OSEv3: { vars, children } } } });
-}
-
-function endpoints(plan: Plan): Endpoints {
-  const all = variables(plan);
-  const { openshift_master_api_port: port = 8443, openshift_master_default_subdomain: subdomain } = all;
-  const host = all.openshift_master_cluster_public_hostname ?? all.openshift_public_hostname ?? frontOf(plan).fqdn;
-  const monitoring = isOn(plan, "openshift_cluster_monitoring_operator_install")
-    ? ["grafana", "prometheus-k8s", "alertmanager-main"].map((name) => `${name}-openshift-monitoring`)
-    : [];
-  return {
-    apiPort: Number(port),
-    consoleUrl: `https://${host}:${port}/console`,
-    router: routerOf(plan),
-    registryUrl: `https://docker-registry-default.${subdomain}`,
-    routeDomain: String(subdomain),
-    routes: ["console", "docker-registry-default", ...monitoring].map((name) => `${name}.${subdomain}`),
-  };
+  return ansibleYaml(
+    { all: { children: { OSEv3: { vars: { ...vars, ...noProxy(plan) }, children } } } },
+    plan.install.expressions,
+  );
 }
 
 function inspection(plan: Plan): NodeInspection {
@@ -78,7 +78,7 @@ function inspection(plan: Plan): NodeInspection {
     evidence: script("evidence.sh"),
     units: ["origin-node", "dnsmasq"],
     prepared: DNSMASQ_FILE,
-    installed: "/etc/origin/node/node-config.yaml",
+    installed: NODE_CONFIG,
     leastFreeGB: measuresDisk ? Math.floor(Number(all.openshift_check_min_host_disk_gb)) || 1 : 1,
     portsFrom: {
       master: { tcp: [22, 10250], udp: [4789] },
@@ -91,6 +91,7 @@ export const okd: Distribution = {
   title: "OKD",
   rules: {
     leastSize: { master: LEAST_SIZE, lb: LEAST_BALANCER_SIZE, infra: LEAST_SIZE, worker: LEAST_SIZE },
+    raisedSize: (plan, node) => raisedSize(plan, node, LEAST_SIZE),
     ranges,
     shapeProblem,
     problems,
@@ -119,15 +120,16 @@ export const okd: Distribution = {
     inspection,
     uploads,
     prepare(plan, node) {
-      // The domain may be someone else's, and pods try every name under it first.
-      const DNSMASQ = `local=/${plan.domain}/\naddress=/${endpoints(plan).routeDomain}/${routerOf(plan).address}`;
+      const DNSMASQ = dnsmasqSettings(plan);
       const resolver = script("resolver.sh", { NAMESERVER: plan.network.dns, DNSMASQ_FILE, DNSMASQ });
-      return resolver + packagesScript(plan, node) + script("prepare.sh");
+      return resolver + packagesScript(plan, node) + dockerDiskScript(plan, node, NODE_CONFIG) + script("prepare.sh");
     },
     images,
   },
   installer: {
     variables,
+    problems: variableProblems,
+    knownVariable,
     fixedSettings,
     inventory,
     playbooks(plan) {
@@ -162,7 +164,7 @@ export const okd: Distribution = {
       const oc = `${CLIENT.join(" ")} -n default`;
       const set = `${oc} set volume dc/docker-registry --add --overwrite --name=registry-storage`;
       // New variables run the installer again, which puts its emptyDir back. With their hash, this then runs again too.
-      const wait = `timeout 600 ${oc} rollout status dc/docker-registry # ${digest(variables(plan))}`;
+      const wait = `timeout 600 ${oc} rollout status dc/docker-registry # ${installDigest(plan, variables(plan))}`;
       return { script: `${set} --type=pvc --claim-name=${claim} && ${wait}`, undo: `${set} --type=emptyDir` };
     },
     coreServices: (plan) => coreServices(plan, endpoints(plan)),

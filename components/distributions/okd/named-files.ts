@@ -1,8 +1,11 @@
 /** The variables that name a file. Ansible runs on the first master, so the installer looks for each one there. */
 import type { Problem } from "../../../common/errors";
 import { isMap } from "../../../common/leaves";
+import { isPlaceholder } from "../../config/encrypted";
+import { readInstallFiles } from "../../config/install-files";
 import type { Plan } from "../../config/plan";
 import { INSTALLER_FOLDER, PROXY_CA_FILE } from "../distribution";
+import { fileNameIn, isTemplated } from "../expressions";
 import { isTrue, variableProblem } from "../inventory";
 
 /** Every string in these is a path. */
@@ -23,9 +26,6 @@ const HOLDERS =
   /^openshift_(master_(named_certificates|ca_certificate)|hosted_(routers|router_certificate|registry_routecertificates))$/;
 const PATH_KEYS = /^(certfile|keyfile|cafile)$/;
 
-/** The installer takes the content of these too, in the variable without `_file`. */
-const INLINE = /^(openshift_master_(?:ldap|openid|github|request_header)_ca)_file$/;
-
 /** The installer points these providers at a CA file, and writes that file only if it is given the CA. */
 const CA_OF_PROVIDER: Record<string, string> = {
   LDAPPasswordIdentityProvider: "openshift_master_ldap_ca",
@@ -43,20 +43,38 @@ function pathsIn(value: unknown, key: string, isPath: boolean): NamedFile[] {
   );
 }
 
-function providersOf(plan: Plan): [key: string, provider: Record<string, unknown>][] {
+function providersOf(variables: Record<string, unknown>): [key: string, provider: Record<string, unknown>][] {
   const name = "openshift_master_identity_providers";
-  const list = plan.install.variables[name];
+  const list = variables[name];
   if (!Array.isArray(list)) return [];
   return list.map((provider, index) => [`${name}.${index}`, isMap(provider) ? provider : {}]);
 }
 
-function namedFiles(plan: Plan): NamedFile[] {
-  const given = plan.install.variables;
-  const named = Object.entries(given).flatMap(([name, value]) => {
-    if (PATHS.some((pattern) => pattern.test(name))) return pathsIn(value, name, true);
-    return HOLDERS.test(name) ? pathsIn(value, name, false) : [];
+/** The files that Ansible reads. Each key is dotted, and starts with the variable's name. */
+export function namedFiles(variables: Record<string, unknown>): NamedFile[] {
+  return Object.entries(variables).flatMap(([name, value]) => {
+    const isPath = PATHS.some((pattern) => pattern.test(name));
+    return isPath || HOLDERS.test(name) ? pathsIn(value, name, isPath) : [];
   });
-  for (const [key, provider] of providersOf(plan)) {
+}
+
+function variableOf(key: string): string {
+  return key.split(".")[0] ?? "";
+}
+
+/** The files of `install.files` that the lab's variables name, each with the key that names it. */
+export function carriedFiles(plan: Plan): { key: string; content: Buffer }[] {
+  const { files } = readInstallFiles(plan.install.files);
+  return namedFiles(plan.install.variables).flatMap(([key, path]) => {
+    const content = files.get(fileNameIn(plan, variableOf(key), path) ?? "");
+    return content ? [{ key, content }] : [];
+  });
+}
+
+/** The files that the API server reads, in its container on every master. The installer only passes their paths on. */
+export function apiServerFiles(given: Record<string, unknown>): NamedFile[] {
+  const named: NamedFile[] = [];
+  for (const [key, provider] of providersOf(given)) {
     if (!/^(BasicAuth|Keystone)/.test(String(provider.kind))) continue;
     for (const field of ["ca", "certFile", "cert_file", "keyFile", "key_file"]) {
       named.push(...pathsIn(provider[field], `${key}.${field}`, true));
@@ -78,24 +96,28 @@ function masterHas(plan: Plan, path: string): boolean {
 
 /** The files that the lab does not put on the master. Only a guest image of the user's own could have them. */
 export function missingFiles(plan: Plan): Problem[] {
-  return namedFiles(plan)
-    .filter(([, path]) => !masterHas(plan, path))
-    .map(([key, path]) => {
-      if (path.startsWith(`${INSTALLER_FOLDER}/`)) {
-        const advice = "Name that folder in sources.installer.";
-        return variableProblem(key, `names a file in your own copy of the installer. ${advice}`);
-      }
-      const inline = INLINE.exec(key)?.[1];
-      const advice = inline
-        ? `Put the file's text in ${inline} instead.`
-        : `Remove it, or put the file in a copy of the installer (sources.installer), and name it under ${INSTALLER_FOLDER}.`;
-      return variableProblem(key, `names a file that is read on the master, where the lab does not copy it. ${advice}`);
-    });
+  const missing = (named: NamedFile[], message: (path: string) => string): Problem[] =>
+    named
+      .filter(([, path]) => !masterHas(plan, path) && !isPlaceholder(path))
+      .map(([key, path]) => variableProblem(key, message(path)));
+  const forAnsible = (path: string): string =>
+    path.startsWith(`${INSTALLER_FOLDER}/`)
+      ? "names a file in your own copy of the installer. Name that folder in sources.installer."
+      : "names a file that the master lacks. Add it to install.files, and set this variable in install.expressions, " +
+        'with "{{ inventory_dir }}/NAME" as the path.';
+  const forApiServer = (): string =>
+    "names a file that the API server reads on each master, where the installer does not copy it. Remove it. " +
+    "For an audit policy, set openshift_master_audit_policyfile too.";
+  // Another check holds a path in the inventory's folder to install.files.
+  const elsewhere = namedFiles(plan.install.variables).filter(
+    ([key, path]) => !isTemplated(plan, variableOf(key), path) && fileNameIn(plan, variableOf(key), path) === undefined,
+  );
+  return [...missing(elsewhere, forAnsible), ...missing(apiServerFiles(plan.install.variables), forApiServer)];
 }
 
 export function providerProblems(plan: Plan): Problem[] {
   const given = plan.install.variables;
-  return providersOf(plan).flatMap(([key, provider]) => {
+  return providersOf(given).flatMap(([key, provider]) => {
     const kind = String(provider.kind);
     const file = ["file", "fileName", "file_name", "filename"].find((field) => field in provider);
     if (kind === "HTPasswdPasswordIdentityProvider" && file && !isTrue(given.openshift_master_manage_htpasswd)) {
@@ -103,6 +125,11 @@ export function providerProblems(plan: Plan): Problem[] {
     }
     const ca = CA_OF_PROVIDER[kind];
     if (!ca || given[ca] || given[`${ca}_file`] || isTrue(provider.insecure)) return [];
-    return [variableProblem(key, `needs its server's CA, or the master does not start. Put its PEM text in ${ca}.`)];
+    return [
+      variableProblem(
+        key,
+        `needs its server's CA, or the master does not start. Put its PEM text in ${ca}, or name its file in ${ca}_file.`,
+      ),
+    ];
   });
 }

@@ -1,12 +1,13 @@
-/** The installer's node groups, which give nodes their labels, and the selectors that ask for those labels. */
+/** The installer's node groups, which give nodes their labels. */
 import type { Problem } from "../../../common/errors";
 import { isMap } from "../../../common/leaves";
 import type { Node } from "../../../common/node";
 import { membersOf, type Plan } from "../../config/plan";
 import { variableProblem } from "../inventory";
 import { duties, nodeGroup, shapeProblem } from "./shape";
+import { forInstaller } from "./variables";
 
-const roleLabel = (role: string): string => `node-role.kubernetes.io/${role}=true`;
+export const roleLabel = (role: string): string => `node-role.kubernetes.io/${role}=true`;
 
 /** From roles/openshift_facts/defaults/main.yml. Each has a twin for CRI-O. */
 const DEFAULT_ROLES = {
@@ -18,7 +19,7 @@ const DEFAULT_ROLES = {
 };
 
 /** Labels by group. Undefined where the user's list is not one that the installer takes. */
-function groupsOf(plan: Plan): Map<string, string[]> | undefined {
+export function groupsOf(plan: Plan): Map<string, string[]> | undefined {
   const given = plan.install.variables.openshift_node_groups;
   const groups = new Map<string, string[]>();
   if (given === undefined) {
@@ -42,7 +43,11 @@ function usesCrio(node: Node): boolean {
 
 /** A node's own variables in the inventory. A group for CRI-O only points the kubelet at it, and installs nothing. */
 export function hostVariables(plan: Plan, node: Node): Record<string, unknown> {
-  return { openshift_node_group_name: nodeGroup(plan, node), ...(usesCrio(node) && { openshift_use_crio: true }) };
+  return {
+    openshift_node_group_name: nodeGroup(plan, node),
+    ...(usesCrio(node) && { openshift_use_crio: true }),
+    ...forInstaller(plan, plan.nodeVariables[node.name] ?? {}),
+  };
 }
 
 const groupKey = (node: Node): string => `nodes.${node.name}.variables.openshift_node_group_name`;
@@ -80,51 +85,6 @@ function memberProblem(plan: Plan, node: Node, groups: Map<string, string[]>): P
   return undefined;
 }
 
-/** The variables that place the pods of something that the lab can install. */
-const SELECTORS = [
-  /^(osm_default_node|template_service_broker|ansible_service_broker_node)_selector$/,
-  /^openshift_(hosted_(infra|router|registry)|router|registry)_selector$/,
-  /^openshift_(cluster_monitoring_operator|cluster_autoscaler|metrics_server|descheduler_cronjob)_node_selector$/,
-  /^openshift_((web_)?console_nodeselector|management_nodeselector|build(defaults|overrides)_nodeselectors)$/,
-  // Fluentd's is left out, since the installer gives the nodes that label.
-  /^openshift_(logging_(es|kibana|curator)(_ops)?|metrics_(hawkular|cassandra|heapster))_nodeselector$/,
-];
-
-/** A map, `a=b,c=d`, or a map as text. Other kinds of term, such as `a!=b`, are not judged. */
-function wantedLabels(selector: unknown): string[] {
-  if (isMap(selector)) return Object.entries(selector).map((pair) => pair.join("="));
-  const text = String(selector ?? "").replace(/[{}"' ]/g, "");
-  const terms = text.replaceAll(":", "=").split(",");
-  return terms.filter((term) => /^[^=!]+=[^=]*$/.test(term));
-}
-
-function selectorsOf(plan: Plan): [name: string, selector: unknown][] {
-  const given = plan.install.variables;
-  const routers: unknown[] = Array.isArray(given.openshift_hosted_routers) ? given.openshift_hosted_routers : [];
-  const selectors = Object.entries(given).filter(([name]) => SELECTORS.some((pattern) => pattern.test(name)));
-  for (const [index, router] of routers.entries()) {
-    if (isMap(router)) selectors.push([`openshift_hosted_routers.${index}.selector`, router.selector]);
-  }
-  return selectors;
-}
-
-/** A selector that matches no node passes every early check, and leaves its pods pending at the install's end. */
-function selectorProblems(plan: Plan, groups: Map<string, string[]>): Problem[] {
-  const labelsByNode = membersOf(plan).map((node) => [
-    ...(groups.get(nodeGroup(plan, node)) ?? []),
-    `kubernetes.io/hostname=${node.fqdn}`,
-    `kubernetes.io/hostname=${node.name}`,
-    "beta.kubernetes.io/os=linux",
-    "beta.kubernetes.io/arch=amd64",
-  ]);
-  const message = `asks for labels that no node has. Use ${roleLabel("infra")}, or set labels in openshift_node_groups.`;
-  return selectorsOf(plan).flatMap(([name, selector]) => {
-    const wanted = wantedLabels(selector);
-    const matches = labelsByNode.some((labels) => wanted.every((label) => labels.includes(label)));
-    return matches || !wanted.length ? [] : [variableProblem(name, message)];
-  });
-}
-
 export function groupProblems(plan: Plan): Problem[] {
   // Such a shape has nodes with duties that no group is for.
   if (shapeProblem(plan)) return [];
@@ -137,5 +97,5 @@ export function groupProblems(plan: Plan): Problem[] {
   const ofBalancers = plan.nodes
     .filter(({ role, group }) => role === "lb" && group)
     .map((node) => ({ key: groupKey(node), message: "is for the cluster's nodes, not its load balancer. Remove it." }));
-  return [...ofBalancers, ...(ofMembers.length ? ofMembers : selectorProblems(plan, groups))];
+  return [...ofBalancers, ...ofMembers];
 }

@@ -17,7 +17,8 @@ const JAVA = "java-1.8.0-openjdk-headless";
 /** Ansible runs on a master, and the installer expects what it uses there to be installed: see openshift-ansible.spec. */
 function forInstaller(plan: Plan): string[] {
   const all = ["ansible-2.9*", "openssl"];
-  if (plan.install.variables.openshift_master_named_certificates) all.push("pyOpenSSL");
+  const given = [plan.install.variables, ...Object.values(plan.nodeVariables)];
+  if (given.some((variables) => variables.openshift_master_named_certificates)) all.push("pyOpenSSL");
   if (isOn(plan, METRICS, false)) all.push(JAVA, "python-passlib");
   if (isOn(plan, LOGGING, false)) all.push(JAVA, "patch");
   return [...new Set(all)];

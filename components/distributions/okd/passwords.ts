@@ -3,7 +3,8 @@ import { withVariables } from "../../../common/shell";
 import type { Plan } from "../../config/plan";
 import type { Passwords } from "../distribution";
 import { readText } from "../files";
-import { variables } from "./variables";
+import { inventoryUsers } from "./inventory-users";
+import { hasPasswordFile } from "./variables";
 
 const FILE = "/etc/origin/master/htpasswd";
 
@@ -13,8 +14,7 @@ function forOkd(hash: string): string {
 }
 
 export function passwords(plan: Plan): Passwords | undefined {
-  const providers = JSON.stringify(variables(plan).openshift_master_identity_providers ?? []);
-  if (!providers.includes("HTPasswdPasswordIdentityProvider")) return undefined;
+  if (!hasPasswordFile(plan)) return undefined;
   return {
     storeAdmin: (user, hash) =>
       withVariables({ ADMIN: user, HASH: forOkd(hash), FILE }, readText(__dirname, "guest/htpasswd.sh")),
@@ -22,6 +22,7 @@ export function passwords(plan: Plan): Passwords | undefined {
       const ENTRIES = Object.entries(hashes).map(([user, hash]) => `${user}:${forOkd(hash)}`);
       return withVariables({ SET: set, ENTRIES, FILE }, readText(__dirname, "guest/password-set.sh"));
     },
+    inventoryUsers: inventoryUsers(plan).hashes,
     loginPath: "/oauth/authorize?client_id=openshift-challenging-client&response_type=token",
   };
 }

@@ -35,6 +35,8 @@ const COMPONENTS: Row[] = [
   ["Cluster Auto Scaler Install", "Cluster Auto Scaler install", "openshift-cluster-autoscaler/config.yml", "openshift_cluster_autoscaler_install"],
 ];
 
+export const PHASE_SWITCHES = COMPONENTS.flatMap(([, , , name]) => name ?? []);
+
 function phase(title: string, task: string): Phase {
   return { title, marker: `TASK [Set ${task} 'In Progress']` };
 }

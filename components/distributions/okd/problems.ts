@@ -1,223 +1,44 @@
 /** The user's variables that the installer would ignore, or fail on once the machines are built. */
 import type { Problem } from "../../../common/errors";
-import { isMap } from "../../../common/leaves";
-import { type Plan, withRole } from "../../config/plan";
-import { isTrue, variableProblem } from "../inventory";
+import type { Node } from "../../../common/node";
+import type { Plan } from "../../config/plan";
+import { variableProblem } from "../inventory";
+import { diskProblems } from "./disks";
+import { hostNameProblems } from "./host-names";
+import { inventoryUsers } from "./inventory-users";
 import { missingFiles, providerProblems } from "./named-files";
 import { groupProblems, groupWarnings } from "./node-groups";
-import { frontOf } from "./shape";
-import { DNSMASQ_FILE, rangeProblems } from "./variables";
+import { selectorProblems, selectorWarnings } from "./selectors";
+import { ruleProblems } from "./variable-rules";
+import { installerKeepsPasswords, rangeProblems } from "./variables";
 
-interface VariableRule {
-  names: RegExp;
-  /** Which values are a problem. Without it, every value is. */
-  when?(value: unknown, plan: Plan, name: string): boolean;
-  message: string;
-}
-
-function isFilled(value: unknown): boolean {
-  return typeof value === "object" ? Object.keys(value ?? {}).length > 0 : Boolean(value);
-}
-
-const removed = (names: RegExp, advice: string): VariableRule => ({
-  names,
-  message: `is refused by the 3.11 installer. ${advice}`,
-});
-
-/** Common in older inventories: see roles/lib_utils/action_plugins/sanity_checks.py. */
-const REMOVED: VariableRule[] = [
-  removed(/^openshift_(hostname|kubelet_name_override)$/, "Remove it: a node's name is its host name."),
-  removed(/^openshift_node_labels$/, "Set labels in openshift_node_groups."),
-  removed(/^openshift_node_kubelet_args$/, "Set edits in openshift_node_groups."),
-  removed(/^oreg_url_(master|node)$/, "Use oreg_url."),
-  removed(/^openshift_cockpit_deployer_(prefix|basename|version)$/, "Use openshift_cockpit_deployer_image."),
-  removed(/^(openshift_set_node_ip|oreg_auth_credentials_replace|logging_ops_hostname)$/, "Remove it."),
-  { names: /^openshift_hosted_(logging|loggingops|metrics)_/, message: "is from an installer before 3.11. Remove it." },
-  {
-    ...removed(/^openshift_hosted_(prometheus|grafana)_deploy$/, "Add monitoring to install.components."),
-    when: isTrue,
-  },
-];
-
-/** The lab's own DNS has only the nodes. A service such as nip.io, or the name server of a bridge, may have more. */
-function leadsToFront(name: string, plan: Plan): boolean {
-  const { fqdn, address } = frontOf(plan);
-  if (name === fqdn || name === address) return true;
-  if (name.endsWith(`.${plan.domain}`)) return false;
-  return Boolean(plan.network.bridge) || `.${name.replaceAll("-", ".")}.`.includes(`.${address}.`);
-}
-
-const LAB_OWNED: VariableRule[] = [
-  {
-    names: /^ansible_python_interpreter$/,
-    when: (value) => !/^(auto\w*|(\/usr)?\/bin\/python(2(\.7)?)?)$/.test(String(value)),
-    message: "must be /usr/bin/python, the only one with the installer's modules on CentOS 7. Remove it.",
-  },
-  {
-    names: /^openshift_deployment_type$/,
-    when: (value) => value !== "origin",
-    message: "must be origin, whose packages and images the lab provides. Remove it.",
-  },
-  {
-    names: /^openshift_release$/,
-    when: (value, plan) => !plan.sources.installer && !/^v?3\.11(\.|$)/.test(String(value)),
-    message: "must be 3.11, the only release that this installer builds. Remove it.",
-  },
-  {
-    names: /^openshift_enable_origin_repo$/,
-    when: isTrue,
-    message: "would add a repository that is gone. Remove it, and name any mirror in sources.rpms.",
-  },
-  {
-    names: /^openshift_node_dnsmasq_additional_config_file$/,
-    when: (value) => value !== DNSMASQ_FILE,
-    message: "is the lab's own: its file lets the nodes resolve routes. Remove it.",
-  },
-  {
-    names: /^openshift_(master_cluster_(public_)?|public_)hostname$/,
-    when: (value, plan) => !leadsToFront(String(value), plan),
-    message:
-      "is a name that nothing in the lab resolves to its API. Remove it: the API has the name of the load balancer " +
-      "or the master, which nodes and domain set.",
-  },
-  {
-    names: /^etcd_(ip|hostname)$/,
-    when: (value, plan) => withRole(plan, "master").some(({ address, fqdn }) => value !== address && value !== fqdn),
-    message: "is each master's own, and follows from nodes. Remove it.",
-  },
-  {
-    names: /^openshift_node_group_name$/,
-    message: "is each node's own. Set it as nodes.NAME.variables.openshift_node_group_name.",
-  },
-  {
-    names: /^openshift_schedulable$/,
-    when: (value) => !isTrue(value),
-    message: "would keep pods off every node. Remove it.",
-  },
-  {
-    names: /^openshift_master_htpasswd_(users|file)$/,
-    when: (value, plan) => isFilled(value) && !isTrue(plan.install.variables.openshift_master_manage_htpasswd),
-    message:
-      "would be skipped, since the lab keeps the htpasswd file itself. Remove it, and once the lab is up run " +
-      "sudo htpasswd /etc/origin/master/htpasswd NAME on each master. Those users stay.",
-  },
-  {
-    names: /^openshift_use_crio(_only)?$/,
-    when: isTrue,
-    message:
-      "would leave the nodes in Docker's groups, with their images in Docker. Remove it. For CRI-O on a worker, " +
-      "set nodes.NAME.variables.openshift_node_group_name to node-config-compute-crio.",
-  },
-];
-
-/** The installer's first phase refuses these: see playbooks/init/validate_cert_params.yml. */
-const INCOMPLETE: VariableRule[] = [
-  {
-    names: /^openshift_master_named_certificates$/,
-    when: (value, plan) =>
-      Array.isArray(value) &&
-      value.length > 0 &&
-      !value.some((certificate) => isMap(certificate) && certificate.cafile) &&
-      !isTrue(plan.install.variables.openshift_named_certificate_omit_cafile),
-    message:
-      "has no cafile, without which the installer stops. Name the certificate's CA there, or for a public CA set " +
-      "openshift_named_certificate_omit_cafile: true.",
-  },
-];
-
-const lacksCompanion = (plan: Plan, name: string, companion: string): boolean =>
-  !isFilled(plan.install.variables[name.replace(/kind$/, companion)]);
-
-const NFS_ADVICE = "Remove it, and use addons.nfs for volumes and addons.nfs.registry for the registry";
-const NO_NFS = "needs an nfs group, which the lab's inventory lacks.";
-const NO_GLUSTERFS = `needs a glusterfs group, which the lab's inventory lacks. ${NFS_ADVICE}.`;
-
-/** These need a device, an inventory group or a cloud that the lab does not have. */
-const LACKING: VariableRule[] = [
-  {
-    names: /^(container_runtime_(docker_storage_setup_device|extra_storage)|glusterfs_devices)$/,
-    when: isFilled,
-    message: "names a disk, but each VM has only its system disk. Remove it, and raise machine.disk for more room.",
-  },
-  {
-    names: /^flannel_interface$/,
-    when: (value) => value !== "eth0",
-    message: "names a network device, but each VM has only eth0. Remove it.",
-  },
-  {
-    names: /^openshift_\w+_storage_kind$/,
-    when: (value, plan, name) => value === "nfs" && lacksCompanion(plan, name, "host"),
-    message: `${NO_NFS} ${NFS_ADVICE}, or name your server in its _storage_host.`,
-  },
-  { names: /^openshift_storage_nfs_/, message: `${NO_NFS} ${NFS_ADVICE}.` },
-  {
-    names: /^openshift_management_install_management$/,
-    when: (value, plan) =>
-      isTrue(value) && (plan.install.variables.openshift_management_storage_class ?? "nfs") === "nfs",
-    message: `${NO_NFS} Remove it, or set another openshift_management_storage_class.`,
-  },
-  {
-    names: /^openshift_\w+_storage_kind$/,
-    when: (value, plan, name) => value === "glusterfs" && lacksCompanion(plan, name, "glusterfs_ips"),
-    message: NO_GLUSTERFS,
-  },
-  { names: /^openshift_storage_glusterfs_/, message: NO_GLUSTERFS },
-  {
-    names: /^openshift_\w+_storage_kind$/,
-    when: (value) => value === "openstack" || value === "vsphere",
-    message: `needs a cloud's disks, but the nodes are libvirt VMs. ${NFS_ADVICE}.`,
-  },
-  {
-    names: /^openshift_cloudprovider_kind$/,
-    when: isFilled,
-    message: "needs a cloud, but the nodes are libvirt VMs. Remove it.",
-  },
-  {
-    names: /^openshift_use_kuryr$/,
-    when: isTrue,
-    message: "needs OpenStack, but the nodes are libvirt VMs. Remove it.",
-  },
-  {
-    names: /^openshift_use_contrail$/,
-    when: isTrue,
-    message: "needs a contrail_masters group, which the lab's inventory lacks. Remove it.",
-  },
-];
-
-const RULES = [...REMOVED, ...LAB_OWNED, ...INCOMPLETE, ...LACKING];
-
-function ruleProblems(plan: Plan): Problem[] {
-  return Object.entries(plan.install.variables).flatMap(([name, value]) => {
-    const rule = RULES.find((each) => each.names.test(name) && (each.when?.(value, plan, name) ?? true));
-    return rule ? [{ ...variableProblem(name, rule.message), anyValue: !rule.when }] : [];
-  });
-}
-
-export function problems(plan: Plan): Problem[] {
-  const all = [
-    ...ruleProblems(plan),
-    ...rangeProblems(plan),
-    ...groupProblems(plan),
+export function variableProblems(plan: Plan, node?: Node): Problem[] {
+  return [
+    ...ruleProblems(plan, node),
+    ...hostNameProblems(plan, node),
+    ...diskProblems(plan, node),
+    ...(node ? [] : [...rangeProblems(plan), ...groupProblems(plan), ...inventoryUsers(plan).problems]),
+    ...selectorProblems(plan),
     ...providerProblems(plan),
     ...(plan.sources.guestImage ? [] : missingFiles(plan)),
   ];
-  if (plan.kubernetesVersion) {
-    all.push({ key: "kubernetesVersion", message: "is not for OKD. Set distribution: kubernetes too, or remove it." });
-  }
-  // One problem for a key is enough, and the first is the most particular.
-  const firsts = new Map<string, Problem>();
-  for (const problem of all) if (!firsts.has(problem.key)) firsts.set(problem.key, problem);
-  return [...firsts.values()];
+}
+
+export function problems(plan: Plan): Problem[] {
+  const message = "is not for OKD. Set distribution: kubernetes too, or remove it.";
+  return plan.kubernetesVersion ? [{ key: "kubernetesVersion", message }] : [];
 }
 
 export function warnings(plan: Plan): Problem[] {
-  const found = groupWarnings(plan);
+  const found = [...groupWarnings(plan), ...selectorWarnings(plan)];
   if (plan.sources.guestImage) {
     const message = "names a file that is read on the master. The install fails unless sources.guestImage has it.";
     found.push(...missingFiles(plan).map(({ key }) => ({ key, message })));
   }
-  if (isTrue(plan.install.variables.openshift_master_manage_htpasswd)) {
-    const message = "lets each later run of the installer erase the admin's password and the users added by hand.";
+  if (installerKeepsPasswords(plan)) {
+    const message =
+      "lets each later run of the installer erase the admin's password and all users but the inventory's. " +
+      "Remove it, and the lab keeps them all.";
     found.push(variableProblem("openshift_master_manage_htpasswd", message));
   }
   return found;

@@ -1,7 +1,8 @@
 import { isCidr, overlap } from "../../../common/addresses";
 import type { Problem } from "../../../common/errors";
+import { foreignNames } from "../../config/cluster-names";
 import { labExemptions, nodeProxy } from "../../config/lab-proxy";
-import { type Plan, withRole } from "../../config/plan";
+import { hasRegistryOnLabNfs, type Plan, withRole } from "../../config/plan";
 import { PROXY_CA_FILE } from "../distribution";
 import { isTrue, variableProblem } from "../inventory";
 
@@ -12,6 +13,7 @@ export const OAUTH_PROXY_IMAGE = "docker.io/openshift/oauth-proxy:v1.1.0";
 
 export const METRICS = "openshift_metrics_install_metrics";
 export const LOGGING = "openshift_logging_install_logging";
+export const DOCKER_DISK = "container_runtime_docker_storage_setup_device";
 
 const FOR_LOGGING = {
   // The installer would look for this image on quay.io, where it was never published.
@@ -24,8 +26,23 @@ const FOR_LOGGING = {
   openshift_logging_es_memory_limit: "2Gi",
 };
 
+export function installerKeepsPasswords(plan: Plan): boolean {
+  return isTrue(plan.install.variables.openshift_master_manage_htpasswd);
+}
+
+/** The user's variables, but for those whose work the lab does itself. */
+export function forInstaller(plan: Plan, given: Record<string, unknown>): Record<string, unknown> {
+  const isDoneByLab = ([name, value]: [string, unknown]): boolean => {
+    if (/^openshift_master_htpasswd_(users|file)$/.test(name)) return !installerKeepsPasswords(plan);
+    if (name.startsWith("openshift_hosted_registry_storage_")) return hasRegistryOnLabNfs(plan.install.variables);
+    return name === DOCKER_DISK && Boolean(value);
+  };
+  return Object.fromEntries(Object.entries(given).filter((entry) => !isDoneByLab(entry)));
+}
+
 export function variables(plan: Plan): Record<string, unknown> {
   const { components } = plan.install;
+  const hasLogging = isTrue(plan.install.variables[LOGGING] ?? components.includes("logging"));
   const [balancer] = withRole(plan, "lb");
   return {
     ansible_ssh_user: USER,
@@ -61,9 +78,16 @@ export function variables(plan: Plan): Record<string, unknown> {
       openshift_master_cluster_hostname: balancer.fqdn,
       openshift_master_cluster_public_hostname: balancer.fqdn,
     }),
-    ...(isTrue(plan.install.variables[LOGGING]) && FOR_LOGGING),
-    ...plan.install.variables,
+    ...(hasLogging && FOR_LOGGING),
+    ...(components.includes("metrics") && { [METRICS]: true }),
+    ...(components.includes("logging") && { [LOGGING]: true }),
+    ...forInstaller(plan, plan.install.variables),
   };
+}
+
+export function hasPasswordFile(plan: Plan): boolean {
+  const providers = JSON.stringify(variables(plan).openshift_master_identity_providers ?? []);
+  return providers.includes("HTPasswdPasswordIdentityProvider");
 }
 
 /** The checks to skip. They are not in `variables`, since skipping one more is no reason to install again. */
@@ -97,6 +121,15 @@ export function proxySettings(plan: Plan): Record<string, string> {
   };
 }
 
+/** A proxy would take the cluster's names to the real site. So they are exempt from one that the user's variables set too. */
+export function noProxy(plan: Plan): Record<string, string> {
+  const given = plan.install.variables;
+  const names = foreignNames(plan);
+  if (!names.length || !["http", "https", "no"].some((kind) => `openshift_${kind}_proxy` in given)) return {};
+  const others = given.openshift_no_proxy ?? proxySettings(plan).openshift_no_proxy;
+  return { openshift_no_proxy: [String(others ?? ""), ...names].filter(Boolean).join(",") };
+}
+
 /** A switch, with the installer's default where it is unset. */
 export function isOn(plan: Plan, name: string, unset = true): boolean {
   return isTrue(variables(plan)[name] ?? unset);
@@ -116,15 +149,23 @@ export function ranges(plan: Plan): Record<string, string> {
 }
 
 /** After the first install the installer ignores a new range, and another plugin breaks the pod network. */
+const FIXED = [
+  ...RANGES,
+  { name: "osm_host_subnet_length", unset: "9" },
+  { name: "os_sdn_network_plugin_name", unset: "redhat/openshift-ovs-subnet" },
+  { name: "openshift_master_api_port", unset: "8443" },
+  // The API's certificate and every node's kubeconfig have this name, and a rerun renews neither.
+  { name: "openshift_master_cluster_hostname", unset: "the default" },
+];
+
+export const FIXED_VARIABLES = FIXED.map(({ name }) => name);
+
 export function fixedSettings(plan: Plan): Record<string, string> {
-  const all = [
-    ...RANGES,
-    { name: "osm_host_subnet_length", unset: "9" },
-    { name: "os_sdn_network_plugin_name", unset: "redhat/openshift-ovs-subnet" },
-    { name: "openshift_master_api_port", unset: "8443" },
-  ];
   return Object.fromEntries(
-    all.map(({ name, unset }) => [`install.variables.${name}`, String(plan.install.variables[name] ?? unset)]),
+    [...FIXED, { name: DOCKER_DISK, unset: "none" }].map(({ name, unset }) => [
+      `install.variables.${name}`,
+      String(plan.install.variables[name] ?? unset),
+    ]),
   );
 }
 
