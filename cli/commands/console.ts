@@ -1,26 +1,13 @@
 import { labCommand } from "../../common/command";
 import { LabError } from "../../common/errors";
-import type { Destination } from "../../common/remote";
 import { browserDestinations, consoleUrl } from "../../components/distributions/consoles";
 import { serveConsole } from "../../provider/console";
 import { LOOPBACK, parseListenAddress } from "../../provider/console/address";
 import type { LabSite } from "../../provider/console/pages";
-import { nodeNames, type Powered } from "../../provider/health/power";
+import { requireRunning } from "../../provider/console/running";
 import { openLab, terminal } from "../built";
 import { readDecrypted } from "../config";
 import { type Invocation, warn } from "../invocation";
-
-/** The destinations come from the stack file, which may have changed. An address that no VM has is someone else's. */
-function requireRunning(destinations: Destination[], machines: Powered[]): void {
-  const addresses = new Set(destinations.map(({ address }) => address));
-  const serving = machines.filter(({ connection }) => addresses.has(connection.host));
-  if (serving.length < addresses.size) {
-    throw new LabError(`The stack file has nodes or addresses that the built lab lacks. Run: ${labCommand("up")}`);
-  }
-  const down = serving.filter(({ power }) => power !== "running");
-  if (down.length === serving.length) throw new LabError(`The lab is stopped. Run: ${labCommand("start")}`);
-  if (down.length) warn(`Not running: ${nodeNames(down)}. If a page does not load, run: ${labCommand("start")}`);
-}
 
 function interrupted(): Promise<void> {
   return new Promise((resolve) => {
@@ -44,7 +31,7 @@ export default async function openConsole(invocation: Invocation): Promise<void>
   const api = state.labs[0]?.cluster?.api;
   if (!api) throw new LabError(`The stack ${stack} has no cluster yet. Run: ${labCommand("up")}`);
   const destinations = browserDestinations(lab);
-  requireRunning(destinations, machines);
+  requireRunning(destinations, machines, warn);
 
   const site: LabSite = { destinations, authorities: [api.ca] };
   const request = { site, tunnel: api.tunnel, address, consoleUrl: url, apiUrl: api.server };

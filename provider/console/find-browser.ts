@@ -21,8 +21,11 @@ const PROGRAMS = [
 
 /** Flatpak keeps a launcher for each application in these folders, which are rarely on the PATH. */
 function searchPath(): string {
-  const launchers = [join(homedir(), ".local/share"), "/var/lib"].map((root) => join(root, "flatpak/exports/bin"));
-  return [process.env.PATH, ...launchers].join(":");
+  const installations = [
+    process.env.FLATPAK_USER_DIR ?? join(homedir(), ".local/share/flatpak"),
+    process.env.FLATPAK_SYSTEM_DIR ?? "/var/lib/flatpak",
+  ];
+  return [process.env.PATH, ...installations.map((folder) => join(folder, "exports/bin"))].join(":");
 }
 
 /** A link such as x-www-browser tells its family by its target. */
@@ -35,7 +38,7 @@ function familyOf(path: string): Browser["family"] | undefined {
 /** A snap and a flatpak each have a /tmp of their own, and cannot read the hidden folders of the user's home. */
 function profileParent(path: string): string {
   const name = basename(path);
-  if (path.includes("/flatpak/exports/bin/")) return join(homedir(), ".var/app", name, "cache");
+  if (path.includes("/exports/bin/")) return join(homedir(), ".var/app", name, "cache");
   // Ubuntu's firefox and chromium-browser are scripts that start the snap.
   const snap = name.replace(/-browser$/, "");
   return existsSync(join("/snap/bin", snap)) ? join(homedir(), "snap", snap, "common") : tmpdir();

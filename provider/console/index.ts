@@ -48,23 +48,20 @@ export async function serveConsole(request: ConsoleRequest, reporter: Reporter, 
   const { site, tunnel, address, consoleUrl, wantsBrowser } = request;
   const dial = tunnel ? await dialThrough({ ...tunnel, destinations: site.destinations }) : dialDirectly;
   const proxy = await startProxy(site, dial, address);
-  const explain = (): void => reporter.tell(`${instructions(site, request, address.host, proxy.port)}\n`);
+  const explain = (): void => {
+    reporter.tell(`${instructions(site, request, address.host, proxy.port)}\n`);
+    reporter.progress("Press Ctrl-C to stop the proxy.");
+  };
+  const settings = { proxy: { host: localAddress(address.host), port: proxy.port }, site, dial, warn: reporter.warn };
   const servesClassroom = !isLoopback(address);
   try {
-    if (servesClassroom) explain();
     reporter.progress(`For the logins, run: ${labCommand("users")}`);
-    if (wantsBrowser && consoleUrl) {
-      const settings = {
-        proxy: { host: localAddress(address.host), port: proxy.port },
-        site,
-        dial,
-        warn: reporter.warn,
-      };
-      const shown = await showInBrowser(consoleUrl, settings, reporter, stopped);
-      if (shown && !servesClassroom) return;
+    if (servesClassroom) explain();
+    const shown = wantsBrowser && consoleUrl && (await showInBrowser(consoleUrl, settings, reporter, stopped));
+    if (!servesClassroom) {
+      if (shown) return;
+      explain();
     }
-    if (!servesClassroom) explain();
-    reporter.progress("Press Ctrl-C to stop the proxy.");
     await stopped;
   } finally {
     proxy.close();

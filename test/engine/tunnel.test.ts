@@ -7,7 +7,10 @@ import execa from "execa";
 import { homePath } from "../../common/paths";
 import { loginArguments, type Tunnel } from "../../common/remote";
 import { blueprint } from "../../components/distributions";
+import { browserDestinations } from "../../components/distributions/consoles";
 import { labDestinations } from "../../components/distributions/destinations";
+import { dialThrough } from "../../provider/console/dial";
+import { startProxy } from "../../provider/console/proxy";
 import { eventually, pause } from "../../provider/host/wait";
 import { call } from "../../provider/kube/api";
 import { probe } from "../../provider/kube/probe";
@@ -40,10 +43,9 @@ describe("the way to a remote lab", () => {
   /** As version 0.1.0 stored it. */
   let stored: Tunnel;
 
-  const listed = (addons = {}): Tunnel => {
-    const config = { network: { cidr: "192.0.2.0/24" }, nodes: { master01: { role: "master", address: MASTER } } };
-    return { ...stored, destinations: labDestinations(blueprint({ ...config, addons }, "test")) };
-  };
+  const config = { network: { cidr: "192.0.2.0/24" }, nodes: { master01: { role: "master", address: MASTER } } };
+  const labWith = (addons: object) => blueprint({ ...config, addons }, "test");
+  const listed = (addons = {}): Tunnel => ({ ...stored, destinations: labDestinations(labWith(addons)) });
   const get = async (place: string) => {
     const { stdout, failed } = await execa("curl", ["-s", "-x", `socks5h://127.0.0.1:${PORT}`, `http://${place}`], {
       reject: false,
@@ -88,6 +90,26 @@ describe("the way to a remote lab", () => {
     assert.equal((await get(`${MASTER}/large`)).length, LARGE);
     for (const place of [NEIGHBOUR, `${MASTER}:9090`, "127.0.0.1:9090", "localhost", "[::1]", "xapps.okd.test"]) {
       assert.equal(await get(place), "refused", place);
+    }
+  });
+
+  it("carries the console's proxy, which reaches less than the tunnel and opens it again when it has gone", async () => {
+    const destinations = browserDestinations(labWith({ registry: true }));
+    const dial = await dialThrough(listed({ registry: true }));
+    const proxy = await startProxy({ destinations, authorities: [ca] }, dial, { host: "127.0.0.1", port: 0 });
+    const through = async (...args: string[]) =>
+      (await execa("curl", ["-sk", "-x", `http://127.0.0.1:${proxy.port}`, ...args])).stdout;
+    try {
+      assert.equal(await through("https://master01.okd.test:8443/names"), "master01.okd.test:8443 master01.okd.test");
+      assert.equal((await through("--proxytunnel", "http://any.apps.okd.test/large")).length, LARGE);
+      for (const place of [NEIGHBOUR, `${MASTER}:5000`, "127.0.0.1:9090"]) {
+        assert.match(await through(`http://${place}/`), /is not part of the lab/, place);
+      }
+      await closeTunnel(stored);
+      const pages = await Promise.all([1, 2, 3].map(() => through("http://any.apps.okd.test/")));
+      assert.deepEqual(pages, Array(3).fill(`${MASTER}:80`));
+    } finally {
+      proxy.close();
     }
   });
 
