@@ -27,7 +27,10 @@ export function manifestFiles(path: string): string[] {
   if (isUrl(path)) throw new ManifestError("is a URL. Download the file, and name your copy.");
   const found = statSync(userPath(path), { throwIfNoEntry: false });
   if (!found) throw new ManifestError("does not exist. A relative path starts at the project's folder.");
-  return found.isDirectory() ? filesUnder(path, 0) : [path];
+  const files = found.isDirectory() ? filesUnder(path, 0) : [path];
+  if (!files.length)
+    throw new ManifestError("has no file that ends in .yaml, .yml or .json. Add one, or remove the entry.");
+  return files;
 }
 
 export function manifestText(file: string): string {

@@ -1,6 +1,6 @@
 /**
  * The kinds that each cluster serves by itself, by API version. Those of 1.11 are from OKD 3.11's OpenAPI document, and
- * the others are from their servers' discovery. The tests hold this file to both.
+ * the others are from their servers' discovery. Tests hold 1.11's and 1.17's to those sources.
  */
 export const SERVED = {
   "1.11": {

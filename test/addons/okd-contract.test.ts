@@ -7,7 +7,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { verificationOf } from "../../cli/commands/verify";
 import { type LabState, readState } from "../../cli/state";
-import { type KubeObject } from "../../common/kube-object";
+import { type KubeObject, pathOf } from "../../common/kube-object";
+import type { UserSecrets } from "../../common/users";
 import { masterOf } from "../../components/config/plan";
 import { blueprint } from "../../components/distributions";
 import { recreate } from "../../provider/addons/etcd/cluster";
@@ -17,7 +18,8 @@ import { awaitUsable } from "../../provider/health/cluster";
 import { statusOf } from "../../provider/health/status";
 import { verifyLab } from "../../provider/health/verify";
 import { eventually } from "../../provider/host/wait";
-import { create, remove } from "../../provider/kube/objects";
+import { json } from "../../provider/kube/api";
+import { create, find, remove } from "../../provider/kube/objects";
 import { handlers } from "../../provider/resources";
 import { type Properties, reveal } from "../../provider/wire";
 import { faultsIn, silentAreas } from "../contract/judge";
@@ -26,7 +28,7 @@ import { startRegistry } from "../support/registry";
 import { scenario } from "../support/scenario";
 import { certify } from "./cluster";
 import { StandIn } from "./etcd-operator";
-import { BOOT_ID, type Okd, startOkd } from "./okd-stand-in";
+import { BOOT_ID, definitionOf, type Okd, startOkd } from "./okd-stand-in";
 import { etcd32 } from "./programs";
 
 const ADDONS = {
@@ -46,6 +48,7 @@ const AREAS = [
   "verify",
   "refresh",
   "preview",
+  "users",
 ];
 const STEPS: Record<string, string> = {
   ControlPlane: "health",
@@ -56,9 +59,12 @@ const STEPS: Record<string, string> = {
   ObjectClaim: "binding",
 };
 
-/** There are no machines. Each answers over SSH that it has long been up, and has nothing to say to any other script. */
+/** There are no machines. Each answers over SSH that it has long been up, gives the CA, and has nothing to say to any other script. */
 const PROGRAMS = {
-  ssh: `touch connected; if grep -q boot_id; then echo "now $(date +%s) 1000 ${BOOT_ID}"; fi`,
+  ssh: `touch connected; case $(cat) in
+    *boot_id*) echo "now $(date +%s) 1000 ${BOOT_ID}" ;;
+    *ca.key*) cat "$(dirname "$0")/ca.crt" "$(dirname "$0")/ca.key" ;;
+  esac`,
   virsh: "echo 'There is no hypervisor.' >&2; exit 1",
 };
 
@@ -204,6 +210,62 @@ scenario("all that a lab sends to OKD", () => {
     const proof = dynamic.find(({ inputs }) => inputs.addon) as Resource;
     const read = async () => assert.deepEqual(await handlerOf(proof).read?.("id", proof.inputs), {});
     await inArea("nfs: proof", () => eventually(30, read));
+  });
+
+  it("from adding and removing users, who may make no project meanwhile", async () => {
+    const rbac = "rbac.authorization.k8s.io";
+    const everyone = { apiGroup: rbac, kind: "Group", name: "system:authenticated:oauth" };
+    const roleRef = { apiGroup: rbac, kind: "ClusterRole", name: "self-provisioner" };
+    const binding = { apiVersion: `${rbac}/v1`, kind: "ClusterRoleBinding", metadata: { name: "self-provisioners" } };
+    const [user, identity] = [
+      ["User", "student02"],
+      ["Identity", "htpasswd_auth:student02"],
+    ].map(([kind, name]) => ({
+      apiVersion: "user.openshift.io/v1",
+      kind,
+      metadata: { name },
+    }));
+    const installed = [
+      { ...binding, roleRef, subjects: [everyone] },
+      ...[user, identity].map((each) => definitionOf(each, "Cluster")),
+      { ...user, identities: [identity.metadata.name] },
+      identity,
+    ];
+    for (const object of installed) await eventually(30, () => create(okd.real, object));
+    const provisioners = async () => (await find<{ subjects?: object[] }>(okd.real, pathOf(binding)))?.subjects;
+
+    const all = await registered({ users: { student: { count: 2 } } });
+    const [logins, first, second] = all
+      .filter(({ type }) => /:(Logins|Project)$/.test(type))
+      .sort((a, b) => a.name.localeCompare(b.name));
+    await inArea("users", async () => {
+      const { outputs } = (await handlerOf(logins).create(logins.inputs, context)) as {
+        outputs: { generated: Record<string, UserSecrets> };
+      };
+      for (const project of [first, second]) await handlerOf(project).create(project.inputs, context);
+      assert.equal(await provisioners(), undefined);
+      assert.equal(await handlerOf(first).inspect?.(first.inputs), undefined);
+      const student = { ...okd.real, ...outputs.generated.student01 };
+      await eventually(30, () => json(student, "/api/v1/namespaces/student01/secrets"));
+      await assert.rejects(json(student, "/api/v1/namespaces/student02/secrets"), /answers 403/);
+
+      const fewer = { ...logins.inputs, users: [{ name: "student01" }] };
+      const kept = await handlerOf(logins).update?.("id", { ...logins.inputs, ...outputs }, fewer, context);
+      assert.deepEqual(kept, { generated: { student01: outputs.generated.student01 } });
+      for (const gone of [user, identity]) assert.equal(await find(okd.real, pathOf(gone)), undefined);
+      await handlerOf(second).delete?.("id", second.inputs, context);
+      assert.match(String(await handlerOf(second).inspect?.(second.inputs)), /student02 is no longer the admin/);
+      await handlerOf(logins).delete?.("id", { ...fewer, ...(kept as object) }, context);
+      assert.deepEqual(await provisioners(), [everyone]);
+
+      const foreign = { ...first.inputs, name: "openshift-console" };
+      await assert.rejects(
+        handlerOf(first).create(foreign, context),
+        /has a project openshift-console that the lab has not made/,
+      );
+      await handlerOf(first).delete?.("id", foreign, context);
+      assert.ok(await find(okd.real, "/apis/apps/v1/namespaces/openshift-console/deployments/console"));
+    });
   });
 
   it("has requests of every area", () => {

@@ -8,7 +8,7 @@ import { createServer as createSecure } from "node:https";
 import type { TLSSocket } from "node:tls";
 import execa from "execa";
 import { ETCD_NAMESPACE } from "../../common/addons/etcd";
-import { type KubeObject, namespace, pathOf } from "../../common/kube-object";
+import { type KubeObject, namespace, pathOf, pluralOf } from "../../common/kube-object";
 import { deployment } from "../../components/addons/objects";
 import { masterOf, membersOf, type Plan } from "../../components/config/plan";
 import { eventually, pause } from "../../provider/host/wait";
@@ -32,9 +32,9 @@ export const config = named("apps.openshift.io/v1", "DeploymentConfig");
 export const route = named("route.openshift.io/v1", "Route");
 export const pod = named("v1", "Pod");
 
-function definitionOf({ apiVersion, kind }: KubeObject): KubeObject {
-  const [[group, version], plural] = [apiVersion.split("/"), `${kind.toLowerCase()}s`];
-  const spec = { group, version, scope: "Namespaced", names: { kind, plural } };
+export function definitionOf({ apiVersion, kind }: KubeObject, scope = "Namespaced"): KubeObject {
+  const [[group, version], plural] = [apiVersion.split("/"), pluralOf(kind)];
+  const spec = { group, version, scope, names: { kind, plural } };
   const metadata = { name: `${plural}.${group}` };
   return { apiVersion: "apiextensions.k8s.io/v1beta1", kind: "CustomResourceDefinition", metadata, spec };
 }

@@ -89,6 +89,45 @@ describe("lab diff, with no hypervisor, state or passphrase", () => {
     await project.run("git", "reset", "--hard", "HEAD~");
   });
 
+  it("parses a ConfigGroup, and names each function and component of another provider that it does not run", async () => {
+    const program = (replicas: number) => `import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+const yaml = "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: ${replicas}}}";
+new k8s.yaml.ConfigGroup("mine", { yaml });
+new k8s.helm.v3.Chart("chart", { path: "nowhere" });
+k8s.core.v1.Service.get("found", "default/kubernetes");
+void pulumi.runtime.invoke("command:local:run", { command: "false" });
+new pulumi.ComponentResource("kubernetes:yaml/v2:ConfigFile", "remote", {}, {}, true);
+`;
+    project.edit("index.ts", () => program(1));
+    await project.commit();
+    project.edit("index.ts", () => program(2));
+    const shown = await project.lab("diff", "HEAD").finally(() => project.run("git", "reset", "--hard", "HEAD~"));
+    assert.match(shown, /update +web +kubernetes:apps\/v1:Deployment\n\nweb\n-spec.replicas: 1\n\+spec.replicas: 2$/);
+    const notRun = ["command:local:run", "kubernetes:helm:template", "kubernetes:yaml/v2:ConfigFile"];
+    assert.deepEqual(shown.match(/\S+(?= is not run here)/g), notRun);
+  });
+
+  it("shows what changes of users and manifests, with their losses and without their text", async () => {
+    const write = (file: string, text: string) => writeFileSync(join(project.folder, file), text);
+    const pod = (tag: string) =>
+      `{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{image: "web:${tag}", args: [hush${tag}]}]}}`;
+    write("app.yaml", `${pod("1")}\n---\n{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}}`);
+    write("private.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: key}, stringData: {key: hush}}");
+    project.edit(".gitignore", (text) => `${text}\nprivate.yaml\n`);
+    project.configure({ users: { student: { count: 2 } }, manifests: ["app.yaml", "private.yaml"] });
+    await project.commit();
+    write("app.yaml", pod("2"));
+    project.configure({ users: { student: { count: 1 } } });
+    const shown = await project.lab("diff", "HEAD").finally(() => project.run("git", "reset", "--hard", "HEAD~"));
+    assert.match(shown, /! the claim data in default is deleted, with its files/);
+    assert.match(shown, /! the project student02 is deleted, with all that is in it/);
+    assert.match(shown, /\n-student02\n/);
+    assert.match(shown, /\+spec.containers.0.image: web:2\n/);
+    assert.match(shown, /\+spec.containers.0.args.0: \[changed\]/);
+    assert.doesNotMatch(shown, /hush|Secret/);
+  });
+
   it("does not write through a stack file or a project file that is a link", async () => {
     const files = ["Pulumi.yaml", "Pulumi.dev.yaml"];
     for (const name of files) {

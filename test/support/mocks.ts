@@ -25,6 +25,12 @@ export async function refusalsOf(type: string, olds: object, news: object) {
   return (checked?.failures ?? []).map(({ reason }) => reason).join("\n");
 }
 
+function generatedFor(users: { name: string }[] = []) {
+  return Object.fromEntries(
+    users.map(({ name }) => [name, { password: "pw", hash: `$2b$05$${name}`, certificate: PEM, key: PEM }]),
+  );
+}
+
 export interface Registered {
   type: string;
   inputs: Record<string, unknown>;
@@ -48,7 +54,14 @@ export async function register(raw: RawConfig, ids: Record<string, string> = {})
       if (custom) all.push({ name, ...registered });
       return {
         id: ids[name] ?? name,
-        state: { ...inputs, ...KEYS, salt: `$2b$04$${"a".repeat(21)}e`, stdout: PEM.repeat(3), readySince: "then" },
+        state: {
+          ...inputs,
+          ...KEYS,
+          salt: `$2b$04$${"a".repeat(21)}e`,
+          stdout: PEM.repeat(3),
+          readySince: "then",
+          generated: generatedFor(inputs.users),
+        },
       };
     },
   });
