@@ -2,11 +2,12 @@ import { join } from "node:path";
 import { LAB } from "../../common/command";
 import { LabError, UsageError } from "../../common/errors";
 import { withScratch } from "../../common/paths";
+import { FILES_MAY_BE_ABSENT } from "../../common/playbook";
 import { type Filter, redact } from "../../common/redact";
 import { Incomparable, inWorkingTree, previewAgainst } from "../diff/engine";
 import { filtered, filterFor } from "../diff/filter";
 import { markdown, type Report } from "../diff/markdown";
-import { copySides, type Sides } from "../diff/sides";
+import { copySides, shareIgnored, type Sides } from "../diff/sides";
 import { unreadKeys } from "../diff/stack-text";
 import { type Effect, effectOf } from "../diff/steps";
 import { type Invocation, readBlueprint, readStackText, say, stackFile } from "../invocation";
@@ -21,7 +22,11 @@ async function compare(sides: Sides, ref: string, invocation: Invocation): Promi
   const [before, now] = [sides.base, sides.head].map((side) => stacksIn(side).includes(stack));
   if (!before && !now) throw new UsageError(`There is no Pulumi.${stack}.yaml, neither here nor at ${ref}.`);
   try {
-    if (now) readBlueprint(invocation);
+    const manifests = now ? readBlueprint(invocation).plan.manifests : [];
+    await shareIgnored(
+      sides,
+      manifests.flatMap(({ path }) => path ?? []),
+    );
   } catch (error) {
     throw error instanceof LabError ? inWorkingTree(error) : error;
   }
@@ -74,6 +79,7 @@ export default async function diff(invocation: Invocation): Promise<void> {
   const [ref = ""] = args;
   stackFile(invocation);
   requireProject();
+  process.env[FILES_MAY_BE_ABSENT] = "1";
   const reports: Report[] = [];
   const errors: LabError[] = [];
   const reportError = (name: string, error: unknown, hide: Filter = redact): void => {

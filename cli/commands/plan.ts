@@ -3,6 +3,8 @@ import { formatMiB } from "../../common/size";
 import { addonsOf } from "../../components/addons";
 import { libvirtUriOf } from "../../components/config/plan";
 import { imagesOf } from "../../components/distributions/node-images";
+import { manifestsOf } from "../../components/manifests/planned";
+import { usersOf } from "../../components/users/planned";
 import { type Invocation, readBlueprint, say, warn } from "../invocation";
 import { table } from "../table";
 
@@ -13,7 +15,7 @@ export default function showPlan(invocation: Invocation): void {
   const addons = addonsOf(lab).map(({ name }) => name);
   const nodes = plan.nodes.map((node) => {
     const images = imagesOf(lab, node);
-    const all = [...images.cluster, ...Object.values(images.addons).flat()];
+    const all = [...images.cluster, ...Object.values(images.addons).flat(), ...images.manifests];
     return { ...node, images: [...new Set(all.map(({ name }) => name))] };
   });
   if (invocation.json) {
@@ -39,5 +41,8 @@ export default function showPlan(invocation: Invocation): void {
   const header = ["NODE", "ROLE", "ADDRESS", "CPUS", "MEMORY", "DISK", "IMAGES"];
   if (namesHypervisor) header.push("HYPERVISOR");
   console.log(table([header, ...rows]));
+  const [users, objects] = [usersOf(plan).length, manifestsOf(lab).manifests.length];
+  if (users) console.log(`\nUsers beside the admin: ${users}`);
+  if (objects) console.log(`\nObjects from manifests: ${objects}`);
   if (addons.length) console.log(`\nAdd-ons: ${addons.join(", ")}`);
 }

@@ -1,6 +1,6 @@
 /** Throwaway copies of the project at a git ref and in the working tree. Neither git's index nor a file is touched. */
 import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { UsageError } from "../../common/errors";
 import { findUp } from "../../common/paths";
 import { endOfOutput, run, tryRun } from "../../provider/host/run";
@@ -35,6 +35,24 @@ async function providePackages(sides: Sides, progress: Progress): Promise<void> 
     } else {
       progress("Installing the ref's own npm packages (usually 30 seconds)");
       await run("npm", ["ci", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline"], { cwd: side });
+    }
+  }
+}
+
+/** Both sides get the working tree's copy of the files under these paths that git ignores, such as a manifest with a Secret. */
+export async function shareIgnored(sides: Sides, paths: string[]): Promise<void> {
+  for (const path of paths.filter((each) => !/^[/~]/.test(each))) {
+    const ignored = ["--others", "--ignored", "--exclude-standard"];
+    const listed = await tryRun("git", ["--literal-pathspecs", "ls-files", "-z", ...ignored, "--", path]);
+    if (listed.status !== 0) throw new UsageError(`${path} is outside the repository. Give it as an absolute path.`);
+    for (const file of listed.stdout.split("\0").filter(Boolean)) {
+      for (const side of Object.values(sides).filter((each) => existsSync(each))) {
+        const copy = join(side, file);
+        // A folder on the way may be a link to one of the user's own, which must not be written through.
+        const nearest = findUp(dirname(copy), ".") ?? side;
+        const isDirect = realpathSync(nearest) === join(realpathSync(side), relative(side, nearest));
+        if (isDirect && !existsSync(copy)) cpSync(file, copy, { dereference: true });
+      }
     }
   }
 }

@@ -20,12 +20,7 @@ const user = section({
   ),
 });
 
-/** A name with nothing after it is a user with the defaults. */
 export const users = z
-  .record(
-    z.string(),
-    z.preprocess((given) => given ?? {}, user),
-    { error: "must be a map from names to settings, such as student: {count: 12}" },
-  )
+  .record(z.string(), user, { error: "must be a map from names to settings, such as student: {count: 12}" })
   .prefault({})
   .describe(`This map lists up to ${MOST_USERS} logins beside the admin's, by name.`);

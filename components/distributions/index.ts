@@ -29,7 +29,8 @@ export function blueprint(raw: RawConfig, where: string, found: Problem[] = []):
   const ofAddons = addonProblems({ plan, distribution }).filter(({ key }) => !isUnreadable(key));
   const judgesVariables = !isUnreadable("distribution") && withRole(plan, "master").length > 0;
   const ofVariables = judgesVariables ? variableProblems(plan, distribution) : [];
-  const ofUsers = isUnreadable("users") ? [] : userProblems(plan);
+  const passwords = judgesVariables ? distribution.access.passwords(plan) : undefined;
+  const ofUsers = isUnreadable("users") ? [] : userProblems(plan, Object.keys(passwords?.inventoryUsers ?? {}));
   const judgesManifests =
     !ofUsers.length && !["distribution", "kubernetesVersion", "users", "manifests"].some(isUnreadable);
   const ofManifests = judgesManifests ? manifestsOf({ plan, distribution }) : { problems: [], warnings: [] };

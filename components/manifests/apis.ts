@@ -62,7 +62,9 @@ export class ClusterApis {
       .find((each) => each.kind === kind && each.versions.includes(apiVersion));
     if (defined) return withTwins(defined.versions, defined.isNamespaced);
     if (!BUILT_IN_GROUPS.has(groupOf(apiVersion))) return { apiVersion, twins: [] };
-    throw new ManifestError(`is a ${kind} of ${written}, which ${this.title} lacks. ${this.advice(kind, versions)}`);
+    throw new ManifestError(
+      `has the kind ${kind} of ${written}, which ${this.title} lacks. ${this.advice(kind, versions)}`,
+    );
   }
 
   private advice(kind: string, versions: string[]): string {

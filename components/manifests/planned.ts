@@ -112,7 +112,7 @@ function placed({ object, where, namespace: ofEntry, isCopy }: Read, apis: Clust
   const { namespace: own, ...metadata } = object.metadata;
   if (isCopy && api.isNamespaced === false) {
     throw new ManifestError(
-      `is a ${object.kind}, which no project can have a copy of. Move it to an entry without forUsers.`,
+      `has the kind ${object.kind}, which no project can have a copy of. Move it to an entry without forUsers.`,
     );
   }
   // Only the cluster knows whether a kind that we do not know has namespaces. Its provider fills in `default` if so.
@@ -156,7 +156,7 @@ function read({ plan, distribution }: PlannedLab): Manifests {
   );
   const warnings = unknownKinds(manifests).map(({ apiVersion, kind, where }) => ({
     key: where,
-    message: `is a ${kind} of ${apiVersion}, which neither ${title} nor a manifest defines. Unless the cluster has it by then, up applies no manifest.`,
+    message: `has the kind ${kind} of ${apiVersion}, which neither ${title} nor a manifest defines. Unless the cluster has it by then, up applies no manifest.`,
   }));
   const images = [...new Set(manifests.flatMap(({ object }) => imageNamesIn(object)))].sort();
   return { manifests, images, problems: [...reader.problems.values()], warnings };

@@ -50,7 +50,7 @@ export class Users {
       );
       const store = {
         what: "store the users' passwords",
-        script: hashes.apply((known) => passwords.store("users", known)),
+        script: pulumi.secret(hashes.apply((known) => passwords.store("users", known))),
         undo: passwords.store("users", {}),
         targets: pulumi.output(masters.map(({ node, connection }) => ({ node: node.name, connection }))),
         volumes: pulumi.all(masters.map(({ volume }) => volume)),

@@ -31,7 +31,8 @@ function userProblem(plan: Plan, { name, project }: PlannedUser, owners: Map<str
     return "is not a usable user name. Use up to 63 letters, digits and . _ @ -, with a letter or a digit first.";
   }
   if (name === plan.adminUser) return `gives the name ${name}, which is the admin's. Choose another.`;
-  if (owners.has(`user ${name}`)) return `gives the name ${name}, which another entry gives too. Rename one.`;
+  if (owners.has(`user ${name}`))
+    return `gives the name ${name}, which another entry or an htpasswd variable gives too. Rename one.`;
   if (!project) return undefined;
   const advice = "Choose another name, or set project: false.";
   if (!NAMESPACE_NAME.test(project)) return `must end in a letter or a digit to name a project. ${advice}`;
@@ -40,12 +41,13 @@ function userProblem(plan: Plan, { name, project }: PlannedUser, owners: Map<str
   return owner && `would get the project ${project}, which is that of ${owner}. ${advice}`;
 }
 
-export function userProblems(plan: Plan): Problem[] {
+/** `fromInventory` are the names that the user's inventory variables put into the password file. */
+export function userProblems(plan: Plan, fromInventory: string[]): Problem[] {
   const total = Object.values(plan.users).reduce((sum, { count = 1 }) => sum + count, 0);
   if (total > MOST_USERS) {
     return [{ key: "users", message: `has ${total} users, over the limit of ${MOST_USERS}. Remove some.` }];
   }
-  const owners = new Map<string, string>();
+  const owners = new Map(fromInventory.map((name) => [`user ${name}`, name]));
   return Object.keys(plan.users).flatMap((entry) => {
     for (const user of usersOfEntry(plan, entry)) {
       const message = userProblem(plan, user, owners);

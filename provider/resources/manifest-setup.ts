@@ -23,7 +23,7 @@ async function requireKinds({ api, kinds }: ManifestSetup): Promise<void> {
   for (const { apiVersion, kind, where } of kinds) {
     const served = await whileProgressing(300, () => find<{ resources: { kind: string }[] }>(api, apiPath(apiVersion)));
     if (!served?.resources.some((each) => each.kind === kind))
-      lacking.push(`  - ${where} is a ${kind} of ${apiVersion}`);
+      lacking.push(`  - ${where} has the kind ${kind} of ${apiVersion}`);
   }
   if (!lacking.length) return;
   const advice = "Add each one's CustomResourceDefinition to the manifests, or remove the object.";

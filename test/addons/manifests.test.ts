@@ -64,7 +64,7 @@ scenario("manifests, on a real API server", () => {
     write(role("v1", "get"), WIDGET);
     assert.match(
       await cluster.project.fails(...up),
-      /No manifest was applied[^]*app\.yaml:3 is a Widget of example\.test\/v1/,
+      /No manifest was applied[^]*app\.yaml:3 has the kind Widget of example\.test\/v1/,
     );
     assert.equal(await get("/api/v1/*"), undefined);
   });

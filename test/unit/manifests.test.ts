@@ -211,7 +211,7 @@ describe("manifests", () => {
     const { warnings } = blueprint(configWith(object("Widget", "one", "", "example.test/v1")), "test");
     assert.match(
       warnings.join(),
-      /app\.yaml:1 is a Widget of example\.test\/v1, which neither OKD 3\.11 nor a manifest/,
+      /app\.yaml:1 has the kind Widget of example\.test\/v1, which neither OKD 3\.11 nor a manifest/,
     );
   });
 

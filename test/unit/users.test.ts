@@ -41,7 +41,7 @@ describe("users", () => {
 
   const refused: [unknown, RegExp][] = [
     [{ admin: {} }, /users\.admin gives the name admin, which is the admin's/],
-    [{ student: { count: 2 }, student02: {} }, /users\.student02 gives the name student02, which another entry gives/],
+    [{ student: { count: 2 }, student02: {} }, /users\.student02 gives the name student02, which another entry/],
     [{ "a.b": {}, "a-b": {} }, /would get the project a-b, which is that of a\.b/],
     [{ "kube-system": {} }, /project kube-system, which is the cluster's own/],
     [{ default: {} }, /project default, which is the cluster's own/],

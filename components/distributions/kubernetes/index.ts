@@ -141,8 +141,10 @@ export const kubernetes: Distribution = {
       "install.variables.service_range": String(variables(plan).service_range),
     }),
     inventory(plan, joining) {
-      const children = { masters: group([masterOf(plan)]), workers: group(joining ? [joining] : joinersOf(plan)) };
-      return ansibleYaml({ all: { vars: variables(plan), children } });
+      const own = ({ name }: Node): object => plan.nodeVariables[name] ?? {};
+      const workers = joining ? [joining] : joinersOf(plan);
+      const children = { masters: group([masterOf(plan)], own), workers: group(workers, own) };
+      return ansibleYaml({ all: { vars: variables(plan), children } }, plan.install.expressions);
     },
     playbooks: () => ({
       prerequisites: { playbook: "prerequisites.yml", phases: [], waits: [] },
