@@ -1,0 +1,77 @@
+/** What each host of the cluster does, and which labels it has. Hosts that agree in both are of one kind. */
+import { isMap } from "../../common/leaves";
+import { GROUP_NAME, GROUPS, mapsIn } from "./draft";
+import type { HostValues } from "./host-values";
+import { isTemplate } from "./jinja";
+
+export type Duty = "master" | "infra" | "compute";
+
+export const dutyLabel = (duty: Duty): string => `node-role.kubernetes.io/${duty}=true`;
+
+/** The installer's own groups. */
+export const DEFAULT_GROUPS: Record<string, Duty[]> = {
+  "node-config-master": ["master"],
+  "node-config-infra": ["infra"],
+  "node-config-compute": ["compute"],
+  "node-config-master-infra": ["master", "infra"],
+  "node-config-all-in-one": ["master", "infra", "compute"],
+};
+
+export interface Member {
+  values: HostValues;
+  role: "master" | "infra" | "worker";
+  /** Inventories before 3.10 have none. */
+  group?: string;
+  labels: string[];
+  /** Whether the cluster's routers may run on it. */
+  isInfra: boolean;
+}
+
+/** The labels in a map, or in a selector such as `a=b,c=d`. */
+export function labelsIn(value: unknown): string[] {
+  if (isMap(value)) return Object.entries(value).map((pair) => pair.join("="));
+  return typeof value === "string" ? (value.match(/[^\s,=!]+=[^\s,]*/g) ?? []) : [];
+}
+
+export const ROUTER_SELECTORS = [
+  "openshift_router_selector",
+  "openshift_hosted_router_selector",
+  "openshift_hosted_infra_selector",
+];
+
+function labelsOf(values: HostValues, group: string | undefined, groups: unknown): string[] {
+  if (group === undefined) return labelsIn(values.filled("openshift_node_labels")).filter((each) => !isTemplate(each));
+  const own = mapsIn(groups).find(({ name }) => name === group)?.labels;
+  if (Array.isArray(own)) return own.map(String).filter((label) => !isTemplate(label));
+  // A group that the inventory does not define may come from the command line. Its name is all that we know.
+  const duties = DEFAULT_GROUPS[group.replace(/-crio$/, "")] ?? (group.includes("infra") ? ["infra"] : []);
+  return Array.isArray(duties) ? duties.map(dutyLabel) : [];
+}
+
+/** Undefined for a host that is no part of the cluster, such as a load balancer or an NFS server. */
+function roleOf({ host }: HostValues): "master" | "worker" | undefined {
+  if (host.groups.some((group) => /^(new_)?masters$/.test(group))) return "master";
+  return host.groups.some((group) => /^(new_)?nodes$/.test(group)) ? "worker" : undefined;
+}
+
+/** The masters come first. */
+export function membersOf(hosts: HostValues[]): Member[] {
+  const masters = hosts.filter((each) => roleOf(each) === "master");
+  const others = hosts.filter((each) => roleOf(each) === "worker");
+  const groups = masters[0]?.filled(GROUPS) ?? others[0]?.filled(GROUPS);
+  const labelled = [...masters, ...others].map((values) => {
+    const name = values.filled(GROUP_NAME);
+    const group = typeof name === "string" && name && !isTemplate(name) ? name : undefined;
+    return { values, group, labels: labelsOf(values, group, groups) };
+  });
+  const wanted = labelsIn(ROUTER_SELECTORS.map((name) => masters[0]?.filled(name)).find(Boolean));
+  const suitsRouter = ({ labels }: { labels: string[] }): boolean => wanted.every((label) => labels.includes(label));
+  const routersAreApart = !labelled.slice(masters.length).every(suitsRouter);
+  return labelled.map((member, index): Member => {
+    // Before 3.10, region=infra was the installer's own mark of an infra node.
+    const isMarked = member.labels.some((label) => label === dutyLabel("infra") || label === "region=infra");
+    const isInfra = isMarked || (routersAreApart && suitsRouter(member));
+    if (index < masters.length) return { ...member, isInfra, role: "master" };
+    return { ...member, isInfra, role: isInfra ? "infra" : "worker" };
+  });
+}
