@@ -34,9 +34,15 @@ export function configOf(draft: Draft, settings: Settings, conceal: Conceal): Ra
   const concealed = (scope: Variables, place: Path, wanted: (value: unknown) => boolean): Variables => {
     const change = (leaf: Leaf): unknown =>
       secrets.has(leaf, scope) ? conceal(String(leaf.value), [...place, ...leaf.path]) : leaf.value;
-    return mapLeaves(Object.fromEntries(Object.entries(scope).filter(([, value]) => wanted(value))), change) as Variables;
+    return mapLeaves(
+      Object.fromEntries(Object.entries(scope).filter(([, value]) => wanted(value))),
+      change,
+    ) as Variables;
   };
-  const addresses = addressesFor(draft.nodes.map(({ name }) => name), range);
+  const addresses = addressesFor(
+    draft.nodes.map(({ name }) => name),
+    range,
+  );
   const nodes = draft.nodes.map(({ name, role, disks, variables }, index) => [
     name,
     withoutEmpty({
@@ -62,7 +68,9 @@ export function configOf(draft: Draft, settings: Settings, conceal: Conceal): Ra
 }
 
 /** As long as the real ciphertext, since the config's size has a limit. */
-const standIn: Conceal = (text) => ({ secure: `v1:${"A".repeat(16)}:${Buffer.alloc(Buffer.byteLength(text) + 16).toString("base64")}` });
+const standIn: Conceal = (text) => ({
+  secure: `v1:${"A".repeat(16)}:${Buffer.alloc(Buffer.byteLength(text) + 16).toString("base64")}`,
+});
 
 /** The variable that a problem is about, if it is about one. */
 function dropFor({ key, message }: Problem, draft: Draft): [Variables, Drop] | undefined {
@@ -87,7 +95,11 @@ export function checkedLab(draft: Draft, settings: Settings, afterDrops: () => v
       const drops = error.problems.map((problem) => dropFor(problem, draft)).filter((found) => found !== undefined);
       if (!drops.length) throw error;
       for (const scope of new Set(drops.map(([each]) => each))) {
-        dropParts(scope, drops.filter(([each]) => each === scope).map(([, drop]) => drop), draft.notes);
+        dropParts(
+          scope,
+          drops.filter(([each]) => each === scope).map(([, drop]) => drop),
+          draft.notes,
+        );
       }
       afterDrops();
     }

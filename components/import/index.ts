@@ -54,7 +54,10 @@ export function twinOf(inventory: Inventory, options: ImportOptions): Twin {
   const chosen = chooseNodes(members, options.allNodes ?? false, notes);
   const kept = chosen.flatMap(({ member }) => member?.values ?? []);
   const inCluster = new Set(members.map(({ values }) => values));
-  noteOtherHosts(hosts.filter((host) => !inCluster.has(host)), notes);
+  noteOtherHosts(
+    hosts.filter((host) => !inCluster.has(host)),
+    notes,
+  );
   noteLostVariables(hosts, chosen, notes);
   const draft: Draft = {
     domain: chooseDomain(options.stack, site),
@@ -66,7 +69,10 @@ export function twinOf(inventory: Inventory, options: ImportOptions): Twin {
   // What the lab has its own way to say is taken first, before the rules drop it.
   rename(draft);
   assignGroups(draft, chosen);
-  const components = takeComponents(draft, members.some(({ group }) => group));
+  const components = takeComponents(
+    draft,
+    members.some(({ group }) => group),
+  );
   const nfs = nfsAddon(draft, inventory);
   useLabDisks(draft);
   nameCaFiles(draft);

@@ -91,7 +91,8 @@ export function readTemplate(template: string): Reading {
   return {
     references: [...new Set(each(referenceAt))].filter((name) => !loopVariables.includes(name)),
     hasFallback: tags.flat().some((token) => ["default", "d", "defined", "undefined"].includes(token)),
-    danger: each(dangerOf).sort().at(-1) ?? (isUnclear || hasRawInside ? "has marks that import cannot follow" : undefined),
+    danger:
+      each(dangerOf).sort().at(-1) ?? (isUnclear || hasRawInside ? "has marks that import cannot follow" : undefined),
   };
 }
 

@@ -26,7 +26,9 @@ function withoutCa(shared: Variables): [provider: Variables, variable: string][]
 
 /** Puts each CA's path where 3.11 looks for it, so that the file is carried like any other. */
 export function nameCaFiles({ shared, notes }: Draft): void {
-  for (const name of Object.keys(shared).filter((each) => /^openshift_master_(ldap|openid|request_header)_ca$/.test(each))) {
+  for (const name of Object.keys(shared).filter((each) =>
+    /^openshift_master_(ldap|openid|request_header)_ca$/.test(each),
+  )) {
     const [, inFolder, path] = FILE_LOOKUP.exec(String(shared[name])) ?? [];
     if (!path) continue;
     take(shared, name);
@@ -49,7 +51,8 @@ export function finishLogins({ shared, notes }: Draft, master: HostValues): void
   }
   const providers = mapsIn(shared[PROVIDERS]);
   for (const { name } of providers.filter(({ kind }) => !LOCAL_KINDS.test(String(kind)))) {
-    const reason = "It is kept, so the lab contacts this server of the site at logins. Remove it to keep the lab apart.";
+    const reason =
+      "It is kept, so the lab contacts this server of the site at logins. Remove it to keep the lab apart.";
     notes.changed(`${PROVIDERS}.${name}`, reason);
   }
   if (!(PROVIDERS in shared)) {

@@ -10,7 +10,12 @@ export function clusterRanges(shared: Variables): string[] {
 }
 
 export function chooseDomain(stack: string, site: Site): string {
-  const label = stack.toLowerCase().replace(/[^a-z0-9]+/g, "-").slice(0, 30).replace(/^-|-$/g, "") || "twin";
+  const label =
+    stack
+      .toLowerCase()
+      .replace(/[^a-z0-9]+/g, "-")
+      .slice(0, 30)
+      .replace(/^-|-$/g, "") || "twin";
   const isTaken = site.domains.some((domain) => `.${domain}`.endsWith(`.${label}.test`));
   return `${label}${isTaken ? "-lab" : ""}.test`;
 }

@@ -22,7 +22,8 @@ function ownGroups({ shared, notes }: Draft): Group[] | undefined {
     const name = usableName(String(group.name));
     if (!Array.isArray(group.labels) || hasTemplate(group.name)) return [];
     if (name !== group.name) notes.changed(`${GROUPS}.${group.name}`, `In the lab this group is called ${name}.`);
-    if (hasTemplate(group.labels)) notes.dropped(`${GROUPS}.${name}.labels`, "The lab takes no label that is a template.");
+    if (hasTemplate(group.labels))
+      notes.dropped(`${GROUPS}.${name}.labels`, "The lab takes no label that is a template.");
     return [{ ...group, name, labels: group.labels.map(String).filter((label) => !hasTemplate(label)) }];
   });
   if (!Array.isArray(given) || groups.length < given.length) {
@@ -34,7 +35,11 @@ function ownGroups({ shared, notes }: Draft): Group[] | undefined {
 function dutiesOf({ role }: DraftNode, member: Member, all: DraftNode[]): Duty[] {
   if (role !== "master") return [role === "infra" ? "infra" : "compute"];
   const lacks = (other: string): boolean => !all.some((node) => node.role === other);
-  return ["master", ...(member.isInfra || lacks("infra") ? ["infra" as const] : []), ...(lacks("worker") ? ["compute" as const] : [])];
+  return [
+    "master",
+    ...(member.isInfra || lacks("infra") ? ["infra" as const] : []),
+    ...(lacks("worker") ? ["compute" as const] : []),
+  ];
 }
 
 /** Before 3.10 each host had its own arguments for the kubelet. */
@@ -53,7 +58,8 @@ function unusedName(wanted: string, groups: Group[]): string {
 function noteOldSettings(draft: Draft, members: Member[]): void {
   for (const name of ["openshift_node_labels", "openshift_node_kubelet_args"]) {
     const users = members.filter(({ values }) => values.filled(name) !== undefined);
-    if (users.some(({ group }) => !group)) draft.notes.changed(name, `3.11 has these in ${GROUPS}, where they now are.`);
+    if (users.some(({ group }) => !group))
+      draft.notes.changed(name, `3.11 has these in ${GROUPS}, where they now are.`);
     else if (users.length) draft.notes.dropped(name, "3.11 refuses it, and each node's group takes its place.");
     for (const scope of scopesOf(draft)) take(scope, name);
   }
@@ -64,7 +70,10 @@ export function assignGroups(draft: Draft, chosen: Chosen[]): void {
   const defaults = Object.entries(DEFAULT_GROUPS).map(([name, duties]) => ({ name, labels: duties.map(dutyLabel) }));
   const defined: Group[] = own ?? defaults;
   const used: Group[] = [];
-  noteOldSettings(draft, chosen.flatMap(({ member }) => member ?? []));
+  noteOldSettings(
+    draft,
+    chosen.flatMap(({ member }) => member ?? []),
+  );
   for (const scope of scopesOf(draft)) for (const name of [GROUP_NAME, GROUPS]) take(scope, name);
 
   for (const { node, member } of chosen) {
@@ -77,12 +86,18 @@ export function assignGroups(draft: Draft, chosen: Chosen[]): void {
     node.labels = [...new Set([...needed, ...kept])];
     const edits = member.group ? original?.edits : kubeletEdits(member);
     const fits = (group: Group): boolean =>
-      isDeepStrictEqual(new Set(group.labels), new Set(node.labels)) && isDeepStrictEqual(group.edits ?? [], edits ?? []);
+      isDeepStrictEqual(new Set(group.labels), new Set(node.labels)) &&
+      isDeepStrictEqual(group.edits ?? [], edits ?? []);
     let group = [original ?? [], used, defined].flat().find(fits);
     if (!group) {
       const stem = original ? `${original.name}-lab` : `node-config-${duties.join("-")}`;
       const name = unusedName(stem, [...(own ?? []), ...used]);
-      group = { ...structuredClone(original), name, labels: node.labels, ...(Object.keys(edits ?? []).length && { edits: structuredClone(edits) }) };
+      group = {
+        ...structuredClone(original),
+        name,
+        labels: node.labels,
+        ...(Object.keys(edits ?? []).length && { edits: structuredClone(edits) }),
+      };
     }
     // The installer's group may have lost its name to one that was made here.
     if (!used.includes(group) && !own?.includes(group)) group.name = unusedName(group.name, used);

@@ -78,10 +78,17 @@ export function chooseNodes(members: Member[], keepsAll: boolean, notes: Notes):
   if (counts.master === 2) notes.changed("masters", `etcd needs a majority, so the lab adds ${add("master", first)}.`);
   if (counts.master === 3) notes.changed("lb", `The lab's own ${add("lb")} balances the load of its three masters.`);
 
-  for (const kind of kindsOf(members.slice(masters.length), first.values)) keep(kind, keepsAll ? Infinity : 1, oneOfEach);
+  for (const kind of kindsOf(members.slice(masters.length), first.values))
+    keep(kind, keepsAll ? Infinity : 1, oneOfEach);
   const infra = chosen.find(({ node }) => node.role === "infra")?.member;
   if (infra && !counts.worker) {
-    const name = add("worker", { values: infra.values, role: "worker", labels: [], isInfra: false, group: "node-config-compute" });
+    const name = add("worker", {
+      values: infra.values,
+      role: "worker",
+      labels: [],
+      isInfra: false,
+      group: "node-config-compute",
+    });
     notes.changed("nodes", `A lab with an infra node needs a worker, so it adds ${name}.`);
   }
   if (chosen.length > MOST_NODES) {

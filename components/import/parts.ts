@@ -22,8 +22,10 @@ export function takeComponents({ shared, notes }: Draft, hasGroups: boolean): st
   return Object.entries(COMPONENTS).flatMap(([component, name]) => {
     const given = take(shared, name);
     const isOn = given === undefined ? byDefault.includes(component) : isTrue(given);
-    if (isTemplate(given)) notes.dropped(name, `It is a template. If you want it, add ${component} to install.components.`);
-    else if (isOn && given === undefined) notes.changed(name, `It is on by default, so install.components has ${component}.`);
+    if (isTemplate(given))
+      notes.dropped(name, `It is a template. If you want it, add ${component} to install.components.`);
+    else if (isOn && given === undefined)
+      notes.changed(name, `It is on by default, so install.components has ${component}.`);
     else if (isOn) notes.changed(name, `install.components has ${component} in its place.`);
     else if (given !== undefined) notes.changed(name, "It is off, as is all that install.components does not list.");
     return isOn ? [component] : [];
@@ -75,7 +77,11 @@ export function fitRouters({ shared, nodes, notes }: Draft): void {
     nodes.filter(({ labels }) => labels.length && labelsIn(selector).every((label) => labels.includes(label)));
   const astray = ROUTER_SELECTORS.filter((name) => front && name in shared && !matching(shared[name]).includes(front));
   const reason = `The lab's routes lead to ${front?.name}, which lacks these labels.`;
-  dropParts(shared, astray.map((name) => ({ path: [name], reason })), notes);
+  dropParts(
+    shared,
+    astray.map((name) => ({ path: [name], reason })),
+    notes,
+  );
 
   const selector = ROUTER_SELECTORS.map((name) => shared[name]).find(Boolean) ?? "node-role.kubernetes.io/infra=true";
   const fit = (holder: Record<string, unknown>, key: string, name: string): void => {

@@ -23,7 +23,9 @@ const SECRET_SHAPES = [
 ];
 
 function isSecretWord(key: PropertyKey): boolean {
-  const word = String(key).replace(/(?<=[a-z])(?=[A-Z])/g, "_").toLowerCase();
+  const word = String(key)
+    .replace(/(?<=[a-z])(?=[A-Z])/g, "_")
+    .toLowerCase();
   return SECRET_WORD.test(word) && !ABOUT_A_SECRET.test(word);
 }
 
@@ -41,7 +43,9 @@ function isSecretLeaf({ path, value }: Leaf, variables: Variables): boolean {
   // An environment variable or an edit has its name beside its value.
   const entry = valueAt(variables, path.slice(0, Math.max(path.lastIndexOf("value"), 0)));
   const isNamedBeside = path.includes("value") && isMap(entry) && isSecretWord(String(entry.name ?? entry.key));
-  return isSecretName(path) || isNamedBeside || redact(text) !== text || SECRET_SHAPES.some((shape) => shape.test(text));
+  return (
+    isSecretName(path) || isNamedBeside || redact(text) !== text || SECRET_SHAPES.some((shape) => shape.test(text))
+  );
 }
 
 export class Secrets {
@@ -66,7 +70,8 @@ export class Secrets {
       if (!isSecretLeaf(leaf, written)) continue;
       // In a URL with a login, only what stands before the host is secret.
       const secretPart = /:\/\/[^/]*@/.exec(String(leaf.value))?.[0];
-      for (const name of reached(secretPart && !isSecretName(leaf.path) ? secretPart : leaf.value)) this.sources.add(name);
+      for (const name of reached(secretPart && !isSecretName(leaf.path) ? secretPart : leaf.value))
+        this.sources.add(name);
     }
     for (const [name, value] of Object.entries(written)) {
       const others = Object.fromEntries(reached(value).map((other) => [other, values.filled(other)]));

@@ -22,7 +22,8 @@ export interface Site {
 const IPV4 = /(?<![\w.])\d{1,3}(\.\d{1,3}){3}(?!\w|\.\d)/g;
 const NAME = /(?<![\w.-])[a-z0-9][\w-]*(\.[\w-]+)*/gi;
 const URL_HOST = /:\/\/(?:[^\s/]*@)?([^\s/:"',]+)/g;
-const FILE_ENDING = /\.(crt|cer|key|pem|csr|p12|jks|conf|cfg|ini|json|ya?ml|xml|html?|css|js|log|txt|pid|sock|service|repo|j2|gz)$/;
+const FILE_ENDING =
+  /\.(crt|cer|key|pem|csr|p12|jks|conf|cfg|ini|json|ya?ml|xml|html?|css|js|log|txt|pid|sock|service|repo|j2|gz)$/;
 
 /** These names lead into the cluster itself, or are the groups of its API. */
 const INSIDE = /(^|\.)(localhost|svc|cluster\.local|(k8s|kubernetes|openshift)\.io)$/;
@@ -49,14 +50,25 @@ export function siteOf(hosts: HostValues[], master: HostValues): Site {
       const value = values.filled(name);
       return typeof value === "string" && value && !isTemplate(value) ? [value.toLowerCase()] : [];
     });
-  const aliases = ["ansible_host", "ansible_ssh_host", "openshift_hostname", "openshift_public_hostname", "openshift_ip"];
+  const aliases = [
+    "ansible_host",
+    "ansible_ssh_host",
+    "openshift_hostname",
+    "openshift_public_hostname",
+    "openshift_ip",
+  ];
   const names = hosts.flatMap((values) => [values.host.name.toLowerCase(), ...texts(values, aliases)]);
   const fronts = texts(master, ["openshift_master_cluster_hostname", "openshift_master_cluster_public_hostname"]);
   const [routes] = texts(master, ["openshift_master_default_subdomain", "osm_default_subdomain"]);
   const domains = [...new Set([...names, ...fronts, routes ?? ""].flatMap(parentDomain))];
   // A short name such as `master` is an ordinary word too.
   const shortNames = names.flatMap((name) => /^[a-z][\w-]*\d[\w-]*(?=\.|$)/.exec(name) ?? []);
-  return { hosts: new Set([...names.filter((name) => name.includes(".")), ...shortNames, ...fronts]), domains, fronts, routes };
+  return {
+    hosts: new Set([...names.filter((name) => name.includes(".")), ...shortNames, ...fronts]),
+    domains,
+    fronts,
+    routes,
+  };
 }
 
 function isUnder(name: string, domain: string): boolean {

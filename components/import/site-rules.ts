@@ -70,7 +70,10 @@ const RULES: Rule[] = [
     /^openshift_\w+_storage_|^openshift_(storage|storageclass|persistentlocalstorage)_|^openshift_\w+_pvc?_|(^|_)nfs_/,
     /^openshift_master_dynamic_provisioning_enabled$|^dynamic_volumes_check$|^openshift_provisioners_/,
   ),
-  dropped(CLOUD, /(^|_)(cloudprovider|aws|ec2|s3|gcp|gce|gcs|azure|openstack|swift|vsphere|vcenter|ovirt|clusterid)(_|$)/i),
+  dropped(
+    CLOUD,
+    /(^|_)(cloudprovider|aws|ec2|s3|gcp|gce|gcs|azure|openstack|swift|vsphere|vcenter|ovirt|clusterid)(_|$)/i,
+  ),
   dropped(
     "The lab runs an etcd of its own on its masters.",
     /^openshift_master_etcd_|^(calico|flannel)_etcd_|^etcd_\w*(hosts|urls?|endpoints|peers|initial_cluster\w*)$/,
@@ -121,7 +124,9 @@ const RULES: Rule[] = [
 export function applySiteRules(draft: Draft): void {
   const found = scopesOf(draft).flatMap((scope) =>
     Object.entries(scope).flatMap(([name, value]) => {
-      const rule = RULES.find((each) => each.names.some((pattern) => pattern.test(name)) && (each.when?.(value, draft) ?? true));
+      const rule = RULES.find(
+        (each) => each.names.some((pattern) => pattern.test(name)) && (each.when?.(value, draft) ?? true),
+      );
       return rule ? [{ scope, name, rule }] : [];
     }),
   );
@@ -135,14 +140,16 @@ export function applySiteRules(draft: Draft): void {
     const setting = name === GROUPS && path.at(-1) === "key" ? String(value) : keys.join(".");
     if (/cloud-(provider|config)/.test(setting)) return CLOUD;
     if (/\.(container-runtime|image-service-endpoint)/.test(setting)) return CRIO;
-    if (/webhook(?!admission)|kubeconfig|etcd-servers/i.test(setting)) return "The lab would call a server of the site.";
+    if (/webhook(?!admission)|kubeconfig|etcd-servers/i.test(setting))
+      return "The lab would call a server of the site.";
     const isAuditPolicy = name === "openshift_master_audit_config" && setting === "policyFile";
     const isFlag = name === GROUPS || /^osm_\w+_args$/.test(name ?? "");
     if ((isAuditPolicy && !scope.openshift_master_audit_policyfile) || (isFlag && isSiteFile(setting, value))) {
       return "It names a file that only production's machines have.";
     }
     const parent = valueAt(scope, path.slice(0, -1));
-    const looksEncrypted = path.length > 1 && path.at(-1) === "secure" && isMap(parent) && Object.keys(parent).length === 1;
+    const looksEncrypted =
+      path.length > 1 && path.at(-1) === "secure" && isMap(parent) && Object.keys(parent).length === 1;
     return looksEncrypted ? "Pulumi would try to decrypt a map whose only key is secure." : undefined;
   });
 }

@@ -23,7 +23,12 @@ function refersToItself(name: string, variables: Variables): boolean {
   return reached.has(name);
 }
 
-function reasonToDrop({ path, value }: Leaf, scope: Variables, { shared }: Draft, master: HostValues): string | undefined {
+function reasonToDrop(
+  { path, value }: Leaf,
+  scope: Variables,
+  { shared }: Draft,
+  master: HostValues,
+): string | undefined {
   if (!isTemplate(value)) return undefined;
   const name = String(path[0]);
   const { references, hasFallback, danger } = readTemplate(value);
