@@ -1,6 +1,7 @@
 /** The draft as a stack's config, checked as `plan` checks it. */
 import { ConfigError, type Problem } from "../../common/errors";
 import { type Leaf, leavesOf, mapLeaves, type Path } from "../../common/leaves";
+import { formatMiB } from "../../common/size";
 import type { RawConfig } from "../config/schema";
 import { readStackFile } from "../config/stack-file";
 import { blueprint } from "../distributions";
@@ -15,6 +16,7 @@ import { stackText } from "./stack-text";
 
 export interface Settings {
   range: string;
+  adminUser?: string;
   components: string[];
   files: Record<string, string>;
   nfs: unknown;
@@ -30,7 +32,7 @@ function withoutEmpty(settings: RawConfig): RawConfig {
 }
 
 export function configOf(draft: Draft, settings: Settings, conceal: Conceal): RawConfig {
-  const { range, components, files, nfs, secrets } = settings;
+  const { range, adminUser, components, files, nfs, secrets } = settings;
   const concealed = (scope: Variables, place: Path, wanted: (value: unknown) => boolean): Variables => {
     const change = (leaf: Leaf): unknown =>
       secrets.has(leaf, scope) ? conceal(String(leaf.value), [...place, ...leaf.path]) : leaf.value;
@@ -43,12 +45,12 @@ export function configOf(draft: Draft, settings: Settings, conceal: Conceal): Ra
     draft.nodes.map(({ name }) => name),
     range,
   );
-  const nodes = draft.nodes.map(({ name, role, disks, variables }, index) => [
+  const nodes = draft.nodes.map(({ name, role, size, disks, variables }, index) => [
     name,
     withoutEmpty({
       role,
       address: addresses[index],
-      ...(role === "lb" && { cpus: 1, memory: "1GiB" }),
+      ...(role === "lb" ? { cpus: 1, memory: "1GiB" } : size),
       disks: Array.from({ length: disks }, () => "50GiB"),
       variables: concealed(variables, ["nodes", name, "variables"], () => true),
     }),
@@ -57,6 +59,7 @@ export function configOf(draft: Draft, settings: Settings, conceal: Conceal): Ra
     domain: draft.domain,
     network: { cidr: range },
     nodes: Object.fromEntries(nodes),
+    adminUser,
     addons: withoutEmpty({ nfs }),
     install: withoutEmpty({
       components,
@@ -83,25 +86,42 @@ function dropFor({ key, message }: Problem, draft: Draft): [Variables, Drop] | u
   return [scope, { path, reason: `The lab refuses it: it ${message.replace(/^on line \d+ /, "")}` }];
 }
 
-/** Drops the variables that `plan` refuses, with its reasons, until it accepts the rest. */
-export function checkedLab(draft: Draft, settings: Settings, afterDrops: () => void): Blueprint {
-  const where = "The stack file for this inventory";
+const WHERE = "The stack file for this inventory";
+
+/** Drops the variables that `check` refuses, with its reasons, until it accepts the rest. */
+function accepted(draft: Draft, check: () => Blueprint, afterDrops: () => void): Blueprint {
   for (;;) {
     try {
-      const { raw, problems } = readStackFile(stackText(configOf(draft, settings, standIn), []), where);
-      return blueprint(raw, where, problems);
+      return check();
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
       const drops = error.problems.map((problem) => dropFor(problem, draft)).filter((found) => found !== undefined);
       if (!drops.length) throw error;
       for (const scope of new Set(drops.map(([each]) => each))) {
-        dropParts(
-          scope,
-          drops.filter(([each]) => each === scope).map(([, drop]) => drop),
-          draft.notes,
-        );
+        const own = drops.filter(([each]) => each === scope).map(([, drop]) => drop);
+        dropParts(scope, own, draft.notes);
       }
       afterDrops();
     }
   }
+}
+
+/** Checks the config as `up` will see it, with the real secrets, and gives each node the size that its pods need. */
+export function checkValues(draft: Draft, settings: Settings, afterDrops: () => void): void {
+  const check = (): Blueprint => blueprint({ ...configOf(draft, settings, (text) => text), allowUndersized: true }, WHERE);
+  const { plan, distribution } = accepted(draft, check, afterDrops);
+  for (const planned of plan.nodes) {
+    const size = distribution.rules.raisedSize?.(plan, planned)?.size;
+    const node = draft.nodes.find(({ name }) => name === planned.name);
+    if (node && size) node.size = { cpus: size.cpus, memory: formatMiB(size.memoryMiB) };
+  }
+}
+
+/** Checks the file's text as `plan` will. */
+export function checkText(draft: Draft, settings: Settings, afterDrops: () => void): Blueprint {
+  const check = (): Blueprint => {
+    const { raw, problems } = readStackFile(stackText(configOf(draft, settings, standIn), []), WHERE);
+    return blueprint(raw, WHERE, problems);
+  };
+  return accepted(draft, check, afterDrops);
 }

@@ -13,6 +13,8 @@ export interface DraftNode {
   variables: Variables;
   labels: string[];
   disks: number;
+  /** Where the default size is too small. */
+  size?: { cpus: number; memory: string };
 }
 
 export interface Draft {

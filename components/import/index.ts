@@ -2,13 +2,13 @@
 import { UsageError } from "../../common/errors";
 import type { RawConfig } from "../config/schema";
 import type { Blueprint } from "../distributions/distribution";
-import { checkedLab, type Conceal, configOf } from "./config";
+import { checkText, checkValues, type Conceal, configOf } from "./config";
 import type { Draft } from "./draft";
 import { carryFiles, isCarried } from "./files";
 import { HostValues } from "./host-values";
 import type { Inventory } from "./inventory/model";
 import { membersOf } from "./kinds";
-import { finishLogins, nameCaFiles } from "./logins";
+import { adminUserFor, finishLogins, nameCaFiles } from "./logins";
 import { chooseDomain, chooseRange, clusterRanges } from "./network";
 import { assignGroups } from "./node-groups";
 import { chooseNodes, noteOtherHosts } from "./nodes";
@@ -88,9 +88,9 @@ export function twinOf(inventory: Inventory, options: ImportOptions): Twin {
   finishLogins(draft, master);
 
   const range = chooseRange([...ranges, ...(options.takenRanges ?? [])], site);
-  const settings = { range, components, files, nfs, secrets: new Secrets(kept) };
-  checkedLab(draft, settings, dropBroken);
+  const settings = { range, adminUser: adminUserFor(draft), components, files, nfs, secrets: new Secrets(kept) };
+  checkValues(draft, settings, dropBroken);
   restoreTemplates(draft, kept);
-  const lab = checkedLab(draft, settings, dropBroken);
+  const lab = checkText(draft, settings, dropBroken);
   return { lab, notes, config: (conceal) => configOf(draft, settings, conceal) };
 }

@@ -1,4 +1,5 @@
 /** The identity providers, and the certificates that the cluster shows. */
+import { isMap } from "../../common/leaves";
 import { isTrue } from "../distributions/inventory";
 import { type Draft, mapsIn, PROVIDERS, take } from "./draft";
 import { PUBLIC_CAS } from "./files";
@@ -69,4 +70,12 @@ export function finishLogins({ shared, notes }: Draft, master: HostValues): void
     shared[omit] = true;
     notes.changed(omit, "It is now true, since 3.11 otherwise refuses named certificates without a cafile.");
   }
+}
+
+/** Another name for the lab's admin, where one of the inventory's users may be called admin. */
+export function adminUserFor({ shared, notes }: Draft): string | undefined {
+  const { openshift_master_htpasswd_users: users, openshift_master_htpasswd_file: file } = shared;
+  if (!file && !(isMap(users) && "admin" in users)) return undefined;
+  notes.changed("adminUser", "The lab's own admin is lab-admin, so that your users keep their names and passwords.");
+  return "lab-admin";
 }

@@ -1,6 +1,7 @@
 /** Decides which templates Ansible may evaluate in the lab. */
 import { isDeepStrictEqual } from "node:util";
-import { type Leaf } from "../../common/leaves";
+import type { Leaf } from "../../common/leaves";
+import { knownVariable } from "../distributions/okd/known-variables";
 import { type Draft, dropWhere, scopesOf } from "./draft";
 import type { HostValues } from "./host-values";
 import type { Variables } from "./inventory/model";
@@ -13,9 +14,10 @@ const ALWAYS_THERE = [
   /^openshift(_(release|deployment_type|master_default_subdomain))?$/,
 ];
 
-/** The lab reads these itself to make its plan, so it needs their values. */
-const READ_BY_LAB =
-  /selectors?$|_port$|_cidr$|^openshift_(portal_net|node_groups?(_name)?|disable_check|hosted_routers|use_\w+)$|^os_sdn_|^osm_host_subnet_length$|^openshift_master_(identity_providers|htpasswd_users)$|(^|_)(install|enable|manage)(_|$)/;
+/** The lab reads such a variable itself to make its plan, so it needs the value. */
+function isReadByLab(name: string, value: unknown): boolean {
+  return knownVariable(name, value) !== undefined || /selectors?$|_port$|^openshift_hosted_routers$/.test(name);
+}
 
 function refersToItself(name: string, variables: Variables): boolean {
   const reached = new Set(referencesIn(variables[name]));
@@ -69,7 +71,7 @@ export function restoreTemplates(draft: Draft, hosts: HostValues[]): void {
     const written = master?.written(name);
     const references = referencesIn(written);
     const isHarmless = references.every((each) => whole.has(each)) && !hasTemplate(shared[name]);
-    if (whole.has(name) && isHarmless && !READ_BY_LAB.test(name)) shared[name] = written;
+    if (whole.has(name) && isHarmless && !isReadByLab(name, written)) shared[name] = written;
     else notes.changed(name, "Its references to other variables are filled in.");
   }
 }
