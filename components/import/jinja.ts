@@ -25,7 +25,7 @@ const PURE = words(
 const REACHING_OUT = words("lookup query q ansible_env");
 
 /** Whether Ansible would have to evaluate this value. One raw block around all of a text makes it plain text. */
-export function isTemplate(value: unknown): value is string {
+export function isTemplate(value: unknown): boolean {
   if (typeof value !== "string" || !OPENING.test(value)) return false;
   return value.match(RAW_BLOCK)?.[0] !== value.replace(/\n$/, "");
 }
@@ -98,5 +98,5 @@ export function readTemplate(template: string): Reading {
 
 /** The variables that the templates in a value refer to. */
 export function referencesIn(value: unknown): string[] {
-  return leavesOf(value).flatMap((leaf) => (isTemplate(leaf.value) ? readTemplate(leaf.value).references : []));
+  return leavesOf(value).flatMap((leaf) => (isTemplate(leaf.value) ? readTemplate(String(leaf.value)).references : []));
 }

@@ -22,6 +22,8 @@ export interface Site {
 const IPV4 = /(?<![\w.])\d{1,3}(\.\d{1,3}){3}(?!\w|\.\d)/g;
 const NAME = /(?<![\w.-])[a-z0-9][\w-]*(\.[\w-]+)*/gi;
 const URL_HOST = /:\/\/(?:[^\s/]*@)?([^\s/:"',]+)/g;
+const LIKE_A_HOST = /^[a-z0-9.-]+\.[a-z]{2,}$/;
+const PLAINLY_A_HOST = /\.(com|net|org|io|edu|gov|local|internal|corp|lan|example)$/;
 const FILE_ENDING =
   /\.(crt|cer|key|pem|csr|p12|jks|conf|cfg|ini|json|ya?ml|xml|html?|css|js|log|txt|pid|sock|service|repo|j2|gz)$/;
 
@@ -103,32 +105,38 @@ function isJudged([name]: Path): boolean {
   return name !== GROUP_NAME && !LEFT_ALONE.some((pattern) => pattern.test(String(name)));
 }
 
-function leadsOutside({ path, value }: Leaf, draft: Draft, site: Site, ranges: string[]): boolean {
+/** The words in a text that could be a host's name. */
+function namesIn(text: string, hasLabels: boolean): string[] {
+  // In a template's tags, dots stand between a variable and its keys, so only the quoted texts count.
+  const plain = text.replace(/\{[{%].*?[}%]\}/g, (tag) => ` ${tag.match(/'[^']*'|"[^"]*"/g)?.join(" ") ?? ""} x`);
+  const withoutLabelKeys = hasLabels ? plain.replace(/(?<![\w.-])[\w.-]+\/(?=[a-z])/g, "") : plain;
+  return withoutLabelKeys.replace(/(?<![\w-])\./g, " ").match(NAME) ?? [];
+}
+
+/** A name without dots is told by its port, or by a key such as `smtpServer`. */
+function isShortAddress(path: Path, text: string): boolean {
+  if (!/^[\w.-]+(:\d+)?$/.test(text) || /^(true|false|yes|no|none|\d+)$/.test(text)) return false;
+  const key = String(path.findLast((step) => typeof step === "string")).replace(/(?<=[a-z])(?=[A-Z])/g, "_");
+  return ADDRESS_KEY.test(key) || /[a-z].*:\d{2,5}$/.test(text);
+}
+
+function leadsOutside({ path, value }: Leaf, site: Site, isInside: (name: string) => boolean): boolean {
   if (typeof value !== "string" || !isJudged(path)) return false;
   const text = value.replace(/-----BEGIN [^]*?-----END /g, "").toLowerCase();
-  const isInside = (name: string): boolean =>
-    isIPv4(name)
-      ? [...ranges, "127.0.0.0/8", "0.0.0.0/32"].some((range) => overlap(range, `${name}/32`))
-      : INSIDE.test(name) || isUnder(name, draft.domain);
   if ([...text.matchAll(URL_HOST)].some(([, host = ""]) => !isInside(host))) return true;
   if (isSecretName(path)) return false;
   if (text.match(IPV4)?.some((address) => isIPv4(address) && !isInside(address))) return true;
   if (text.match(/[0-9a-f]{4}:[0-9a-f:]+/g)?.some((address) => isIPv6(address))) return true;
-  // A label, a path and the name of a group or a router lead nowhere.
-  if (path.includes("labels") || path.at(-1) === "name" || /selectors?(\.|$)/i.test(path.join("."))) return false;
-  if (/^(~?\/|\{\{ inventory_dir \}\})\S*$/.test(text)) return false;
 
-  const key = String(path.findLast((step) => typeof step === "string")).replace(/(?<=[a-z])(?=[A-Z])/g, "_");
-  const isSwitch = /^(true|false|yes|no|none|\d*)$/.test(text);
-  const isPlainName = !isSwitch && /^[\w.-]+(:\d+)?$/.test(text) && !isInside(text.replace(/:\d+$/, ""));
-  if (isPlainName && (ADDRESS_KEY.test(key) || /[a-z].*:\d{2,5}$/.test(text))) return true;
-  const isStrict = !WITH_DOTTED_WORDS.test(String(path[0]));
-  // In a template's tags, dots stand between a variable and its keys. The key of a label ends in a slash.
-  const plain = text.replace(/\{[{%].*?[}%]\}/g, (tag) => ` ${tag.match(/'[^']*'|"[^"]*"/g)?.join(" ") ?? ""} x`);
-  return (plain.replace(isStrict ? /$^/ : /[\w.-]+\/(?=[a-z])/g, "").match(NAME) ?? []).some((name) => {
+  // A label, a file's path, and the name of a group or a router lead nowhere.
+  const hasDottedWords = WITH_DOTTED_WORDS.test(String(path[0]));
+  const isLabel = /(labels|selectors?)(\.|$)/i.test(path.join(".")) || (hasDottedWords && path.at(-1) === "name");
+  if (isLabel || /^(~?\/(?!\/)|\{\{ inventory_dir \}\})\S*$/.test(text)) return false;
+  if (isShortAddress(path, text)) return !isInside(text.replace(/:\d+$/, ""));
+  return namesIn(text, hasDottedWords).some((name) => {
     if (isInside(name) || FILE_ENDING.test(name)) return false;
     if (site.hosts.has(name) || site.domains.some((domain) => name.includes(".") && isUnder(name, domain))) return true;
-    return isStrict && /^[a-z0-9.-]+\.[a-z]{2,}$/.test(name);
+    return (hasDottedWords ? PLAINLY_A_HOST : LIKE_A_HOST).test(name);
   });
 }
 
@@ -136,5 +144,9 @@ function leadsOutside({ path, value }: Leaf, draft: Draft, site: Site, ranges: s
 export function removeSiteAddresses(draft: Draft, site: Site, ranges: string[]): void {
   useLabNames(draft, site);
   const reason = "It holds an address, a host name or a URL, through which the lab could reach production.";
-  dropWhere(draft, (leaf) => (leadsOutside(leaf, draft, site, ranges) ? reason : undefined));
+  const isInside = (name: string): boolean =>
+    isIPv4(name)
+      ? [...ranges, "127.0.0.0/8", "0.0.0.0/32"].some((range) => overlap(range, `${name}/32`))
+      : INSIDE.test(name) || isUnder(name, draft.domain);
+  dropWhere(draft, (leaf) => (leadsOutside(leaf, site, isInside) ? reason : undefined));
 }

@@ -33,7 +33,7 @@ function reasonToDrop(
 ): string | undefined {
   if (!isTemplate(value)) return undefined;
   const name = String(path[0]);
-  const { references, hasFallback, danger } = readTemplate(value);
+  const { references, hasFallback, danger } = readTemplate(String(value));
   if (danger) return `Its template ${danger}. Set the value yourself if the lab needs it.`;
   if (scope !== shared) return "It is a template for one node, and the lab evaluates only those of the whole cluster.";
   if (refersToItself(name, shared)) return "Its template refers to itself.";
@@ -48,7 +48,7 @@ function reasonToDrop(
 /** Drops the templates that are not known to be harmless. */
 export function dropDangerousTemplates(draft: Draft, master: HostValues): void {
   dropWhere(draft, (leaf, scope) =>
-    isTemplate(leaf.value) && readTemplate(leaf.value).danger ? reasonToDrop(leaf, scope, draft, master) : undefined,
+    isTemplate(leaf.value) && readTemplate(String(leaf.value)).danger ? reasonToDrop(leaf, scope, draft, master) : undefined,
   );
 }
 

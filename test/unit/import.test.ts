@@ -298,6 +298,8 @@ describe("import", () => {
     );
     const text = fc.oneof(fc.string({ unit }), fc.constantFrom("010", "3.10", "2024-01-02", "no", "null", "1_000"));
     const property = fc.property(text, (value) => {
+      // Pulumi cannot keep such a text, so plan refuses it.
+      fc.pre(!(/^[\t\n\u2028]/.test(value) && value.includes("\n")));
       const notes = new Notes();
       notes.dropped(value, value);
       const config = { install: { variables: { value } } };
