@@ -108,7 +108,8 @@ function accepted(draft: Draft, check: () => Blueprint, afterDrops: () => void):
 
 /** Checks the config as `up` will see it, with the real secrets, and gives each node the size that its pods need. */
 export function checkValues(draft: Draft, settings: Settings, afterDrops: () => void): void {
-  const check = (): Blueprint => blueprint({ ...configOf(draft, settings, (text) => text), allowUndersized: true }, WHERE);
+  const check = (): Blueprint =>
+    blueprint({ ...configOf(draft, settings, (text) => text), allowUndersized: true }, WHERE);
   const { plan, distribution } = accepted(draft, check, afterDrops);
   for (const planned of plan.nodes) {
     const size = distribution.rules.raisedSize?.(plan, planned)?.size;

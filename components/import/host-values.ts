@@ -62,7 +62,9 @@ export class HostValues {
       room -= JSON.stringify(value)?.length ?? 0;
       return room < 0 || typeof value === "function" ? undefined : value;
     };
-    const value = mapLeaves(written, (leaf) => (isTemplate(leaf.value) ? fillText(String(leaf.value), resolve) : leaf.value));
+    const value = mapLeaves(written, (leaf) =>
+      isTemplate(leaf.value) ? fillText(String(leaf.value), resolve) : leaf.value,
+    );
     this.underWay.delete(name);
     this.known.set(name, structured(name, value));
     return this.known.get(name);

@@ -30,7 +30,17 @@ export interface Member {
 /** The labels in a map, or in a selector such as `a=b,c=d`. */
 export function labelsIn(value: unknown): string[] {
   if (isMap(value)) return Object.entries(value).map((pair) => pair.join("="));
-  return typeof value === "string" ? (value.match(/[^\s,=!]+=[^\s,]*/g) ?? []) : [];
+  return typeof value === "string"
+    ? (value
+        .replace(/[{}"' ]/g, "")
+        .replaceAll(":", "=")
+        .match(/[^,=!]+=[^,]*/g) ?? [])
+    : [];
+}
+
+/** The installer joins a group's labels with commas, so one item of the list may hold several. */
+export function groupLabels(list: unknown[]): string[] {
+  return list.flatMap((item) => (isTemplate(item) ? [] : String(item).split(",")));
 }
 
 export const ROUTER_SELECTORS = [
@@ -40,9 +50,12 @@ export const ROUTER_SELECTORS = [
 ];
 
 function labelsOf(values: HostValues, group: string | undefined, groups: unknown): string[] {
-  if (group === undefined) return labelsIn(values.filled("openshift_node_labels")).filter((each) => !isTemplate(each));
+  if (group === undefined) {
+    const given = values.filled("openshift_node_labels");
+    return isTemplate(given) ? [] : labelsIn(given).filter((label) => !isTemplate(label));
+  }
   const own = mapsIn(groups).find(({ name }) => name === group)?.labels;
-  if (Array.isArray(own)) return own.map(String).filter((label) => !isTemplate(label));
+  if (Array.isArray(own)) return groupLabels(own);
   // A group that the inventory does not define may come from the command line. Its name is all that we know.
   const duties = DEFAULT_GROUPS[group.replace(/-crio$/, "")] ?? (group.includes("infra") ? ["infra"] : []);
   return Array.isArray(duties) ? duties.map(dutyLabel) : [];

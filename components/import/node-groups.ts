@@ -4,7 +4,7 @@ import { isMap } from "../../common/leaves";
 import { type Draft, type DraftNode, GROUP_NAME, GROUPS, mapsIn, scopesOf, take } from "./draft";
 import type { Variables } from "./inventory/model";
 import { hasTemplate } from "./jinja";
-import { DEFAULT_GROUPS, type Duty, dutyLabel, type Member } from "./kinds";
+import { DEFAULT_GROUPS, type Duty, dutyLabel, groupLabels, type Member } from "./kinds";
 import type { Chosen } from "./nodes";
 
 type Group = Variables & { name: string; labels: string[] };
@@ -24,7 +24,7 @@ function ownGroups({ shared, notes }: Draft): Group[] | undefined {
     if (name !== group.name) notes.changed(`${GROUPS}.${group.name}`, `In the lab this group is called ${name}.`);
     if (hasTemplate(group.labels))
       notes.dropped(`${GROUPS}.${name}.labels`, "The lab takes no label that is a template.");
-    return [{ ...group, name, labels: group.labels.map(String).filter((label) => !hasTemplate(label)) }];
+    return [{ ...group, name, labels: groupLabels(group.labels) }];
   });
   if (!Array.isArray(given) || groups.length < given.length) {
     notes.changed(GROUPS, "Only the groups that are written out, with a name and a list of labels, are kept.");
@@ -56,6 +56,10 @@ function unusedName(wanted: string, groups: Group[]): string {
 }
 
 function noteOldSettings(draft: Draft, members: Member[]): void {
+  for (const name of ["openshift_node_labels", GROUP_NAME]) {
+    if (!members.some(({ values }) => hasTemplate(values.filled(name)))) continue;
+    draft.notes.dropped(`${name}, where it is a template`, "Only Ansible could tell which labels it gives a node.");
+  }
   for (const name of ["openshift_node_labels", "openshift_node_kubelet_args"]) {
     const users = members.filter(({ values }) => values.filled(name) !== undefined);
     if (users.some(({ group }) => !group))

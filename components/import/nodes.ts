@@ -28,12 +28,19 @@ function byKind(members: Member[], counts: (label: string) => boolean): Member[]
   return [...kinds.values()];
 }
 
+/** While there are too many kinds, the label that makes the most of them stops counting, unless a selector asks for it. */
 function kindsOf(members: Member[], master: HostValues): Member[][] {
-  const kinds = byKind(members, () => true);
-  if (kinds.length <= MOST_KINDS_BY_LABELS) return kinds;
+  const keyOf = (label: string): string => label.split("=")[0] ?? "";
   const selectors = Object.keys(master.host.variables).filter((name) => /selectors?$/.test(name));
-  const askedFor = selectors.flatMap((name) => labelsIn(master.filled(name)));
-  return byKind(members, (label) => askedFor.includes(label));
+  const askedFor = new Set(selectors.flatMap((name) => labelsIn(master.filled(name))));
+  const counted = new Set(members.flatMap(({ group, labels }) => (group ? [] : labels.map(keyOf))));
+  const without = (key?: string): Member[][] =>
+    byKind(members, (label) => askedFor.has(label) || (counted.has(keyOf(label)) && keyOf(label) !== key));
+  while (counted.size && without().length > MOST_KINDS_BY_LABELS) {
+    const sizes = [...counted].map((key) => ({ key, size: without(key).length }));
+    counted.delete(sizes.sort((a, b) => a.size - b.size)[0]?.key ?? "");
+  }
+  return without();
 }
 
 const OTHER_HOSTS: [group: RegExp, reason: string][] = [
@@ -56,7 +63,7 @@ export function noteOtherHosts(hosts: HostValues[], notes: Notes): void {
 export function chooseNodes(members: Member[], keepsAll: boolean, notes: Notes): Chosen[] {
   const chosen: Chosen[] = [];
   const counts = { master: 0, lb: 0, infra: 0, worker: 0 };
-  const add = (role: Role, member?: Member, host: string | undefined = undefined): string => {
+  const add = (role: Role, member?: Member, host?: string): string => {
     const name = STEMS[role] + String(++counts[role]).padStart(2, "0");
     chosen.push({ member, node: { name, role, host, variables: {}, labels: [], disks: 0 } });
     return name;

@@ -109,8 +109,14 @@ function isJudged([name]: Path): boolean {
 function namesIn(text: string, hasLabels: boolean): string[] {
   // In a template's tags, dots stand between a variable and its keys, so only the quoted texts count.
   const plain = text.replace(/\{[{%].*?[}%]\}/g, (tag) => ` ${tag.match(/'[^']*'|"[^"]*"/g)?.join(" ") ?? ""} x`);
-  const withoutLabelKeys = hasLabels ? plain.replace(/(?<![\w.-])[\w.-]+\/(?=[a-z])/g, "") : plain;
-  return withoutLabelKeys.replace(/(?<![\w-])\./g, " ").match(NAME) ?? [];
+  // What stands before an equals sign names an option, and what stands before a label's slash its owner.
+  const keys = hasLabels ? /(?<![\w.-])[\w.-]+(=|\/(?=[a-z]))/g : /(?<![\w.-])[\w.-]+=/g;
+  return (
+    plain
+      .replace(keys, " ")
+      .replace(/(?<![\w-])\./g, " ")
+      .match(NAME) ?? []
+  );
 }
 
 /** A name without dots is told by its port, or by a key such as `smtpServer`. */

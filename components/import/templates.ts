@@ -48,7 +48,9 @@ function reasonToDrop(
 /** Drops the templates that are not known to be harmless. */
 export function dropDangerousTemplates(draft: Draft, master: HostValues): void {
   dropWhere(draft, (leaf, scope) =>
-    isTemplate(leaf.value) && readTemplate(String(leaf.value)).danger ? reasonToDrop(leaf, scope, draft, master) : undefined,
+    isTemplate(leaf.value) && readTemplate(String(leaf.value)).danger
+      ? reasonToDrop(leaf, scope, draft, master)
+      : undefined,
   );
 }
 

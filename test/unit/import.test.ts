@@ -163,6 +163,23 @@ describe("import", () => {
     assert.deepEqual(names, ["master01", "master02", "master03", "lb01"]);
   });
 
+  it("takes several labels in one item of a group's list", () => {
+    const labels = [role("master"), role("infra"), role("compute")];
+    const { variables } = withVariables({
+      openshift_node_groups: [{ name: "node-config-all-in-one", labels: [labels.join()] }],
+    });
+    assert.deepEqual(variables.openshift_node_groups, [{ name: "node-config-all-in-one", labels }]);
+  });
+
+  it("keeps a user called admin, and drops a hash that OKD cannot read", () => {
+    const { plan, secrets, why } = withVariables({
+      openshift_master_htpasswd_users: { admin: "{SHA}hush=", old: "hush" },
+    });
+    assert.equal(plan.adminUser, "lab-admin");
+    assert.deepEqual(Object.values(secrets), ["{SHA}hush="]);
+    assert.match(why("openshift_master_htpasswd_users.old"), /^dropped: .*no hash that OKD reads/);
+  });
+
   it("keeps up to 250 nodes, and has a short list of notes for 500", () => {
     const hosts = (count: number) => cluster("m1", "m1 master-infra", `n[001:${count}] compute`);
     assert.equal(withHosts(hosts(249), { allNodes: true }).plan.nodes.length, 250);
@@ -214,6 +231,7 @@ describe("import", () => {
       "1.13.1",
       "s0:/2",
       "audit.k8s.io/v1",
+      "--exec-opt native.cgroupdriver=systemd",
     ]) {
       assert.equal(withVariables({ custom: value }).variables.custom, value);
     }
