@@ -42,13 +42,15 @@ export class Notes {
 }
 
 function wrapped(text: string, indent: string): string[] {
+  // A command stays on one line, so that it can be copied.
+  const [sentences = "", ...command] = text.split(/(?<=, run:) /);
   const lines: string[] = [];
-  for (const word of text.split(" ")) {
+  for (const word of sentences.split(" ")) {
     const last = lines.at(-1);
     if (last !== undefined && last.length + word.length < WIDTH) lines[lines.length - 1] = `${last} ${word}`;
     else lines.push(indent + word);
   }
-  return lines;
+  return [...lines, ...command.map((line) => indent + line)];
 }
 
 /** The notes for a reader. Names with the same reason stand together, above it. */

@@ -89,8 +89,9 @@ describe("import", () => {
 
     it("has a note for every variable that is not kept", () => {
       const names = Object.keys(
-        readInventory(join(folder, "enterprise.ini")).hosts.get("batch1.shop.example.com")!.variables,
+        readInventory(join(folder, "enterprise.ini")).hosts.get("batch1.shop.example.com")?.variables ?? {},
       );
+      assert.ok(names.length > 30);
       assert.deepEqual(
         names.filter((name) => !JSON.stringify(twin.config).includes(`"${name}"`) && !twin.why(name)),
         [],
