@@ -5,6 +5,7 @@ import { addons } from "./addon-settings";
 import { chooseProxy, type Environment } from "./proxy";
 import type { Config, RawConfig } from "./schema";
 import { withoutRawMarks } from "./templates";
+import { isTrue } from "./values";
 
 /** The lab that a config describes, with every default filled in. */
 export interface Plan extends Omit<Config, "nodes" | "machine" | "network" | "proxy"> {
@@ -30,7 +31,8 @@ function withImplied(
   { addons: chosen, distribution }: Pick<Config, "addons" | "distribution">,
   variables: RawConfig,
 ): Config["addons"] {
-  const registry = distribution === "okd" && hasRegistryOnLabNfs(variables);
+  const hasRegistry = distribution === "okd" && isTrue(variables.openshift_hosted_manage_registry ?? true);
+  const registry = hasRegistry && hasRegistryOnLabNfs(variables);
   if (!chosen.kubesphere && !registry) return chosen;
   const nfs = chosen.nfs ?? addons.parse({ nfs: true }).nfs;
   return { ...chosen, nfs: nfs && { ...nfs, registry: nfs.registry || registry } };

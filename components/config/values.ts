@@ -80,6 +80,11 @@ export const flag = scalar(
   { type: "boolean" },
 );
 
+/** A switch as Ansible's `bool` filter reads it. */
+export function isTrue(value: unknown): boolean {
+  return /^(true|yes|on|1)$/i.test(String(value));
+}
+
 export const address = scalar("an IPv4 address such as 192.168.123.10", (text) =>
   isIPv4(text.trim()) ? text.trim() : undefined,
 );

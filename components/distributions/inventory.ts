@@ -3,6 +3,8 @@ import type { Problem } from "../../common/errors";
 import type { Node } from "../../common/node";
 import { JINJA } from "./expressions";
 
+export { isTrue } from "../config/values";
+
 /** Ansible's parser refuses these, or takes them for line breaks. */
 const ESCAPED = /[\x7f-\x9f\u2028\u2029\ufffe\uffff]/g;
 
@@ -31,11 +33,6 @@ export function ansibleYaml(content: unknown, expressions: object = {}): string 
 /** An inventory group of these nodes, each with its own variables. */
 export function group(nodes: Node[], variables: (node: Node) => object = () => ({})): object {
   return { hosts: Object.fromEntries(nodes.map((node) => [node.fqdn, variables(node)])) };
-}
-
-/** A switch as Ansible's `bool` filter reads it. */
-export function isTrue(value: unknown): boolean {
-  return /^(true|yes|on|1)$/i.test(String(value));
 }
 
 /** The message must not repeat the variable's value, which may be a password. */

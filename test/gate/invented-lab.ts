@@ -3,8 +3,10 @@ import assert from "node:assert/strict";
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import execa from "execa";
+import { INVENTORY_FOLDER } from "../../common/playbook";
 import { masterOf } from "../../components/config/plan";
 import type { Blueprint } from "../../components/distributions/distribution";
+import { installerFileScripts } from "../../components/distributions/installer-inputs";
 import { nodeGroup } from "../../components/distributions/okd/shape";
 import { obtain } from "../../provider/cache";
 import { scratchFolder } from "../support/project";
@@ -39,7 +41,7 @@ export class InventedLab {
     readonly folder: string,
   ) {}
 
-  /** Its hosts are as the guest image leaves them. */
+  /** Its hosts are as the guest image leaves them, but that the first master has the plan's `install.files`. */
   static async create({ plan }: Blueprint, folder = scratchFolder()) {
     const tools: string[] = [];
     for (const tool of [ansible29, java8, python39]) tools.push(await obtain(tool, console.error));
@@ -67,6 +69,7 @@ export class InventedLab {
     ]);
     for (const { fqdn } of plan.nodes) mkdirSync(join(folder, "hosts", fqdn), { recursive: true });
     for (const { fqdn } of plan.nodes) await lab.script(fqdn, "PATH=/usr/bin /stand-ins/centos.sh");
+    await lab.script(lab.master, installerFileScripts(plan)?.script ?? `mkdir -p ${INVENTORY_FOLDER}`);
     return lab;
   }
 
@@ -112,9 +115,17 @@ export class InventedLab {
   }
 
   playbook(inventory: string, ...args: string[]) {
-    writeFileSync(this.shared("inventory.yml"), inventory);
-    const ansible = [this.environment.PYTHON, "/stand-ins/playbook.py", "-i", "/shared/inventory.yml"];
+    const path = `${INVENTORY_FOLDER}/running.yml`;
+    writeFileSync(join(this.folder, "hosts", this.master, path), inventory);
+    const ansible = [this.environment.PYTHON, "/stand-ins/playbook.py", "-i", path];
     return this.run(this.master, [...ansible, "-e", "ansible_become=false", ...args]);
+  }
+
+  /** A file that a host has outside /etc and /usr, or has been given there. */
+  read(host: string, path: string) {
+    const [, top, ...rest] = path.split("/");
+    const root = ["etc", "usr"].includes(top) ? `layers/${host}/-${top}/upper` : `hosts/${host}/${top}`;
+    return readFileSync(join(this.folder, root, ...rest), "utf8");
   }
 
   /** The labels that the installer has given each node. */

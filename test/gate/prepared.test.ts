@@ -1,14 +1,17 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Node } from "../../common/node";
 import { masterOf } from "../../components/config/plan";
 import type { RawConfig } from "../../components/config/schema";
 import { blueprint } from "../../components/distributions";
 import type { Blueprint, PlaybookSpec } from "../../components/distributions/distribution";
+import { certificateFolder } from "../support/certificates";
 import { type Ask, CHECKOUT, InventedLab } from "./invented-lab";
 import { isImage, type Provided, shortfalls } from "./shortfalls";
 
 const master = { role: "master" };
-const lab = (config: RawConfig) => blueprint(config, "test");
+const lab = (config: RawConfig) => blueprint({ machine: { cpus: 4, memory: "16GiB" }, ...config }, "test");
 
 /** Runs the lab's own script on each node. */
 async function prepare(hosts: InventedLab, { plan, distribution }: Blueprint) {
@@ -29,6 +32,7 @@ async function provided(hosts: InventedLab, { plan, distribution }: Blueprint, b
 /** Runs a playbook, which must end well and have completed exactly these phases. */
 async function play(hosts: InventedLab, inventory: string, playbook: string, phases: string[]) {
   const { exitCode, output, asks } = await hosts.playbook(inventory, playbook);
+  assert.doesNotMatch(output, /PRIVATE KEY/);
   assert.equal(exitCode, 0, output.slice(output.lastIndexOf("\nTASK")).slice(0, 4000));
   const status = output.slice(output.lastIndexOf("INSTALLER STATUS"));
   assert.deepEqual(status.match(/^\S.*?(?= +: Complete)/gm), phases, status);
@@ -138,6 +142,78 @@ describe("what the lab prepares, judged by the real openshift-ansible", function
       assert.ok(cluster.history.some(({ name, by }) => name === "OpenSSL" && by.includes("named_certificates"))));
   });
 
+  describe("a cluster with its own names, files, groups and components", () => {
+    const files = certificateFolder("login.corp.test");
+    const given = (name: string) => readFileSync(join(files, name), "utf8").trim();
+    const beside = (name: string) => `{{ inventory_dir }}/${name}`;
+    const certificate = {
+      certfile: beside("certs/site.crt"),
+      keyfile: beside("certs/site.key"),
+      cafile: beside("certs/site.crt"),
+    };
+    const ldap = {
+      name: "directory",
+      kind: "LDAPPasswordIdentityProvider",
+      url: "ldaps://{{ site }}/?uid",
+      attributes: { id: ["dn"] },
+    };
+    const role = (name: string) => `node-role.kubernetes.io/${name}=true`;
+    const group = { openshift_node_group_name: "batch" };
+    const cluster = installs(
+      {
+        nodes: {
+          master01: master,
+          node01: { variables: group },
+          batch01: { variables: { ...group, openshift_node_debug_level: 7 } },
+        },
+        install: {
+          components: ["metrics", "logging"],
+          files,
+          variables: {
+            site: "directory.corp.test",
+            openshift_master_cluster_hostname: "api.corp.test",
+            openshift_master_cluster_public_hostname: "login.corp.test",
+            openshift_master_default_subdomain: "apps.corp.test",
+            openshift_master_htpasswd_users: { ann: "{SHA}AAAA" },
+            openshift_hosted_registry_storage_kind: "nfs",
+            openshift_hosted_registry_storage_nfs_directory: "/srv/volumes",
+            openshift_node_groups: [
+              { name: "node-config-master-infra", labels: [role("master"), role("infra")] },
+              { name: "batch", labels: [role("compute"), "tier=batch"] },
+            ],
+          },
+          expressions: {
+            openshift_master_identity_providers: [{ name: "file", kind: "HTPasswdPasswordIdentityProvider" }, ldap],
+            openshift_master_ldap_ca_file: beside("certs/site.crt"),
+            openshift_master_named_certificates: [certificate],
+            openshift_hosted_router_certificate: certificate,
+          },
+        },
+      },
+      "batch01",
+    );
+    const onMaster = (path: string) => cluster.hosts.read("master01.okd.test", `/etc/origin/master/${path}`).trim();
+
+    it("has had the files put where the master reads them", () => {
+      assert.equal(onMaster("named_certificates/site.key"), given("certs/site.key"));
+      assert.equal(onMaster("directory_ldap_ca.crt"), given("certs/site.crt"));
+    });
+
+    it("has had the names and the evaluated expressions written into the master's config", () => {
+      const config = onMaster("master-config.yaml");
+      assert.match(config, /masterPublicURL: https:\/\/login\.corp\.test:8443/);
+      assert.match(config, /masterURL: https:\/\/api\.corp\.test:8443/);
+      assert.match(config, /url: ldaps:\/\/directory\.corp\.test\/\?uid/);
+    });
+
+    it("has had one node's variables applied to that node alone", () => {
+      const levelOn = (node: string) =>
+        /DEBUG_LOGLEVEL=(\d+)/.exec(cluster.hosts.read(`${node}.okd.test`, "/etc/sysconfig/origin-node"))?.[1];
+      assert.deepEqual(["node01", "batch01"].map(levelOn), ["2", "7"]);
+      assert.equal(cluster.hosts.nodeLabels()["batch01.okd.test"].tier, "batch");
+    });
+  });
+
   describe("three masters behind a load balancer", () => {
     const nodes = {
       master01: master,
@@ -176,13 +252,13 @@ describe("what the lab prepares, judged by the real openshift-ansible", function
       {
         name: "Hawkular's metrics",
         phase: "Metrics Install",
-        install: on("metrics_install_metrics", "metrics_install_hawkular_agent"),
+        install: { components: ["metrics"], ...on("metrics_install_hawkular_agent") },
         uses: ["keytool", "passlib"],
       },
       {
         name: "logging",
         phase: "Logging Install",
-        install: on("logging_install_logging", "logging_install_eventrouter", "logging_fluentd_replace_configmap"),
+        install: { components: ["logging"], ...on("logging_install_eventrouter", "logging_fluentd_replace_configmap") },
         uses: ["keytool", "patch"],
         before: EDITED_CONFIG,
       },

@@ -10,6 +10,6 @@ export async function setUpGate(say: (message: string) => void) {
   if (!existsSync(join(process.env.OPENSHIFT_ANSIBLE_DIR ?? "/nowhere", "playbooks/deploy_cluster.yml"))) {
     throw new LabError("The gate tier needs a checkout of openshift-ansible: set OPENSHIFT_ANSIBLE_DIR.");
   }
-  await ensurePrograms(["ip", "openssl", "patch"], say);
+  await ensurePrograms(["ip", "mkfs.xfs", "openssl", "patch"], say);
   for (const tool of [ansible29, java8]) await obtain(tool, say);
 }

@@ -1,7 +1,10 @@
 /** Markers for every place in the config that takes a string. The places come from the schema, so a new key is one too. */
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { z } from "zod";
 import { leavesOf, valueAt } from "../../common/leaves";
 import { schema } from "../../components/config/schema";
+import { scratchFolder } from "./project";
 
 export type Place = (string | number)[];
 
@@ -16,11 +19,13 @@ function placesIn(shape: Shape, path: Place): Place[] {
   if (shape.properties) return Object.entries(shape.properties).flatMap(([key, its]) => placesIn(its, [...path, key]));
   if (!shape.additionalProperties) return [path];
   if (path.join() === "nodes") return placesIn(shape.additionalProperties, [...path, "node01"]);
+  // A name cannot be both a variable and an expression.
+  const my = path.at(-1) === "expressions" ? "evaluated" : "my";
   // A map of anything: a text, a list, and a map in a list.
   return [
-    [...path, "my_text"],
-    [...path, "my_list", 0],
-    [...path, "my_maps", 0, "inner"],
+    [...path, `${my}_text`],
+    [...path, `${my}_list`, 0],
+    [...path, `${my}_maps`, 0, "inner"],
   ];
 }
 
@@ -46,8 +51,17 @@ export function valuesWith(marker: string) {
   ];
 }
 
+/** A folder with one file, which has the marker in its name and its content. */
+function folderWith(marker: string) {
+  const folder = join(scratchFolder(), marker);
+  mkdirSync(folder);
+  writeFileSync(join(folder, marker), marker);
+  return folder;
+}
+
 /** The first of those that the schema takes at this place, if it takes any. */
 export function validValue(place: Place, marker: string) {
+  if (place.join() === "install,files") return folderWith(marker);
   return valuesWith(marker).find((value) => {
     const { data } = schema.safeParse(put({}, place, value));
     return leavesOf(valueAt(data, place)).some((leaf) => String(leaf.value).includes(marker));

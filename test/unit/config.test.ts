@@ -47,7 +47,7 @@ describe("the stack config", () => {
     [{ machine: { cpus: 1.5 } }, /^machine\.cpus .*whole number/],
     [{ machine: "big" }, /^machine .*must be a map/],
     [{ install: { attempts: 0 } }, /^install\.attempts .*from 1 to 20/],
-    [{ install: { components: ["logging"] } }, /^install\.components\.0 .*one of monitoring/],
+    [{ install: { components: ["metering"] } }, /^install\.components\.0 .*one of monitoring/],
     [withNodes({ a: { address: "192.168.123.159" } }), /^nodes\.a\.address .*which master01 has too/],
     [
       withNodes({ a: { address: "192.168.124.5" } }),

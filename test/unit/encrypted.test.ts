@@ -86,8 +86,9 @@ describe("a value that Pulumi holds as a secret", () => {
   it("stays one when a program takes it from a key of its own, or says secretVariables", async () => {
     configure({ "shop:token": "t0ken-hush" }, ["shop:token"]);
     const sources = { installer: "http://h.test/a.tgz?private_token=t0ken-hush" };
-    const install = { variables: { db_pass1: "p@$$ hush" } };
-    const { found } = await register({ nodes, sources, install, secretVariables: true });
+    const install = { variables: { db_pass1: "p@$$ hush" }, expressions: { db_pass2: "{{ 'hush' }}" } };
+    const own = { master01: { role: "master", variables: { a: "m hush" } }, node01: { variables: { a: "n hush" } } };
+    const { found } = await register({ nodes: own, sources, install, secretVariables: true });
     assert.deepEqual(showing(found, "hush"), []);
   });
 

@@ -90,9 +90,9 @@ describe("what goes to other people", () => {
 
   it("keeps these keys of the schema private", () => {
     assert.deepEqual(
-      PRIVATE.map((place) => place.join(".")).filter((key) => !key.includes("variables.")),
+      PRIVATE.map((place) => place.join(".")).filter((key) => !/(variables|expressions)\./.test(key)),
       [
-        ...["nodes.node01.libvirtUri", "adminPassword", "libvirtUri"],
+        ...["nodes.node01.libvirtUri", "adminPassword", "install.files", "libvirtUri"],
         ...["guestImage", "installer", "rpms", "images", "client"].map((name) => `sources.${name}`),
         ...["proxy.url", "addons.registry.user", "addons.registry.password"],
       ],
@@ -131,8 +131,8 @@ describe("what goes to other people", () => {
   });
 
   it("has no marker from any private place in the comment, plain or encrypted", async () => {
-    // A second hypervisor needs a bridge, and a node takes only the variables that we know.
-    const places = PRIVATE.filter(([first]) => first !== "nodes");
+    // A second hypervisor needs a bridge.
+    const places = PRIVATE.filter((place) => place.join() !== "nodes,node01,libvirtUri");
     const marked = (round: string, encrypted: Place[]) => {
       const config = { nodes: nodes(), addons: { registry: { url: "https://registry.test" } } };
       for (const [index, place] of places.entries()) {
@@ -149,6 +149,15 @@ describe("what goes to other people", () => {
       assert.doesNotMatch(shown, /hush/);
     });
     await fc.assert(property, { numRuns: 3, examples: [[[]]], endOnFailure: true });
+  });
+
+  it("has nothing in an archive of what the installer's files hold, or of a node's variables in a program", async () => {
+    const files = scratchFolder();
+    writeFileSync(join(files, "token"), "first line\nmarker4hush-in-a-file\n");
+    const inputs = [{ hostVariables: { node01: { token: "marker4hush-of-a-node" } } }];
+    const config = { install: { files } };
+    const shown = await archive(config, ["read marker4hush-in-a-file", "marker4hush-of-a-node"], config, inputs);
+    assert.doesNotMatch(shown, /marker4hush/);
   });
 
   it("tells a reviewer which variables are set or have changed, and the harmless ones' values", async () => {

@@ -51,8 +51,11 @@ describe("a user's inventory variables", () => {
     ["openshift_node_dnsmasq_additional_config_file: /hush", [/is the lab's own/]],
     ["etcd_ip: 192.168.123.159", [/each master's own/], three],
     [
-      "openshift_master_cluster_hostname: api-int.okd.test, openshift_master_cluster_public_hostname: login.okd.test",
-      [/^openshift_master_cluster_hostname .*nothing in the lab resolves/, /^openshift_master_cluster_public_hostname/],
+      "openshift_master_cluster_hostname: 10.1.2.3, openshift_master_cluster_public_hostname: console.apps.okd.test",
+      [
+        /^openshift_master_cluster_hostname must be a DNS name.* lb01/,
+        /_public_hostname is a name of master01 already/,
+      ],
       three,
     ],
     [
@@ -61,23 +64,36 @@ describe("a user's inventory variables", () => {
     ],
     [
       "container_runtime_docker_storage_setup_device: /dev/vdc, container_runtime_docker_storage_type: overlay2",
-      [/_device names a disk.*machine\.disk/],
+      [/_device names a disk that master01 lacks.*nodes\.master01\.disks/],
     ],
     ["container_runtime_extra_storage: [{device: /dev/vdc}]", [/names a disk/]],
     [
       "openshift_logging_install_logging: yes, openshift_logging_es_nodeselector: {tier: logs}",
       [/labels that no node has/],
     ],
-    ["openshift_master_htpasswd_users: {dev1: $apr1$hush}", [/would be skipped.*sudo htpasswd/]],
-    ["openshift_master_htpasswd_file: /hush", [/would be skipped/]],
+    [
+      "openshift_master_htpasswd_users: {dev1: $6$hush, dev2: hush, admin: $apr1$hush, a/b: $apr1$hush}",
+      [
+        /\.dev1 has no hash that OKD reads/,
+        /\.dev2 has no hash/,
+        /\.admin is the lab's own admin/,
+        /has a name that OKD/,
+      ],
+    ],
+    ["openshift_master_htpasswd_users: [hush]", [/must be a map/]],
+    [
+      "openshift_master_htpasswd_users: {a: $apr1$hush}, openshift_master_identity_providers: [{kind: GitHub}]",
+      [/is read by none of openshift_master_identity_providers/],
+    ],
+    ["openshift_master_htpasswd_file: /hush", [/the lab must read itself.*install\.files/]],
     [
       `oreg_auth_user: puller, oreg_auth_password: "{{ lookup('env', 'hush') }}"`,
-      [/^oreg_auth_password looks like a Jinja template.*\{% raw %\}/],
+      [/^oreg_auth_password looks like a Jinja template.*install\.expressions.*\{% raw %\}/],
     ],
     ["a: [{b: '{% if hush %}'}]", [/^a\.0\.b looks like a Jinja/], kubernetes],
     [
       `openshift_master_ldap_ca_file: /srv/hush.crt, openshift_master_identity_providers: ${JSON.stringify([ldap])}`,
-      [/^openshift_master_ldap_ca_file names a file.*text in openshift_master_ldap_ca instead/],
+      [/^openshift_master_ldap_ca_file names a file.*install\.files/],
     ],
     [`openshift_master_identity_providers: ${JSON.stringify([ldap])}`, [/\.0 needs its server's CA/]],
     [
@@ -88,18 +104,14 @@ describe("a user's inventory variables", () => {
       "openshift_master_named_certificates: [{certfile: /hush.crt, keyfile: /hush.key, names: [a.test]}]",
       [
         /^openshift_master_named_certificates has no cafile/,
-        /\.0\.certfile names a file.*sources\.installer/,
+        /\.0\.certfile names a file.*install\.files/,
         /\.0\.keyfile names a file/,
       ],
     ],
     ["openshift_hosted_routers: [{certificate: {cafile: /hush}}]", [/\.0\.certificate\.cafile names a file/]],
     ["openshift_master_audit_config: {policyFile: /hush}", [/\.policyFile names a file/]],
     ["openshift_additional_ca: /opt/okd-lab/installer/hush.crt", [/names a file/]],
-    [
-      "openshift_hosted_registry_storage_kind: nfs, openshift_hosted_registry_storage_nfs_directory: /srv/volumes, " +
-        "openshift_hosted_registry_storage_volume_size: 5Gi",
-      [/_kind needs an nfs group.*addons\.nfs\.registry/],
-    ],
+    ["openshift_metrics_storage_kind: nfs", [/_kind needs an nfs group.*starts only after the install/]],
     ["openshift_management_install_management: true", [/needs an nfs group/]],
     [
       "openshift_hosted_registry_storage_kind: glusterfs, openshift_storage_glusterfs_wipe: true",
@@ -124,10 +136,10 @@ describe("a user's inventory variables", () => {
     ["", [/names a group of masters/], { nodes: { m: master, a: inGroup("node-config-master") } }],
     ["", [/without the label .*infra=true/], { nodes: { m: { ...master, ...inGroup("node-config-master") } } }],
     ["", [/a master runs Docker/], { nodes: { m: { ...master, ...inGroup("node-config-all-in-one-crio") } } }],
-    ["", [/^nodes\.a\.variables is for OKD only/], { ...kubernetes, nodes: { m: master, a: inGroup("gpu") } }],
+    ["", [/^nodes\.a\.variables\.\w+ is for OKD only/], { ...kubernetes, nodes: { m: master, a: inGroup("gpu") } }],
     [
       "",
-      [/^nodes\.a\.variables\.etcd_ip is not a setting/],
+      [/^nodes\.a\.variables\.etcd_ip is each master's own/],
       { nodes: { m: master, a: { variables: { etcd_ip: 1 } } } },
     ],
     ["", [/^kubernetesVersion is not for OKD\. Set distribution: kubernetes/], { kubernetesVersion: "1.17" }],
@@ -146,7 +158,10 @@ describe("a user's inventory variables", () => {
     ["ansible_ssh_user: centos, ansible_become: yes, ansible_ssh_common_args: -o ServerAliveInterval=9"],
     ["ansible_user: debian, master_address: 192.168.123.159, service_range: 10.112.0.0/12", kubernetes],
     ["kubernetes_version: v1.2.3", { ...kubernetes, sources: { installer: "mine" } }],
-    ["openshift_metrics_install_metrics: true, openshift_logging_install_logging: yes"],
+    [
+      "openshift_metrics_install_metrics: true, openshift_logging_install_logging: yes",
+      { machine: { cpus: 4, memory: "16G" } },
+    ],
     ["openshift_master_named_certificates: [{names: [a.test]}], openshift_named_certificate_omit_cafile: true"],
     ["openshift_use_crio: false, openshift_metrics_install_metrics: no, container_runtime_extra_storage: []"],
     ["openshift_master_cluster_hostname: lb01.okd.test", three],
