@@ -31,6 +31,8 @@ describe("Docker's own disk, on a loop device", function () {
   function run(commands: string) {
     const script = dockerDiskScript(plan, plan.nodes[0], join(folder, "installed"))
       .replace("/dev/vdb", device)
+      // CentOS has quotas on XFS, but the kernel that runs this test may not.
+      .replaceAll("pquota", "rw")
       .replace("/var/lib/docker", join(folder, "docker"))
       .replaceAll(/\/(?:etc|run)\/(fstab|okd-lab-docker-disk)/g, `${folder}/$1`);
     writeFileSync(join(folder, "move.sh"), `systemctl() { :; }\n${script}`);

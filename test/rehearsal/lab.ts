@@ -27,12 +27,12 @@ export async function startRehearsal(project: Project, config: Record<string, un
   );
   const mirror = await startMirror(8080, { "/repodata/repomd.xml": "", "/packages": packages });
   const proxy = await startProxy(3128);
-  const { variables } = (config.install ?? {}) as { variables?: object };
+  const install = (config.install ?? {}) as { variables?: object };
   project.configure({
     allowUndersized: true,
     machine: { cpus: 1, memory: "1GiB", disk: "10GiB" },
     ...config,
-    install: { variables: { ...variables, note: `{% raw %}${AWKWARD}{% endraw %}` } },
+    install: { ...install, variables: { ...install.variables, note: `{% raw %}${AWKWARD}{% endraw %}` } },
     sources: {
       guestImage: await obtain(standInGuest, console.error),
       installer: "test/rehearsal/installer",

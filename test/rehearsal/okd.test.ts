@@ -1,14 +1,18 @@
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { clusterNodes, logIn } from "../../provider/kube/api";
 import { faultsIn, type Recorded } from "../contract/judge";
 import { DEFAULT_IMAGES } from "../fixtures/images";
+import { certificateFolder } from "../support/certificates";
 import { Project } from "../support/project";
 import { scenario } from "../support/scenario";
+import { assertConsoleLogin } from "./console";
+import { importInventory, USERS } from "./imported";
 import { assertNoSecretShows, AWKWARD, MASTER, type Rehearsal, startRehearsal, upCommand } from "./lab";
 
 const LOGIN = "/oauth/authorize?client_id=openshift-challenging-client&response_type=token";
+const API_NAME = "api.corp.test";
 const DEAD_ROUTER =
   /The router does not answer: .*\n +State: +The DeploymentConfig default\/router has 0 of 1 pods ready\.\n +The pod router-1 is ImagePullBackOff.*\n +Cause: +image-not-found.*\n +Remedy: /;
 
@@ -19,14 +23,24 @@ scenario("the OKD pipeline on one VM, with stand-ins for CentOS and the installe
   const server = () => ({ server: outputs.apiUrl, ca: outputs.caCertificate });
   const setRouter = (state: "running" | "unpullable") =>
     on("master01", `sudo python3 /opt/okd-lab/installer/files/hosted.py apps.okd.test ${state}`);
+  const accepts = async (user: string, input: string) => {
+    const file = join(project.root, "htpasswd");
+    writeFileSync(file, `${await on("master01", "sudo cat /etc/origin/master/htpasswd")}\n`);
+    return (await project.attempt("htpasswd", ["-vi", file, user], { input })).exitCode === 0;
+  };
+  const localFile = (name: string) => readFileSync(join(inventoryFolder, "certs", name), "utf8").trim();
   const up = upCommand();
+  let inventoryFolder: string;
   let rehearsal: Rehearsal;
   let output: string;
   let outputs: Record<string, string>;
 
   before(async () => {
-    const install = { variables: { stand_in_router: "unpullable" } };
-    rehearsal = await startRehearsal(project, { nodes: { master01: MASTER }, preparedImages: false, install });
+    const { folder, install } = await importInventory(project);
+    inventoryFolder = folder;
+    Object.assign(install.variables, { stand_in_router: "unpullable", openshift_master_cluster_hostname: API_NAME });
+    const usual = { domain: undefined, network: undefined, nodes: { master01: MASTER } };
+    rehearsal = await startRehearsal(project, { ...usual, preparedImages: false, install });
   });
   after(() => rehearsal?.stop());
 
@@ -61,7 +75,7 @@ scenario("the OKD pipeline on one VM, with stand-ins for CentOS and the installe
     outputs = await project.outputs();
     assert.match(output, /OKD is up\. admin has logged in as a cluster-admin/);
     assert.match(output, /https:\/\/master01\.okd\.test:8443\/console/);
-    assert.match(output, /192\.168\.123\.159 master01\.okd\.test console\.apps\.okd\.test/);
+    assert.match(output, /192\.168\.123\.159 master01\.okd\.test api\.corp\.test console\.apps\.okd\.test/);
   });
 
   it("shows phase, task, attempt and time, and no secret", async () => {
@@ -106,12 +120,15 @@ scenario("the OKD pipeline on one VM, with stand-ins for CentOS and the installe
   });
 
   it("stores a password that htpasswd accepts", async () => {
-    const file = join(project.root, "htpasswd");
-    writeFileSync(file, `${await on("master01", "sudo cat /etc/origin/master/htpasswd")}\n`);
-    const verify = async (input: string) =>
-      (await project.attempt("htpasswd", ["-vi", file, "admin"], { input })).exitCode;
-    assert.equal(await verify(outputs.adminPassword), 0);
-    assert.notEqual(await verify("another"), 0);
+    assert.ok(await accepts("admin", outputs.adminPassword));
+    assert.ok(!(await accepts("admin", "another")));
+  });
+
+  it("leads the cluster's own name to the master, and past the proxy", async () => {
+    for (const source of ["files", "dns"]) {
+      assert.match(await on("master01", `getent -s ${source} ahostsv4 ${API_NAME}`), /^192\.168\.123\.159 /);
+    }
+    assert.match(await on("master01", "sudo grep NO_PROXY /etc/okd-lab-proxy"), /NO_PROXY=\S*,api\.corp\.test/);
   });
 
   it("has the binding in the API server, and no rights for a user without one", async () => {
@@ -133,6 +150,49 @@ scenario("the OKD pipeline on one VM, with stand-ins for CentOS and the installe
     await setRouter("unpullable");
     assert.deepEqual(await project.changes(), ["update Health lab-health"]);
     await setRouter("running");
+  });
+
+  it("logs in through lab console", () => assertConsoleLogin(project, outputs.adminPassword));
+
+  it("installs again for a new certificate, and keeps every user but the one who has left the config", async () => {
+    const oldKey = localFile("site.key");
+    certificateFolder("login.corp.test", inventoryFolder);
+    const rerun = ["Playbook lab-install", "Playbook lab-prerequisites", "Script lab-installer-files"];
+    assert.deepEqual(
+      await project.changes(),
+      rerun.map((step) => `update ${step}`),
+    );
+    project.edit("Pulumi.dev.yaml", (text) =>
+      text.replace("unpullable", "running").replace(/ +cy:\n +secure: .*\n/, ""),
+    );
+    output += await project.up("--diff");
+    assert.equal((await on("master01", "sudo cat /etc/origin/master/runs")).split("\n").length, 3);
+    for (const [user, [password]] of Object.entries(USERS))
+      assert.equal(await accepts(user, password), user !== "cy", user);
+    assert.ok(await accepts("admin", outputs.adminPassword));
+    assert.ok(await accepts("guest", "visitor"));
+    assert.notEqual(await on("master01", "sudo cat /etc/origin/named_certificates/site.key"), oldKey);
+  });
+
+  it("has the inventory's files on the master for root alone, and in no log", async () => {
+    const logs = await on("master01", "sudo sh -c 'cat /var/log/okd-lab/*; journalctl --no-pager'");
+    const texts = [
+      output,
+      logs,
+      await assertNoSecretShows(project, output),
+      await project.run("pulumi", "stack", "export"),
+    ];
+    for (const name of ["site.crt", "site.key"]) {
+      const [path, content] = [`/var/lib/okd-lab/files/${name}`, localFile(name)];
+      assert.equal(await on("master01", `sudo cat ${path}`), content);
+      assert.equal(await on("master01", `sudo stat -c '%U %a' ${path}`), "root 600");
+      for (const part of [content.split("\n")[5], Buffer.from(content).toString("base64").slice(200, 260)]) {
+        assert.deepEqual(
+          texts.map((text) => text.includes(part)),
+          [false, false, false, false],
+        );
+      }
+    }
   });
 
   it("changes only the admin for a new password, and keeps users added by hand", async () => {

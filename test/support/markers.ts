@@ -9,6 +9,7 @@ import { scratchFolder } from "./project";
 export type Place = (string | number)[];
 
 interface Shape {
+  type?: string;
   items?: Shape;
   properties?: Record<string, Shape>;
   additionalProperties?: Shape | false;
@@ -19,6 +20,7 @@ function placesIn(shape: Shape, path: Place): Place[] {
   if (shape.properties) return Object.entries(shape.properties).flatMap(([key, its]) => placesIn(its, [...path, key]));
   if (!shape.additionalProperties) return [path];
   if (path.join() === "nodes") return placesIn(shape.additionalProperties, [...path, "node01"]);
+  if (shape.additionalProperties.type) return placesIn(shape.additionalProperties, [...path, "my_text"]);
   // A name cannot be both a variable and an expression.
   const my = path.at(-1) === "expressions" ? "evaluated" : "my";
   // A map of anything: a text, a list, and a map in a list.
@@ -59,9 +61,25 @@ function folderWith(marker: string) {
   return folder;
 }
 
+/** A Template that uses the parameter which PLACES has. */
+export function templateFile(name: string) {
+  const file = join(scratchFolder(), `${name}.json`);
+  const objects = [{ apiVersion: "v1", kind: "ConfigMap", metadata: { name: "settings" }, data: { a: "${my_text}" } }];
+  const template = {
+    apiVersion: "v1",
+    kind: "Template",
+    metadata: { name: "app" },
+    objects,
+    parameters: [{ name: "my_text" }],
+  };
+  writeFileSync(file, JSON.stringify(template));
+  return file;
+}
+
 /** The first of those that the schema takes at this place, if it takes any. */
 export function validValue(place: Place, marker: string) {
   if (place.join() === "install,files") return folderWith(marker);
+  if (place.join() === "manifests,0,path") return templateFile(marker);
   return valuesWith(marker).find((value) => {
     const { data } = schema.safeParse(put({}, place, value));
     return leavesOf(valueAt(data, place)).some((leaf) => String(leaf.value).includes(marker));

@@ -60,7 +60,8 @@ describe("a value that Pulumi holds as a secret", () => {
   });
 
   it("stays one under every key that takes a text", async () => {
-    const apart = /^(network\.(existing|bridge)|addons\.kubesphere|nodes|adminPassword)/;
+    const apart =
+      /^(network\.(existing|bridge)|addons\.kubesphere|nodes|adminPassword|manifests\.0\.(forUsers|namespace))/;
     const config: Record<string, unknown> = { nodes };
     for (const [index, place] of PLACES.filter((each) => !apart.test(each.join("."))).entries()) {
       const value = validValue(place, `hush${index}marker`);

@@ -19,7 +19,7 @@ import { isShareable } from "../../components/config/harmless";
 import { readStackFile } from "../../components/config/stack-file";
 import { blueprint } from "../../components/distributions";
 import { ansibleYaml } from "../../components/distributions/inventory";
-import { type Place, PLACES, put, validValue, valuesWith, withPrefix } from "../support/markers";
+import { type Place, PLACES, put, templateFile, validValue, valuesWith, withPrefix } from "../support/markers";
 import { register } from "../support/mocks";
 import { scratchFolder } from "../support/project";
 import { awkwardText, fc } from "../support/property";
@@ -92,7 +92,8 @@ describe("what goes to other people", () => {
     assert.deepEqual(
       PRIVATE.map((place) => place.join(".")).filter((key) => !/(variables|expressions)\./.test(key)),
       [
-        ...["nodes.node01.libvirtUri", "adminPassword", "install.files", "libvirtUri"],
+        ...["nodes.node01.libvirtUri", "adminPassword"],
+        ...["manifests.0.forUsers", "manifests.0.parameters.my_text", "install.files", "libvirtUri"],
         ...["guestImage", "installer", "rpms", "images", "client"].map((name) => `sources.${name}`),
         ...["proxy.url", "addons.registry.user", "addons.registry.password"],
       ],
@@ -131,10 +132,11 @@ describe("what goes to other people", () => {
   });
 
   it("has no marker from any private place in the comment, plain or encrypted", async () => {
-    // A second hypervisor needs a bridge.
-    const places = PRIVATE.filter((place) => place.join() !== "nodes,node01,libvirtUri");
+    // A second hypervisor needs a bridge, and forUsers must name an entry of users.
+    const places = PRIVATE.filter((place) => !/^nodes.*libvirtUri$|forUsers$/.test(place.join()));
     const marked = (round: string, encrypted: Place[]) => {
-      const config = { nodes: nodes(), addons: { registry: { url: "https://registry.test" } } };
+      const manifests = [{ path: templateFile("app") }];
+      const config = { nodes: nodes(), manifests, addons: { registry: { url: "https://registry.test" } } };
       for (const [index, place] of places.entries()) {
         const marker = `hush${round}${index}marker`;
         // With a password in the proxy's URL, Pulumi would hide most texts whole.

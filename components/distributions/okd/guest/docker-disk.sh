@@ -22,6 +22,7 @@ move_docker() {
   mount "$DEVICE" $target
   cp -a "$DOCKER_FOLDER/." $target
   umount $target
+  # Docker's option overlay2.size needs project quotas.
   sed -i "/^LABEL=$label /d" /etc/fstab
   echo "LABEL=$label $DOCKER_FOLDER xfs defaults,pquota 0 0" >>/etc/fstab
   mount -o pquota "$DEVICE" "$DOCKER_FOLDER"
