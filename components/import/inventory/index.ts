@@ -15,7 +15,7 @@ export type { Inventory, InventoryGroup, InventoryHost, Variables } from "./mode
 const NO_SOURCE =
   /^\.|^(host_vars|group_vars|vars_plugins)$|(~|\.(pyc|pyo|swp|bak|rpm|md|txt|rst|orig|ini|cfg|retry))$/;
 /** A document's start, a list, JSON, or a key. No INI inventory that Ansible accepts begins like that. */
-const YAML_START = /^(---|%YAML|-(\s|$)|\{|\[\s*(\{|$)|[^\s=]+\s*:(\s|$))/;
+const YAML_START = /^(---|%YAML|-(\s|$)|\{|\[\s*(\{|$)|[^\s=[]+\s*:(\s|$))/;
 
 function sourcesIn(folder: string, depth: number): string[] {
   const paths = namesIn(folder, depth)
@@ -28,7 +28,10 @@ function readSource(text: string, file: string, draft: Draft): void {
   if (text.startsWith("#!")) {
     throw new UsageError(`${file} is a script, and a dynamic inventory is never run here. ${SAVE_A_LISTING}`);
   }
-  const [firstLine = ""] = /(?<=^[ \t]*)[^\s#;].*/m.exec(text) ?? [];
+  const [, firstLine = ""] = /^[ \t]*([^\s#;].*)/m.exec(text) ?? [];
+  if (firstLine.startsWith("```"))
+    throw new UsageError(`${file} starts with a Markdown code fence. Remove the fences.`);
+  if (firstLine.startsWith("//")) throw new UsageError(`${file} starts with a // comment. Start a comment with #.`);
   if (YAML_START.test(firstLine)) readYamlInventory(new YamlFile(text, file), draft);
   else readIni(text, file, draft);
 }

@@ -2,6 +2,7 @@
 import { UsageError } from "../../../common/errors";
 import type { Draft, DraftGroup, Variable, VariableMap } from "./draft";
 import { wordsOf } from "./host-line";
+import { MIB } from "./limits";
 import { pythonValue } from "./python-literal";
 
 const SECTION = /^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$/;
@@ -17,11 +18,26 @@ function variableOf(text: string): Variable {
   return { value: pythonValue(text), unsafe: false, size: text.length };
 }
 
+function badSection(place: string): UsageError {
+  return new UsageError(
+    `${place} is no section that Ansible knows. Write [NAME], [NAME:vars] or [NAME:children], without spaces.`,
+  );
+}
+
+function unknownGroup(name: string, place: string): UsageError {
+  return new UsageError(
+    `${place} names the group ${name}, which the inventory does not have. ` +
+      `Correct the name, or add a section [${name}], which may be empty.`,
+  );
+}
+
 class IniReader {
   private group: DraftGroup;
   private kind = "hosts";
-  /** The groups that were named but have no section of hosts or children yet, each with its first mention. */
+  /** The groups that have a section of variables but none of hosts or children yet, each with its first mention. */
   private readonly undeclared = new Map<string, string>();
+  /** A child may be named before its own section, so these wait for the end of the file. */
+  private readonly children: { parent: DraftGroup; name: string; place: string }[] = [];
 
   constructor(private readonly draft: Draft) {
     this.group = draft.ungrouped;
@@ -30,37 +46,27 @@ class IniReader {
   line(line: string, place: string): void {
     const [, name, kind = "hosts"] = SECTION.exec(line) ?? [];
     if (name !== undefined) this.section(name, kind, place);
-    else if (line.startsWith("[") && line.endsWith("]")) throw this.badSection(place);
+    else if (line.startsWith("[") && line.endsWith("]")) throw badSection(place);
     else if (this.kind === "hosts") this.host(line, place);
     else if (this.kind === "vars") this.variable(line, place);
     else this.child(line, place);
   }
 
   end(): void {
-    for (const [name, place] of this.undeclared) {
-      throw new UsageError(
-        `${place} names the group ${name}, which the inventory does not have. ` +
-          `Correct the name, or add a section [${name}], which may be empty.`,
-      );
+    for (const [name, place] of this.undeclared) throw unknownGroup(name, place);
+    for (const { parent, name, place } of this.children) {
+      const child = this.draft.groups.get(name);
+      if (!child) throw unknownGroup(name, place);
+      this.draft.addChild(parent, child);
     }
   }
 
-  private badSection(place: string): UsageError {
-    return new UsageError(
-      `${place} is no section that Ansible knows. Write [NAME], [NAME:vars] or [NAME:children], without spaces.`,
-    );
-  }
-
-  private mention(name: string, place: string): DraftGroup {
-    if (!this.draft.groups.has(name)) this.undeclared.set(name, place);
-    return this.draft.group(name);
-  }
-
   private section(name: string, kind: string, place: string): void {
-    if (!["hosts", "vars", "children"].includes(kind)) throw this.badSection(place);
-    this.group = this.mention(name, place);
-    this.kind = kind;
+    if (!["hosts", "vars", "children"].includes(kind)) throw badSection(place);
     if (kind !== "vars") this.undeclared.delete(name);
+    else if (!this.draft.groups.has(name)) this.undeclared.set(name, place);
+    this.group = this.draft.group(name);
+    this.kind = kind;
   }
 
   private host(line: string, place: string): void {
@@ -107,16 +113,18 @@ class IniReader {
           "Move hosts and variables into sections of their own.",
       );
     }
-    this.draft.addChild(this.group, this.mention(name, place));
+    this.children.push({ parent: this.group, name, place });
   }
 }
 
 export function readIni(text: string, file: string, draft: Draft): void {
   const reader = new IniReader(draft);
   for (const [index, typed] of text.split("\n").entries()) {
+    const place = `${file}, line ${index + 1},`;
+    if (typed.length > MIB) throw new UsageError(`${place} is over the limit of 1 MiB for a line. Shorten it.`);
     // Python ends a line at these characters too, where an editor's line numbers do not.
     for (const line of typed.split(/[\v\f\u0085\u2028\u2029]/).map((part) => part.trim())) {
-      if (line !== "" && !/^[#;]/.test(line)) reader.line(line, `${file}, line ${index + 1},`);
+      if (line !== "" && !/^[#;]/.test(line)) reader.line(line, place);
     }
   }
   reader.end();

@@ -36,7 +36,7 @@ export class YamlFile {
   private readonly converted = new Map<unknown, Variable>();
 
   constructor(
-    text: string,
+    private readonly text: string,
     readonly file: string,
   ) {
     const misplaced = /^[ ]*(?:-|[\w.-]+:)?\u00a0/m.exec(text);
@@ -72,12 +72,22 @@ export class YamlFile {
       return;
     }
     const line = this.openLines.pop() ?? 1;
+    if (state.kind === "scalar" && state.position > this.text.length)
+      state.result = this.withoutAddedBreak(state.result);
     const node: unknown = state.result;
     if (typeof node !== "object" || node === null || this.lines.has(node)) return;
     this.lines.set(node, line);
     if (Object.hasOwn(node, MAP_AS_KEY)) {
       throw new UsageError(`${this.placeOf(node)} is not valid YAML. Quote a value that starts with {{.`);
     }
+  }
+
+  /** The library adds a line break to a block of text that the file's end cuts off, and Ansible does not. */
+  private withoutAddedBreak(node: unknown): unknown {
+    if (node instanceof Unsafe) return new Unsafe(String(this.withoutAddedBreak(node.text)));
+    const lastLine = this.text.slice(this.text.lastIndexOf("\n") + 1).trimStart();
+    const isCutOff = typeof node === "string" && lastLine !== "" && node.endsWith(`${lastLine}\n`);
+    return isCutOff ? node.slice(0, -1) : node;
   }
 
   private variable(node: unknown, name: string, depth: number): Variable {

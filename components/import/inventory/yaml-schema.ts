@@ -10,6 +10,8 @@ export class Unsafe {
 /** A value that Ansible Vault has encrypted. */
 export class Encrypted {}
 
+/** Anything longer stays text, since it would take long to convert. */
+const LONGEST_NUMBER = 1000;
 const NULL = /^(~|null|Null|NULL|)$/;
 const SWITCH = /^(yes|Yes|YES|no|No|NO|true|True|TRUE|false|False|FALSE|on|On|ON|off|Off|OFF)$/;
 const INTEGER = /^[-+]?(0b_*[01][01_]*|0x_*[\da-fA-F][\da-fA-F_]*|0[0-7_]*|[1-9][\d_]*(:[0-5]?\d)*)$/;
@@ -49,7 +51,7 @@ function time(text: string): string {
 }
 
 function scalar(name: string, pattern: RegExp, construct: (text: string) => unknown): Type {
-  const resolve = (text: string | null): boolean => pattern.test(text ?? "");
+  const resolve = (text: string | null): boolean => (text ?? "").length <= LONGEST_NUMBER && pattern.test(text ?? "");
   return new Type(`tag:yaml.org,2002:${name}`, { kind: "scalar", resolve, construct });
 }
 

@@ -1,0 +1,5 @@
+nodes:
+  children:
+    masters:
+  hosts:
+    node1:

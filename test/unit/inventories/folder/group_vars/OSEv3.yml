@@ -1,0 +1,1 @@
+openshift_deployment_type: openshift-enterprise

@@ -1,0 +1,2 @@
+---
+# Nothing is set yet.

@@ -1,0 +1,1 @@
+unread: Ansible stops at the first extension that it finds.

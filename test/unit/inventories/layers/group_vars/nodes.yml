@@ -1,0 +1,2 @@
+child_file: nodes
+host_line: nodes
