@@ -1,6 +1,6 @@
 import { labCommand } from "../../common/command";
 import { LabError } from "../../common/errors";
-import { browserDestinations, consoleUrl } from "../../components/distributions/consoles";
+import { browserDestinations, consoleUrl, ownAuthorities } from "../../components/distributions/consoles";
 import { serveConsole } from "../../provider/console";
 import { LOOPBACK, parseListenAddress } from "../../provider/console/address";
 import type { LabSite } from "../../provider/console/pages";
@@ -33,7 +33,7 @@ export default async function openConsole(invocation: Invocation): Promise<void>
   const destinations = browserDestinations(lab);
   requireRunning(destinations, machines, warn);
 
-  const site: LabSite = { destinations, authorities: [api.ca] };
+  const site: LabSite = { destinations, authorities: [api.ca, ...ownAuthorities(lab)] };
   const request = { site, tunnel: api.tunnel, address, consoleUrl: url, apiUrl: api.server };
   await serveConsole(
     { ...request, wantsBrowser: browser !== false },

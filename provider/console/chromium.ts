@@ -36,6 +36,8 @@ export async function prepareChromium({ folder, proxy, site }: Profile): Promise
     // Without this, a page could reach the servers on this machine's loopback.
     "--proxy-bypass-list=<-loopback>",
     `--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE ${proxy.host}`,
+    // Its only purpose here is to hide the bar that calls the flag above unsupported.
+    "--test-type",
     ...QUIET,
     // Chromium does not start as root with its sandbox.
     ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),

@@ -41,8 +41,8 @@ async function importAuthorities({ folder, site }: Profile): Promise<void> {
   const database = ["-d", `sql:${folder}`];
   await run("certutil", ["-N", ...database, "--empty-password"]);
   for (const [index, pem] of site.authorities.entries()) {
-    // C trusts a CA for servers, and P a server's certificate that has signed itself.
-    await run("certutil", ["-A", ...database, "-a", "-n", `okd-lab ${index + 1}`, "-t", "CP,,"], { input: pem });
+    // The three fields are the trust for servers, for mail and for code.
+    await run("certutil", ["-A", ...database, "-a", "-n", `okd-lab ${index + 1}`, "-t", "C,,"], { input: pem });
   }
 }
 

@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
+import { X509Certificate } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { rootCertificates } from "node:tls";
 import execa from "execa";
 import openConsole from "../../cli/commands/console";
+import { findDestination } from "../../common/remote";
 import { blueprint } from "../../components/distributions";
-import { browserDestinations, consoleUrl } from "../../components/distributions/consoles";
+import { browserDestinations, consoleUrl, ownAuthorities } from "../../components/distributions/consoles";
 import { serveConsole } from "../../provider/console";
 import { findBrowser } from "../../provider/console/find-browser";
 import { instructions } from "../../provider/console/instructions";
@@ -70,6 +72,40 @@ describe("lab console", () => {
       destinations.map(({ port }) => port),
       [8443, 80, 443],
     );
+  });
+
+  it("leads a twin's own host names to the lab", () => {
+    const names = {
+      openshift_master_cluster_public_hostname: "paas.site.test",
+      openshift_console_hostname: "ui.site.test",
+    };
+    const destinations = browserDestinations(labWith(names));
+    assert.equal(consoleUrl(labWith(names)), "https://paas.site.test:8443/console");
+    assert.equal(consoleUrl(labWith({ ...names, openshift_web_console_install: false })), "https://ui.site.test/");
+    assert.equal(findDestination(destinations, "paas.site.test", 8443)?.address, "192.168.123.159");
+    assert.equal(findDestination(destinations, "ui.site.test", 443)?.address, "192.168.123.159");
+    assert.equal(findDestination(destinations, "other.site.test", 443), undefined);
+  });
+
+  it("trusts the CAs of the user's serving certificates, and takes nothing else from their files", () => {
+    const [root, intermediate, ldap] = rootCertificates;
+    const key = "-----BEGIN PRIVATE KEY-----\naHVzaA==\n-----END PRIVATE KEY-----";
+    const labOf = (ca: string) => {
+      for (const [name, text] of Object.entries({ ca, ldap, key })) writeFileSync(join(folder, name), text);
+      const at = (name: string) => `{{ inventory_dir }}/${name}`;
+      const certificate = { certfile: at("key"), keyfile: at("key"), cafile: at("ca") };
+      const expressions = {
+        openshift_master_named_certificates: [{ ...certificate, names: ["paas.site.test"] }],
+        openshift_hosted_router_certificate: certificate,
+        openshift_master_ldap_ca_file: at("ldap"),
+      };
+      return blueprint({ install: { files: folder, expressions } }, "test");
+    };
+    assert.deepEqual(
+      ownAuthorities(labOf(`\uFEFFBag Attributes\n${root}\n${key}\n${intermediate}`.replaceAll("\n", "\r\n"))),
+      [root, intermediate].map((pem) => new X509Certificate(pem).toString()),
+    );
+    assert.throws(() => ownAuthorities(labOf(root.replace(/\n.*\n/, "\n"))), /cafile names has a damaged certificate/);
   });
 
   it("says that a Kubernetes lab has no console, and that a lab is not built", async () => {
