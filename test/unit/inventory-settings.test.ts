@@ -358,6 +358,21 @@ describe("a cluster's own host names", () => {
     assert.equal(inventory({ ...raw, install: { variables: own } }).vars.openshift_no_proxy, `.a.test,${exempt}`);
   });
 
+  it("bypass the proxy of builds", () => {
+    const own = { ...variables, openshift_builddefaults_no_proxy: ".a.test" };
+    const { vars } = inventory({ nodes, install: { variables: own } });
+    assert.equal(vars.openshift_builddefaults_no_proxy, `.a.test,${exempt}`);
+  });
+
+  it("come with a warning that the workstation does not know them", () =>
+    assert.match(lab(raw).warnings.join(), /the name login\.corp\.test, which on your workstation may lead to a real/));
+
+  it("cannot change for the API of a built lab", async () => {
+    const named = (name: string) => ({ install: { variables: { openshift_master_cluster_hostname: name } } });
+    assert.deepEqual(await effect({}, named("api.okd.test"), /install/), ["refuse install"]);
+    assert.deepEqual(await effect({}, named("master01.okd.test"), /install/), ["update install"]);
+  });
+
   it("add no entry for a name that spells the master's address", async () => {
     const named = { install: { variables: { openshift_public_hostname: "okd.192-168-123-159.nip.io" } } };
     assert.deepEqual(await effect({}, named, /network|hosts|prepare/), []);

@@ -8,7 +8,7 @@ import { blueprint } from "../../components/distributions";
 
 describe("the sets of users in the password file", () => {
   const { plan, distribution } = blueprint({}, "test");
-  const passwords = distribution.access.passwords(plan)!;
+  const passwords = distribution.access.passwords(plan) ?? assert.fail("The default lab has passwords.");
   let folder: string;
   const file = () => join(folder, "htpasswd");
   const run = (script: string) =>

@@ -1,9 +1,10 @@
 /** Where each of the cluster's own host names leads, and the names that cannot lead there. */
+import { labCommand } from "../../../common/command";
 import type { Problem } from "../../../common/errors";
 import type { Node } from "../../../common/node";
 import { API_NAMES, type ClusterName, clusterNames, dnsName, isForeign } from "../../config/cluster-names";
 import type { Alias } from "../../config/hosts";
-import { masterOf, type Plan } from "../../config/plan";
+import { masterOf, type Plan, withRole } from "../../config/plan";
 import type { Endpoints } from "../distribution";
 import { variableProblem } from "../inventory";
 import { frontOf, routerOf } from "./shape";
@@ -74,4 +75,14 @@ export function hostNameProblems(plan: Plan, node?: Node): Problem[] {
     const message = nameProblem(plan, given[name], node && name === PUBLIC_NAME ? node : frontOf(plan));
     return message ? [variableProblem(name, message)] : [];
   });
+}
+
+/** Only the lab's own DNS knows better, so the console's address is a way to mistake the real site for the lab. */
+export function hostNameWarnings(plan: Plan): Problem[] {
+  const name = withRole(plan, "master").length ? dnsName(publicName(plan)) : undefined;
+  if (!name || !isForeign(name, plan)) return [];
+  const message =
+    `gives the console the name ${name}, which on your workstation may lead to a real site. ` +
+    `Open the lab's console with: ${labCommand("console")}`;
+  return [{ key: "install.variables", message }];
 }

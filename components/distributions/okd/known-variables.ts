@@ -5,7 +5,7 @@ import type { KnownVariable } from "../distribution";
 import { IMAGE_SWITCHES } from "./images";
 import { PHASE_SWITCHES } from "./phases";
 import { isJudgedByValue } from "./variable-rules";
-import { DOCKER_DISK, FIXED_VARIABLES } from "./variables";
+import { DOCKER_DISK, FIXED_VARIABLES, PROXY_VARIABLE } from "./variables";
 
 const OF_CLUSTER = [
   ...IMAGE_SWITCHES,
@@ -48,6 +48,8 @@ export function knownVariable(name: string, value: unknown): KnownVariable | und
   }
   // The lab finds this file by its path, in which `{{ inventory_dir }}` is welcome.
   if (name === "openshift_master_htpasswd_file") return { part: [], isOfCluster: true };
+  // The lab adds the cluster's names to the exemptions, which needs no knowledge of the others.
+  if (PROXY_VARIABLE.test(name)) return { part: [], isOfCluster: true };
   if (OF_NODE.includes(name)) return { part: value, isOfCluster: false };
   if (OF_CLUSTER.includes(name)) return { part: value, isOfCluster: true };
   return isJudgedByValue(name) ? { part: value, isOfCluster: false } : undefined;

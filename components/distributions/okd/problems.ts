@@ -4,7 +4,7 @@ import type { Node } from "../../../common/node";
 import type { Plan } from "../../config/plan";
 import { variableProblem } from "../inventory";
 import { diskProblems } from "./disks";
-import { hostNameProblems } from "./host-names";
+import { hostNameProblems, hostNameWarnings } from "./host-names";
 import { inventoryUsers } from "./inventory-users";
 import { missingFiles, providerProblems } from "./named-files";
 import { groupProblems, groupWarnings } from "./node-groups";
@@ -30,7 +30,7 @@ export function problems(plan: Plan): Problem[] {
 }
 
 export function warnings(plan: Plan): Problem[] {
-  const found = [...groupWarnings(plan), ...selectorWarnings(plan)];
+  const found = [...groupWarnings(plan), ...selectorWarnings(plan), ...hostNameWarnings(plan)];
   if (plan.sources.guestImage) {
     const message = "names a file that is read on the master. The install fails unless sources.guestImage has it.";
     found.push(...missingFiles(plan).map(({ key }) => ({ key, message })));

@@ -1,10 +1,11 @@
 import { isCidr, overlap } from "../../../common/addresses";
 import type { Problem } from "../../../common/errors";
-import { foreignNames } from "../../config/cluster-names";
+import { dnsName, foreignNames } from "../../config/cluster-names";
 import { labExemptions, nodeProxy } from "../../config/lab-proxy";
 import { hasRegistryOnLabNfs, type Plan, withRole } from "../../config/plan";
 import { PROXY_CA_FILE } from "../distribution";
 import { isTrue, variableProblem } from "../inventory";
+import { frontOf } from "./shape";
 
 export const USER = "centos";
 export const DNSMASQ_FILE = "/opt/okd-lab/dnsmasq.conf";
@@ -121,13 +122,17 @@ export function proxySettings(plan: Plan): Record<string, string> {
   };
 }
 
+/** The proxy variables of the nodes, and those of builds. */
+export const PROXY_VARIABLE = /^openshift_(builddefaults_(git_)?)?(https?|no)_proxy$/;
+
 /** A proxy would take the cluster's names to the real site. So they are exempt from one that the user's variables set too. */
 export function noProxy(plan: Plan): Record<string, string> {
-  const given = plan.install.variables;
+  const given = Object.keys(plan.install.variables).filter((name) => PROXY_VARIABLE.test(name));
   const names = foreignNames(plan);
-  if (!names.length || !["http", "https", "no"].some((kind) => `openshift_${kind}_proxy` in given)) return {};
-  const others = given.openshift_no_proxy ?? proxySettings(plan).openshift_no_proxy;
-  return { openshift_no_proxy: [String(others ?? ""), ...names].filter(Boolean).join(",") };
+  if (!names.length || !given.length) return {};
+  const all = { ...proxySettings(plan), ...plan.install.variables };
+  const lists = ["openshift_no_proxy", ...given.filter((name) => name.endsWith("_no_proxy"))];
+  return Object.fromEntries(lists.map((name) => [name, [String(all[name] ?? ""), ...names].filter(Boolean).join(",")]));
 }
 
 /** A switch, with the installer's default where it is unset. */
@@ -154,18 +159,23 @@ const FIXED = [
   { name: "osm_host_subnet_length", unset: "9" },
   { name: "os_sdn_network_plugin_name", unset: "redhat/openshift-ovs-subnet" },
   { name: "openshift_master_api_port", unset: "8443" },
-  // The API's certificate and every node's kubeconfig have this name, and a rerun renews neither.
-  { name: "openshift_master_cluster_hostname", unset: "the default" },
 ];
+
+/** The API's certificate and every node's kubeconfig have this name, and a rerun renews neither. */
+const API_NAME = "openshift_master_cluster_hostname";
 
 export const FIXED_VARIABLES = FIXED.map(({ name }) => name);
 
 export function fixedSettings(plan: Plan): Record<string, string> {
+  const given = plan.install.variables;
+  const apiName = dnsName(given[API_NAME]) ?? given[API_NAME];
+  const values = {
+    ...Object.fromEntries(FIXED.map(({ name, unset }) => [name, given[name] ?? unset])),
+    [API_NAME]: apiName && apiName !== frontOf(plan).fqdn ? apiName : "the default",
+    [DOCKER_DISK]: given[DOCKER_DISK] || "none",
+  };
   return Object.fromEntries(
-    [...FIXED, { name: DOCKER_DISK, unset: "none" }].map(({ name, unset }) => [
-      `install.variables.${name}`,
-      String(plan.install.variables[name] ?? unset),
-    ]),
+    Object.entries(values).map(([name, value]) => [`install.variables.${name}`, String(value)]),
   );
 }
 
