@@ -8,7 +8,9 @@ export class Unsafe {
 }
 
 /** A value that Ansible Vault has encrypted. */
-export class Encrypted {}
+export class Encrypted {
+  constructor(readonly ciphertext: string) {}
+}
 
 /** Anything longer stays text, since it would take long to convert. */
 const LONGEST_NUMBER = 1000;
@@ -66,8 +68,8 @@ export const ansibleYaml = FAILSAFE_SCHEMA.extend({
   ],
   explicit: [
     new Type("!unsafe", { kind: "scalar", construct: (text: string | null) => new Unsafe(text ?? "") }),
-    new Type("!vault", { kind: "scalar", construct: () => new Encrypted() }),
-    new Type("!vault-encrypted", { kind: "scalar", construct: () => new Encrypted() }),
+    new Type("!vault", { kind: "scalar", construct: (text: string) => new Encrypted(text) }),
+    new Type("!vault-encrypted", { kind: "scalar", construct: (text: string) => new Encrypted(text) }),
   ],
 });
 
