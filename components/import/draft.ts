@@ -61,6 +61,22 @@ export function nameAt(variables: Variables, path: Path): string {
   return steps.join(".");
 }
 
+/** An environment variable or an edit has its name beside its `value`. In this path, that name stands for the word. */
+export function namedPath(variables: Variables, path: Path): Path {
+  return path.map((step, index) => {
+    const entry = step === "value" ? valueAt(variables, path.slice(0, index)) : undefined;
+    const name = isMap(entry) ? (entry.name ?? entry.key) : undefined;
+    return typeof name === "string" ? name : step;
+  });
+}
+
+/** A key such as `smtpServer` in the form `smtp_server`. */
+export function wordsOf(key: PropertyKey): string {
+  return String(key)
+    .replace(/(?<=[a-z])(?=[A-Z])/g, "_")
+    .toLowerCase();
+}
+
 export interface Drop {
   path: Path;
   reason: string;

@@ -13,7 +13,7 @@ import { chooseDomain, chooseRange, clusterRanges } from "./network";
 import { assignGroups } from "./node-groups";
 import { chooseNodes, noteOtherHosts } from "./nodes";
 import { Notes } from "./notes";
-import { fitRouters, nfsAddon, takeComponents, useLabDisks } from "./parts";
+import { fitRouters, nfsAddon, takeComponents, useLabDisks, useLabRouterImage } from "./parts";
 import { rename } from "./renames";
 import { noteLostVariables, splitVariables } from "./scopes";
 import { Secrets } from "./secrets";
@@ -75,6 +75,7 @@ export function twinOf(inventory: Inventory, options: ImportOptions): Twin {
   );
   const nfs = nfsAddon(draft, inventory);
   useLabDisks(draft);
+  useLabRouterImage(draft);
   nameCaFiles(draft);
 
   applySiteRules(draft);

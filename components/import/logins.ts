@@ -10,6 +10,7 @@ import type { Variables } from "./inventory/model";
 const CA_VARIABLES: Record<string, string> = {
   LDAPPasswordIdentityProvider: "openshift_master_ldap_ca",
   OpenIDIdentityProvider: "openshift_master_openid_ca",
+  RequestHeaderIdentityProvider: "openshift_master_request_header_ca",
 };
 
 const FILE_LOOKUP = /^\{\{ *lookup\( *['"]file['"] *, *(inventory_dir *[+~] *)?['"]([^'"]+)['"] *\) *\}\}$/;
@@ -37,15 +38,18 @@ export function nameCaFiles({ shared, notes }: Draft): void {
     notes.changed(name, `${name}_file names the same file, without a lookup.`);
   }
   for (const [provider, variable] of withoutCa(shared)) {
-    if (!provider.ca) continue;
-    shared[variable] = take(provider, "ca");
-    notes.changed(`${PROVIDERS}.${provider.name}.ca`, `3.11 takes this file from ${variable}.`);
+    const field = ["ca", "clientCA", "client_ca"].find((each) => provider[each]);
+    if (!field) continue;
+    shared[variable] = take(provider, field);
+    notes.changed(`${PROVIDERS}.${provider.name}.${field}`, `3.11 takes this file from ${variable}.`);
   }
 }
 
 /** Completes the providers that are left, and says what logins will be like. */
 export function finishLogins({ shared, notes }: Draft, master: HostValues): void {
   for (const [, variable] of withoutCa(shared)) {
+    // This CA decides who may claim to be any user. Without it, plan refuses the provider.
+    if (variable.includes("request_header")) continue;
     shared[variable] = PUBLIC_CAS;
     const reason = `3.11 needs a CA for it, so ${variable} names the public ones. Name your own there if it has another.`;
     notes.changed(PROVIDERS, reason);

@@ -70,6 +70,14 @@ export function useLabDisks({ shared, nodes, notes }: Draft): void {
   }
 }
 
+/** The lab has preloaded the installer's default image for a router, and no other. */
+export function useLabRouterImage({ shared, notes }: Draft): void {
+  for (const router of mapsIn(shared.openshift_hosted_routers)) {
+    router.images = "{{ openshift_hosted_router_registryurl }}";
+    notes.changed(`openshift_hosted_routers.${router.name}.images`, "The router runs the lab's own image.");
+  }
+}
+
 /** Two routers cannot share a node's ports, and the lab's names lead to its first infra node. */
 export function fitRouters({ shared, nodes, notes }: Draft): void {
   const front = nodes.find(({ role }) => role === "infra") ?? nodes[0];

@@ -1,4 +1,6 @@
 /** The variables of older installers, under their names in 3.11. See the installer's sanity_checks.py. */
+import { basename } from "node:path";
+import { isMap } from "../../common/leaves";
 import { type Draft, mapsIn, PROVIDERS, scopesOf, take } from "./draft";
 
 /** The first pattern that matches counts. */
@@ -41,6 +43,11 @@ export function rename(draft: Draft): void {
         notes.changed(old, `3.11 calls it ${name}.`);
       }
     }
+  }
+  const audit = shared.openshift_master_audit_config;
+  if (isMap(audit) && /^\/(?!var\/(log|lib)\/origin|etc\/origin\/master\/)/.test(String(audit.auditFilePath))) {
+    audit.auditFilePath = `/var/log/origin/${basename(String(audit.auditFilePath))}`;
+    notes.changed("openshift_master_audit_config.auditFilePath", "3.11's API server keeps it in /var/log/origin.");
   }
   for (const provider of mapsIn(shared[PROVIDERS]).filter(({ kind }) => kind === "HTPasswdPasswordIdentityProvider")) {
     for (const field of ["file", "fileName", "file_name", "filename"].filter((each) => each in provider)) {

@@ -1,13 +1,14 @@
 /** Which values of an inventory are secret: by their names, by their shapes, or by where a template takes them. */
-import { isMap, type Leaf, leavesOf, type Path, textsOf, valueAt } from "../../common/leaves";
+import { type Leaf, leavesOf, type Path, textsOf } from "../../common/leaves";
 import { redact } from "../../common/redact";
+import { namedPath, wordsOf } from "./draft";
 import type { HostValues } from "./host-values";
 import type { Variables } from "./inventory/model";
 import { referencesIn } from "./jinja";
 import { newName } from "./renames";
 
 const SECRET_WORD =
-  /passw|passphrase|secret|token|credential|(api|access|private|license)_?key|(^|[_.-])(pass|pwd?|creds?|auth|authorization|hash|salt|pin|psk)([_.-]|$)|[_.-]keys?$|encryption_config/;
+  /passw|passphrase|secret|token|credential|(api|access|private|license)_?key|(^|[_.-])(pass|pwd?|creds?|auth|authorization|hash|salt|pin|psk)([_.-]|$)|[_.-](keys?|login)$|((?<!by)pass|pwd?)$|encryption_config/;
 
 /** These are about a secret, and hold none. */
 const ABOUT_A_SECRET = /(seconds|timeout|_days|file|_name|references)$/;
@@ -23,9 +24,7 @@ const SECRET_SHAPES = [
 ];
 
 function isSecretWord(key: PropertyKey): boolean {
-  const word = String(key)
-    .replace(/(?<=[a-z])(?=[A-Z])/g, "_")
-    .toLowerCase();
+  const word = wordsOf(key);
   return SECRET_WORD.test(word) && !ABOUT_A_SECRET.test(word);
 }
 
@@ -40,11 +39,8 @@ function isSecretLeaf({ path, value }: Leaf, variables: Variables): boolean {
   if (typeof value !== "string" && typeof value !== "number") return false;
   const text = String(value);
   if (/^(true|false|yes|no|\{\{ inventory_dir \}\}\/files\/[\w.-]+)?$/i.test(text)) return false;
-  // An environment variable or an edit has its name beside its value.
-  const entry = valueAt(variables, path.slice(0, Math.max(path.lastIndexOf("value"), 0)));
-  const isNamedBeside = path.includes("value") && isMap(entry) && isSecretWord(String(entry.name ?? entry.key));
   return (
-    isSecretName(path) || isNamedBeside || redact(text) !== text || SECRET_SHAPES.some((shape) => shape.test(text))
+    isSecretName(namedPath(variables, path)) || redact(text) !== text || SECRET_SHAPES.some((shape) => shape.test(text))
   );
 }
 

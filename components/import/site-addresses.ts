@@ -2,7 +2,7 @@
 import { isIPv4, isIPv6 } from "node:net";
 import { overlap } from "../../common/addresses";
 import { type Leaf, leavesOf, type Path } from "../../common/leaves";
-import { type Draft, dropWhere, GROUP_NAME, GROUPS, nameAt, scopesOf, setAt } from "./draft";
+import { type Draft, dropWhere, GROUP_NAME, GROUPS, nameAt, namedPath, scopesOf, setAt, wordsOf } from "./draft";
 import type { HostValues } from "./host-values";
 import { isTemplate } from "./jinja";
 import { isSecretName } from "./secrets";
@@ -20,7 +20,7 @@ export interface Site {
 }
 
 const IPV4 = /(?<![\w.])\d{1,3}(\.\d{1,3}){3}(?!\w|\.\d)/g;
-const NAME = /(?<![\w.-])[a-z0-9][\w-]*(\.[\w-]+)*/gi;
+const NAME = /(?<![\w-]\.?)[a-z0-9][\w-]*(\.[\w-]+)*/gi;
 const URL_HOST = /:\/\/(?:[^\s/]*@)?([^\s/:"',]+)/g;
 const LIKE_A_HOST = /^[a-z0-9.-]+\.[a-z]{2,}$/;
 const PLAINLY_A_HOST = /\.(com|net|org|io|edu|gov|local|internal|corp|lan|example)$/;
@@ -32,7 +32,7 @@ const INSIDE = /(^|\.)(localhost|svc|cluster\.local|(k8s|kubernetes|openshift)\.
 
 /** The lab contacts an identity provider on purpose. The others hold ranges, users, or names that are only compared. */
 const LEFT_ALONE = [
-  /^(osm_cluster_network_cidr|openshift_portal_net|osm_custom_cors_origins|osm_project_request_message)$/,
+  /^(osm_cluster_network_cidr|openshift_portal_net|calico_ipv4pool_cidr|osm_custom_cors_origins|osm_project_request_message)$/,
   /^openshift_master_(identity_providers|named_certificates|htpasswd_users|image_policy_allowed_registries_for_import)$/,
 ];
 
@@ -40,7 +40,7 @@ const LEFT_ALONE = [
 const WITH_DOTTED_WORDS =
   /selectors?$|labels$|annotations$|tolerations$|_edits$|^openshift_node_groups$|^openshift_hosted_routers$|^osm_\w+_args$|^openshift_master_\w+_config$|^openshift_additional_projects$/;
 
-const ADDRESS_KEY = /(^|[_-])(host(name)?|server|endpoint|addr(ess)?|ur[il]|v?ip|fqdn|relay|broker)s?$/i;
+const ADDRESS_KEY = /(^|[_.-])(host(name)?|server|proxy|gateway|endpoint|addr(ess)?|ur[il]|v?ip|fqdn|relay|broker)s?$/i;
 
 function parentDomain(name: string): string[] {
   return /^[^.]+\.(.*[a-z].*)$/.exec(name)?.slice(1) ?? [];
@@ -101,7 +101,8 @@ function useLabNames(draft: Draft, site: Site): void {
   }
 }
 
-function isJudged([name]: Path): boolean {
+function isJudged([name, ...keys]: Path): boolean {
+  if (keys.includes("matchRegistries") || keys.includes("allowedRegistriesForImport")) return false;
   return name !== GROUP_NAME && !LEFT_ALONE.some((pattern) => pattern.test(String(name)));
 }
 
@@ -111,26 +112,27 @@ function namesIn(text: string, hasLabels: boolean): string[] {
   const plain = text.replace(/\{[{%].*?[}%]\}/g, (tag) => ` ${tag.match(/'[^']*'|"[^"]*"/g)?.join(" ") ?? ""} x`);
   // What stands before an equals sign names an option, and what stands before a label's slash its owner.
   const keys = hasLabels ? /(?<![\w.-])[\w.-]+(=|\/(?=[a-z]))/g : /(?<![\w.-])[\w.-]+=/g;
-  return (
-    plain
-      .replace(keys, " ")
-      .replace(/(?<![\w-])\./g, " ")
-      .match(NAME) ?? []
-  );
+  return plain.replace(keys, " ").match(NAME) ?? [];
+}
+
+function hasAddressKey(path: Path): boolean {
+  return ADDRESS_KEY.test(wordsOf(path.findLast((step) => typeof step === "string") ?? ""));
 }
 
 /** A name without dots is told by its port, or by a key such as `smtpServer`. */
-function isShortAddress(path: Path, text: string): boolean {
-  if (!/^[\w.-]+(:\d+)?$/.test(text) || /^(true|false|yes|no|none|\d+)$/.test(text)) return false;
-  const key = String(path.findLast((step) => typeof step === "string")).replace(/(?<=[a-z])(?=[A-Z])/g, "_");
-  return ADDRESS_KEY.test(key) || /[a-z].*:\d{2,5}$/.test(text);
+function shortAddresses(path: Path, text: string): string[] {
+  const items = text.split(/ *, */);
+  if (!items.every((item) => /^[\w.-]+(:\d+)?$/.test(item)) || /^(true|false|yes|no|none|\d+)$/.test(text)) return [];
+  const addresses = items.filter((item) => hasAddressKey(path) || /[a-z].*:\d{2,5}$/.test(item));
+  return addresses.map((item) => item.replace(/:\d+$/, ""));
 }
 
 function leadsOutside({ path, value }: Leaf, site: Site, isInside: (name: string) => boolean): boolean {
   if (typeof value !== "string" || !isJudged(path)) return false;
   const text = value.replace(/-----BEGIN [^]*?-----END /g, "").toLowerCase();
   if ([...text.matchAll(URL_HOST)].some(([, host = ""]) => !isInside(host))) return true;
-  if (isSecretName(path)) return false;
+  // A password may look like anything.
+  if (isSecretName(path) && !hasAddressKey(path)) return false;
   if (text.match(IPV4)?.some((address) => isIPv4(address) && !isInside(address))) return true;
   if (text.match(/[0-9a-f]{4}:[0-9a-f:]+/g)?.some((address) => isIPv6(address))) return true;
 
@@ -138,7 +140,7 @@ function leadsOutside({ path, value }: Leaf, site: Site, isInside: (name: string
   const hasDottedWords = WITH_DOTTED_WORDS.test(String(path[0]));
   const isLabel = /(labels|selectors?)(\.|$)/i.test(path.join(".")) || (hasDottedWords && path.at(-1) === "name");
   if (isLabel || /^(~?\/(?!\/)|\{\{ inventory_dir \}\})\S*$/.test(text)) return false;
-  if (isShortAddress(path, text)) return !isInside(text.replace(/:\d+$/, ""));
+  if (!shortAddresses(path, text).every(isInside)) return true;
   return namesIn(text, hasDottedWords).some((name) => {
     if (isInside(name) || FILE_ENDING.test(name)) return false;
     if (site.hosts.has(name) || site.domains.some((domain) => name.includes(".") && isUnder(name, domain))) return true;
@@ -154,5 +156,7 @@ export function removeSiteAddresses(draft: Draft, site: Site, ranges: string[]):
     isIPv4(name)
       ? [...ranges, "127.0.0.0/8", "0.0.0.0/32"].some((range) => overlap(range, `${name}/32`))
       : INSIDE.test(name) || isUnder(name, draft.domain);
-  dropWhere(draft, (leaf) => (leadsOutside(leaf, site, isInside) ? reason : undefined));
+  dropWhere(draft, ({ path, value }, scope) =>
+    leadsOutside({ path: namedPath(scope, path), value }, site, isInside) ? reason : undefined,
+  );
 }

@@ -1,7 +1,8 @@
 /** The variables that belong to the production site, by their names. What one holds is judged in site-addresses.ts. */
-import { isMap, valueAt } from "../../common/leaves";
+import { isMap, type Leaf, valueAt } from "../../common/leaves";
 import { isTrue } from "../distributions/inventory";
 import { type Draft, dropWhere, GROUPS, scopesOf, take } from "./draft";
+import type { Variables } from "./inventory/model";
 
 interface Rule {
   names: RegExp[];
@@ -134,24 +135,27 @@ export function applySiteRules(draft: Draft): void {
     take(scope, name);
     draft.notes[rule.action](name, rule.reason);
   }
-  dropWhere(draft, ({ path, value }, scope) => {
-    const [name, ...keys] = path.map(String);
-    // An edit of a node group names its setting in a value.
-    const setting = name === GROUPS && path.at(-1) === "key" ? String(value) : keys.join(".");
-    if (/cloud-(provider|config)/.test(setting)) return CLOUD;
-    if (/\.(container-runtime|image-service-endpoint)/.test(setting)) return CRIO;
-    if (/webhook(?!admission)|kubeconfig|etcd-servers/i.test(setting))
-      return "The lab would call a server of the site.";
-    const isAuditPolicy = name === "openshift_master_audit_config" && setting === "policyFile";
-    const isFlag = name === GROUPS || /^osm_\w+_args$/.test(name ?? "");
-    if ((isAuditPolicy && !scope.openshift_master_audit_policyfile) || (isFlag && isSiteFile(setting, value))) {
-      return "It names a file that only production's machines have.";
-    }
-    const parent = valueAt(scope, path.slice(0, -1));
-    const looksEncrypted =
-      path.length > 1 && path.at(-1) === "secure" && isMap(parent) && Object.keys(parent).length === 1;
-    return looksEncrypted ? "Pulumi would try to decrypt a map whose only key is secure." : undefined;
-  });
+  dropWhere(draft, reasonInside);
+}
+
+/** Judges one value inside a variable whose other parts may stay. */
+function reasonInside({ path, value }: Leaf, scope: Variables): string | undefined {
+  const [name, ...keys] = path.map(String);
+  // An edit of a node group names its setting in a value.
+  const setting = name === GROUPS && path.at(-1) === "key" ? String(value) : keys.join(".");
+  if (/cloud-(provider|config)/.test(setting)) return CLOUD;
+  if (/\.(container-runtime|image-service-endpoint)/.test(setting)) return CRIO;
+  const callsOut = /webhook|kubeconfig|etcd-servers/i.test(setting.replace(/AdmissionWebhook/, ""));
+  if (callsOut && value !== "/dev/null") return "The lab would call a server of the site.";
+  const isAuditPolicy = name === "openshift_master_audit_config" && setting === "policyFile";
+  const isFlag = name === GROUPS || /^osm_\w+_args$/.test(name ?? "");
+  if ((isAuditPolicy && !scope.openshift_master_audit_policyfile) || (isFlag && isSiteFile(setting, value))) {
+    return "It names a file that only production's machines have.";
+  }
+  const parent = valueAt(scope, path.slice(0, -1));
+  const looksEncrypted =
+    path.length > 1 && path.at(-1) === "secure" && isMap(parent) && Object.keys(parent).length === 1;
+  return looksEncrypted ? "Pulumi would try to decrypt a map whose only key is secure." : undefined;
 }
 
 function isSiteFile(setting: string, value: unknown): boolean {

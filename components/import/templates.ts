@@ -11,7 +11,7 @@ import { hasTemplate, isTemplate, readTemplate, referencesIn } from "./jinja";
 const ALWAYS_THERE = [
   /^(inventory_hostname(_short)?|group_names|omit|groups\.(all|OSEv3|masters|etcd|nodes))$/,
   /^ansible_(fqdn|hostname|nodename|domain|default_ipv4|eth0|processor_\w+|memtotal_mb|architecture|distribution\w*)$/,
-  /^openshift(_(release|deployment_type|master_default_subdomain))?$/,
+  /^openshift(_(release|deployment_type|master_default_subdomain|hosted_router_registryurl))?$/,
 ];
 
 /** The lab reads such a variable itself to make its plan, so it needs the value. */

@@ -181,6 +181,28 @@ describe("import", () => {
     assert.match(why("openshift_master_htpasswd_users.old"), /^dropped: .*no hash that OKD reads/);
   });
 
+  it("keeps a router, admission plugins and an audit log, in the lab's terms", () => {
+    const syslog = { key: "env", value: { name: "ROUTER_SYSLOG_ADDRESS", value: "loghost" } };
+    const plugins = {
+      ImagePolicy: { configuration: { executionRules: [{ matchRegistries: ["docker.io"] }] } },
+      MutatingAdmissionWebhook: { configuration: { kubeConfigFile: "/dev/null" } },
+    };
+    const { variables, expressions } = withVariables({
+      openshift_master_default_subdomain: "apps.corp.example",
+      openshift_hosted_router_force_subdomain: "${name}.apps.corp.example",
+      openshift_hosted_routers: [{ name: "r1", images: "hub.corp.example/router", replicas: 3, edits: [syslog] }],
+      openshift_master_admission_plugin_config: plugins,
+      openshift_master_audit_config: { auditFilePath: "/var/log/audit.log" },
+    });
+    const router = { name: "r1", images: "{{ openshift_hosted_router_registryurl }}", replicas: 1, edits: [] };
+    assert.deepEqual(expressions.openshift_hosted_routers, [router]);
+    assert.deepEqual(variables, {
+      openshift_hosted_router_force_subdomain: "${name}.apps.twin.test",
+      openshift_master_admission_plugin_config: plugins,
+      openshift_master_audit_config: { auditFilePath: "/var/log/origin/audit.log" },
+    });
+  });
+
   it("keeps up to 250 nodes, and has a short list of notes for 500", () => {
     const hosts = (count: number) => cluster("m1", "m1 master-infra", `n[001:${count}] compute`);
     assert.equal(withHosts(hosts(249), { allNodes: true }).plan.nodes.length, 250);
@@ -212,6 +234,9 @@ describe("import", () => {
       "db.other.io",
       "ocp1",
       "queue:5672",
+      { servers: "ns1,ns2" },
+      [{ name: "SYSLOG_ADDRESS", value: "loghost" }],
+      { auth_host: "sso" },
       "--log-opt to=logs.corp.example",
       { deep: [{ server: "mail" }] },
       "{{ 'db' ~ '.corp.example' }}",
@@ -241,6 +266,7 @@ describe("import", () => {
   it("finds secrets in unknown variables", () => {
     const vars = {
       db_pass: 987654,
+      rootpw: "hush0",
       nested: { list: [{ apiKey: "hush1" }] },
       environment: [{ name: "DB_PASSWORD", value: "hush2" }],
       options: "--user=a --password=hush3",
