@@ -28,7 +28,7 @@ scenario("machines on two hypervisors behind SSH", () => {
       libvirtUri: sshd.uri,
       network: { bridge: "br0", cidr: "192.168.141.0/24" },
       machine: { cpus: 1, memory: "256MiB" },
-      nodes: { master01, node01: { address: WORKER, libvirtUri: second } },
+      nodes: { master01, node01: { address: WORKER, libvirtUri: second, disks: ["1GiB"] } },
     };
     lab = await blankLab([MASTER, WORKER], async (made) => made.configure(config), ["nsenter", "-t", far.holder, "-n"]);
     project = lab.project;
@@ -54,6 +54,7 @@ scenario("machines on two hypervisors behind SSH", () => {
       [await far.virsh("list", "--name"), await other.virsh("list", "--name")],
       ["okd-lab-dev-master01", "okd-lab-dev-node01"],
     );
+    assert.match(await other.virsh("domblklist", "okd-lab-dev-node01"), /vdb .*node01-disk1-/);
     assert.match(await other.inside("ip -o link show master br0"), /vnet/);
     await project.fails("ip", "route", "get", WORKER);
     assert.match(await project.lab("ssh", "node01", "--", "echo $SSH_CONNECTION"), new RegExp(`${WORKER} 22$`));
@@ -77,7 +78,9 @@ scenario("machines on two hypervisors behind SSH", () => {
   it("refuses a second spelling of one hypervisor", async () => {
     const file = readFileSync(project.stackFile, "utf8");
     const node02 = { address: "192.168.141.9", libvirtUri: sshd.uri.replace("root@", "") };
-    project.configure({ nodes: { master01, node01: { address: WORKER, libvirtUri: second }, node02 } });
+    project.configure({
+      nodes: { master01, node01: { address: WORKER, libvirtUri: second, disks: ["1GiB"] }, node02 },
+    });
     assert.match(
       await project.fails("pulumi", "up", "--yes", "--skip-preview"),
       /already has under another libvirtUri/,

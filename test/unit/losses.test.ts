@@ -42,6 +42,7 @@ const OLD_KUBERNETES = { distribution: "kubernetes", kubernetesVersion: "1.17" }
 const [etcd, nfs] = [{ addons: { etcd: true } }, { addons: { nfs: true } }];
 const onNfs = { addons: { nfs: { registry: true } } };
 const oneWorker = { nodes: { master01: { role: "master" }, node01: {} } };
+const withDisks = (...disks: string[]) => ({ nodes: { ...oneWorker.nodes, node01: { disks }, node02: {} } });
 
 describe("a change that loses data", () => {
   const cases: [string, RawConfig, RawConfig, string[], string[]][] = [
@@ -79,6 +80,15 @@ describe("a change that loses data", () => {
     ],
     ["more memory without etcd", nfs, { ...nfs, machine: { memory: "16G" } }, [], []],
     ["removing a worker", {}, oneWorker, ["node02 loses its disk", SNAPSHOTS], ["node02-disk"]],
+    [
+      "removing a further disk",
+      withDisks("1GiB", "2GiB"),
+      withDisks("1GiB"),
+      ["node01 loses its further disk /dev/vdc", "any snapshot that includes that disk can never be restored"],
+      ["node01-disk2"],
+    ],
+    ["a further disk under etcd", etcd, { ...etcd, ...withDisks("1GiB") }, [members("node01")], ["node01"]],
+    ["growing one under etcd", { ...etcd, ...withDisks("1GiB") }, { ...etcd, ...withDisks("2GiB") }, [], []],
     ["turning add-ons on", {}, { addons: { nfs: true, registry: true, etcd: true } }, [], []],
   ];
   for (const [change, before, after, losses, resources] of cases) {

@@ -31,6 +31,13 @@ describe("the preflight", () => {
     ["a disk that had room until the guest image was stored", {}, { freeGiB: 26, storedGiB: 5 }, []],
     ["one that never had", {}, { freeGiB: 24, storedGiB: 5 }, ["failed disk"]],
     ["a new node beside full ones", {}, { freeGiB: 9, storedGiB: 20 }, ["failed disk"], new Map([...built].slice(1))],
+    ["further disks that fit", { nodes: { master01: { role: "master", disks: ["90G", "90G"] } } }, {}, []],
+    [
+      "some that would not when full",
+      { nodes: { master01: { role: "master", disks: ["99G", "99G"] } } },
+      {},
+      ["warning disk"],
+    ],
     ["a disk of unknown size", {}, { freeGiB: undefined }, []],
   ];
   for (const [name, raw, has, expected, made = new Map()] of cases) {

@@ -157,6 +157,9 @@ describe("what triggers what", () => {
       assert.deepEqual(await effect(withDisks(to), {}, false, withDisks(from)), expected.sort()));
   }
 
+  it("refuses a ninth further disk", () =>
+    assert.rejects(register(withDisks(Array(9).fill(1))), /node01\.disks .* can have at most 8/));
+
   it("refuses to take a disk out of the front of the list, or to put one in there", async () => {
     for (const to of [[20], [20, 10, 20], [5, 10, 20]]) {
       const steps = await effect(withDisks(to), {}, false, withDisks([10, 20]));
