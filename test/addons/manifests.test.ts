@@ -42,7 +42,7 @@ scenario("manifests, on a real API server", () => {
 
   before(async () => {
     cluster = await startCluster();
-    cluster.project.configure({ manifests: [{ path: "app.yaml", namespace: "shop" }] });
+    cluster.project.configure({ manifests: [{ path: join(cluster.project.folder, "app.yaml"), namespace: "shop" }] });
   });
   after(() => cluster.stop());
 

@@ -219,7 +219,7 @@ scenario("all that a lab sends to OKD", () => {
     const binding = { apiVersion: `${rbac}/v1`, kind: "ClusterRoleBinding", metadata: { name: "self-provisioners" } };
     const [user, identity] = [
       ["User", "student02"],
-      ["Identity", "htpasswd_auth:student02"],
+      ["Identity", "htpasswd.student02"],
     ].map(([kind, name]) => ({
       apiVersion: "user.openshift.io/v1",
       kind,
