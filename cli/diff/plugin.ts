@@ -28,6 +28,7 @@ const printed = { stdout: "-----BEGIN NOTHING-----\n-----END NOTHING-----\n".rep
 
 const OUTPUTS: Record<string, object> = {
   "okd-lab:index:Credentials": keys,
+  "okd-lab:index:Logins": { generated: {} },
   "okd-lab:index:Power": { readySince: "2000-01-01T00:00:00Z" },
   "okd-lab:index:Script": printed,
   // The ref may be version 0.1.0, which has this type.
