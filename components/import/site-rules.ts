@@ -105,6 +105,10 @@ const RULES: Rule[] = [
     FOREIGN_NETWORKS,
     /^(nuage|vsd|vsc|contiv|kuryr|nsx|aci|contrail)_/,
   ),
+  {
+    ...dropped("It is no number, so the lab uses the default port.", /^openshift_master_(api|console)_port$/),
+    when: (value) => !/^\d+$/.test(String(value)),
+  },
   dropped(CRIO, /(^|_)crio(_|$)/),
   dropped("It names a playbook of the site, which could do anything.", /_hook$/),
   dropped(

@@ -332,6 +332,10 @@ describe("import", () => {
     assert.deepEqual(variables, {});
   });
 
+  it("drops a port that a script was to fill in", () => {
+    assert.match(withVariables({ openshift_master_api_port: "${PORT}" }).why("openshift_master_api_port"), /^dropped/);
+  });
+
   it("refuses an inventory without masters", () => {
     assert.throws(() => withHosts("[web]\nwww1\n"), /no host in the group masters/);
   });
