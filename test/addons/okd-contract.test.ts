@@ -253,8 +253,12 @@ scenario("all that a lab sends to OKD", () => {
       const kept = await handlerOf(logins).update?.("id", { ...logins.inputs, ...outputs }, fewer, context);
       assert.deepEqual(kept, { generated: { student01: outputs.generated.student01 } });
       for (const gone of [user, identity]) assert.equal(await find(okd.real, pathOf(gone)), undefined);
-      await handlerOf(second).delete?.("id", second.inputs, context);
+      await remove(okd.real, `/apis/${rbac}/v1/namespaces/student02/rolebindings/okd-lab-admin`);
       assert.match(String(await handlerOf(second).inspect?.(second.inputs)), /student02 is no longer the admin/);
+      await handlerOf(second).create(second.inputs, context);
+      assert.equal(await handlerOf(second).inspect?.(second.inputs), undefined);
+      await handlerOf(second).delete?.("id", second.inputs, context);
+      assert.equal(await find(okd.real, "/api/v1/namespaces/student02"), undefined);
       await handlerOf(logins).delete?.("id", { ...fewer, ...(kept as object) }, context);
       assert.deepEqual(await provisioners(), [everyone]);
 
