@@ -2,6 +2,7 @@
 import { messageOf, type Problem } from "../../common/errors";
 import type { KubeObject } from "../../common/kube-object";
 import type { PlannedLab } from "../addons/addon";
+import { isPlaceholder } from "../config/encrypted";
 import type { Plan } from "../config/plan";
 import { DEFAULT_VERSION } from "../distributions/kubernetes/releases";
 import { usersOf, usersOfEntry } from "../users/planned";
@@ -78,6 +79,8 @@ class Reader {
   entry(entry: Entry): Read[] {
     const { path, parameters = {}, forUsers } = entry;
     if (!path) throw new ManifestError("needs a path.");
+    // Only the program has an encrypted path, and so only it can read the files.
+    if (isPlaceholder(path)) return [];
     const earlierProblems = this.problems.size;
     const documents = this.documentsOf(path);
     const known = documents.flatMap(({ content }) => (isTemplate(content) ? parameterNames(content) : []));
