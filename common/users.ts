@@ -31,7 +31,8 @@ export function userLogins(
   const logins = users.flatMap(({ name, project }): [string, UserLogin][] => {
     const own = secrets[name];
     if (!own) return [];
-    const access = { ...api, certificate: own.certificate, key: own.key };
+    // A remote lab's tunnel is on this host alone, and in a kubeconfig it would override the user's HTTPS_PROXY.
+    const access = { server: api.server, ca: api.ca, certificate: own.certificate, key: own.key };
     const login = { ...(project && { project }), ...(hasPasswords && { password: own.password }) };
     return [[name, { ...login, kubeconfig: kubeconfig(cluster, name, access, project) }]];
   });

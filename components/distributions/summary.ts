@@ -23,7 +23,8 @@ export function summary(blueprint: Blueprint, stackName: string): string {
   const stack = `--stack ${quote(stackName)}`;
   const password = `pulumi stack output adminPassword --show-secrets ${stack}`;
   const rows = {
-    Console: consoleUrl && `${consoleUrl}, which this opens: ${LAB} console ${stack}`,
+    Console: consoleUrl,
+    "To open it": consoleUrl && `${LAB} console ${stack}`,
     API: apiUrl(blueprint),
     "Your shell": `eval "$(${LAB} env ${stack})"`,
     Password: distribution.access.passwords(plan) ? password : "none: the kubeconfig holds a client certificate",
@@ -40,7 +41,7 @@ export function summary(blueprint: Blueprint, stackName: string): string {
     "Keep it out of the system's trust store: root on a master can sign for any site with it.",
     "",
     ...Object.entries(addonOutputs(blueprint)).map(([name, value]) => `  ${name}: ${value}\n`),
-    "For the lab's names, add these lines to /etc/hosts on Linux and macOS,",
+    "If other programs need the lab's names, add these lines to /etc/hosts on Linux and macOS,",
     "or to C:\\Windows\\System32\\drivers\\etc\\hosts on Windows:",
     "",
     ...hostsLines(blueprint).map((line) => `  ${line}`),
