@@ -1,5 +1,5 @@
 import { closeSync, existsSync, openSync, readSync } from "node:fs";
-import { messageOf, UsageError } from "../common/errors";
+import { systemReason, UsageError } from "../common/errors";
 import { hideSecrets } from "../common/redact";
 import { MOST_BYTES, projectProblems, type Read, readStackFile, stackFileText } from "../components/config/stack-file";
 import { blueprint } from "../components/distributions";
@@ -71,7 +71,7 @@ export function readStackText(file: string): string {
     for (let more = 1; more; size += more) more = readSync(opened, bytes, size, bytes.length - size, null);
     closeSync(opened);
   } catch (error) {
-    throw new UsageError(`Cannot read the stack file ${file}: ${messageOf(error).replace(/^\w+: |,.*/g, "")}.`);
+    throw new UsageError(`Cannot read the stack file ${file}: ${systemReason(error)}.`);
   }
   return stackFileText(bytes.subarray(0, size), file);
 }

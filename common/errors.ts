@@ -30,6 +30,11 @@ export class ConfigError extends UsageError {
   }
 }
 
+/** The system's reason for a failed file operation, without the error's code and the path. */
+export function systemReason(error: unknown): string {
+  return messageOf(error).replace(/^\w+: |,.*/g, "");
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -104,8 +104,12 @@ export interface Inputs extends MachineInputs {
     kinds: { apiVersion: string; kind: string; where: string }[];
     /** The namespaces that objects are in, and that no manifest defines. */
     namespaces: string[];
+    /** The other namespaces that objects are in, which a manifest or a user defines. */
+    defined: string[];
     /** By object: a hash of those of its fields whose change would replace it, and so lose its data. */
     fixed: Record<string, string>;
+    /** Those of these objects that an earlier run has made. */
+    existing: string[];
   };
   /** It stands for the data in one object from a manifest, since another provider's resource cannot have `holds`. */
   ObjectData: object;

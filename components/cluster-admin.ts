@@ -7,9 +7,9 @@ import type { Blueprint } from "./distributions/distribution";
 import { certificateScript } from "./distributions/scripts";
 import { apiUrl } from "./distributions/summary";
 import type { Installer } from "./installer";
-import { storeInventoryUsers } from "./inventory-users";
 import { type Machine, powerOf } from "./machine";
 import { LabResource, scriptStep } from "./resources";
+import { storePasswords } from "./users/passwords";
 
 export interface ClusterAdminArgs extends Blueprint {
   master: Machine;
@@ -46,7 +46,14 @@ export class ClusterAdmin extends pulumi.ComponentResource {
     // Each master reads a password file of its own.
     const others = args.machines.filter((machine) => machine !== master && machine.node.role === "master");
     const stored = store ? others.map((other) => step(`${name}-${other.node.name}-admin`, other, store)) : [];
-    storeInventoryUsers(name, args, { parent: this, dependsOn: [admin, ...stored] });
+    if (passwords && Object.keys(passwords.inventoryUsers).length) {
+      const set = { passwords, machines: args.machines, set: "inventory", hashes: passwords.inventoryUsers } as const;
+      storePasswords(`${name}-inventory-users`, set, {
+        parent: this,
+        dependsOn: [admin, ...stored],
+        deletedWith: install,
+      });
+    }
     this.api = admin.stdout.apply((printed) => apiAccess(apiUrl(args), printed, args.tunnel));
 
     const provider = new Provider(

@@ -118,8 +118,15 @@ export function firstOutputPath(value: unknown, path: string[] = []): string[] |
     .find(Boolean);
 }
 
-/** These fields name a Kubernetes object. They hold no config, and the Kubernetes provider needs them in plain text. */
+/** These fields name a Kubernetes object, and the Kubernetes provider needs them in plain text. */
 const IDENTITY = ["apiVersion", "kind", "metadata"];
+
+/** A Template's parameter can put a secret into a label or an annotation. */
+function markMetadata(metadata: Record<string, unknown>, holds: (text: string) => boolean): object {
+  const mark = (key: string, value: unknown): unknown =>
+    /^(labels|annotations)$/.test(key) ? markSecrets(value, holds) : value;
+  return Object.fromEntries(Object.entries(metadata).map(([key, value]) => [key, mark(key, value)]));
+}
 
 /** Marks the secrets in the inputs of each resource under a Lab. No value changes, so our provider sees no change. */
 export function keepingSecrets({ values, inMessages }: Secrets): pulumi.ResourceTransformation {
@@ -147,6 +154,7 @@ export function keepingSecrets({ values, inMessages }: Secrets): pulumi.Resource
     const inputs = Object.fromEntries(
       Object.entries(props).map(([key, value]) => [key, IDENTITY.includes(key) ? value : markSecrets(value, holds)]),
     );
+    if (isMap(props.metadata)) inputs.metadata = markMetadata(props.metadata, holdsDistinct);
     if (!type.startsWith("okd-lab:")) return { props: inputs, opts };
     // Our outputs repeat our inputs, and a resource that does not change keeps the outputs that it has in the state.
     const echoes = Object.keys(inputs).filter((key) => firstOutputPath(inputs[key]));

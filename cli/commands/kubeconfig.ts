@@ -9,9 +9,10 @@ export default async function kubeconfig(invocation: Invocation): Promise<void> 
   const state = await (await Pulumi.for(invocation)).state();
   const admins = kubeconfigOf(state);
   if (!admins) throw new LabError(`The stack ${stack} has no admin user yet. Run: ${labCommand("up")}`);
-  const { login, users = {} } = state?.labs[0] ?? {};
+  const { labs = [] } = state ?? {};
   const [name = ""] = args;
-  const text = !name || name === login?.user ? admins : users[name]?.kubeconfig;
+  const isAdmin = !name || name === labs[0]?.login?.user;
+  const text = isAdmin ? admins : labs.flatMap(({ users }) => users[name]?.kubeconfig ?? [])[0];
   if (!text) throw new UsageError(`The stack ${stack} has no user ${name}. See: ${labCommand("users")}`);
   process.stdout.write(text);
 }

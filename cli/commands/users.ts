@@ -7,7 +7,13 @@ import { table } from "../table";
 /** The admin is left out, since this list is for handing out. */
 export default async function users(invocation: Invocation): Promise<void> {
   const { labs = [] } = (await (await Pulumi.for(invocation)).state()) ?? {};
-  const all = labs.flatMap((lab) => Object.entries(lab.users).map(([name, login]) => ({ name, ...login })));
+  const withUsers = labs.filter((lab) => Object.keys(lab.users).length);
+  if (withUsers.length > 1) {
+    throw new LabError(
+      "Several Labs of this stack have users. Export each one's users from your program, and read those outputs.",
+    );
+  }
+  const all = Object.entries(withUsers[0]?.users ?? {}).map(([name, login]) => ({ name, ...login }));
   if (!all.length) {
     const advice = `Set the key users, as in student: {count: 12}, and run: ${labCommand("up")}`;
     throw new LabError(`The stack ${invocation.stack} has no users beside its admin. ${advice}`);

@@ -1,8 +1,8 @@
 /** What a Jinja template would do, found by reading it. Nothing here evaluates one. */
 import { leavesOf } from "../../common/leaves";
+import { JINJA } from "../distributions/expressions";
 
 export const RAW_BLOCK = /\{%-? ?raw ?-?%\}[^]*?\{%-? ?endraw ?-?%\}/g;
-const OPENING = /\{[{%#]/;
 const STRING = String.raw`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`;
 const TAG = new RegExp(String.raw`\{\{(?:${STRING}|[^'"])*?\}\}|\{%(?:${STRING}|[^'"])*?%\}`, "g");
 const TOKEN = new RegExp(String.raw`${STRING}|[A-Za-z_]\w*|\d+(?:\.\d+)?|==|\S`, "g");
@@ -26,7 +26,7 @@ const REACHING_OUT = words("lookup query q ansible_env");
 
 /** Whether Ansible would have to evaluate this value. One raw block around all of a text makes it plain text. */
 export function isTemplate(value: unknown): boolean {
-  if (typeof value !== "string" || !OPENING.test(value)) return false;
+  if (typeof value !== "string" || !JINJA.test(value)) return false;
   return value.match(RAW_BLOCK)?.[0] !== value.replace(/\n$/, "");
 }
 
@@ -36,7 +36,7 @@ export function hasTemplate(value: unknown): boolean {
 
 /** Marks text whose braces are no Jinja: what is `!unsafe`, a Go template, or a password with a `{%` in it. */
 export function markPlainText(value: unknown, isUnsafe: boolean): unknown {
-  if (typeof value !== "string" || !OPENING.test(value) || value.includes("endraw")) return value;
+  if (typeof value !== "string" || !JINJA.test(value) || value.includes("endraw")) return value;
   const isPlain = isUnsafe || /\{\{-? ?[.$]/.test(value) || !/\}\}|%\}/.test(value);
   return isPlain ? `{% raw %}${value}{% endraw %}` : value;
 }
@@ -86,7 +86,7 @@ export function readTemplate(template: string): Reading {
   const each = (read: typeof dangerOf): string[] =>
     tags.flatMap((tokens) => tokens.flatMap((_token, index) => read(tokens, index) ?? []));
   // A comment or a header could make Jinja see other tags than we do.
-  const isUnclear = OPENING.test(text.replace(TAG, "")) || text.startsWith("#jinja2:");
+  const isUnclear = JINJA.test(text.replace(TAG, "")) || text.startsWith("#jinja2:");
   const hasRawInside = text !== template && tags.length > 0;
   return {
     references: [...new Set(each(referenceAt))].filter((name) => !loopVariables.includes(name)),

@@ -39,9 +39,15 @@ function isSecretLeaf({ path, value }: Leaf, variables: Variables): boolean {
   if (typeof value !== "string" && typeof value !== "number") return false;
   const text = String(value);
   if (/^(true|false|yes|no|\{\{ inventory_dir \}\}\/files\/[\w.-]+)?$/i.test(text)) return false;
-  return (
-    isSecretName(namedPath(variables, path)) || redact(text) !== text || SECRET_SHAPES.some((shape) => shape.test(text))
-  );
+  if (isSecretName(namedPath(variables, path)) || redact(text) !== text) return true;
+  return SECRET_SHAPES.some((shape) => shape.test(text)) || hasSecretInside(text);
+}
+
+/** A text may be JSON, YAML or a Python literal, in which a name stands beside its secret value. */
+function hasSecretInside(text: string): boolean {
+  if (!/^\s*[[{]|\n/.test(text) || !/\bvalue\b/.test(text)) return false;
+  const names = [...text.matchAll(/\b(?:name|key)\\?["']? *: *\\?["']?([\w.-]+)/g)];
+  return names.some(([, name = ""]) => isSecretWord(name));
 }
 
 export class Secrets {

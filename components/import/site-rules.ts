@@ -17,6 +17,7 @@ const replaced = (reason: string, ...names: RegExp[]): Rule => ({ names, action:
 const dropped = (reason: string, ...names: RegExp[]): Rule => ({ names, action: "dropped", reason });
 
 const CLOUD = "It belongs to a cloud's account, which the lab must not touch.";
+const SIZED = "It is sized for production's machines, so the lab uses its own default.";
 const CRIO = "The lab's nodes run Docker, which has their preloaded images.";
 const FOREIGN_NETWORKS = /^openshift_use_(nuage|contiv|kuryr|nsx|aci|contrail)$/;
 
@@ -118,8 +119,16 @@ const RULES: Rule[] = [
   dropped("ManageIQ needs the site's storage, and manages the site's systems.", /^openshift_management_/),
   dropped("In 3.11 every node runs pods, and the selectors decide which.", /^openshift_schedul(e)?able$/),
   replaced("The lab keeps the htpasswd file itself, with your users in it.", /^openshift_master_manage_htpasswd$/),
+  {
+    ...dropped(
+      "That template is an object in production's cluster, and without it the twin could make no project.",
+      /^osm_project_request_template$/,
+    ),
+    when: (value, { shared }) => Boolean(value) && !isTrue(shared.openshift_project_request_template_manage),
+  },
   dropped(
-    "It is sized for production's machines, so the lab uses its own default.",
+    SIZED,
+    /(^|_)mtu$/,
     /^openshift_check_min_host_|^openshift_logging_es_(\w+_)?(cluster_size|number_of_\w+|recover_\w+)$/,
     /^openshift_(logging|metrics)_\w*(replicas|replica_count|(memory|cpu)_(limit|request)|(limits|requests)_(memory|cpu))$/,
     /^openshift_hosted_registry_replicas$/,
@@ -149,6 +158,7 @@ function reasonInside({ path, value }: Leaf, scope: Variables): string | undefin
   const setting = name === GROUPS && path.at(-1) === "key" ? String(value) : keys.join(".");
   if (/cloud-(provider|config)/.test(setting)) return CLOUD;
   if (/\.(container-runtime|image-service-endpoint)/.test(setting)) return CRIO;
+  if (name === GROUPS && /\.(mtu|(kube|system)-reserved)$/.test(setting)) return SIZED;
   const callsOut = /webhook|kubeconfig|etcd-servers/i.test(setting.replace(/AdmissionWebhook/, ""));
   if (callsOut && value !== "/dev/null") return "The lab would call a server of the site.";
   const isAuditPolicy = name === "openshift_master_audit_config" && setting === "policyFile";

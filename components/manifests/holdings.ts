@@ -15,8 +15,8 @@ export function holdingOf(object: KubeObject): Holding | undefined {
   return undefined;
 }
 
-/** By object. Pulumi's Kubernetes provider follows most changes of a claim, even of its size, by deleting it. */
+/** By object. Pulumi's Kubernetes provider follows most changes of a claim or a volume, even of its size, by deleting it. */
 export function fixedFields(objects: KubeObject[]): Record<string, string> {
-  const claims = objects.filter(({ kind }) => kind === "PersistentVolumeClaim");
+  const claims = objects.filter(({ kind }) => kind.startsWith("PersistentVolume"));
   return Object.fromEntries(claims.map((claim) => [identityOf(claim), digest(claim.spec ?? null)]));
 }

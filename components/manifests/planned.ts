@@ -1,5 +1,5 @@
 /** From the key `manifests` to the objects that a lab applies, and what is wrong with them. */
-import { messageOf, type Problem } from "../../common/errors";
+import { type Problem, systemReason } from "../../common/errors";
 import type { KubeObject } from "../../common/kube-object";
 import type { PlannedLab } from "../addons/addon";
 import { isPlaceholder } from "../config/encrypted";
@@ -52,7 +52,7 @@ class Reader {
       const isOurs = error instanceof ManifestError;
       if (!isOurs && !(error instanceof Error && "syscall" in error)) throw error;
       const key = isOurs && error.line ? `${where}:${error.line}` : where;
-      const message = isOurs ? error.message : `cannot be read: ${messageOf(error).replace(/^\w+: |,.*/g, "")}.`;
+      const message = isOurs ? error.message : `cannot be read: ${systemReason(error)}.`;
       this.problems.set(key + message, { key, message });
       return [];
     }

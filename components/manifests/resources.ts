@@ -50,10 +50,15 @@ export function manifestObjects(
 ): pulumi.CustomResource[] {
   const objects = manifests.map(({ object }) => object);
   const nameOf = (object: KubeObject): string => `${name}-${identityOf(object)}`;
-  const defined = objects.filter(isNamespace).map(({ metadata }) => metadata.name);
-  const used = new Set(objects.flatMap(({ metadata }) => metadata.namespace ?? []));
-  const namespaces = [...used].filter((each) => !defined.includes(each) && !projects.has(each)).sort();
-  const needs = { api, install, kinds: unknownKinds(manifests), namespaces, fixed: fixedFields(objects) };
+  const known = new Set([...objects.filter(isNamespace).map(({ metadata }) => metadata.name), ...projects.keys()]);
+  const used = [...new Set(objects.flatMap(({ metadata }) => metadata.namespace ?? []))].sort();
+  const [defined, namespaces] = [used.filter((each) => known.has(each)), used.filter((each) => !known.has(each))];
+  const fixed = fixedFields(objects);
+  // If the state cannot be read, any of them may exist.
+  const existing = recorded.then((stored) =>
+    Object.keys(fixed).filter((identity) => stored?.some((each) => each.name === `${name}-${identity}`) ?? true),
+  );
+  const needs = { api, install, kinds: unknownKinds(manifests), namespaces, defined, fixed, existing };
   const setup = new LabResource("ManifestSetup", `${name}-setup`, needs, opts);
 
   // An object's ObjectData has its name and comes after it. So data that the state has ever had is never taken for a leftover.

@@ -4,6 +4,7 @@ import type { Blueprint } from "../distributions/distribution";
 import type { Installer } from "../installer";
 import { type Machine, powerOf } from "../machine";
 import { LabResource } from "../resources";
+import { storePasswords } from "./passwords";
 import { usersOf } from "./planned";
 
 export interface UsersArgs extends Blueprint {
@@ -43,19 +44,11 @@ export class Users {
     this.steps.push(logins);
 
     if (passwords) {
-      // Each master reads a password file of its own.
-      const masters = machines.filter(({ node }) => node.role === "master");
       const hashes = logins.generated.apply((all) =>
         Object.fromEntries(Object.entries(all).map(([user, { hash }]) => [user, hash])),
       );
-      const store = {
-        what: "store the users' passwords",
-        script: pulumi.secret(hashes.apply((known) => passwords.store("users", known))),
-        undo: passwords.store("users", {}),
-        targets: pulumi.output(masters.map(({ node, connection }) => ({ node: node.name, connection }))),
-        volumes: pulumi.all(masters.map(({ volume }) => volume)),
-      };
-      this.steps.push(new LabResource("Script", `${name}-passwords`, store, { ...options, dependsOn: [adminLogin] }));
+      const set = { passwords, machines, set: "users", hashes } as const;
+      this.steps.push(storePasswords(`${name}-passwords`, set, { ...options, dependsOn: [adminLogin] }));
     }
 
     for (const { name: user, project } of users) {

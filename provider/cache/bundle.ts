@@ -9,7 +9,7 @@ import { join, relative } from "node:path";
 import { Transform } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import execa from "execa";
-import { LabError, messageOf } from "../../common/errors";
+import { LabError, messageOf, systemReason } from "../../common/errors";
 import { cachePath, withScratch } from "../../common/paths";
 import { withLock } from "../host/lock";
 import { endOfOutput, tryRun } from "../host/run";
@@ -77,7 +77,7 @@ function importError(file: string, reason: string): LabError {
 /** Where the archive ends, and the checksum that follows it. */
 async function readEnds(file: string): Promise<{ end: number; expected: string }> {
   const handle = await open(file).catch((error: unknown) => {
-    throw importError(file, `cannot be read: ${messageOf(error).replace(/^\w+: |,.*/g, "")}.`);
+    throw importError(file, `cannot be read: ${systemReason(error)}.`);
   });
   try {
     const found = await handle.stat();

@@ -7,7 +7,7 @@ import { pipeline, Readable } from "node:stream";
 import { isatty } from "node:tty";
 import { constants, createGunzip } from "node:zlib";
 import { Diagnoser, type Diagnosis } from ".";
-import { messageOf, UsageError } from "../../common/errors";
+import { systemReason, UsageError } from "../../common/errors";
 import { withoutStack } from "./causes";
 
 const LOG_LIMIT_BYTES = 2 ** 30;
@@ -41,7 +41,7 @@ async function checkLog(path: string): Promise<void> {
 }
 
 function unreadable(name: string, error: unknown): UsageError {
-  const reason = messageOf(error).replace(/^\w+: |,.*/g, "");
+  const reason = systemReason(error);
   return new UsageError(`Cannot read ${name}: ${reason}. Name a text file, plain or gzipped, that you may read.`);
 }
 

@@ -7,15 +7,35 @@ import { create, find } from "../kube/objects";
 
 type ManifestSetup = Inputs["ManifestSetup"];
 
-function fixedChange(from: ManifestSetup["fixed"], to: ManifestSetup["fixed"]): Effect {
-  const refusals = Object.keys(to)
-    .filter((object) => object in from && from[object] !== to[object])
-    .map((object) => ({
-      reason:
-        `The spec of ${object} would change, which deletes the claim and its files. Change it back, or give the ` +
-        "new claim another name. The old one goes when you remove it from the manifests.",
-    }));
-  return refusals.length ? refusals : "update";
+function refusing(reasons: string[]): Effect {
+  return reasons.length ? reasons.map((reason) => ({ reason })) : "update";
+}
+
+function fixedChange(olds: ManifestSetup, { fixed, existing }: ManifestSetup): Effect {
+  const changed = existing.filter((object) => object in olds.fixed && olds.fixed[object] !== fixed[object]);
+  const advice =
+    "Change it back, or give the new one another name. The old one goes when you remove it from the manifests.";
+  return refusing(
+    changed.map((object) => `The spec of ${object} would change, which deletes it with its data. ${advice}`),
+  );
+}
+
+/** Pulumi would delete a namespace from under its objects, and cannot take over one that is there. */
+function namespaceChange(olds: ManifestSetup, news: ManifestSetup): Effect {
+  const undefinedNow = news.namespaces.filter((name) => olds.defined.includes(name));
+  const definedNow = news.defined.filter((name) => olds.namespaces.includes(name));
+  return refusing([
+    ...undefinedNow.map(
+      (name) =>
+        `The namespace ${name} would be deleted, though the manifests still have objects in it. ` +
+        "Keep its manifest or its user, or remove those objects too.",
+    ),
+    ...definedNow.map(
+      (name) =>
+        `The namespace ${name} exists already, so no manifest or user can define it now. Take that back, or first ` +
+        "remove the objects in it from the manifests, run up, and delete the namespace.",
+    ),
+  ]);
 }
 
 async function requireKinds({ api, kinds }: ManifestSetup): Promise<void> {
@@ -37,9 +57,10 @@ export const manifestSetup: Handler<ManifestSetup> = {
   onChange: {
     install: "update",
     kinds: "update",
-    namespaces: "update",
-    fixed: fixedChange,
-    ...atCreationOnly("api"),
+    namespaces: (_from, _to, olds, news) => namespaceChange(olds, news),
+    defined: "update",
+    fixed: (_from, _to, olds, news) => fixedChange(olds, news),
+    ...atCreationOnly("api", "existing"),
   },
 
   async create(inputs) {

@@ -285,6 +285,35 @@ describe("import", () => {
     assert.equal(variables.openshift_master_access_token_max_seconds, 600);
   });
 
+  it("finds a secret that stands beside its name in a text", () => {
+    const json = JSON.stringify({
+      BuildDefaults: { configuration: { env: [{ value: "letmein", name: "NEXUS_PASSWORD" }] } },
+    });
+    const yaml = "env:\n  - name: apiToken\n    value: letmein\n";
+    const plain = '[{"name": "COLOUR", "value": "blue"}]';
+    const { secrets } = withVariables({ openshift_builddefaults_json: json, my_pod: yaml, my_list: plain });
+    assert.deepEqual(secrets, { openshift_builddefaults_json: json, my_pod: yaml });
+  });
+
+  it("drops what only production's network, machines or objects can follow", () => {
+    const edits = [
+      { key: "networkConfig.mtu", value: 8951 },
+      { key: "kubeletArguments.system-reserved", value: ["cpu=2,memory=8Gi"] },
+      { key: "kubeletArguments.max-pods", value: ["40"] },
+    ];
+    const groups = [{ name: "node-config-all-in-one", labels: ["master", "infra", "compute"].map(role), edits }];
+    const template = { osm_project_request_template: "default/project-request" };
+    const { variables, why } = withVariables({
+      openshift_node_groups: groups,
+      openshift_node_sdn_mtu: 8951,
+      ...template,
+    });
+    assert.deepEqual(variables, { openshift_node_groups: [{ ...groups[0], edits: edits.slice(2) }] });
+    assert.match(why("osm_project_request_template"), /could make no project/);
+    const managed = { ...template, openshift_project_request_template_manage: true };
+    assert.deepEqual(withVariables(managed).variables, managed);
+  });
+
   it("drops a template that could do more than compute, and those that need it", () => {
     const templates = [
       "{{ lookup('pipe', 'id') }}",

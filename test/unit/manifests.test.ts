@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { CustomResource, Output } from "@pulumi/pulumi";
 import { objectPatch } from "../../cli/diff/object-patch";
 import { pluralOf } from "../../common/kube-object";
 import type { RawConfig } from "../../components/config/schema";
@@ -9,8 +10,9 @@ import { fillMarkers } from "../../components/manifests/generated";
 import { identityOf, manifestsOf } from "../../components/manifests/planned";
 import { CLUSTER_WIDE, SERVED } from "../../components/manifests/served";
 import { comingLosses } from "../../components/recorded";
+import { keepingSecrets } from "../../components/secrets";
 import { DOCUMENT } from "../contract/document";
-import { register } from "../support/mocks";
+import { refusalsOf, register } from "../support/mocks";
 import { scratchFolder } from "../support/project";
 
 type Files = string | Record<string, string | Buffer>;
@@ -227,6 +229,32 @@ describe("manifests", () => {
       "the claim one in shop is deleted, with its files",
       "the namespace shop is deleted, with all that is in it",
     ]);
+  });
+
+  it("refuse a change that would lose a namespace's objects or stored data, but not that of a claim never made", async () => {
+    const setup = async (...objects: string[]) => {
+      const { found } = await register(configWith(objects.join("---\n"), { namespace: "shop" }));
+      return found.get("lab-manifests-setup")?.inputs ?? {};
+    };
+    const volume = (path: string) => object("PersistentVolume", "one", `spec: {hostPath: {path: ${path}}}`);
+    const [bare, defined] = [await setup(object("Pod")), await setup(object("Pod"), object("Namespace", "shop"))];
+    assert.match(await refusalsOf("ManifestSetup", defined, bare), /namespace shop would be deleted, though/);
+    assert.match(await refusalsOf("ManifestSetup", bare, defined), /namespace shop exists already/);
+    const [before, after] = [await setup(volume("/a")), await setup(volume("/b"))];
+    assert.equal(await refusalsOf("ManifestSetup", before, after), "");
+    const made = { ...after, existing: ["PersistentVolume/one"] };
+    assert.match(await refusalsOf("ManifestSetup", before, made), /spec of PersistentVolume\/one would change/);
+  });
+
+  it("keep a secret parameter secret, also in an annotation", () => {
+    const resource = Object.create(CustomResource.prototype);
+    const props = { kind: "Pod", metadata: { name: "one", annotations: { token: "Hush-Hush-1", note: "plain" } } };
+    const mark = keepingSecrets({ values: ["Hush-Hush-1"], inMessages: [], inVariables: false });
+    const { metadata } = mark({ type: "kubernetes:core/v1:Pod", name: "one", props, opts: {}, resource })?.props ?? {};
+    assert.deepEqual(
+      [Output.isInstance(metadata.annotations.token), metadata.annotations.note, metadata.name],
+      [true, "plain", "one"],
+    );
   });
 
   it("show in lab diff by field, with no text but images", () => {
