@@ -15,8 +15,8 @@ export default async function users(invocation: Invocation): Promise<void> {
   }
   const all = Object.entries(withUsers[0]?.users ?? {}).map(([name, login]) => ({ name, ...login }));
   if (!all.length) {
-    const advice = `Set the key users, as in student: {count: 12}, and run: ${labCommand("up")}`;
-    throw new LabError(`The stack ${invocation.stack} has no users beside its admin. ${advice}`);
+    const advice = `They are made from the key users, as in student: {count: 12}, by: ${labCommand("up")}`;
+    throw new LabError(`No up has made users beside the admin in the stack ${invocation.stack}. ${advice}`);
   }
   if (invocation.json) return console.log(JSON.stringify(all, null, 2));
   const rows = all.map(({ name, password = "", project = "" }) => [name, password, project]);

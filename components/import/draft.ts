@@ -1,4 +1,5 @@
 /** The lab while it is being made from an inventory, and the ways to take a setting out of it. */
+import { parseDocument, visit } from "yaml";
 import { isMap, type Leaf, leavesOf, type Path, valueAt } from "../../common/leaves";
 import type { Role } from "../../common/node";
 import type { Variables } from "./inventory/model";
@@ -68,6 +69,21 @@ export function namedPath(variables: Variables, path: Path): Path {
     const name = isMap(entry) ? (entry.name ?? entry.key) : undefined;
     return typeof name === "string" ? name : step;
   });
+}
+
+/** The values inside a text that is itself a JSON or Python map or list. Each path goes on from the text's own. */
+export function leavesInText({ path, value }: Leaf): Leaf[] {
+  if (typeof value !== "string" || !/^\s*(\[|\{(?![{%#]))/.test(value)) return [];
+  // YAML reads both.
+  const document = parseDocument(value, { logLevel: "silent", uniqueKeys: false });
+  let hasAlias = false;
+  visit(document, { Alias: () => void (hasAlias = true) });
+  if (document.errors.length || hasAlias) return [];
+  const inside = { text: document.toJS() as unknown };
+  return leavesOf(inside).map((leaf) => ({
+    path: [...path, ...namedPath(inside, leaf.path).slice(1)],
+    value: leaf.value,
+  }));
 }
 
 /** A key such as `smtpServer` in the form `smtp_server`. */

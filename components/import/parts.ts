@@ -19,6 +19,10 @@ export function takeComponents({ shared, notes }: Draft, hasGroups: boolean): st
   const release = [shared.openshift_release, shared.openshift_image_tag, shared.openshift_pkg_version].find(Boolean);
   const is311 = release === undefined ? hasGroups : /3\.11/.test(String(release));
   const byDefault = ["service-catalog", ...(is311 ? ["monitoring"] : [])];
+  if (!is311 && shared[COMPONENTS.monitoring] === undefined) {
+    const reason = "It is on by default only in 3.11, and the inventory reads like an older one.";
+    notes.dropped(COMPONENTS.monitoring, `${reason} If you want it, add monitoring to install.components.`);
+  }
   return Object.entries(COMPONENTS).flatMap(([component, name]) => {
     const given = take(shared, name);
     const isOn = given === undefined ? byDefault.includes(component) : isTrue(given);

@@ -1,6 +1,7 @@
 /** The variables of older installers, under their names in 3.11. See the installer's sanity_checks.py. */
 import { basename } from "node:path";
 import { isMap } from "../../common/leaves";
+import { isTrue } from "../distributions/inventory";
 import { type Draft, mapsIn, PROVIDERS, scopesOf, take } from "./draft";
 
 /** The first pattern that matches counts. */
@@ -18,6 +19,8 @@ const RENAMES: [old: RegExp, now: string][] = [
   [/^openshift_hosted_(logging|loggingops|metrics)_/, "openshift_$1_"],
 ];
 
+const OLD_MONITORING = "openshift_hosted_prometheus_deploy";
+
 export function newName(name: string): string {
   const rename = RENAMES.find(([old]) => old.test(name));
   return rename ? name.replace(...rename) : name;
@@ -33,6 +36,10 @@ function newValue(name: string, value: unknown): unknown {
 
 export function rename(draft: Draft): void {
   const { notes, shared } = draft;
+  if (OLD_MONITORING in shared && !isTrue(shared[OLD_MONITORING])) {
+    take(shared, OLD_MONITORING);
+    notes.dropped(OLD_MONITORING, "3.11 ignores it when it is off, and has a switch of its own for monitoring.");
+  }
   for (const scope of scopesOf(draft)) {
     for (const old of Object.keys(scope).filter((name) => newName(name) !== name)) {
       const [name, value] = [newName(old), take(scope, old)];

@@ -2,7 +2,18 @@
 import { isIPv4, isIPv6 } from "node:net";
 import { overlap } from "../../common/addresses";
 import { type Leaf, leavesOf, type Path } from "../../common/leaves";
-import { type Draft, dropWhere, GROUP_NAME, GROUPS, nameAt, namedPath, scopesOf, setAt, wordsOf } from "./draft";
+import {
+  type Draft,
+  dropWhere,
+  GROUP_NAME,
+  GROUPS,
+  leavesInText,
+  nameAt,
+  namedPath,
+  scopesOf,
+  setAt,
+  wordsOf,
+} from "./draft";
 import type { HostValues } from "./host-values";
 import { isTemplate } from "./jinja";
 import { isSecretName } from "./secrets";
@@ -156,7 +167,8 @@ export function removeSiteAddresses(draft: Draft, site: Site, ranges: string[]):
     isIPv4(name)
       ? [...ranges, "127.0.0.0/8", "0.0.0.0/32"].some((range) => overlap(range, `${name}/32`))
       : INSIDE.test(name) || isUnder(name, draft.domain);
-  dropWhere(draft, ({ path, value }, scope) =>
-    leadsOutside({ path: namedPath(scope, path), value }, site, isInside) ? reason : undefined,
-  );
+  dropWhere(draft, ({ path, value }, scope) => {
+    const leaf = { path: namedPath(scope, path), value };
+    return [leaf, ...leavesInText(leaf)].some((each) => leadsOutside(each, site, isInside)) ? reason : undefined;
+  });
 }

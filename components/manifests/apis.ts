@@ -1,5 +1,5 @@
 /** Which API serves an object in a lab's cluster. */
-import { closest, distance } from "fastest-levenshtein";
+import { distance } from "fastest-levenshtein";
 import type { KubeObject } from "../../common/kube-object";
 import { valueAt } from "../../common/leaves";
 import { ManifestError } from "./documents";
@@ -19,6 +19,7 @@ const wordsOf = (text: string): string[] => text.split(/\s+/);
 const groupOf = (apiVersion: string): string => apiVersion.split("/").slice(0, -1).join("/");
 
 const CLUSTER_WIDE_KINDS = new Set(wordsOf(CLUSTER_WIDE));
+const BUILT_IN_KINDS = new Set(Object.values(SERVED).flatMap<string>(Object.values).flatMap(wordsOf));
 const BUILT_IN_GROUPS = new Set(Object.values(SERVED).flatMap(Object.keys).map(groupOf));
 
 /** The kinds and versions that a CustomResourceDefinition defines, in its old form or its new one. */
@@ -70,8 +71,9 @@ export class ClusterApis {
   private advice(kind: string, versions: string[]): string {
     const best = versions.find((each) => /\bv\d+$/.test(each) && !each.includes("openshift")) ?? versions[0];
     if (best) return `Write it for ${best}, whose fields may differ.`;
-    const nearest = closest(kind, [...this.served.keys()]);
-    if (distance(kind.toLowerCase(), nearest.toLowerCase()) <= 2) return `Did you mean the kind ${nearest}?`;
-    return "Remove it, or choose a distribution that has this kind.";
+    if (BUILT_IN_KINDS.has(kind)) return "Remove it, or choose a distribution that has this kind.";
+    const distanceTo = (other: string): number => distance(kind.toLowerCase(), other.toLowerCase());
+    const [nearest = ""] = [...this.served.keys()].sort((a, b) => distanceTo(a) - distanceTo(b));
+    return distanceTo(nearest) <= 2 ? `Did you mean the kind ${nearest}?` : "Check both, or remove the object.";
   }
 }

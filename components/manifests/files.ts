@@ -27,10 +27,7 @@ export function manifestFiles(path: string): string[] {
   if (isUrl(path)) throw new ManifestError("is a URL. Download the file, and name your copy.");
   const found = statSync(userPath(path), { throwIfNoEntry: false });
   if (!found) throw new ManifestError("does not exist. A relative path starts at the project's folder.");
-  const files = found.isDirectory() ? filesUnder(path, 0) : [path];
-  if (!files.length)
-    throw new ManifestError("has no file that ends in .yaml, .yml or .json. Add one, or remove the entry.");
-  return files;
+  return found.isDirectory() ? filesUnder(path, 0) : [path];
 }
 
 export function manifestText(file: string): string {

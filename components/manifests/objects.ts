@@ -11,6 +11,9 @@ const OF_THE_SOURCE = [
   ...["uid", "resourceVersion", "selfLink", "generation", "managedFields", "ownerReferences"],
   ...["creationTimestamp", "deletionTimestamp"],
 ];
+/** The names of other kinds, such as roles and users, may have more signs. */
+const WITH_DNS_NAMES =
+  /^(Pod|Service(Account)?|Secret|ConfigMap|Namespace|Ingress|Deployment(Config)?|(Cron)?Job|\w+Set|PersistentVolume(Claim)?)$/;
 const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 export function isTemplate(content: unknown): content is Record<string, unknown> {
@@ -54,6 +57,9 @@ function identityProblem(content: unknown): string | undefined {
   }
   if (typeof name !== "string" || !/^[^\s/%]+$/.test(name) || /^\.+$|::/.test(name)) {
     return "needs a metadata.name that is text without spaces or slashes.";
+  }
+  if (WITH_DNS_NAMES.test(String(content.kind)) && !/^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$/.test(name)) {
+    return "needs a metadata.name of lower-case letters, digits, hyphens and dots, with a letter or a digit at each end.";
   }
   if (namespace && !(typeof namespace === "string" && NAMESPACE_NAME.test(namespace))) {
     return "needs a metadata.namespace of lower-case letters, digits and hyphens.";

@@ -83,6 +83,11 @@ class Reader {
     if (isPlaceholder(path)) return [];
     const earlierProblems = this.problems.size;
     const documents = this.documentsOf(path);
+    if (!documents.length && this.problems.size === earlierProblems) {
+      throw new ManifestError(
+        `names ${path}, which has no object in a .yaml, .yml or .json file. Add one, or remove the entry.`,
+      );
+    }
     const known = documents.flatMap(({ content }) => (isTemplate(content) ? parameterNames(content) : []));
     const unknown = Object.keys(parameters).find((name) => !known.includes(name));
     if (unknown && this.problems.size === earlierProblems) {
@@ -149,7 +154,9 @@ function read({ plan, distribution }: PlannedLab): Manifests {
       const { object } = manifest;
       const twin = places.get(identityOf(object));
       if (twin)
-        throw new ManifestError(`defines ${identityOf(object)}, as ${twin} does. Remove one, or name each file once.`);
+        throw new ManifestError(
+          `defines the ${object.kind} ${object.metadata.name}, as ${twin} does. Remove one, or name each file once.`,
+        );
       if (isNamespace(object) && projects.has(object.metadata.name)) {
         throw new ManifestError(`defines the project ${object.metadata.name}, which the key users makes. Remove it.`);
       }

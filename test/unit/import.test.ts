@@ -295,6 +295,20 @@ describe("import", () => {
     assert.deepEqual(secrets, { openshift_builddefaults_json: json, my_pod: yaml });
   });
 
+  it("drops a text whose JSON has an address", () => {
+    const proxy = '{"HTTPS_PROXY":"proxy01:3128"}';
+    const { variables } = withVariables({ openshift_master_api_env_vars: proxy, my_list: "['*', 'a']" });
+    assert.deepEqual(variables, { my_list: "['*', 'a']" });
+  });
+
+  it("has monitoring where production has it, and says where it takes an inventory for an older one", () => {
+    assert.ok(withVariables({ openshift_hosted_prometheus_deploy: false }).install.components.includes("monitoring"));
+    assert.match(
+      withVariables({ openshift_release: "3.9" }).why("openshift_cluster_monitoring_operator_install"),
+      /older one/,
+    );
+  });
+
   it("drops what only production's network, machines or objects can follow", () => {
     const edits = [
       { key: "networkConfig.mtu", value: 8951 },

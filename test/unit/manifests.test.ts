@@ -70,6 +70,12 @@ describe("manifests", () => {
     assert.deepEqual(objects(object("Pod", "one", spec))[0].spec, expected);
   });
 
+  it("may end a quoted text at its key's indent, and lines with a carriage return alone", () => {
+    const text = object("ConfigMap", "one", "data:\n  list: '[\n    1\n  ]'");
+    for (const saved of [text, text.replaceAll("\n", "\r")])
+      assert.deepEqual(objects(saved)[0].data, { list: "[ 1 ]" });
+  });
+
   it("lose what the cluster that they were saved from has written into them", () => {
     const saved = `{apiVersion: v1, kind: Service, status: {}, spec: {clusterIP: 172.30.0.9, type: ClusterIP},
       metadata: {name: web, namespace: shop, uid: u, resourceVersion: "7", creationTimestamp: null}}`;
@@ -148,7 +154,7 @@ describe("manifests", () => {
     [
       "one object twice",
       [{ "a.yaml": object("Pod"), "b.yaml": object("Pod") }],
-      /b\.yaml:1 defines default\/Pod\/one, as .*a\.yaml:1/,
+      /b\.yaml:1 defines the Pod one, as .*a\.yaml:1/,
     ],
     [
       "a Route on Kubernetes",
@@ -165,6 +171,18 @@ describe("manifests", () => {
       [object("Ingress", "a", "", "networking.k8s.io/v1")],
       /OKD 3\.11 lacks\. Write it for extensions\/v1beta1/,
     ],
+    ["an empty file", [""], /has no object/],
+    ["a Jinja value", [object("Pod", "one", "spec:\n  a: {{ hush }}")], /app\.yaml:5 looks like a Helm or Jinja/],
+    ["a code fence", ["```yaml\n" + object("Pod") + "```"], /app\.yaml:1 has a Markdown code fence/],
+    ["a no-break space", [object("Pod", "one", "spec:\n\u00a0\u00a0a: b")], /has a no-break space/],
+    ["an alias inside its anchor", [object("Pod", "one", "spec: &a {b: *a}")], /alias inside its own anchor/],
+    ["a name that is no DNS name", [object("Service", "My_App")], /needs a metadata\.name of lower-case/],
+    [
+      "OpenShift's kinds on Kubernetes",
+      [object("Route"), {}, KUBERNETES],
+      /lacks\. Remove it, or choose a distribution/,
+    ],
+    ["a kind in capitals", [object("SERVICE")], /Did you mean the kind Service\?/],
     ["a misspelt kind", [object("Servce")], /Did you mean the kind Service\?/],
     [
       "a bad object in a Template",
@@ -183,7 +201,7 @@ describe("manifests", () => {
     ],
     ["a generated name", [generatedName], /has a generated parameter in its name/],
     ["a missing path", [{}, { path: "nowhere" }], /nowhere does not exist/],
-    ["a folder without manifests", [{ "notes.txt": "" }], /has no file that ends in \.yaml/],
+    ["a folder without manifests", [{ "notes.txt": "" }], /has no object in a \.yaml/],
     ["unknown users", [object("Pod"), { forUsers: "student" }], /names no entry of users/],
     [
       "copies of what has no namespace",
