@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { userPath } from "../../common/artefact";
-import { messageOf, type Problem } from "../../common/errors";
+import { type Problem, systemReason } from "../../common/errors";
 import { textsOf } from "../../common/leaves";
 import { FILES_MAY_BE_ABSENT } from "../../common/playbook";
 import { isPlaceholder } from "./encrypted";
@@ -53,18 +53,13 @@ function nameProblem(name: string, others: string[]): string | undefined {
   return clash && `clashes with ${clash}. Rename one`;
 }
 
-/** The system's reason, without the error's code and the path. */
-function reasonOf(error: unknown): string {
-  return messageOf(error).replace(/^\w+: |,.*/g, "");
-}
-
 export function readInstallFiles(given: Plan["install"]["files"]): InstallFiles {
   const files = new Map<string, Buffer>();
   const problems: Problem[] = [];
   if (textsOf(given).some(isPlaceholder)) return { files, problems, isPartial: true };
   const isPartial = Boolean(given && process.env[FILES_MAY_BE_ABSENT]);
   const unreadable = (key: string, what: string, error: unknown): void => {
-    if (!isPartial) problems.push({ key, message: `names ${what} that cannot be read: ${reasonOf(error)}.` });
+    if (!isPartial) problems.push({ key, message: `names ${what} that cannot be read: ${systemReason(error)}.` });
   };
   const overLimit = (limit: string): InstallFiles => {
     const message = `is over the limit of ${limit}. Name only the files that the installer reads.`;

@@ -5,12 +5,12 @@ import { isMap, type Path, valueAt } from "../../common/leaves";
 import { inVariable, isShareable } from "./harmless";
 import { type Config, type RawConfig, schema } from "./schema";
 
-/** A key with nothing after it counts as left out; a node with nothing after it is a default node. */
+/** A key with nothing after it counts as left out; a node or a user with nothing after it has the defaults. */
 function withoutBlanks(value: unknown, path: string[] = []): unknown {
   const isInventory = /^install\.(variables|expressions)$/.test(path.join(".")) || inVariable(path).length > 0;
   if (!isMap(value) || isInventory) return structuredClone(value);
   const entries = Object.entries(value)
-    .map(([key, child]) => [key, child ?? (path.join(".") === "nodes" ? {} : undefined)] as const)
+    .map(([key, child]) => [key, child ?? (/^(nodes|users)$/.test(path.join(".")) ? {} : undefined)] as const)
     .filter(([, child]) => child !== undefined);
   return Object.fromEntries(entries.map(([key, child]) => [key, withoutBlanks(child, [...path, key])]));
 }

@@ -1,5 +1,6 @@
 /** What each host of the cluster does, and which labels it has. Hosts that agree in both are of one kind. */
 import { isMap } from "../../common/leaves";
+import { DEFAULT_GROUPS } from "../distributions/okd/node-groups";
 import { GROUP_NAME, GROUPS, mapsIn } from "./draft";
 import type { HostValues } from "./host-values";
 import { isTemplate } from "./jinja";
@@ -7,15 +8,6 @@ import { isTemplate } from "./jinja";
 export type Duty = "master" | "infra" | "compute";
 
 export const dutyLabel = (duty: Duty): string => `node-role.kubernetes.io/${duty}=true`;
-
-/** The installer's own groups. */
-export const DEFAULT_GROUPS: Record<string, Duty[]> = {
-  "node-config-master": ["master"],
-  "node-config-infra": ["infra"],
-  "node-config-compute": ["compute"],
-  "node-config-master-infra": ["master", "infra"],
-  "node-config-all-in-one": ["master", "infra", "compute"],
-};
 
 export interface Member {
   values: HostValues;

@@ -1,17 +1,11 @@
 /** The identity providers, and the certificates that the cluster shows. */
 import { isMap } from "../../common/leaves";
 import { isTrue } from "../distributions/inventory";
+import { CA_OF_PROVIDER } from "../distributions/okd/named-files";
 import { type Draft, mapsIn, PROVIDERS, take } from "./draft";
 import { PUBLIC_CAS } from "./files";
 import type { HostValues } from "./host-values";
 import type { Variables } from "./inventory/model";
-
-/** 3.11 takes these providers' CA from a variable, and no longer from their own `ca`. */
-const CA_VARIABLES: Record<string, string> = {
-  LDAPPasswordIdentityProvider: "openshift_master_ldap_ca",
-  OpenIDIdentityProvider: "openshift_master_openid_ca",
-  RequestHeaderIdentityProvider: "openshift_master_request_header_ca",
-};
 
 const FILE_LOOKUP = /^\{\{ *lookup\( *['"]file['"] *, *(inventory_dir *[+~] *)?['"]([^'"]+)['"] *\) *\}\}$/;
 
@@ -20,7 +14,8 @@ const LOCAL_KINDS = /^(HTPasswd|AllowAll|DenyAll)/;
 /** The providers that need a CA and have none, each with the variable that would name its file. */
 function withoutCa(shared: Variables): [provider: Variables, variable: string][] {
   return mapsIn(shared[PROVIDERS]).flatMap((provider): [Variables, string][] => {
-    const name = CA_VARIABLES[String(provider.kind)];
+    // 3.11 takes the CA from a variable, and no longer from the provider's own `ca`.
+    const name = CA_OF_PROVIDER[String(provider.kind)];
     const hasNoNeed = !name || shared[name] || shared[`${name}_file`] || isTrue(provider.insecure);
     return hasNoNeed ? [] : [[provider, `${name}_file`]];
   });

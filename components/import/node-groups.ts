@@ -1,10 +1,11 @@
 /** Puts each node into a node group that has its host's labels, and those that its work in the lab needs. */
 import { isDeepStrictEqual } from "node:util";
 import { isMap } from "../../common/leaves";
+import { DEFAULT_GROUPS } from "../distributions/okd/node-groups";
 import { type Draft, type DraftNode, GROUP_NAME, GROUPS, mapsIn, scopesOf, take } from "./draft";
 import type { Variables } from "./inventory/model";
 import { hasTemplate } from "./jinja";
-import { DEFAULT_GROUPS, type Duty, dutyLabel, groupLabels, type Member } from "./kinds";
+import { type Duty, dutyLabel, groupLabels, type Member } from "./kinds";
 import type { Chosen } from "./nodes";
 
 type Group = Variables & { name: string; labels: string[] };

@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import assert from "node:assert/strict";
+import { tmpdir } from "node:os";
 import { stringify } from "yaml";
 import { LabError } from "../../common/errors";
 import { isMap } from "../../common/leaves";
@@ -64,12 +65,19 @@ describe("a value that Pulumi holds as a secret", () => {
       /^(network\.(existing|bridge)|addons\.kubesphere|nodes|adminPassword|manifests\.0\.(forUsers|namespace))/;
     const config: Record<string, unknown> = { nodes };
     for (const [index, place] of PLACES.filter((each) => !apart.test(each.join("."))).entries()) {
-      const value = validValue(place, `hush${index}marker`);
+      // This process would hide the name of the scratch folder for good, so the paths start there.
+      const value = validValue(place, `hush${index}marker`)?.replace(`${tmpdir()}/`, "");
       if (value) put(config, place, value);
     }
-    assert.ok(showing(await labWith(config, []), "hush").length > 20);
     const secretKeys = Object.keys(config).filter((key) => key !== "nodes");
-    assert.deepEqual(showing(await labWith(config, secretKeys), /hush\d/), []);
+    const cwd = process.cwd();
+    process.chdir(tmpdir());
+    try {
+      assert.ok(showing(await labWith(config, []), "hush").length > 20);
+      assert.deepEqual(showing(await labWith(config, secretKeys), /hush\d/), []);
+    } finally {
+      process.chdir(cwd);
+    }
   });
 
   it("takes along what is computed from it, also in the stack's outputs", async () => {

@@ -12,7 +12,7 @@ import { blueprint } from "../../components/distributions";
 import { labDestinations } from "../../components/distributions/destinations";
 import { installerFileScripts } from "../../components/distributions/installer-inputs";
 import { guestProxy } from "../../components/distributions/scripts";
-import { offlineProvider, register } from "../support/mocks";
+import { offlineProvider, refusalsOf, register } from "../support/mocks";
 import { scratchFolder } from "../support/project";
 
 const lab = (raw: RawConfig) => blueprint(raw, "test");
@@ -448,6 +448,15 @@ describe("variables that name a disk", () => {
     for (const path of ["/var/lib/docker/", "/var", "/var/lib/docker/overlay2"]) {
       assertProblems(withDisks({ [MOUNTS]: [{ device: "/dev/vdb", path }] }), /over the preloaded images/);
     }
+  });
+
+  it("cannot be taken from a built master, which would not boot without its disk", async () => {
+    const install = async (m: object) => (await register({ nodes: { m } })).found.get("lab-install")?.inputs ?? {};
+    const [built, without] = [
+      await install({ ...master, disks, variables: { [DEVICE]: "vdb" } }),
+      await install(master),
+    ];
+    assert.match(await refusalsOf("Playbook", built, without), /nodes\.m\.variables\.\w+ would change from vdb/);
   });
 
   it("have Docker's disk set up by the lab, and not by the installer", () => {

@@ -55,6 +55,14 @@ describe("users", () => {
   for (const [users, message] of refused)
     it(`refuse ${JSON.stringify(users)}`, () => assert.throws(() => planned(users), message));
 
+  it("refuse the variables that would take or erase their passwords", () => {
+    const withVariables = (variables: object) => () =>
+      blueprint({ users: { one: {} }, install: { variables } }, "test");
+    assert.throws(withVariables({ openshift_master_manage_htpasswd: true }), /erase the passwords of the key users/);
+    const hash = `{SHA}${"A".repeat(27)}=`;
+    assert.throws(withVariables({ openshift_master_htpasswd_users: { one: hash } }), /an htpasswd variable gives too/);
+  });
+
   it("change nothing else of a lab, and go with the loss of their project", async () => {
     const [without, withOne] = [await resources({}), await resources({ users: { one: {} } })];
     const isAdded = ({ name }: { name: string }) => /^lab-(logins|passwords|project-one)$/.test(name);

@@ -27,7 +27,7 @@ const HOLDERS =
 const PATH_KEYS = /^(certfile|keyfile|cafile)$/;
 
 /** The installer points these providers at a CA file, and writes that file only if it is given the CA. */
-const CA_OF_PROVIDER: Record<string, string> = {
+export const CA_OF_PROVIDER: Record<string, string> = {
   LDAPPasswordIdentityProvider: "openshift_master_ldap_ca",
   OpenIDIdentityProvider: "openshift_master_openid_ca",
   RequestHeaderIdentityProvider: "openshift_master_request_header_ca",

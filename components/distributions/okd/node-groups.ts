@@ -10,12 +10,12 @@ import { forInstaller } from "./variables";
 export const roleLabel = (role: string): string => `node-role.kubernetes.io/${role}=true`;
 
 /** From roles/openshift_facts/defaults/main.yml. Each has a twin for CRI-O. */
-const DEFAULT_ROLES = {
-  master: ["master"],
-  infra: ["infra"],
-  compute: ["compute"],
-  "master-infra": ["master", "infra"],
-  "all-in-one": ["master", "infra", "compute"],
+export const DEFAULT_GROUPS: Record<string, ("master" | "infra" | "compute")[]> = {
+  "node-config-master": ["master"],
+  "node-config-infra": ["infra"],
+  "node-config-compute": ["compute"],
+  "node-config-master-infra": ["master", "infra"],
+  "node-config-all-in-one": ["master", "infra", "compute"],
 };
 
 /** Labels by group. Undefined where the user's list is not one that the installer takes. */
@@ -23,8 +23,8 @@ export function groupsOf(plan: Plan): Map<string, string[]> | undefined {
   const given = plan.install.variables.openshift_node_groups;
   const groups = new Map<string, string[]>();
   if (given === undefined) {
-    for (const [name, roles] of Object.entries(DEFAULT_ROLES)) {
-      for (const ending of ["", "-crio"]) groups.set(`node-config-${name}${ending}`, roles.map(roleLabel));
+    for (const [name, roles] of Object.entries(DEFAULT_GROUPS)) {
+      for (const ending of ["", "-crio"]) groups.set(name + ending, roles.map(roleLabel));
     }
     return groups;
   }

@@ -25,8 +25,18 @@ export function variableProblems(plan: Plan, node?: Node): Problem[] {
 }
 
 export function problems(plan: Plan): Problem[] {
-  const message = "is not for OKD. Set distribution: kubernetes too, or remove it.";
-  return plan.kubernetesVersion ? [{ key: "kubernetesVersion", message }] : [];
+  const found: Problem[] = [];
+  if (plan.kubernetesVersion) {
+    found.push({
+      key: "kubernetesVersion",
+      message: "is not for OKD. Set distribution: kubernetes too, or remove it.",
+    });
+  }
+  if (installerKeepsPasswords(plan) && Object.keys(plan.users).length) {
+    const message = "lets the installer erase the passwords of the key users. Remove it, and the lab keeps them all.";
+    found.push(variableProblem("openshift_master_manage_htpasswd", message));
+  }
+  return found;
 }
 
 export function warnings(plan: Plan): Problem[] {

@@ -174,9 +174,12 @@ export function fixedSettings(plan: Plan): Record<string, string> {
     [API_NAME]: apiName && apiName !== frontOf(plan).fqdn ? apiName : "the default",
     [DOCKER_DISK]: given[DOCKER_DISK] || "none",
   };
-  return Object.fromEntries(
-    Object.entries(values).map(([name, value]) => [`install.variables.${name}`, String(value)]),
-  );
+  const ofMasters = withRole(plan, "master").map(({ name }) => [
+    `nodes.${name}.variables.${DOCKER_DISK}`,
+    String(plan.nodeVariables[name]?.[DOCKER_DISK] ?? "the default"),
+  ]);
+  const shared = Object.entries(values).map(([name, value]) => [`install.variables.${name}`, String(value)]);
+  return Object.fromEntries([...shared, ...ofMasters]) as Record<string, string>;
 }
 
 export function rangeProblems(plan: Plan): Problem[] {
