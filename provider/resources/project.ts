@@ -1,5 +1,6 @@
 import { LabError } from "../../common/errors";
 import { type KubeObject, pathOf } from "../../common/kube-object";
+import type { ApiAccess } from "../../common/kubeconfig";
 import type { Inputs } from "../../common/resources";
 import { atCreationOnly, type Handler } from "../handler";
 import { withProgress } from "../host/wait";
@@ -10,6 +11,7 @@ type Project = Inputs["Project"];
 type Namespace = KubeObject & { metadata: { deletionTimestamp?: string } };
 
 const RBAC = "rbac.authorization.k8s.io";
+const BINDING = "okd-lab-admin";
 /** This annotation marks a project as ours. A project's admin cannot change it. */
 const MARK = "okd-lab/project-of";
 
@@ -24,7 +26,7 @@ function bindingOf({ name, user }: Project): KubeObject {
   return {
     apiVersion: `${RBAC}/v1`,
     kind: "RoleBinding",
-    metadata: { name: "okd-lab-admin", namespace: name },
+    metadata: { name: BINDING, namespace: name },
     roleRef: { apiGroup: RBAC, kind: "ClusterRole", name: "admin" },
     subjects: [{ apiGroup: RBAC, kind: "User", name: user }],
   };
@@ -54,15 +56,27 @@ async function takeOver(inputs: Project): Promise<void> {
   );
 }
 
+/** By the client certificate, since labs on two hypervisors may have one address. A plugin's process serves one preview or one `up`. */
+const listed = new Map<string, Promise<string[]>>();
+
+/** The projects that have our binding. One request serves them all, since a hundred take an emulated master seconds. */
+function boundProjects(api: ApiAccess): Promise<string[]> {
+  const path = `/apis/${RBAC}/v1/rolebindings?fieldSelector=metadata.name%3D${BINDING}`;
+  const namespaces = ({ items }: { items: KubeObject[] }): string[] =>
+    items.flatMap(({ metadata }) => metadata.namespace ?? []);
+  const projects = listed.get(api.certificate) ?? json<{ items: KubeObject[] }>(api, path).then(namespaces);
+  listed.set(api.certificate, projects);
+  return projects;
+}
+
 /** A project in which one user is the admin. */
 export const project: Handler<Project> = {
   onChange: { install: "update", user: "update", ...atCreationOnly("api", "power", "name") },
 
-  async inspect(inputs) {
-    const { api, name, user } = inputs;
-    const error = await json({ ...api, reuse: true }, pathOf(bindingOf(inputs))).catch((failure: unknown) => failure);
+  async inspect({ api, name, user }) {
     // The ControlPlane resource reports an API that does not answer.
-    if (!(error instanceof ApiError) || error.status !== 404) return undefined;
+    const bound = await boundProjects(api).catch(() => undefined);
+    if (!bound || bound.includes(name)) return undefined;
     return `${user} is no longer the admin of a project ${name}, so up makes what is missing again.`;
   },
 

@@ -133,7 +133,7 @@ scenario("a class on a real sandbox", function () {
   });
 
   it("is destroyed", async () => {
-    await project.lab("destroy", "--yes", "--skip-preview");
+    await project.run("pulumi", "destroy", "--yes", "--skip-preview");
     assert.deepEqual(await project.leftovers(), []);
   });
 });
