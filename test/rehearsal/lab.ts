@@ -54,7 +54,7 @@ export type Rehearsal = Awaited<ReturnType<typeof startRehearsal>>;
 
 /** `said` is what the runs have printed. Gives the text of the support archive, which it has looked into too. */
 export async function assertNoSecretShows(project: Project, said: string) {
-  const archive = await project.lab("support", "-o", `${project.root}/support.tgz`);
+  const archive = await project.lab("support", "-o", `${scratchFolder()}/support.tgz`);
   const packed = await project.run("tar", "-xzOf", archive);
   const stored = await project.run("grep", "-rh", "", `${project.root}/home/state`);
   const { adminPassword } = await project.outputs();
