@@ -206,6 +206,33 @@ scenario("the OKD pipeline on one VM, with stand-ins for CentOS and the installe
     await logIn(server(), LOGIN, "guest", "visitor");
   });
 
+  it("gives users passwords beside the inventory's, and takes one away without touching another", async () => {
+    const logins = async () =>
+      (await project.lab("users", "--csv"))
+        .split("\n")
+        .slice(1)
+        .map((row) => row.split(","));
+    project.configure({ users: { student: { count: 2 }, reviewer: { project: false } } });
+    const said = await project.up("--diff");
+    const [reviewer, ...students] = await logins();
+    assert.deepEqual(
+      students.map(([name, , own]) => [name, own]),
+      [
+        ["student01", "student01"],
+        ["student02", "student02"],
+      ],
+    );
+    for (const [name, password] of [reviewer, ...students]) {
+      await assert.rejects(clusterNodes(await logIn(server(), LOGIN, name, password)), /answers 403/);
+      assert.ok(!said.includes(password));
+    }
+    project.configure({ users: { student: { count: 2 } } });
+    await project.up();
+    assert.deepEqual(await logins(), students);
+    assert.ok(!(await accepts(reviewer[0], reviewer[1])));
+    for (const [name, password] of [...students, ["guest", "visitor"]]) assert.ok(await accepts(name, password), name);
+  });
+
   it("has sent only what OKD 3.11's API takes", async () => {
     const lines = (await on("master01", "sudo cat /etc/origin/master/requests.jsonl")).split("\n");
     const all: (Recorded & { client: string })[] = lines.map((line) => JSON.parse(line));

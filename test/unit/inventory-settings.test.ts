@@ -425,6 +425,13 @@ describe("metrics and logging", () => {
   });
 });
 
+describe("the API's port", () => {
+  it("must be a number", () => {
+    assertProblems({ install: { variables: { openshift_master_api_port: "443" } } });
+    assertProblems({ install: { variables: { openshift_master_api_port: "${API_PORT}" } } }, /number of a port/);
+  });
+});
+
 describe("variables that name a disk", () => {
   const DEVICE = "container_runtime_docker_storage_setup_device";
   const MOUNTS = "container_runtime_extra_storage";

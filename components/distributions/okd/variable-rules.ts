@@ -80,6 +80,11 @@ const LAB_OWNED: VariableRule[] = [
     message: "is each node's own. Set it as nodes.NAME.variables.openshift_node_group_name.",
   },
   {
+    names: /^openshift_master_api_port$/,
+    when: (value) => !/^\d{1,5}$/.test(String(value)),
+    message: "must be the number of a port, such as 8443.",
+  },
+  {
     names: /^openshift_schedulable$/,
     when: (value, _plan, _name, node) => !isTrue(value) && (!node || node.role === "master"),
     message: "would keep pods off a master, which the installer refuses. Remove it, or set it for one worker.",
