@@ -1,4 +1,5 @@
 /** The texts that a change rewrites, such as the inventory and the hosts file, as patches. */
+import type * as rpc from "@pulumi/pulumi/runtime/rpc";
 import { structuredPatch } from "diff";
 import type { Artefact, Image } from "../../common/artefact";
 import { identify } from "../../common/resources";
@@ -10,6 +11,9 @@ import type { State, Step } from "./preview";
 
 /** What Pulumi prints in place of a secret. */
 const SECRET = "[secret]";
+
+/** What it prints for a value that only the real run can tell. The compiler holds this to the SDK's constant. */
+const UNKNOWN: typeof rpc.unknownValue = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 
 /** The variable that gives a script the lines of the hosts file. */
 const HOST_ENTRIES = /^(?:\{\n)?ENTRIES=\('(.*)'\)$/m;
@@ -64,7 +68,7 @@ function inventoryPatch(before: string, after: string): string {
 function patchesOf({ op, urn, oldState, newState }: Step): Patch[] {
   if (!oldState || !newState) return [];
   const [olds, news] = [textsOf(urn, oldState), textsOf(urn, newState)];
-  const titles = Object.keys({ ...olds, ...news });
+  const titles = Object.keys({ ...olds, ...news }).filter((title) => news[title] !== UNKNOWN);
   const found = titles.map((title) => ({ title, patch: patchBetween(asText(olds[title]), asText(news[title])) }));
   if (identify(urn).type.startsWith("kubernetes:")) {
     found.push({ title: identify(urn).name, patch: objectPatch(oldState.inputs, newState.inputs) });

@@ -122,10 +122,10 @@ new pulumi.ComponentResource("kubernetes:yaml/v2:ConfigFile", "remote", {}, {}, 
     const shown = await project.lab("diff", "HEAD").finally(() => project.run("git", "reset", "--hard", "HEAD~"));
     assert.match(shown, /! the claim data in default is deleted, with its files/);
     assert.match(shown, /! the project student02 is deleted, with all that is in it/);
-    assert.match(shown, /\n-student02\n/);
+    assert.match(shown, /\n-student02$/);
     assert.match(shown, /\+spec.containers.0.image: web:2\n/);
     assert.match(shown, /\+spec.containers.0.args.0: \[changed\]/);
-    assert.doesNotMatch(shown, /hush|Secret/);
+    assert.doesNotMatch(shown, /hush|Secret|passwords script/);
   });
 
   it("does not write through a stack file or a project file that is a link", async () => {
