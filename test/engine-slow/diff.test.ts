@@ -69,7 +69,7 @@ describe("lab diff, with no hypervisor, state or passphrase", () => {
     assert.equal(refusals.length, 2);
     assert.match(
       refusals[0],
-      /cannot shrink to 40GiB.* lose all that is on node01 with: scripts\/lab rebuild --stack dev node01/,
+      /cannot shrink to 40GiB.* lose all that is on node01 with: scripts\/lab rebuild node01 --stack dev/,
     );
     assert.match(refusals[1], /osm_cluster_network_cidr would change .* lose the cluster and every disk/);
     assert.deepEqual(
