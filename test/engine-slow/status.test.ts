@@ -28,9 +28,10 @@ scenario("lab status beside an up", () => {
   }
 
   before(async () => {
-    // No sshd stands in for the node, so its boot never ends.
     lab = await blankLab([]);
     project = lab.project;
+    // No sshd may stand in for the node, so that its boot never ends. Earlier tests leave its address on loopback.
+    await project.run("ip", "address", "flush", "dev", "lo", "to", "192.168.123.0/24");
     project.configure({ nodes: { master01: { role: "master" } }, machine: { cpus: 1, memory: "256MiB" } });
   });
   after(() => lab.end());
