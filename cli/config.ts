@@ -11,11 +11,10 @@ import { parseConfig } from "../components/config/parse";
 import { chooseProxy } from "../components/config/proxy";
 import type { RawConfig } from "../components/config/schema";
 import { ownConfig } from "../components/config/stack-file";
-import { blueprint } from "../components/distributions";
 import type { Blueprint } from "../components/distributions/distribution";
 import { hostProxy } from "../components/distributions/requirements";
 import { proxyVariables, withProxy } from "../provider/host/proxy";
-import { type Invocation, readConfig } from "./invocation";
+import { blueprintOf, type Invocation, readConfig } from "./invocation";
 import { projectName } from "./project";
 import { Pulumi } from "./pulumi";
 import { selectStack } from "./setup/stack-creation";
@@ -49,9 +48,10 @@ function isForCommands({ path, value }: Leaf): boolean {
 
 /** The checked lab of the stack file, with the real values of its encrypted keys. */
 export async function readDecrypted(invocation: Invocation): Promise<Blueprint> {
-  const { file, raw, problems } = readConfig(invocation);
-  if (!placeholdersIn(raw).some(isForCommands)) return blueprint(raw, file, problems);
-  return blueprint(await withProxy(plainProxy(raw), () => decrypted(invocation, raw)), file, problems);
+  const read = readConfig(invocation);
+  if (!placeholdersIn(read.raw).some(isForCommands)) return blueprintOf(invocation, read);
+  const raw = await withProxy(plainProxy(read.raw), () => decrypted(invocation, read.raw));
+  return blueprintOf(invocation, { ...read, raw });
 }
 
 /** Like `readDecrypted`, and puts the lab's proxy in force for every program that this process runs. */

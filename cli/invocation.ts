@@ -1,5 +1,6 @@
 import { closeSync, existsSync, openSync, readSync } from "node:fs";
 import { systemReason, UsageError } from "../common/errors";
+import { libvirtName } from "../common/node";
 import { hideSecrets } from "../common/redact";
 import { MOST_BYTES, projectProblems, type Read, readStackFile, stackFileText } from "../components/config/stack-file";
 import { blueprint } from "../components/distributions";
@@ -33,6 +34,9 @@ export interface Invocation {
   /** For `import`. */
   allNodes?: boolean;
   dropMissingFiles?: boolean;
+  /** For `pack`: the snapshot to pack, and the logins that may stay in it. */
+  snapshot?: string;
+  allowLogin?: string[];
   /** The folder in which the user ran the command. The process itself runs in the project's folder. */
   from: string;
 }
@@ -84,8 +88,11 @@ export function readConfig(invocation: Invocation): Read & { file: string } {
   return { file, raw, problems: [...problems, ...projectProblems(readProject(".").config, project)] };
 }
 
+export function blueprintOf({ stack }: Invocation, { file, raw, problems }: ReturnType<typeof readConfig>): Blueprint {
+  return blueprint(raw, file, problems, libvirtName(projectName(), stack));
+}
+
 /** The checked lab of the stack file, without Pulumi. */
 export function readBlueprint(invocation: Invocation): Blueprint {
-  const { file, raw, problems } = readConfig(invocation);
-  return blueprint(raw, file, problems);
+  return blueprintOf(invocation, readConfig(invocation));
 }

@@ -29,6 +29,7 @@ const EXAMPLES: Record<string, string[]> = {
   timeline: ["timeline", "timeline --output up.svg"],
   cache: ["cache list", "cache prune"],
   bundle: ["bundle export sandbox.bundle --stack sandbox", "bundle import sandbox.bundle"],
+  pack: ["pack class.pack", "pack bug.pack --snapshot broken --stack sandbox"],
   diff: ["diff origin/main", "diff HEAD~1 --all --markdown"],
   adopt: ["adopt --stack sandbox"],
   init: ["init my-lab"],
@@ -129,6 +130,11 @@ subcommand("cache", "What the cache holds, and removing what no lab uses")
 subcommand("bundle", "All that a stack needs in one file, for a host with no network")
   .addArgument(new Argument("<action>").choices(["export", "import"]))
   .argument("<file>");
+subcommand("pack", "Write the built lab into one file, from which startFrom boots copies")
+  .argument("<file>")
+  .option("--snapshot <name>", "pack this snapshot, in place of the lab as it is")
+  .option("--allow-login <name...>", "let these logins, which pack has found on the disks, stay in the pack")
+  .option("-y, --yes", "do not ask before replacing the file");
 subcommand("diff", "What the working tree would do to a lab built from a git ref")
   .argument("<ref>")
   .option("--all", "for every stack")

@@ -2,7 +2,7 @@
 import type * as rpc from "@pulumi/pulumi/runtime/rpc";
 import { labCommand } from "../common/command";
 import { LabError, UsageError } from "../common/errors";
-import type { LabMachine, LabRecord } from "../common/lab-record";
+import type { LabMachine, LabOrigin, LabRecord } from "../common/lab-record";
 import { isMap } from "../common/leaves";
 import { identify, ofType, type Resource } from "../common/resources";
 import { proxyInScripts } from "../components/config/node-proxy";
@@ -38,7 +38,7 @@ interface Exported {
   urn: string;
   type: string;
   inputs?: { proxy?: { url?: string }; script?: string };
-  outputs?: { password?: string; proxy?: { url?: string } };
+  outputs?: { password?: string; proxy?: { url?: string }; origin?: LabOrigin };
   custom?: boolean;
   delete?: boolean;
   parent?: string;
@@ -83,7 +83,8 @@ export function readState(text: string): LabState {
       described({ urn, type, name: identify(urn).name, inputs, outputs, labUrn: labAround(parent) }),
     );
   const labUrns = new Set(resources.flatMap(({ labUrn }) => labUrn ?? []));
-  const labs = [...labUrns].map((urn) => labRecord(resources.filter(({ labUrn }) => labUrn === urn)));
+  const labs = [...labUrns].map((urn) => ({
+ ...labRecord(resources.filter(({ labUrn }) => labUrn === urn)), origin: ours.find((each) => each.urn === urn)?.outputs?.origin }));
   const onHypervisors = [...ofType("Claim", resources), ...ofType("Pool", resources)];
   const logins = labs.flatMap(({ login, users }) => [login?.login, ...Object.values(users)]);
   const passwords = [...ours.map(({ outputs }) => outputs), ...logins];

@@ -8,6 +8,20 @@ export type LabMachine = Inputs["Domain"] & {
   images?: string[];
 };
 
+/** What a finished Lab has recorded for a pack of it. It is a secret in the state. */
+export interface LabOrigin {
+  /** Its arguments, over those of the pack that it has started from. */
+  settings: Record<string, unknown>;
+  /** The contents of `install.files` in base64, by name. */
+  files: Record<string, string>;
+  /** The secret from which Templates' generated parameters follow. */
+  seed: string;
+  /** The proxy that its nodes have. */
+  proxyUrl?: string;
+  /** For a copy: when its pack's certificates run out. */
+  expires?: string;
+}
+
 /** What a stack's state says of one Lab. Each part is there as soon as an `up` has come that far. */
 export interface LabRecord {
   /** In the order of their roles, so the first master comes first. */
@@ -22,6 +36,7 @@ export interface LabRecord {
   /** The add-ons that have been proved, and their scripts that only check. */
   proofs: Inputs["Proof"][];
   checks: Inputs["Script"][];
+  origin?: LabOrigin;
 }
 
 export interface RecordedCluster extends Cluster {

@@ -2,6 +2,7 @@
 import type { Artefact, PreparedImageRecipe } from "./artefact";
 import type { HypervisorRef, NetworkSpec, PoolRef } from "./libvirt";
 import type { Connection, DistributionName, HostEntry, Node, Role } from "./node";
+import type { PackedDisk } from "./packs/format";
 import type { Proxy } from "./requirements";
 
 export interface Vm extends PoolRef {
@@ -35,7 +36,7 @@ export interface MachineInputs {
     proxy?: Proxy;
   };
   BaseImage: PoolRef & {
-    source: Artefact;
+    source: Artefact | { kind: "packed"; name: string; disk: PackedDisk };
     /** The stamp changes with the content of a local `source`. */
     stamp?: string;
     /** The key of a prepared image, which is merged in if the cache has it. */
@@ -62,17 +63,21 @@ export interface MachineInputs {
     holdsCluster: boolean;
     /** A refresh sets this when it cannot find a disk that holds the cluster. */
     lost?: boolean;
+    /** The id of the pack that the lab has started from. */
+    pack?: string;
+    /** What the disk is filled with, if it comes from that pack. */
+    packed?: PackedDisk;
   };
   /** One entry of a node's `disks`. */
   ExtraDisk: PoolRef &
-    Pick<MachineInputs["Volume"], "stem" | "sizeGiB" | "domain"> & {
+    Pick<MachineInputs["Volume"], "stem" | "sizeGiB" | "domain" | "packed"> & {
       /** Its place in the list, from 0, and the sizes of the whole list. */
       index: number;
       listGiB: number[];
       /** Whether the cluster is lost when its node is rebuilt. */
       holdsCluster: boolean;
     };
-  CloudInitDisk: PoolRef & { volume: string; userData: string; networkConfig: string };
+  CloudInitDisk: PoolRef & { volume: string; userData: string; networkConfig: string; bootScript?: string };
   Domain: Vm & {
     fqdn: string;
     cpus: number;

@@ -11,6 +11,8 @@ export interface Requirements {
   machines: (Size & { node: string; domain: string; uri?: string; extraDisksGiB?: number[] })[];
   /** What an install writes to each disk. */
   filledGiB: number;
+  /** What a pack's disks take in the pool before any VM has run. */
+  packedGiB?: number;
   storagePath: string;
   allowUndersized: boolean;
   network: { name: string; cidr: string; existing: boolean; bridge?: string; domain: string };

@@ -40,8 +40,20 @@ interface AfterPower {
 export interface Inputs extends MachineInputs {
   Preflight: Requirements;
   Credentials: object;
-  Upload: Folder & { connection: Connection; volume: string; proxy?: Proxy };
-  Preload: { connection: Connection; volume: string; images: Image[]; script: string; undo?: string; proxy?: Proxy };
+  /** `source` is the value of `startFrom`, `pack` is the pack's id, and `stack` is the name that it is kept under. */
+  Pack: { source: string; pack: string; stack: string; proxy?: Proxy };
+  /** With `keepsExisting`, a folder that a new disk has already is left as it is. */
+  Upload: Folder & { connection: Connection; volume: string; keepsExisting?: boolean; proxy?: Proxy };
+  Preload: {
+    connection: Connection;
+    volume: string;
+    images: Image[];
+    script: string;
+    undo?: string;
+    /** A script that prints the names of the node's images. With it, those are not fetched, as their sources may be gone. */
+    listPresent?: string;
+    proxy?: Proxy;
+  };
   Script: {
     /** This continues "Could not ...". */
     what: string;
@@ -73,6 +85,16 @@ export interface Inputs extends MachineInputs {
     /** A job that must have run on the same machines. It runs first if it has not. */
     after?: { job: string; playbook: string };
   };
+  Takeover: AfterPower &
+    Pick<Cluster, "api" | "approve"> & {
+      /** The pack's nodes, the first master first. `check` prints "fresh", "expired" or nothing. */
+      nodes: (Cluster["members"][number] & { isMember: boolean; check: string })[];
+      /** The full names of the pack's workers that the stack does without. */
+      leftOut: string[];
+      caFolder: string;
+      /** A script that gives a node the certificate and key in `$PEM`. */
+      giveCertificate?: string;
+    };
   ControlPlane: AfterPower & { install: string; api: ApiAccess; master: string };
   Membership: PlaybookRun &
     AfterPower & {
@@ -132,6 +154,8 @@ export interface Description {
   /** The name of the Lab that it is part of. */
   lab?: string;
   holds?: Holding;
+  /** Whether the packed disks have its result already, so that making it takes no work. */
+  inPack?: boolean;
 }
 
 /** Any resource, as a program declares it or as a state has it. */

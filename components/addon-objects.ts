@@ -4,6 +4,7 @@ import { type KubeObject, pathOf } from "../common/kube-object";
 import { type Inputs, ofType } from "../common/resources";
 import { addonHolding, type EnabledAddon } from "./addons";
 import { KubernetesObject, typeOf, unawaited } from "./kubernetes-object";
+import { adopting, claimObjects } from "./object-claim";
 import type { Recorded } from "./recorded";
 import { type Args, LabResource } from "./resources";
 
@@ -13,13 +14,15 @@ const UNAWAITED = ["Deployment", "Service", "ServiceAccount", "PersistentVolume"
 interface ClusterArgs extends Args<Pick<Inputs["Proof"], "api" | "machines" | "proxy">> {
   provider: pulumi.ProviderResource;
   recorded: Recorded;
+  /** Whether the lab has started from a pack, whose cluster may have the objects already. */
+  isCopy: boolean;
 }
 
 /** An add-on's objects, stage by stage, and then its proof, which is returned. */
 export function addonObjects(
   name: string,
   { name: addon, objects, facts }: EnabledAddon,
-  { provider, api, machines, proxy, recorded }: ClusterArgs,
+  { provider, api, machines, proxy, recorded, isCopy }: ClusterArgs,
   opts: pulumi.CustomResourceOptions & { dependsOn: pulumi.Resource[] },
 ): pulumi.CustomResource {
   const made = digest(objects);
@@ -35,15 +38,14 @@ export function addonObjects(
     return stages.filter((paths) => paths.length > 0);
   });
 
-  let dependsOn: pulumi.Resource[] = [
-    new LabResource("ObjectClaim", `${name}-objects`, { api, made, unrecorded }, opts),
-  ];
+  const claim = claimObjects(name, { api, made, unrecorded }, opts);
+  let dependsOn: pulumi.Resource[] = [claim];
   for (const stage of objects.filter((each) => each.length > 0)) {
     const options = { ...opts, provider, dependsOn };
-    dependsOn = stage.map(
-      (object) =>
-        new KubernetesObject(nameOf(object), UNAWAITED.includes(object.kind) ? unawaited(object) : object, options),
-    );
+    dependsOn = stage.map((object) => {
+      const inputs = UNAWAITED.includes(object.kind) ? unawaited(object) : object;
+      return new KubernetesObject(nameOf(object), inputs, { ...options, ...(isCopy && adopting(object, claim, unrecorded)) });
+    });
   }
   const inputs = { addon, api, machines, proxy, facts, made, holds: addonHolding(addon, "proof") };
   return new LabResource("Proof", `${name}-proof`, inputs, { ...opts, dependsOn });

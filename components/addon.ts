@@ -1,16 +1,16 @@
 import * as pulumi from "@pulumi/pulumi";
 import { digest } from "../common/digest";
 import { withVariables } from "../common/shell";
-import { stampedImage } from "../common/stamps";
 import { addonObjects } from "./addon-objects";
 import { addonHolding, addonsOf, type EnabledAddon } from "./addons";
 import type { NodeStep } from "./addons/addon";
 import type { Blueprint } from "./distributions/distribution";
 import { imagesOf } from "./distributions/node-images";
-import { preloadScript, unloadScript } from "./distributions/scripts";
+import { unloadScript } from "./distributions/scripts";
 import type { Installer } from "./installer";
 import type { Machine } from "./machine";
 import { withNodeProxy } from "./node-proxy";
+import { preloadStep } from "./preload";
 import type { Recorded } from "./recorded";
 import { LabResource, proxyInput } from "./resources";
 
@@ -58,7 +58,7 @@ export class Addon extends pulumi.ComponentResource {
       ...(extraDisksGiB ? [extraDisksGiB.length] : []),
     ]);
     const machines = pulumi.output(hardware).apply((known) => digest(known));
-    const cluster = { provider, api: installer.api, machines, proxy: proxyInput(plan), recorded };
+    const cluster = { provider, api: installer.api, machines, proxy: proxyInput(plan), recorded, isCopy: Boolean(plan.pack) };
     const proof = addonObjects(this.prefix, addon, cluster, {
       parent: this,
       dependsOn,
@@ -71,17 +71,15 @@ export class Addon extends pulumi.ComponentResource {
 
   private preloads(): pulumi.Resource[] {
     const { addon, machines, plan, distribution, guestsReady } = this.args;
-    return machines.flatMap(({ node, connection, volume, disk }) => {
-      const { cluster, addons } = imagesOf(this.args, node);
+    return machines.flatMap((machine) => {
+      const { cluster, addons } = imagesOf(this.args, machine.node);
       const images = (addons[addon.name] ?? []).filter(({ name }) => !cluster.some((each) => each.name === name));
       if (!images.length) return [];
       // Several add-ons use BusyBox.
       const alone = images.filter(({ name }) => name !== distribution.guest.tools(plan).busybox.name);
       const undo = alone.length ? unloadScript(distribution.guest.runtime(plan), alone) : undefined;
-      const script = preloadScript(distribution.guest.runtime(plan));
-      const inputs = { connection, volume, images: images.map(stampedImage), script, undo, proxy: proxyInput(plan) };
-      const options = { parent: this, dependsOn: guestsReady, deletedWith: disk };
-      return new LabResource("Preload", `${this.prefix}-${node.name}-preload`, inputs, options);
+      const options = { parent: this, dependsOn: guestsReady, deletedWith: machine.disk };
+      return preloadStep(`${this.prefix}-${machine.node.name}-preload`, this.args, { machine, images, undo }, options);
     });
   }
 

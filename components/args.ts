@@ -3,6 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { overlap } from "../common/addresses";
 import { LAB } from "../common/command";
 import { ConfigError, LabError, type Problem } from "../common/errors";
+import { libvirtName } from "../common/node";
 import { hideSecrets, rememberSecrets } from "../common/redact";
 import type { LabArgs } from "../package";
 import { apiIsProxied } from "./config/lab-proxy";
@@ -29,7 +30,8 @@ const cached = lastResultCache<Blueprint>();
 
 /** A Lab that is given the stack's config gets the plan that `stackConfig` has already made. */
 function check(settings: RawConfig, where: string, found: Problem[] = []): Blueprint {
-  return withRunErrors(() => cached([settings, found, { ...process.env }], () => blueprint(settings, where, found)));
+  const make = (): Blueprint => blueprint(settings, where, found, libvirtName(pulumi.getProject(), pulumi.getStack()));
+  return withRunErrors(() => cached([settings, found, { ...process.env }], make));
 }
 
 /** This program's labs, by name. */

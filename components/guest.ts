@@ -1,13 +1,14 @@
 import * as pulumi from "@pulumi/pulumi";
-import { stampedImage } from "../common/stamps";
 import { masterOf } from "./config/plan";
 import type { Blueprint } from "./distributions/distribution";
 import { packageAccessScript, proxyScripts } from "./distributions/inspection";
 import { imagesOf } from "./distributions/node-images";
 import { stamped } from "./distributions/prepared-image";
-import { hostsScript, preloadScript } from "./distributions/scripts";
+import { hostsScript } from "./distributions/scripts";
 import type { Machine } from "./machine";
 import { nodeProxyOf, OLD_PACKAGE_ACCESS_STEP, withNodeProxy } from "./node-proxy";
+import { hasPackedNodes, isInstalledAsPacked } from "./packs/planned";
+import { preloadStep } from "./preload";
 import { LabResource, proxyInput, scriptStep } from "./resources";
 
 /** Makes one node ready for the installer. It waits for no other node. */
@@ -21,7 +22,7 @@ export class Guest extends pulumi.ComponentResource {
   ) {
     super("okd-lab:index:Guest", name, {}, opts);
     const { plan, distribution, libvirtName } = args;
-    const { node, connection, volume, disk, booted } = args.machine;
+    const { node, connection, volume, disk, booted, fromPack } = args.machine;
     const lab = opts.parent;
     const afterBoot = { parent: this, dependsOn: [booted] };
     const target = { on: args.machine, trigger: volume };
@@ -29,10 +30,13 @@ export class Guest extends pulumi.ComponentResource {
     const scriptInputs = { targets: pulumi.output([{ node: node.name, connection }]), volumes: pulumi.all([volume]) };
     const scriptOptions = { ...afterBoot, deletedWith: disk };
 
+    const isPrepared = fromPack && (isInstalledAsPacked(plan) ? fromPack.isUnpacked : false);
+    const hasSameHosts = fromPack && (hasPackedNodes(plan) ? isPrepared : false);
+
     const accessChecks: pulumi.Resource[] = [];
     if (packageAccessScript(args, libvirtName, node)) {
       const script = withNodeProxy(lab, args, (built) => packageAccessScript(built, libvirtName, node) ?? "");
-      const inputs = { ...scriptInputs, what: "reach the packages", script };
+      const inputs = { ...scriptInputs, what: "reach the packages", script, inPack: isPrepared };
       const options = { ...scriptOptions, aliases: [{ name: `${name}-${OLD_PACKAGE_ACCESS_STEP}` }] };
       accessChecks.push(new LabResource("Script", `${name}-package-access`, inputs, options));
     }
@@ -44,23 +48,20 @@ export class Guest extends pulumi.ComponentResource {
       return new LabResource("Script", `${name}-proxy`, inputs, scriptOptions);
     });
     const { aliases } = distribution.access.endpoints(plan);
-    const hosts = scriptStep(`${name}-hosts`, { ...target, script: hostsScript(plan, aliases) }, afterBoot);
+    const hosts = scriptStep(`${name}-hosts`, { ...target, script: hostsScript(plan, aliases), inPack: hasSameHosts }, afterBoot);
     const uploads = distribution.guest.uploads(plan, node).map((upload) => {
-      const inputs = { connection, volume, ...stamped(upload), proxy };
+      // A pack's disks have these, and their sources may be gone.
+      const keepsExisting = plan.pack && ["download", "git"].includes(upload.content.kind);
+      const inputs = { connection, volume, ...stamped(upload), keepsExisting, proxy };
       return new LabResource("Upload", `${name}-${upload.name}`, inputs, afterBoot);
     });
     const prepare = scriptStep(
       `${name}-prepare`,
-      { ...target, script: distribution.guest.prepare(plan, node) },
+      { ...target, script: distribution.guest.prepare(plan, node), inPack: isPrepared },
       { parent: this, dependsOn: [hosts, ...uploads, ...accessChecks, proxySet] },
     );
-    const images = imagesOf(args, node).cluster.map(stampedImage);
-    const preload = new LabResource(
-      "Preload",
-      `${name}-preload`,
-      { connection, volume, images, script: preloadScript(distribution.guest.runtime(plan)), proxy },
-      { parent: this, dependsOn: [prepare] },
-    );
+    const wanted = { machine: args.machine, images: imagesOf(args, node).cluster };
+    const preload = preloadStep(`${name}-preload`, args, wanted, { parent: this, dependsOn: [prepare] });
 
     this.ready = [hosts, prepare, preload];
     // Later runs read this record. It waits for the last step, so that a change which has failed leaves the old one.

@@ -1,14 +1,16 @@
 import * as pulumi from "@pulumi/pulumi";
 import { digest } from "../common/digest";
 import { isControlPlane, libvirtName, type Node } from "../common/node";
+import { located } from "../common/packs/format";
 import { isOverSsh, type Tunnel, tunnelFor } from "../common/remote";
-import { ofType, tokenOf } from "../common/resources";
+import { type Inputs, ofType, tokenOf } from "../common/resources";
 import { guestImageStamp } from "../common/stamps";
 import { hostEntries } from "./config/hosts";
 import { hypervisorsOf, libvirtUriOf } from "./config/plan";
 import type { Blueprint } from "./distributions/distribution";
 import { requirementsOf } from "./distributions/requirements";
 import { Machine, type MachineArgs } from "./machine";
+import { checkPack, fromPack } from "./packs/start";
 import { preparedImageResource } from "./prepared-image";
 import type { Recorded } from "./recorded";
 import { type Credentials, credentials, LabResource, proxyInput } from "./resources";
@@ -17,6 +19,12 @@ interface Hypervisor extends Pick<MachineArgs, "storage" | "via"> {
   /** The start of its resources' names. */
   prefix: string;
   claim: pulumi.Resource;
+}
+
+function baseImageOf({ plan, distribution }: Blueprint): Pick<Inputs["BaseImage"], "source" | "stamp"> {
+  if (plan.pack) return { source: { kind: "packed", name: "packed image", disk: located(plan.pack, plan.pack.base) } };
+  const source = distribution.image.base(plan);
+  return { source, stamp: guestImageStamp(source) };
 }
 
 /** All that lives in libvirt: the network, a pool and a base image on each hypervisor, and the machines. */
@@ -38,7 +46,7 @@ export class Infrastructure extends pulumi.ComponentResource {
     const keys = credentials(`${name}-credentials`, after());
     const requirements = requirementsOf(args, this.libvirtName);
     const proxy = proxyInput(plan);
-    const preflight = new LabResource("Preflight", `${name}-preflight`, { ...requirements, proxy }, after());
+    const preflight = new LabResource("Preflight", `${name}-preflight`, { ...requirements, proxy }, after(...checkPack(name, plan, after())));
     const pools: pulumi.Resource[] = [];
     const hypervisors = hypervisorsOf(plan, process.env).map((uri): Hypervisor => {
       const prefix = uri === requirements.uri ? name : `${name}-on-${digest(uri, 6)}`;
@@ -70,8 +78,7 @@ export class Infrastructure extends pulumi.ComponentResource {
     const recipe = requirements.preparedImage;
     const builder = { ...args, ...first, network, libvirtName: this.libvirtName };
     const prepared = recipe ? [preparedImageResource(name, { ...builder, recipe }, after())] : [];
-    const source = distribution.image.base(plan);
-    const image = { source, stamp: guestImageStamp(source), preparedImage: recipe && digest(recipe), proxy };
+    const image = { ...baseImageOf(args), preparedImage: recipe && digest(recipe), proxy };
     const places = hypervisors.map(({ prefix, claim, storage, via }) => {
       const options = { ...after(preflight, claim, ...prepared), aliases: [{ type: tokenOf("Volume") }] };
       const baseImage = new LabResource("BaseImage", `${prefix}-image`, { ...storage, ...image }, options).id;
@@ -96,7 +103,8 @@ export class Infrastructure extends pulumi.ComponentResource {
         ? { stopsAfter: builtInOtherGroup(node), startsAfter: none }
         : { stopsAfter: none, startsAfter: builtInOtherGroup(node) };
       const machine = { ...args, ...place, ...order, network, keys, preflight, node, vmName: vmNameOf(node) };
-      return new Machine(`${name}-${node.name}`, machine, { parent: this });
+      const packed = fromPack(name, plan, node, args.recorded);
+      return new Machine(`${name}-${node.name}`, { ...machine, fromPack: packed }, { parent: this });
     });
     this.tunnel = tunnelFor(requirements.uri, this.libvirtName);
     this.keys = keys;

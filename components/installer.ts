@@ -14,6 +14,8 @@ import { certificateScript } from "./distributions/scripts";
 import { apiUrl } from "./distributions/summary";
 import { type Machine, powerOf } from "./machine";
 import { withNodeProxy } from "./node-proxy";
+import { isInstalledAsPacked } from "./packs/planned";
+import { takeOver } from "./packs/takeover";
 import { LabResource, scriptStep, secretIf } from "./resources";
 
 export interface InstallerArgs extends Blueprint {
@@ -99,6 +101,7 @@ export class Installer extends pulumi.ComponentResource {
       idleVariables: idleVariables(plan),
       inventory: inventory(),
       inspection: inspection(machines),
+      inPack: isInstalledAsPacked(plan) ? master.fromPack?.isUnpacked : undefined,
     };
 
     const prerequisites = new LabResource(
@@ -139,7 +142,7 @@ export class Installer extends pulumi.ComponentResource {
     const withDestinations = api.apply((access) => ({ ...access, ...(tunnel && { tunnel }) }));
     const power = powerOf(core);
     const ready = { install: install.id, api: withDestinations, master: master.node.fqdn, power };
-    this.controlPlane = new LabResource("ControlPlane", `${name}-api`, ready, { parent: this });
+    this.controlPlane = new LabResource("ControlPlane", `${name}-api`, ready, { parent: this, dependsOn: takeOver(name, { ...args, api: withDestinations }, { parent: this }) });
     this.memberships = joiners.map((worker) => {
       const { node, volume } = worker;
       return new LabResource(
@@ -159,6 +162,7 @@ export class Installer extends pulumi.ComponentResource {
           power,
           drain: distribution.installer.drain(plan, node),
           labels: distribution.installer.labels?.(node),
+          inPack: worker.fromPack?.isUnpacked,
         },
         { parent: this, dependsOn: [...guestsReady, this.controlPlane], deletedWith: install },
       );

@@ -16,6 +16,7 @@ import { Infrastructure } from "./infrastructure";
 import { Installer } from "./installer";
 import type { Machine } from "./machine";
 import { applyManifests } from "./manifests";
+import { originOf, seedOf } from "./packs/origin";
 import { readRecorded, watchLab } from "./recorded";
 import { keepingSecrets } from "./secrets";
 import { Users } from "./users";
@@ -53,7 +54,8 @@ export class Lab extends pulumi.ComponentResource {
     );
     const guestsReady = guests.flatMap(({ ready }) => ready);
     const { adminPassword = keys.password } = given;
-    const secretVariables = secrets.inVariables;
+    // The packer may have had any of a pack's variables as a secret.
+    const secretVariables = secrets.inVariables || plan.pack !== undefined;
     const addons = addonsOf(args).map((addon) => ({
       ...addon,
       component: new Addon(`${name}-addon-${addon.name}`, { ...args, addon, machines, guestsReady, recorded }, child),
@@ -80,7 +82,8 @@ export class Lab extends pulumi.ComponentResource {
     const health = checkHealth(name, { ...cluster, admin, deletesFollow, addons: addonSteps }, child);
     const users = new Users(name, { ...cluster, adminLogin: admin.login, libvirtName }, child);
     const proofs = addonSteps.map(({ proof }) => proof);
-    const forObjects = { provider: admin.provider, recorded, seed: keys.salt, projects: users.projects };
+    const seed = seedOf(name, args, recorded, keys.salt);
+    const forObjects = { provider: admin.provider, recorded, seed, projects: users.projects };
     const objects = applyManifests(
       name,
       { ...cluster, ...forObjects, guestsReady, clusterReady: [health, ...proofs] },
@@ -100,6 +103,6 @@ export class Lab extends pulumi.ComponentResource {
     this.sshPrivateKey = keys.privateKey;
     this.users = users.logins;
     this.provider = admin.provider;
-    this.registerOutputs();
+    this.registerOutputs({ origin: originOf(this, { ...args, seed, lastSteps: [health, ...proofs] }) });
   }
 }

@@ -26,7 +26,7 @@ export class LabResource<Type extends keyof Inputs> extends pulumi.CustomResourc
   constructor(
     type: Type,
     name: string,
-    args: Args<Inputs[Type]> & Description,
+    args: Args<Inputs[Type] & Pick<Description, "inPack">> & Omit<Description, "inPack">,
     opts: pulumi.CustomResourceOptions,
     outputs: string[] = [],
   ) {
@@ -51,20 +51,24 @@ export interface ScriptArgs {
   secret?: boolean;
   /** Whether only a new trigger runs it again. Its output is then known in every other preview. */
   runsOnce?: boolean;
+  /** This is given in a lab that starts from a pack: whether the node's disk has the script's result already. */
+  inPack?: pulumi.Input<boolean>;
 }
 
 type ScriptStep = pulumi.CustomResource & { stdout: pulumi.Output<string> };
 
 /** It has no `delete`, so that a destroy never needs a guest to answer. */
 export function scriptStep(name: string, args: ScriptArgs, opts: pulumi.CustomResourceOptions): ScriptStep {
-  const { on, script, trigger, secret = false, runsOnce } = args;
+  const { on, script, trigger, secret = false, runsOnce, inPack } = args;
   // To pass a hypervisor, remote.Command would need the user's own key in the state, and would ignore their SSH config.
-  if (on.via) {
+  // Nor can it be made without running.
+  if (on.via || inPack !== undefined) {
     const inputs = {
       what: `run ${name}`,
       script: secret ? pulumi.secret(script) : script,
       subject: trigger,
       runsOnce,
+      inPack,
       targets: pulumi.output([{ node: on.node.name, connection: on.connection }]),
       volumes: [],
     };

@@ -90,6 +90,8 @@ export interface Settings {
     /** These files are copied to the first master as secrets, into `{{ inventory_dir }}`. Give a folder, or a map from a name there to a local file. The limit is 200 files and 1 MiB in all. */
     files?: string | Record<string, string>;
   };
+  /** The lab starts from this pack, a path or a URL, and installs nothing. The pack's config then takes the place of the defaults. */
+  startFrom?: string;
   /** The lab preloads these container images on every node. */
   extraImages?: string[];
   /** The lab runs on this hypervisor. The default is `LIBVIRT_DEFAULT_URI`, or else `qemu:///system`. With `qemu+ssh://`, the nodes are reached through that host. */

@@ -8,13 +8,12 @@ import { awaitBoot, switchOn } from "./health/machines";
 import { waitForAll, withProgress } from "./host/wait";
 import { defineDomain, kvmWorks, pullPlug, removeDomain } from "./libvirt/domain";
 import * as storage from "./libvirt/storage";
-import { virsh } from "./libvirt/virsh";
 import { runOnNodes } from "./preflight/nodes";
 import { requireNoFailure } from "./preflight/results";
 import { createSeed } from "./resources/cloud-init-disk";
 import { keyPair } from "./resources/credentials";
 import { pullImages } from "./resources/preload";
-import { upload } from "./resources/upload";
+import { fillFolder } from "./resources/upload";
 import { runScript } from "./ssh";
 
 type ImageInputs = Inputs["PreparedImage"];
@@ -54,7 +53,7 @@ async function runBuilder(inputs: ImageInputs, base: string, file: string, conte
       const { results } = await runOnNodes([{ node: "builder", connection }], "reach the packages", scripts.check);
       requireNoFailure(results, "Its builder has not passed a check:", warn);
     }
-    for (const folder of recipe.folders) await upload.create({ ...folder, connection, volume }, context);
+    for (const folder of recipe.folders) await fillFolder({ ...folder, connection, volume }, context);
     const script = scripts.before + withRepositoryFallbacks(recipe.script) + scripts.after;
     await withProgress(progress, "Preparing the image, once", () => runScript(connection, "prepare the image", script));
   };
@@ -67,7 +66,7 @@ async function runBuilder(inputs: ImageInputs, base: string, file: string, conte
   progress("Storing the image");
   await runScript(connection, "seal the image", recipe.seal, { limitSeconds: 300 });
   await pullPlug(uri, machine.name);
-  await virsh(uri, "vol-download", "--pool", pool, "--vol", volume, file);
+  await storage.downloadVolume(inputs, volume, file);
 }
 
 /** Writes `file`, a qcow2 overlay on `base`. */

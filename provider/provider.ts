@@ -104,6 +104,7 @@ export function makeProvider(version: string, handlers: Handlers, log: Log, foll
 
     async create(urn, inputs: Properties) {
       const { handler } = open(urn);
+      if (reveal(inputs).inPack) return { id: randomId(), outs: stateOf(handler, inputs) };
       const made = await changing({ urn, op: "create", inputs }, async (context) =>
         handler.create(reveal(inputs), context),
       );

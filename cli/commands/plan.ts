@@ -1,12 +1,25 @@
+import type { Pack } from "../../common/packs/format";
 import { redact } from "../../common/redact";
 import { formatMiB } from "../../common/size";
 import { addonsOf } from "../../components/addons";
-import { libvirtUriOf } from "../../components/config/plan";
+import { libvirtUriOf, type Plan } from "../../components/config/plan";
 import { imagesOf } from "../../components/distributions/node-images";
 import { manifestsOf } from "../../components/manifests/planned";
 import { usersOf } from "../../components/users/planned";
 import { type Invocation, readBlueprint, say, warn } from "../invocation";
 import { table } from "../table";
+
+function packLines({ nodes }: Plan, pack: Pack): string[] {
+  const [own, packed] = [nodes, pack.nodes].map((all) => all.map(({ name }) => name)) as [string[], string[]];
+  const lists = {
+    "New nodes": own.filter((name) => !packed.includes(name)),
+    "Packed nodes that are left out": packed.filter((name) => !own.includes(name)),
+  };
+  return [
+    `From a pack of ${pack.created.slice(0, 10)}, which starts until ${pack.expires.slice(0, 10)}`,
+    ...Object.entries(lists).flatMap(([label, names]) => (names.length ? `${label}: ${names.join(", ")}` : [])),
+  ];
+}
 
 export default function showPlan(invocation: Invocation): void {
   const lab = readBlueprint(invocation);
@@ -41,6 +54,7 @@ export default function showPlan(invocation: Invocation): void {
   const header = ["NODE", "ROLE", "ADDRESS", "CPUS", "MEMORY", "DISK", "IMAGES"];
   if (namesHypervisor) header.push("HYPERVISOR");
   console.log(table([header, ...rows]));
+  if (plan.pack) console.log(`\n${packLines(plan, plan.pack).join("\n")}`);
   const [users, objects] = [usersOf(plan).length, manifestsOf(lab).manifests.length];
   if (users) console.log(`\nUsers beside the admin: ${users}`);
   if (objects) console.log(`\nObjects from manifests: ${objects}`);

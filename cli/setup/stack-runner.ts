@@ -2,7 +2,8 @@
  * Runs Pulumi's commands on one stack, in such a way that Pulumi cannot save the user's stack file. The Automation API
  * cannot do that, and its import leaves the state in a temporary file that other users can read.
  */
-import { resolve } from "node:path";
+import { rm } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import type { WhoAmIResult } from "@pulumi/pulumi/automation";
 import { LabError } from "../../common/errors";
 import { type Result, run, type RunOptions, tryRun } from "../../provider/host/run";
@@ -52,6 +53,28 @@ export class StackRunner {
     }
     if (result.status === 0) return result.stdout;
     throw damagedState(this.stored) ?? this.failure(args, result);
+  }
+
+  /** Gives an export of this stack with its secrets in plain text. Pulumi decrypts only a stack, so a throwaway one is made. */
+  async decrypt(exported: string): Promise<string> {
+    const { PULUMI_CONFIG_PASSPHRASE_FILE: passphraseFile } = { ...process.env, ...this.env };
+    return this.copy.lendProject(this.stored, async (cwd) => {
+      const env = {
+        PULUMI_BACKEND_URL: `file://${cwd}`,
+        ...(passphraseFile && { PULUMI_CONFIG_PASSPHRASE_FILE: resolve(passphraseFile) }),
+      };
+      const onStack = async (args: string[], more: RunOptions = {}): Promise<string> => {
+        const all = ["stack", ...args, "--stack", this.stored.stack, "--non-interactive"];
+        const result = await this.run(all, { cwd, ...more, env: { ...env, ...more.env } });
+        if (result.status !== 0) throw this.failure(all, result);
+        return result.stdout;
+      };
+      // The export says how it is encrypted, so the new stack needs neither the stack file's settings nor its passphrase.
+      await rm(join(cwd, `Pulumi.${this.stored.stack}.yaml`));
+      await onStack(["init", "--no-select"], { env: { PULUMI_CONFIG_PASSPHRASE: "throwaway" } });
+      await onStack(["import"], { input: exported });
+      return onStack(["export", "--show-secrets"]);
+    });
   }
 
   /** For a command that takes `--config-file`. */

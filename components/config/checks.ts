@@ -3,7 +3,7 @@ import { nodeRange, overlap } from "../../common/addresses";
 import type { Problem } from "../../common/errors";
 import type { DistributionName } from "../../common/node";
 import { parseConfig } from "./parse";
-import { hypervisorsOf, makePlan, type Plan, withRole } from "./plan";
+import { hypervisorsOf, makePlan, type Plan, type PlannedPack, withRole } from "./plan";
 import type { Environment } from "./proxy";
 import type { Config, RawConfig } from "./schema";
 import { checkSizes, type SizeRules } from "./sizes";
@@ -117,9 +117,10 @@ export function checkConfig(
   raw: RawConfig,
   distributions: Record<DistributionName, { title: string; rules: Rules }>,
   environment: Environment,
+  pack?: PlannedPack,
 ): { plan: Plan; problems: Problem[]; warnings: Problem[] } {
   const { config, problems } = parseConfig(raw);
-  const plan = makePlan(config, environment);
+  const plan = { ...makePlan(config, environment), ...(pack && { pack }) };
   if (plan.nodes.length > MOST_NODES) {
     const message = `has ${plan.nodes.length} nodes, over the limit of ${MOST_NODES}. Remove some, or make several labs.`;
     return { plan, problems: [{ key: "nodes", message }], warnings: [] };

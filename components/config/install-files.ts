@@ -90,3 +90,11 @@ export function readInstallFiles(given: Plan["install"]["files"]): InstallFiles 
   }
   return { files, problems, isPartial };
 }
+
+/** A lab that starts from a pack has the pack's files, unless its stack names others. */
+export function installFilesOf({ install, pack }: Plan): InstallFiles {
+  if (install.files || !pack) return readInstallFiles(install.files);
+  const packed = Object.entries(pack.files).filter(([name]) => !nameProblem(posix.normalize(name), []));
+  const files = new Map(packed.map(([name, content]) => [name, Buffer.from(content, "base64")]));
+  return { files, problems: [], isPartial: false };
+}

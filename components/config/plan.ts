@@ -1,11 +1,19 @@
 import { addressFor, gatewayOf, macFor } from "../../common/addresses";
 import { type Node, type Role, ROLES } from "../../common/node";
+import type { Pack } from "../../common/packs/format";
 import type { Proxy } from "../../common/requirements";
 import { addons } from "./addon-settings";
 import { chooseProxy, type Environment } from "./proxy";
 import type { Config, RawConfig } from "./schema";
 import { withoutRawMarks } from "./templates";
 import { isTrue } from "./values";
+
+export interface PlannedPack extends Pack {
+  /** The name under which its description is kept while the lab stands. */
+  stack: string;
+  /** Whether an `up` on this host has begun to start the lab from it. */
+  isStarted: boolean;
+}
 
 /** The lab that a config describes, with every default filled in. */
 export interface Plan extends Omit<Config, "nodes" | "machine" | "network" | "proxy"> {
@@ -17,6 +25,8 @@ export interface Plan extends Omit<Config, "nodes" | "machine" | "network" | "pr
   network: Config["network"] & { cidr: string; gateway: string; dns: string };
   /** By role, the masters first, and then by name. */
   nodes: Node[];
+  /** The pack that `startFrom` names. */
+  pack?: PlannedPack;
 }
 
 /** Whether the variables ask for the registry on NFS and name no server, which the NFS add-on then is. */

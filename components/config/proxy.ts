@@ -35,7 +35,7 @@ export function chooseProxy({ url, noProxy, caFile }: Partial<Proxy>, environmen
   };
 }
 
-export function hasPassword({ url }: Proxy): boolean {
+export function hasPassword({ url }: Pick<Proxy, "url">): boolean {
   return url?.includes("@") ?? false;
 }
 

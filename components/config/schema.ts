@@ -100,6 +100,9 @@ export const schema = section({
   users,
   manifests,
   install,
+  startFrom: source(
+    "The lab starts from this pack, a path or a URL, and installs nothing. The pack's config then takes the place of the defaults.",
+  ),
   extraImages: value.imageNames.describe("The lab preloads these container images on every node."),
   libvirtUri: optional(libvirtUri).describe(
     "The lab runs on this hypervisor. The default is `LIBVIRT_DEFAULT_URI`, or else `qemu:///system`. With `qemu+ssh://`, the nodes are reached through that host.",

@@ -6,6 +6,7 @@ import type { Phase } from "../../common/playbook";
 import type { Rules } from "../config/checks";
 import type { Alias } from "../config/hosts";
 import type { Plan } from "../config/plan";
+import type { RawConfig } from "../config/schema";
 
 /** A folder that a node needs before it is prepared. */
 export interface Upload extends Folder {
@@ -92,7 +93,7 @@ export interface Distribution {
     /** The URL of one file on each package mirror. It is empty if the nodes fetch no packages. */
     mirrors(plan: Plan): string[];
     base(plan: Plan): Artefact;
-    /** The part of `guest.prepare` that all labs and nodes share. It can use every upload but the installer. */
+    /** It has the part of `guest.prepare` that all labs and nodes share, and can use every upload but the installer. */
     script(plan: Plan): string;
     /** A file that exists on a node whose prepared image has a package repository of its own. */
     ownRepository?: string;
@@ -149,6 +150,18 @@ export interface Distribution {
     /** Where the cluster has a router, a registry and consoles: those that must answer before it counts as up. */
     coreServices?(plan: Plan): CoreService[];
   };
+  /** What makes a copy of a packed lab its own, on any day. */
+  copies: {
+    /** A script for a node's first boot that takes the packer's passwords and proxy out of the cluster's own files. */
+    disown: string;
+    /** The certificates on a master that a copy cannot renew, beside the CA, and how long an install makes them last. */
+    lasting?: { paths: string[]; days(plan: Plan): number };
+    /**
+     * Where a node cannot ask for a new certificate itself. `check` renews what it can, and prints "expired" if the
+     * node needs one from the CA. `giveCertificate` gives it the certificate and key in `$PEM`.
+     */
+    renewal?: { check: string; giveCertificate: string };
+  };
   /** How users get into the cluster. */
   access: {
     /** The folder on the master with `ca.crt` and `ca.key`. */
@@ -168,5 +181,7 @@ export const PROXY_CA_FILE = "/opt/okd-lab/proxy-ca.crt";
 export interface Blueprint {
   plan: Plan;
   distribution: Distribution;
+  /** The config that the plan was made from. */
+  settings: RawConfig;
   warnings: string[];
 }

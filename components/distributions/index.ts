@@ -3,9 +3,12 @@ import type { DistributionName } from "../../common/node";
 import { addonProblems } from "../addons";
 import { checkConfig } from "../config/checks";
 import { withStandIns } from "../config/encrypted";
+import { parseConfig } from "../config/parse";
 import { withRole } from "../config/plan";
 import type { RawConfig } from "../config/schema";
 import { manifestsOf } from "../manifests/planned";
+import { withPackedConfig } from "../packs/config";
+import { packOf, packProblems, packWarnings } from "../packs/planned";
 import { userProblems } from "../users/planned";
 import type { Blueprint, Distribution } from "./distribution";
 import { kubernetes } from "./kubernetes";
@@ -18,11 +21,21 @@ export function distributionNamed(name: DistributionName): Distribution {
   return DISTRIBUTIONS[name];
 }
 
-/** Throws one ConfigError with every problem, after any that the caller has already found. */
-export function blueprint(raw: RawConfig, where: string, found: Problem[] = []): Blueprint {
-  const known = withStandIns(raw);
-  const { plan, problems, warnings } = checkConfig(known.raw, DISTRIBUTIONS, process.env);
+/**
+ * Throws one ConfigError with every problem, after any that the caller has already found. `stack` is the
+ * project's name with the stack's, under which a built lab's pack is known.
+ */
+export function blueprint(raw: RawConfig, where: string, found: Problem[] = [], stack = "none"): Blueprint {
+  const pack = packOf(raw, stack, where);
+  const settings = pack ? withPackedConfig(raw, pack.config) : raw;
+  const known = withStandIns(settings);
+  const { plan, problems, warnings } = checkConfig(known.raw, DISTRIBUTIONS, process.env, pack);
   const distribution = DISTRIBUTIONS[plan.distribution];
+  // Other problems would mostly follow from a disagreement, such as a packed address outside the stack's range.
+  const disagreements = known.judge(packProblems(plan, distribution));
+  if (disagreements.length && !parseConfig(known.raw).problems.length) {
+    throw new ConfigError([...found, ...disagreements], where);
+  }
   // An add-on whose own setting could not be read would only be judged by our default.
   const isUnreadable = (key: string): boolean =>
     problems.some((each) => each.key.startsWith(key.split(".", 2).join(".")));
@@ -42,6 +55,6 @@ export function blueprint(raw: RawConfig, where: string, found: Problem[] = []):
   const ofValues = known.judge(others.filter(({ anyValue }) => !anyValue));
   const all = [...found, ...ofValues, ...others.filter(({ anyValue }) => anyValue)];
   if (all.length) throw new ConfigError(all, where);
-  const notes = [...known.notes, ...warnings, ...ofManifests.warnings].map(({ key, message }) => `${key} ${message}`);
-  return { plan, distribution, warnings: notes };
+  const notes = [...known.notes, ...warnings, ...ofManifests.warnings, ...packWarnings(plan)].map(({ key, message }) => `${key} ${message}`);
+  return { plan, distribution, settings, warnings: notes };
 }

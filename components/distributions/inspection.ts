@@ -90,16 +90,21 @@ export function builderScripts(lab: Blueprint, libvirtName: string): { check?: s
   };
 }
 
+function proxyScript({ plan, distribution }: Blueprint, settings: Variables): string {
+  const common = { CA_FILE: PROXY_CA_FILE, RUNTIME: distribution.guest.runtime(plan) };
+  return withVariables({ ...settings, ...common }, guestScript("proxy.sh"));
+}
+
+export function proxyUndoScript(lab: Blueprint): string {
+  return proxyScript(lab, { PROXY: "", NO_PROXY: "", YUM_PROXY: "", CA: "" });
+}
+
 /** Gives a node the proxy and its CA, and takes them away. Undefined where the nodes get neither. */
 export function proxyScripts(lab: Blueprint): { script: string; undo: string } | undefined {
-  const { plan, distribution } = lab;
+  const { plan } = lab;
   const { caFile } = plan.proxy;
   const url = nodeProxy(plan) ?? "";
   if (!url && !caFile) return undefined;
-  const common = { CA_FILE: PROXY_CA_FILE, RUNTIME: distribution.guest.runtime(plan) };
-  const script = (settings: Variables): string => withVariables({ ...settings, ...common }, guestScript("proxy.sh"));
-  return {
-    script: script({ ...guestProxy(plan), YUM_PROXY: mirrorsAreDirect(lab) ? "" : url, CA: readCertificates(caFile) }),
-    undo: script({ PROXY: "", NO_PROXY: "", YUM_PROXY: "", CA: "" }),
-  };
+  const settings = { ...guestProxy(plan), YUM_PROXY: mirrorsAreDirect(lab) ? "" : url, CA: readCertificates(caFile) };
+  return { script: proxyScript(lab, settings), undo: proxyUndoScript(lab) };
 }

@@ -3,7 +3,7 @@ import { digest } from "../../common/digest";
 import { isControlPlane, type Node } from "../../common/node";
 import { INVENTORY_FOLDER, type PlaybookRun } from "../../common/playbook";
 import { withVariables } from "../../common/shell";
-import { readInstallFiles } from "../config/install-files";
+import { installFilesOf } from "../config/install-files";
 import type { Plan } from "../config/plan";
 import { fileNameIn } from "./expressions";
 import { guestScript } from "./scripts";
@@ -16,13 +16,13 @@ function filesScript(files: Map<string, Buffer>): string {
 
 /** Scripts for the first master that put the user's files beside the inventory, and take them away. */
 export function installerFileScripts(plan: Plan): { script: string; undo: string } | undefined {
-  const { files } = readInstallFiles(plan.install.files);
+  const { files } = installFilesOf(plan);
   return files.size ? { script: filesScript(files), undo: filesScript(new Map()) } : undefined;
 }
 
 /** `variables` are those that the installer gets. A file whose variable the lab keeps from it is not read by it. */
 function filesDigest(plan: Plan, variables: Record<string, unknown>): string | undefined {
-  const { files } = readInstallFiles(plan.install.files);
+  const { files } = installFilesOf(plan);
   const withheld = Object.entries(plan.install.variables)
     .filter(([name]) => !Object.hasOwn(variables, name))
     .map(([name, value]) => fileNameIn(plan, name, String(value)));

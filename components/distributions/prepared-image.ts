@@ -13,7 +13,7 @@ export function stamped({ content, part, path }: Upload): Folder {
 }
 
 export function preparedImageOf({ plan, distribution }: Blueprint): PreparedImageRecipe | undefined {
-  if (!plan.preparedImages) return undefined;
+  if (!plan.preparedImages || plan.pack) return undefined;
   // A master that is alone has every role's images, so all shapes share one prepared image.
   const master = masterOf(plan);
   const images = imagesOf({ distribution, plan: { ...plan, nodes: [master], extraImages: [] } }, master).cluster;

@@ -34,6 +34,12 @@ export function preloadScript(runtime: "docker" | "containerd"): string {
   return guestScript(`preload-${runtime}.sh`);
 }
 
+/** Scripts that print the names of a node's images. */
+export const LIST_IMAGES = {
+  docker: "docker images --format '{{.Repository}}:{{.Tag}}'",
+  containerd: "ctr -n k8s.io images list --quiet",
+};
+
 export function unloadScript(runtime: "docker" | "containerd", images: Image[]): string {
   const variables = { RUNTIME: runtime, NAMES: images.map(({ name }) => name) };
   return withVariables(variables, guestScript("unload.sh"));

@@ -3,7 +3,7 @@ import { isCidr, overlap } from "../../common/addresses";
 import type { Problem } from "../../common/errors";
 import { leavesOf } from "../../common/leaves";
 import type { Node } from "../../common/node";
-import { readInstallFiles } from "../config/install-files";
+import { installFilesOf } from "../config/install-files";
 import type { Plan } from "../config/plan";
 import type { Distribution, KnownVariable } from "./distribution";
 import { fileNameIn, isExpression, isTemplated } from "./expressions";
@@ -74,7 +74,7 @@ function absentFiles(plan: Plan): Problem[] {
     return file ? [{ key: path.join("."), file }] : [];
   });
   if (!named.length) return [];
-  const { files, problems, isPartial } = readInstallFiles(plan.install.files);
+  const { files, problems, isPartial } = installFilesOf(plan);
   if (isPartial || problems.length) return [];
   return named
     .filter(({ file }) => ![...files.keys()].some((name) => `${name}/`.startsWith(`${file}/`)))
@@ -128,7 +128,7 @@ function ofNode(plan: Plan, distribution: Distribution, node: Node): Problem[] {
 
 export function variableProblems(plan: Plan, distribution: Distribution): Problem[] {
   return [
-    ...readInstallFiles(plan.install.files).problems,
+    ...installFilesOf(plan).problems,
     ...ofLab(plan, distribution),
     ...plan.nodes.flatMap((node) => ofNode(plan, distribution, node)),
   ];

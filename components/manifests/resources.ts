@@ -5,6 +5,7 @@ import { type KubeObject, pathOf } from "../../common/kube-object";
 import { type Leaf, mapLeaves } from "../../common/leaves";
 import type { Inputs } from "../../common/resources";
 import { KubernetesObject, typeOf, unawaited } from "../kubernetes-object";
+import { adopting, claimObjects } from "../object-claim";
 import type { Recorded } from "../recorded";
 import { type Args, LabResource } from "../resources";
 import { fillMarkers, hasMarker } from "./generated";
@@ -18,6 +19,8 @@ const UNAWAITED = ["Service", "Ingress", "ServiceAccount", "PersistentVolume", "
 export interface ManifestCluster extends Args<Pick<Inputs["ManifestSetup"], "api" | "install">> {
   provider: pulumi.ProviderResource;
   recorded: Recorded;
+  /** Whether the lab has started from a pack, whose cluster may have the objects already. */
+  isCopy: boolean;
   /** The lab's secret from which Templates' generated parameters follow. */
   seed: pulumi.Output<string>;
   /** The users' projects, by name. */
@@ -45,7 +48,7 @@ function inputsOf(given: KubeObject, seed: pulumi.Output<string>): { inputs: Kub
 export function manifestObjects(
   name: string,
   manifests: Manifest[],
-  { api, install, provider, recorded, seed, projects }: ManifestCluster,
+  { api, install, provider, recorded, seed, projects, isCopy }: ManifestCluster,
   opts: Options,
 ): pulumi.CustomResource[] {
   const objects = manifests.map(({ object }) => object);
@@ -68,7 +71,7 @@ export function manifestObjects(
     return paths.length ? [paths] : [];
   });
   const claimed = { api, made: digest(objects.map(identityOf)), unrecorded };
-  const claim = new LabResource("ObjectClaim", `${name}-objects`, claimed, { ...opts, dependsOn: [setup] });
+  const claim = claimObjects(name, claimed, { ...opts, dependsOn: [setup] });
 
   const made: { object: KubeObject; resource: pulumi.CustomResource }[] = [];
   for (const { object, api: served } of manifests.toSorted((a, b) => stageOf(a.object) - stageOf(b.object))) {
@@ -77,6 +80,7 @@ export function manifestObjects(
     const { inputs, secretFields } = inputsOf(object, seed);
     const resource = new KubernetesObject(nameOf(object), inputs, {
       ...opts,
+      ...(isCopy && adopting(object, claim, unrecorded)),
       provider,
       dependsOn: [...opts.dependsOn, claim, ...earlier].concat(project),
       additionalSecretOutputs: secretFields,

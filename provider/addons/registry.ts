@@ -56,8 +56,8 @@ export const prover: Prover<RegistryFacts> = {
       await awaitPod(api, own.namespace, "app=registry");
       await eventually(120, () => prover.check(api, facts));
       const registry = { ...api, server: `https://${host}` };
-      const copies = await copiesToPush(registry, own.copies, earlier?.own?.copies);
-      for (const copy of [own.probe, ...copies]) await push(api, host, copy, progress);
+      const copies = await copiesToPush(registry, [own.probe, ...own.copies], earlier?.own?.copies);
+      for (const copy of copies) await push(api, host, copy, progress);
     }
     return prover.check(api, facts);
   },

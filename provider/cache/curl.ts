@@ -1,19 +1,9 @@
-/** Requests go through curl, which honours the host's proxy variables and CAs. Node's own client does neither. */
+import { CURL_FLAGS, curlConfig } from "../../common/curl";
 import { endOfOutput, type Result, type RunOptions, tryRun } from "../host/run";
 
-/** All of a URL that messages show. Its login, path and query may each hold a token. */
-export function originOf(url: string): string {
-  if (!URL.canParse(url)) return "an address that is no valid URL";
-  const { protocol, host } = new URL(url);
-  return `${protocol}//${host}`;
-}
-
-/** Asks for the URL once, and follows redirects. The URL goes in on standard input, where no process list shows it. */
+/** Asks for the URL once, and follows redirects. */
 export function curl(url: string, args: string[], options: RunOptions = {}): Promise<Result> {
-  const escaped = url.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n").replaceAll("\r", "\\r");
-  // curl's own retries, which a .curlrc may turn on, would join the answers to several requests.
-  const flags = ["--fail", "--silent", "--show-error", "--location", "--globoff", "--retry", "0", "--config", "-"];
-  return tryRun("curl", [...flags, ...args], { ...options, input: `url = "${escaped}"\n` });
+  return tryRun("curl", [...CURL_FLAGS, "--config", "-", ...args], { ...options, input: curlConfig({ url }) });
 }
 
 /** The line in which curl, or another client, says why a request failed. */

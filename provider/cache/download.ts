@@ -4,9 +4,9 @@ import { createReadStream, existsSync } from "node:fs";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { originOf } from "../../common/curl";
 import { LabError } from "../../common/errors";
 import type { Progress } from "../host/wait";
-import { originOf } from "./curl";
 import { type FileKind, kindMismatch } from "./kinds";
 import { fetchInto } from "./transfer";
 

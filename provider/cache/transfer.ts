@@ -1,9 +1,10 @@
 /** Fetches one URL into one file over a line that may break. The file never holds parts of two versions. */
 import { rm } from "node:fs/promises";
+import { originOf } from "../../common/curl";
 import { LabError } from "../../common/errors";
 import { pause, type Progress, withProgress } from "../host/wait";
 import { sizeOf } from "./cache";
-import { curl, failureLine, originOf } from "./curl";
+import { curl, failureLine } from "./curl";
 
 /** The transfer ends after this many requests in a row that bring it less than HEADWAY_BYTES further. */
 const MOST_FRUITLESS = 3;

@@ -154,3 +154,9 @@ export async function correctClock(
   }
   return vitals;
 }
+
+/** Has the guests write what they hold in memory to their disks. Gives those that have not answered. */
+export async function flushDisks<Machine extends Pick<Vm, "connection">>(machines: Machine[]): Promise<Machine[]> {
+  const results = await Promise.all(machines.map(({ connection }) => ssh(connection, ["sync"], { limitSeconds: 120 })));
+  return machines.filter((_machine, index) => results[index]?.status !== 0);
+}

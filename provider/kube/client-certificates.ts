@@ -9,7 +9,7 @@ const DAY_MS = 86_400_000;
 const USER_KEY = { name: "ECDSA", namedCurve: "P-256" };
 const CURVES: Record<string, string> = { prime256v1: "P-256", secp384r1: "P-384", secp521r1: "P-521" };
 
-export type Signer = (user: string) => Promise<{ certificate: string; key: string }>;
+export type Signer = (user: string, group?: string) => Promise<{ certificate: string; key: string }>;
 
 /** Both are in PEM. A CA's file may have its parents after it. */
 export async function signerFor(caCertificate: string, caKey: string): Promise<Signer> {
@@ -24,11 +24,11 @@ export async function signerFor(caCertificate: string, caKey: string): Promise<S
   const stored = privateKey.export({ type: "pkcs8", format: "der" });
   const signingKey = await webcrypto.subtle.importKey("pkcs8", stored, signingAlgorithm, false, ["sign"]);
 
-  return async (user) => {
+  return async (user, group) => {
     const keys = await webcrypto.subtle.generateKey(USER_KEY, true, ["sign"]);
     const certificate = await x509.X509CertificateGenerator.create({
       serialNumber: `01${randomBytes(12).toString("hex")}`,
-      subject: [{ CN: [user] }],
+      subject: [...(group ? [{ O: [group] }] : []), { CN: [user] }],
       issuer: ca.subjectName,
       // The master's clock may be behind this host's.
       notBefore: new Date(Date.now() - DAY_MS),

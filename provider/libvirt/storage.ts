@@ -156,21 +156,31 @@ function createVolume({ uri, pool }: PoolRef, volume: Element): Promise<void> {
 
 /** Uploads through libvirt, so that it needs no access to the pool's folder. */
 export async function uploadVolume(ref: PoolRef, name: string, file: string): Promise<void> {
-  const { uri, pool } = ref;
   await removeVolume(ref, name);
   await createVolume(ref, { name, capacity: 0, target: { format: { $type: "raw" } } });
+  await fillVolume(ref, name, file);
+}
+
+/** Writes the file over the start of a volume. */
+export async function fillVolume(ref: PoolRef, name: string, file: string): Promise<void> {
+  const { uri, pool } = ref;
   await virsh(uri, "vol-upload", "--pool", pool, "--vol", name, "--file", file);
   // libvirt reports no error for the last pieces that it fails to write, so the end is read back.
   const start = Math.max((await stat(file)).size - 2 ** 20, 0);
   const stored = await readVolume(ref, name, start);
-  if (!stored.equals(await buffer(createReadStream(file, { start })))) {
+  const end = await buffer(createReadStream(file, { start }));
+  if (!stored.subarray(0, end.length).equals(end)) {
     throw new LabError(`Only a part of ${name} has reached the pool ${pool}. Free some disk there.`);
   }
 }
 
-export function readVolume({ uri, pool }: PoolRef, name: string, offset = 0): Promise<Buffer> {
+export async function downloadVolume({ uri, pool }: PoolRef, name: string, file: string, offset = 0): Promise<void> {
+  await virsh(uri, "vol-download", "--pool", pool, "--vol", name, "--offset", String(offset), file);
+}
+
+export function readVolume(ref: PoolRef, name: string, offset = 0): Promise<Buffer> {
   return withScratch(async (folder) => {
-    await virsh(uri, "vol-download", "--pool", pool, "--vol", name, "--offset", String(offset), join(folder, "data"));
+    await downloadVolume(ref, name, join(folder, "data"), offset);
     return readFile(join(folder, "data"));
   });
 }

@@ -1,8 +1,8 @@
 /** Compares the hypervisor's memory, processors and disk with the VMs that are still to be made. */
-import { existsSync, readFileSync, statfsSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { cpus } from "node:os";
-import { dirname } from "node:path";
 import type { Requirements } from "../../common/requirements";
+import { freeBytesAt } from "../host/room";
 import { storedGiB } from "../libvirt/labs";
 import { nearestPool, poolFolders } from "../libvirt/pools";
 import { privatePath } from "../libvirt/private-daemon";
@@ -26,12 +26,6 @@ function numberAfter(text: string, label: string): number {
   return Number(new RegExp(`^${label} *: +(\\d+)`, "m").exec(text)?.[1]);
 }
 
-function freeGiBAt(path: string): number {
-  if (!existsSync(path)) return freeGiBAt(dirname(path));
-  const { bavail, bsize } = statfsSync(path);
-  return (bavail * bsize) / 2 ** 30;
-}
-
 /** A remote hypervisor tells its free disk only through a pool. */
 export async function freeGiBInPool(uri: string, path: string): Promise<number | undefined> {
   const pool = nearestPool(await poolFolders(uri), path);
@@ -46,7 +40,7 @@ export async function capacityOf({ name, uri, storagePath }: Requirements, count
   const stored = countStored ? await storedGiB(uri, name) : 0;
   if (isLocal(uri)) {
     const freeMiB = numberAfter(readFileSync("/proc/meminfo", "utf8"), "MemAvailable") / 1024;
-    return { cpus: cpus().length, freeMiB, freeGiB: freeGiBAt(privatePath(uri, storagePath)), storedGiB: stored };
+    return { cpus: cpus().length, freeMiB, freeGiB: freeBytesAt(privatePath(uri, storagePath)) / 2 ** 30, storedGiB: stored };
   }
   const [node, memory] = await Promise.all([virsh(uri, "nodeinfo"), virsh(uri, "nodememstats")]);
   const freeMiB = (numberAfter(memory, "free") + numberAfter(memory, "cached")) / 1024;
@@ -59,7 +53,7 @@ const gib = (amount: number): string => `${Number(amount.toFixed(1))}GiB`;
 
 /** `vms` are the lab's VMs that exist, with the MiB of memory that each holds now. */
 export function judgeCapacity(requirements: Requirements, has: Capacity, vms: Map<string, number>): CheckResult[] {
-  const { machines, allowUndersized, storagePath, filledGiB } = requirements;
+  const { machines, allowUndersized, storagePath, filledGiB, packedGiB = 0 } = requirements;
   const anyway = allowUndersized ? "" : " allowUndersized: true tries anyway.";
 
   const moreMiB = sum(machines.map(({ domain, memoryMiB }) => Math.max(memoryMiB - (vms.get(domain) ?? 0), 0)));
@@ -78,6 +72,9 @@ export function judgeCapacity(requirements: Requirements, has: Capacity, vms: Ma
   const free = has.freeGiB === undefined ? "an unknown amount" : gib(has.freeGiB);
   const disk = `The install writes about ${gib(moreGiB)} more to ${storagePath}, where ${free} is free.`;
 
+  // An install may write less than the estimate, but a pack's disks are as large as they are.
+  const cannotFit = vms.size === 0 && packedGiB - doneGiB > (has.freeGiB ?? Infinity);
+
   // Further disks start empty, so they are no reason to refuse a lab.
   const extraGiB = sum(machines.flatMap(({ extraDisksGiB = [] }) => extraDisksGiB));
   const extra = ` The nodes' further disks take up to ${gib(extraGiB)} as they fill.`;
@@ -93,6 +90,6 @@ export function judgeCapacity(requirements: Requirements, has: Capacity, vms: Ma
       : ok("processors", processors),
     moreGiB <= (has.freeGiB ?? Infinity)
       ? enoughDisk
-      : fault("disk", "disk-full", `${disk} Free some, or set storagePath.${anyway}`, !allowUndersized),
+      : fault("disk", "disk-full", `${disk} Free some, or set storagePath.${cannotFit ? "" : anyway}`, cannotFit || !allowUndersized),
   ];
 }

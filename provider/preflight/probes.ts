@@ -1,6 +1,7 @@
 /** Asks one source whether it has one thing, and downloads nothing. An empty list means that it has. */
+import { originOf } from "../../common/curl";
 import { withScratch } from "../../common/paths";
-import { curl, failureLine, originOf } from "../cache/curl";
+import { curl, failureLine } from "../cache/curl";
 import { registryArguments } from "../cache/images";
 import { trySkopeo } from "../cache/skopeo";
 import { type Result, run, tryRun } from "../host/run";

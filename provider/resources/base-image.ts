@@ -8,6 +8,7 @@ import { run } from "../host/run";
 import { withProgress } from "../host/wait";
 import { hasMachines } from "../libvirt/labs";
 import * as storage from "../libvirt/storage";
+import { unpackDisk } from "../packs/unpack";
 
 async function requireQcow2(file: string): Promise<void> {
   const info = JSON.parse(await run("qemu-img", ["info", "--output=json", file])) as Record<string, unknown>;
@@ -16,10 +17,15 @@ async function requireQcow2(file: string): Promise<void> {
   }
 }
 
+function contentOf(source: Inputs["BaseImage"]["source"]): unknown {
+  return source.kind === "packed" ? source.disk.sha256 : source;
+}
+
 /** The guest image in a pool, under the nodes' disks. Those do not follow a change of it. The id is its volume's name. */
 export const baseImage: Handler<Inputs["BaseImage"]> = {
   onChange: {
-    source: "replace",
+    // A pack may have moved, and its disk is the same.
+    source: (from, to) => (digest(contentOf(from)) === digest(contentOf(to)) ? [] : "replace"),
     pool: "replace",
     owner: "replace",
     stamp(from, to) {
@@ -33,9 +39,15 @@ export const baseImage: Handler<Inputs["BaseImage"]> = {
 
   async create(inputs, { progress, warn }) {
     const { source, stamp, preparedImage, proxy } = inputs;
-    const id = storage.volumeName(inputs, `base-${digest(stamp ? [source, stamp] : source)}`, "qcow2");
+    const id = storage.volumeName(inputs, `base-${digest(stamp ? [source, stamp] : contentOf(source))}`, "qcow2");
     await storage.openPool(inputs);
     if (await storage.backsOthers(inputs, id)) return { id };
+    if (source.kind === "packed") {
+      await storage.removeVolume(inputs, id);
+      await storage.createBlank(inputs, id, Math.ceil(source.disk.sizeGiB));
+      await withProxy(proxy, () => unpackDisk(inputs, id, source.disk, {}, progress));
+      return { id };
+    }
     const file = await withProxy(proxy, () => obtainBase(source, progress, warn));
     await requireQcow2(file);
     const prepared = preparedImage && (await findPreparedImage(preparedImage, file, warn));

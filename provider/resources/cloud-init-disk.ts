@@ -1,5 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { SEED_SCRIPT } from "../../common/cloud-init";
 import { withScratch } from "../../common/paths";
 import type { Inputs } from "../../common/resources";
 import { atCreationOnly, type Handler } from "../handler";
@@ -14,6 +15,7 @@ export async function createSeed(inputs: Inputs["CloudInitDisk"]): Promise<strin
     "meta-data": `instance-id: ${inputs.volume.split(".")[0]}\n`,
     "user-data": inputs.userData,
     "network-config": inputs.networkConfig,
+    ...(inputs.bootScript && { [SEED_SCRIPT]: inputs.bootScript }),
   };
   await openPool(inputs);
   await withScratch(async (cwd) => {
@@ -30,7 +32,7 @@ export async function createSeed(inputs: Inputs["CloudInitDisk"]): Promise<strin
 export const cloudInitDisk: Handler<Inputs["CloudInitDisk"]> = {
   onChange: {
     volume: "replace",
-    ...atCreationOnly("uri", "owner", "pool", "userData", "networkConfig"),
+    ...atCreationOnly("uri", "owner", "pool", "userData", "networkConfig", "bootScript"),
   },
 
   create: async (inputs) => ({ id: await createSeed(inputs) }),

@@ -3,6 +3,7 @@ import { randomId } from "../../common/ids";
 import type { Inputs } from "../../common/resources";
 import { atCreationOnly, type Handler, type Refusal } from "../handler";
 import * as storage from "../libvirt/storage";
+import { unpackDisk } from "../packs/unpack";
 import { deleteDisk, growDisk, needsNewDisk } from "./volume";
 
 type ExtraDisk = Inputs["ExtraDisk"];
@@ -45,13 +46,14 @@ export const extraDisk: Handler<ExtraDisk> = {
     sizeGiB: (from, to, disk) => (to > from ? "update" : refuseShrinking(disk, from, to)),
     listGiB: refuseShift,
     uri: (from, to, disk) => needsNewDisk(disk, `The hypervisor of ${disk.stem} cannot change from ${from} to ${to}.`),
-    ...atCreationOnly("stem", "index", "domain", "holdsCluster"),
+    ...atCreationOnly("stem", "index", "domain", "holdsCluster", "packed"),
   },
 
-  async create(disk) {
+  async create(disk, { progress }) {
     await storage.openPool(disk);
     const id = storage.volumeName(disk, `${disk.stem}-${extraDiskSerial(disk.index)}-${randomId()}`, "qcow2");
     await storage.createBlank(disk, id, disk.sizeGiB);
+    if (disk.packed) await unpackDisk(disk, id, disk.packed, { sizeGiB: disk.sizeGiB }, progress);
     return { id };
   },
 

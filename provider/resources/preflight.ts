@@ -18,6 +18,7 @@ export const preflight: Handler<Inputs["Preflight"]> = {
     images: "update",
     ...atCreationOnly("name", "uri", "programs", "filledGiB", "storagePath", "allowUndersized", "network"),
     ...atCreationOnly(
+      "packedGiB",
       "ranges",
       "preparedImage",
       "client",

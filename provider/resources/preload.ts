@@ -1,5 +1,6 @@
 import { randomInt } from "node:crypto";
 import type { Image } from "../../common/artefact";
+import { fullImageName } from "../../common/images";
 import type { Connection } from "../../common/node";
 import type { Inputs } from "../../common/resources";
 import { withVariables } from "../../common/shell";
@@ -40,17 +41,26 @@ export async function pullImages(
   );
 }
 
+async function imagesToFetch({ connection, images, listPresent }: Inputs["Preload"]): Promise<Image[]> {
+  if (!listPresent) return images;
+  const present = (await runScript(connection, "list the images", listPresent)).split("\n").map(fullImageName);
+  // An image with a stamp is a file on this host, which may have changed under its name.
+  return images.filter(({ name, stamp }) => stamp || !present.includes(fullImageName(name)));
+}
+
 /** A node's container images. */
 export const preload: Handler<Inputs["Preload"]> = {
   onChange: {
     volume: "replace",
     images: "update",
     script: "update",
-    ...atCreationOnly("connection", "undo", "proxy"),
+    ...atCreationOnly("connection", "undo", "listPresent", "proxy"),
   },
   deleteBeforeReplace: true,
 
-  async create({ connection, images, script, proxy }, { progress, warn }) {
+  async create(inputs, { progress, warn }) {
+    const { connection, script, proxy } = inputs;
+    const images = await imagesToFetch(inputs);
     if (images.length) await withProxy(proxy, () => pullImages(connection, images, script, progress, warn));
   },
 

@@ -2,12 +2,13 @@ import { labCommand } from "../../common/command";
 import { LabError } from "../../common/errors";
 import { randomId } from "../../common/ids";
 import type { Inputs } from "../../common/resources";
-import { atCreationOnly, type Context, type Handler, type Refusal, refuse, type Rule, WHOLE_LAB } from "../handler";
+import { atCreationOnly, type Context, type Handler, needsRebuild, type Refusal, refuse, type Rule, WHOLE_LAB } from "../handler";
 import { ProgramError } from "../host/run";
 import { findDomain, isRunning } from "../libvirt/domain";
 import { filesOf } from "../libvirt/domain-xml";
 import * as storage from "../libvirt/storage";
 import { virsh } from "../libvirt/virsh";
+import { unpackDisk } from "../packs/unpack";
 
 type Volume = Inputs["Volume"];
 
@@ -79,11 +80,13 @@ export const volume: Handler<Volume> = {
       const reason = `The disk of ${disk.stem} is gone, and only a new cluster can take its place. For that, run: ${rebuild}`;
       return [{ reason, loss: lossOf(disk) }];
     },
-    ...atCreationOnly("stem", "backing", "domain", "fqdn", "holdsCluster"),
+    // A lab that has started may do without startFrom.
+    pack: (from, to) => (to ? [needsRebuild("The pack that startFrom names", from?.slice(0, 8), to.slice(0, 8))] : []),
+    ...atCreationOnly("stem", "backing", "domain", "fqdn", "holdsCluster", "packed"),
   },
 
-  async create(inputs) {
-    const { stem, backing, sizeGiB } = inputs;
+  async create(inputs, { progress }) {
+    const { stem, backing, sizeGiB, packed } = inputs;
     await storage.openPool(inputs);
     const base = await storage.requireVolume(inputs, backing);
     if (sizeGiB < base.sizeGiB) {
@@ -91,6 +94,7 @@ export const volume: Handler<Volume> = {
     }
     const id = storage.volumeName(inputs, `${stem}-${randomId()}`, "qcow2");
     await storage.createOverlay(inputs, id, base.path, sizeGiB);
+    if (packed) await unpackDisk(inputs, id, packed, { sizeGiB, backingPath: base.path }, progress);
     return { id };
   },
 

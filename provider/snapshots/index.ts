@@ -4,7 +4,7 @@ import { LabError, messageOf, UsageError } from "../../common/errors";
 import { randomId } from "../../common/ids";
 import type { PoolRef } from "../../common/libvirt";
 import type { Reporter } from "../handler";
-import { correctClock } from "../health/machines";
+import { correctClock, flushDisks } from "../health/machines";
 import { isOn, nodeNames, type Powered, requireNoneGone } from "../health/power";
 import { waitForAll, withProgress } from "../host/wait";
 import { revertWarning, SNAPSHOT_PREFIX } from "../libvirt/snapshot";
@@ -19,7 +19,7 @@ export interface SnapshotLab {
 }
 
 /** Without a name, the newest. */
-export function pickSnapshot({ records }: SnapshotLab, stack: string, name?: string): Snapshot {
+export function pickSnapshot({ records }: Pick<SnapshotLab, "records">, stack: string, name?: string): Snapshot {
   const found = records.findLast((record) => name === undefined || record.name === name);
   if (found) return found;
   const advice = records.length
@@ -41,6 +41,8 @@ export async function saveSnapshot(lab: SnapshotLab, name: string, state: string
   requireNoneGone(machines);
   await keepOnly(machines, records);
   await requireRoom(machines);
+  // A pack of this snapshot has only its disks.
+  await flushDisks(machines.filter(({ power }) => power === "running"));
   // The disk of a VM that was defined anew may still hold a snapshot of the plain name.
   const id = `${SNAPSHOT_PREFIX}${name}-${randomId()}`;
   const saved = machines.map((machine) => {

@@ -233,6 +233,12 @@ scenario("the OKD pipeline on one VM, with stand-ins for CentOS and the installe
     for (const [name, password] of [...students, ["guest", "visitor"]]) assert.ok(await accepts(name, password), name);
   });
 
+  it("refuses to pack a lab that has been given logins, and says which", async () => {
+    const said = await project.fails("scripts/lab", "pack", join(project.root, "lab.pack"));
+    assert.match(said, /the proxy's login[^]*the inventory variable oreg_auth_password/);
+    assert.doesNotMatch(said, /-hush/);
+  });
+
   it("has sent only what OKD 3.11's API takes", async () => {
     const lines = (await on("master01", "sudo cat /etc/origin/master/requests.jsonl")).split("\n");
     const all: (Recorded & { client: string })[] = lines.map((line) => JSON.parse(line));

@@ -44,19 +44,19 @@ export async function startMirror(port: number, files: Record<string, string>) {
   return { url: `http://192.0.2.10:${port}`, stop: () => server.close().closeAllConnections() };
 }
 
-/** A real proxy on every address, with a login. */
-export async function startProxy(port: number) {
+/** A real proxy on every address. */
+export async function startProxy(port: number, access: "login" | "no login" = "login") {
   const cwd = scratchFolder();
   const password = "proxy-hush.7";
   writeFileSync(
     join(cwd, "config"),
-    `Port ${port}\nListen 0.0.0.0\nLogFile "${cwd}/log"\nLogLevel Connect\nBasicAuth lab ${password}\n`,
+    `Port ${port}\nListen 0.0.0.0\nLogFile "${cwd}/log"\nLogLevel Connect\n${access === "login" ? `BasicAuth lab ${password}\n` : ""}`,
   );
   const server = execa("tinyproxy", ["-d", "-c", "config"], { cwd, reject: false, stdio: "ignore" });
   await eventually(20, () => execa("curl", ["-s", `http://127.0.0.1:${port}`]));
   return {
     password,
-    url: (host: string) => `http://lab:${password}@${host}:${port}`,
+    url: (host: string) => `http://${access === "login" ? `lab:${password}@` : ""}${host}:${port}`,
     log: () => readFileSync(join(cwd, "log"), "utf8"),
     stop: async () => void (server.kill(), await server),
   };

@@ -1,5 +1,6 @@
 /** A kubeadm cluster on Debian, from Debian's and conda-forge's packages alone. */
 import { fileFrom } from "../../../common/artefact";
+import { SEED_SCRIPT } from "../../../common/cloud-init";
 import type { Problem } from "../../../common/errors";
 import { publishedImage } from "../../../common/images";
 import type { Node } from "../../../common/node";
@@ -16,6 +17,7 @@ import { DEFAULT_VERSION, releaseOf } from "./releases";
 const USER = "debian";
 const KUBECONFIG = "/etc/kubernetes/admin.conf";
 const KUBELET_UNIT = "/etc/systemd/system/kubelet.service";
+const KUBELET_CERTIFICATE = "/var/lib/kubelet/pki/kubelet-client-current.pem";
 const POD_RANGE = "10.244.0.0/16";
 const SERVICE_RANGE = "10.96.0.0/12";
 const MASTER_SIZE = { cpus: 2, memoryMiB: 3072, diskGiB: 10 };
@@ -109,7 +111,7 @@ export const kubernetes: Distribution = {
       plan.sources.guestImage
         ? fileFrom("guest image", plan.sources.guestImage, plan.sources.guestImageSha256)
         : guestImage(releaseOf(plan)),
-    script: commonScript,
+    script: (plan) => commonScript(plan) + withVariables({ SEED_SCRIPT }, readText(__dirname, "guest/quick-boot.sh")),
   },
   guest: {
     user: USER,
@@ -162,10 +164,17 @@ export const kubernetes: Distribution = {
       certificates: [
         "/etc/kubernetes/pki/ca.crt",
         "/etc/kubernetes/pki/apiserver.crt",
-        "/var/lib/kubelet/pki/kubelet-client-current.pem",
+        KUBELET_CERTIFICATE,
       ],
       renewal:
         "Run kubeadm certs renew all on the master (on 1.17: kubeadm alpha certs), and then stop and start the lab.",
+    },
+  },
+  copies: {
+    disown: "",
+    renewal: {
+      check: withVariables({ KUBELET_CERTIFICATE }, readText(__dirname, "guest/renew.sh")),
+      giveCertificate: withVariables({ KUBELET_CERTIFICATE }, readText(__dirname, "guest/give-certificate.sh")),
     },
   },
   access: {

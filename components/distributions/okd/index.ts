@@ -17,7 +17,7 @@ import { images } from "./images";
 import { knownVariable } from "./known-variables";
 import { hostVariables } from "./node-groups";
 import { OWN_REPOSITORY, packagesScript, preparedImageScript } from "./packages";
-import { passwords } from "./passwords";
+import { FILE as PASSWORDS, passwords } from "./passwords";
 import { CONTROL_PLANE_WAITS, INITIALIZATION, installPhases } from "./phases";
 import { problems, variableProblems, warnings } from "./problems";
 import { shapeProblem } from "./shape";
@@ -168,6 +168,14 @@ export const okd: Distribution = {
       return { script: `${set} --type=pvc --claim-name=${claim} && ${wait}`, undo: `${set} --type=emptyDir` };
     },
     coreServices: (plan) => coreServices(plan, endpoints(plan)),
+  },
+  copies: {
+    disown: script("disown.sh", { PASSWORDS }),
+    lasting: {
+      paths: [`${MASTER_FOLDER}/master.server.crt`, `${MASTER_FOLDER}/admin.crt`, "/etc/etcd/server.crt"],
+      days: ({ install: { variables: given } }) =>
+        Math.min(Number(given.openshift_master_cert_expire_days) || 730, Number(given.etcd_ca_default_days) || 1825),
+    },
   },
   access: {
     caFolder: MASTER_FOLDER,

@@ -2,7 +2,7 @@
 import type { Problem } from "../../../common/errors";
 import { isMap } from "../../../common/leaves";
 import { isPlaceholder } from "../../config/encrypted";
-import { readInstallFiles } from "../../config/install-files";
+import { installFilesOf } from "../../config/install-files";
 import type { Plan } from "../../config/plan";
 import { fileNameIn } from "../expressions";
 import { variableProblem } from "../inventory";
@@ -52,7 +52,7 @@ function fromFile(plan: Plan, path: string): InventoryUsers {
     return refused(FILE, `names a file that the lab must read itself. ${advice}`);
   }
   // A file that is missing is a problem of its own.
-  const lines = new TextDecoder().decode(readInstallFiles(plan.install.files).files.get(name)).split(/\r\n?|\n/);
+  const lines = new TextDecoder().decode(installFilesOf(plan).files.get(name)).split(/\r\n?|\n/);
   const hashes = new Map<string, string>();
   for (const [index, line] of lines.map((each) => each.trim()).entries()) {
     if (!line || line.startsWith("#")) continue;

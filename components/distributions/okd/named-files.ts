@@ -2,7 +2,7 @@
 import type { Problem } from "../../../common/errors";
 import { isMap } from "../../../common/leaves";
 import { isPlaceholder } from "../../config/encrypted";
-import { readInstallFiles } from "../../config/install-files";
+import { installFilesOf } from "../../config/install-files";
 import type { Plan } from "../../config/plan";
 import { INSTALLER_FOLDER, PROXY_CA_FILE } from "../distribution";
 import { fileNameIn, isTemplated } from "../expressions";
@@ -64,7 +64,7 @@ function variableOf(key: string): string {
 
 /** The files of `install.files` that the lab's variables name, each with the key that names it. */
 export function carriedFiles(plan: Plan): { key: string; content: Buffer }[] {
-  const { files } = readInstallFiles(plan.install.files);
+  const { files } = installFilesOf(plan);
   return namedFiles(plan.install.variables).flatMap(([key, path]) => {
     const content = files.get(fileNameIn(plan, variableOf(key), path) ?? "");
     return content ? [{ key, content }] : [];

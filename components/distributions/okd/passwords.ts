@@ -6,7 +6,7 @@ import { readText } from "../files";
 import { inventoryUsers } from "./inventory-users";
 import { hasPasswordFile } from "./variables";
 
-const FILE = "/etc/origin/master/htpasswd";
+export const FILE = "/etc/origin/master/htpasswd";
 
 /** OKD does not know $2b$, which differs from $2y$ in name only. */
 function forOkd(hash: string): string {

@@ -67,5 +67,5 @@ if not os.path.exists("openshift-router.crt"):
     signed = ["-CA", "ca.crt", "-CAkey", "ca.key", "-addext", "basicConstraints=CA:FALSE", "-out", "openshift-router.crt"]
     subprocess.run(["openssl", "req", "-x509", *key, *names, *signed], check=True, stderr=subprocess.DEVNULL)
 if router == "running":
-    start = ["systemd-run", "--quiet", "--collect", "--unit", "router", "--same-dir"]
+    start = ["bash", here + "/service.sh", "router"]
     subprocess.run([*start, "python3", here + "/router.py", subdomain, socket.getfqdn()], check=True)

@@ -14,12 +14,12 @@ if [ ! -e ca.crt ]; then
   openssl req -x509 "${key[@]}" -keyout server.key -out server.crt -subj "/CN=$name" -CA ca.crt -CAkey ca.key \
     -addext "subjectAltName=DNS:$name,IP:$(hostname -i)" -addext basicConstraints=CA:FALSE 2>/dev/null
   echo 'stand-in,stand-in,0,system:masters' >tokens.csv
-  systemd-run --quiet --unit etcd etcd --data-dir /var/lib/etcd
-  systemd-run --quiet --unit api --same-dir -p Restart=always kube-apiserver --etcd-servers=http://127.0.0.1:2379 \
+  bash "$here/service.sh" etcd etcd --data-dir /var/lib/etcd
+  bash "$here/service.sh" api kube-apiserver --etcd-servers=http://127.0.0.1:2379 \
     --bind-address=127.0.0.1 --tls-cert-file=server.crt --tls-private-key-file=server.key --token-auth-file=tokens.csv \
     --service-account-key-file=server.crt --service-account-signing-key-file=server.key \
     --service-account-issuer=stand-in --service-cluster-ip-range=172.30.0.0/16 --authorization-mode=RBAC
-  systemd-run --quiet --unit front --same-dir python3 "$here/front.py"
+  bash "$here/service.sh" front python3 "$here/front.py"
 fi
 
 if [ "$(wc -l <runs)" -le 1 ]; then
