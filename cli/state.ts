@@ -84,7 +84,9 @@ export function readState(text: string): LabState {
     );
   const labUrns = new Set(resources.flatMap(({ labUrn }) => labUrn ?? []));
   const labs = [...labUrns].map((urn) => ({
- ...labRecord(resources.filter(({ labUrn }) => labUrn === urn)), origin: ours.find((each) => each.urn === urn)?.outputs?.origin }));
+    ...labRecord(resources.filter(({ labUrn }) => labUrn === urn)),
+    origin: ours.find((each) => each.urn === urn)?.outputs?.origin,
+  }));
   const onHypervisors = [...ofType("Claim", resources), ...ofType("Pool", resources)];
   const logins = labs.flatMap(({ login, users }) => [login?.login, ...Object.values(users)]);
   const passwords = [...ours.map(({ outputs }) => outputs), ...logins];

@@ -26,7 +26,10 @@ export function userData(node: Node, access: GuestAccess, firstScript?: string):
     // On every boot cloud-init would set the short name, and map the full one to loopback, where etcd does not listen.
     preserve_hostname: true,
     manage_etc_hosts: false,
-    bootcmd: [["sh", "-c", 'echo "$0" >/etc/hostname && hostname "$0"', node.fqdn], ...(firstScript ? [["bash", "-c", firstScript]] : [])],
+    bootcmd: [
+      ["sh", "-c", 'echo "$0" >/etc/hostname && hostname "$0"', node.fqdn],
+      ...(firstScript ? [["bash", "-c", firstScript]] : []),
+    ],
     users: [
       {
         name: access.user,
@@ -50,7 +53,12 @@ export function networkConfig(node: Node, { cidr, gateway, dns }: Record<"cidr" 
 }
 
 /** The same settings as a script, for a prepared image that boots without cloud-init. */
-export function bootScript(node: Node, { cidr, gateway }: Record<"cidr" | "gateway", string>, access: GuestAccess, firstScript = ""): string {
+export function bootScript(
+  node: Node,
+  { cidr, gateway }: Record<"cidr" | "gateway", string>,
+  access: GuestAccess,
+  firstScript = "",
+): string {
   const variables = {
     FQDN: node.fqdn,
     ADDRESS: `${node.address}/${prefixOf(cidr)}`,

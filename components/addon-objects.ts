@@ -44,7 +44,10 @@ export function addonObjects(
     const options = { ...opts, provider, dependsOn };
     dependsOn = stage.map((object) => {
       const inputs = UNAWAITED.includes(object.kind) ? unawaited(object) : object;
-      return new KubernetesObject(nameOf(object), inputs, { ...options, ...(isCopy && adopting(object, claim, unrecorded)) });
+      return new KubernetesObject(nameOf(object), inputs, {
+        ...options,
+        ...(isCopy && adopting(object, claim, unrecorded)),
+      });
     });
   }
   const inputs = { addon, api, machines, proxy, facts, made, holds: addonHolding(addon, "proof") };

@@ -58,7 +58,14 @@ export class Addon extends pulumi.ComponentResource {
       ...(extraDisksGiB ? [extraDisksGiB.length] : []),
     ]);
     const machines = pulumi.output(hardware).apply((known) => digest(known));
-    const cluster = { provider, api: installer.api, machines, proxy: proxyInput(plan), recorded, isCopy: Boolean(plan.pack) };
+    const cluster = {
+      provider,
+      api: installer.api,
+      machines,
+      proxy: proxyInput(plan),
+      recorded,
+      isCopy: Boolean(plan.pack),
+    };
     const proof = addonObjects(this.prefix, addon, cluster, {
       parent: this,
       dependsOn,

@@ -48,7 +48,11 @@ export class Guest extends pulumi.ComponentResource {
       return new LabResource("Script", `${name}-proxy`, inputs, scriptOptions);
     });
     const { aliases } = distribution.access.endpoints(plan);
-    const hosts = scriptStep(`${name}-hosts`, { ...target, script: hostsScript(plan, aliases), inPack: hasSameHosts }, afterBoot);
+    const hosts = scriptStep(
+      `${name}-hosts`,
+      { ...target, script: hostsScript(plan, aliases), inPack: hasSameHosts },
+      afterBoot,
+    );
     const uploads = distribution.guest.uploads(plan, node).map((upload) => {
       // A pack's disks have these, and their sources may be gone.
       const keepsExisting = plan.pack && ["download", "git"].includes(upload.content.kind);

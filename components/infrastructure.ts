@@ -46,7 +46,12 @@ export class Infrastructure extends pulumi.ComponentResource {
     const keys = credentials(`${name}-credentials`, after());
     const requirements = requirementsOf(args, this.libvirtName);
     const proxy = proxyInput(plan);
-    const preflight = new LabResource("Preflight", `${name}-preflight`, { ...requirements, proxy }, after(...checkPack(name, plan, after())));
+    const preflight = new LabResource(
+      "Preflight",
+      `${name}-preflight`,
+      { ...requirements, proxy },
+      after(...checkPack(name, plan, after())),
+    );
     const pools: pulumi.Resource[] = [];
     const hypervisors = hypervisorsOf(plan, process.env).map((uri): Hypervisor => {
       const prefix = uri === requirements.uri ? name : `${name}-on-${digest(uri, 6)}`;

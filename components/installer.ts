@@ -142,7 +142,10 @@ export class Installer extends pulumi.ComponentResource {
     const withDestinations = api.apply((access) => ({ ...access, ...(tunnel && { tunnel }) }));
     const power = powerOf(core);
     const ready = { install: install.id, api: withDestinations, master: master.node.fqdn, power };
-    this.controlPlane = new LabResource("ControlPlane", `${name}-api`, ready, { parent: this, dependsOn: takeOver(name, { ...args, api: withDestinations }, { parent: this }) });
+    this.controlPlane = new LabResource("ControlPlane", `${name}-api`, ready, {
+      parent: this,
+      dependsOn: takeOver(name, { ...args, api: withDestinations }, { parent: this }),
+    });
     this.memberships = joiners.map((worker) => {
       const { node, volume } = worker;
       return new LabResource(

@@ -62,17 +62,29 @@ export class Machine extends pulumi.ComponentResource {
     const disk = { stem: node.name, backing: args.baseImage, sizeGiB: diskGiB, domain: vmName, holdsCluster };
     const identity = { fqdn, address, role, group, distribution: plan.distribution, pack: plan.pack?.id };
     const holds = diskHolding(disk);
-    this.disk = new LabResource("Volume", `${name}-disk`, { ...storage, ...disk, ...identity, holds, packed: packedDisk(0) }, child);
+    this.disk = new LabResource(
+      "Volume",
+      `${name}-disk`,
+      { ...storage, ...disk, ...identity, holds, packed: packedDisk(0) },
+      child,
+    );
     const volume = this.disk.id;
     // They do not go with the node's own disk, so only `lab rebuild` or an edit of the list loses what they hold.
     const extraDisks = node.extraDisksGiB?.map((sizeGiB, index, listGiB) => {
       const extra = { ...storage, stem: node.name, domain: vmName, holdsCluster, sizeGiB, index, listGiB };
       const holds = { losses: [`${node.name} loses its further disk ${extraDiskDevice(index)}`] };
-      return new LabResource("ExtraDisk", `${name}-${extraDiskSerial(index)}`, { ...extra, holds, packed: packedDisk(index + 1) }, child).id;
+      return new LabResource(
+        "ExtraDisk",
+        `${name}-${extraDiskSerial(index)}`,
+        { ...extra, holds, packed: packedDisk(index + 1) },
+        child,
+      ).id;
     });
     const access = pulumi.output({ user, publicKey, hostPrivateKey, hostPublicKey });
     const isUnpacked = pulumi.output(fromPack?.isUnpacked ?? false);
-    const disown = pulumi.all([publicKey, isUnpacked]).apply(([key, packed]) => (packed ? disownScript(args, key) : ""));
+    const disown = pulumi
+      .all([publicKey, isUnpacked])
+      .apply(([key, packed]) => (packed ? disownScript(args, key) : ""));
     const settings = pulumi.all([access, disown]);
     const firstBoot = {
       userData: settings.apply(([known, script]) => userData(node, known, script)),

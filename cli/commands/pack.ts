@@ -34,7 +34,10 @@ function onlyLab({ labs }: LabState, stack: string): LabRecord {
 }
 
 /** The lab as the state had it when the snapshot was saved, or else as it is. */
-async function chooseLab(built: Built, { stack, snapshot: name }: Invocation): Promise<{ lab: Packable; machines: Powered[]; snapshot?: Snapshot }> {
+async function chooseLab(
+  built: Built,
+  { stack, snapshot: name }: Invocation,
+): Promise<{ lab: Packable; machines: Powered[]; snapshot?: Snapshot }> {
   const up = labCommand("up");
   if (name === undefined) {
     requireNoneGone(built.machines);

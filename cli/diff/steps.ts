@@ -46,7 +46,16 @@ function typeOf({ urn }: Step): string {
 }
 
 /** These only check, wait or start what another step has stopped. */
-export const UNLISTED = ["Pack", "Preflight", "Power", "Takeover", "ControlPlane", "ObjectClaim", "ManifestSetup", "Health"];
+export const UNLISTED = [
+  "Pack",
+  "Preflight",
+  "Power",
+  "Takeover",
+  "ControlPlane",
+  "ObjectClaim",
+  "ManifestSetup",
+  "Health",
+];
 
 /** Components only group their children, and a default provider only names a plugin's version. */
 function canChangeLab(step: Step): boolean {

@@ -17,7 +17,9 @@ function startOfFile(file: string, length: number): Buffer {
     closeSync(opened);
     return bytes.subarray(0, read);
   } catch (error) {
-    throw new BadPack(`names ${file}, which cannot be read: ${systemReason(error)}. Correct it, or copy the pack there.`);
+    throw new BadPack(
+      `names ${file}, which cannot be read: ${systemReason(error)}. Correct it, or copy the pack there.`,
+    );
   }
 }
 

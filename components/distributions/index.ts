@@ -55,6 +55,8 @@ export function blueprint(raw: RawConfig, where: string, found: Problem[] = [], 
   const ofValues = known.judge(others.filter(({ anyValue }) => !anyValue));
   const all = [...found, ...ofValues, ...others.filter(({ anyValue }) => anyValue)];
   if (all.length) throw new ConfigError(all, where);
-  const notes = [...known.notes, ...warnings, ...ofManifests.warnings, ...packWarnings(plan)].map(({ key, message }) => `${key} ${message}`);
+  const notes = [...known.notes, ...warnings, ...ofManifests.warnings, ...packWarnings(plan)].map(
+    ({ key, message }) => `${key} ${message}`,
+  );
   return { plan, distribution, settings, warnings: notes };
 }

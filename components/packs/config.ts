@@ -67,7 +67,9 @@ function mergedInstall(packed: RawConfig, own: unknown): unknown {
 function mergedNodes(packed: RawConfig, own: RawConfig): unknown {
   const ownSizes = Object.keys(only(own.machine, SIZES));
   const nodes = own.nodes ?? mapNodes(packed, () => ({}));
-  return isMap(nodes) ? mapNodes(nodes, (node, name) => over(without(packed[name.toLowerCase()], ownSizes), node)) : nodes;
+  return isMap(nodes)
+    ? mapNodes(nodes, (node, name) => over(without(packed[name.toLowerCase()], ownSizes), node))
+    : nodes;
 }
 
 /** The stack's config, with the pack's in place of the defaults. */

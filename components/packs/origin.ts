@@ -15,7 +15,12 @@ async function earlierOrigin(name: string, recorded: Recorded): Promise<LabOrigi
  * The secret from which Templates' generated parameters follow. A copy keeps its pack's, since its data has those
  * passwords, and does so too when `startFrom` has been removed.
  */
-export function seedOf(name: string, { plan }: Blueprint, recorded: Recorded, own: pulumi.Output<string>): pulumi.Output<string> {
+export function seedOf(
+  name: string,
+  { plan }: Blueprint,
+  recorded: Recorded,
+  own: pulumi.Output<string>,
+): pulumi.Output<string> {
   const kept = earlierOrigin(name, recorded).then((origin) => origin?.seed ?? plan.pack?.seed);
   return pulumi.secret(pulumi.output(kept).apply((seed) => seed ?? own)) as pulumi.Output<string>;
 }
@@ -26,7 +31,10 @@ interface OriginArgs extends Blueprint {
   lastSteps: pulumi.CustomResource[];
 }
 
-export function originOf(lab: pulumi.Resource, { plan, settings, seed, lastSteps }: OriginArgs): pulumi.Output<unknown> {
+export function originOf(
+  lab: pulumi.Resource,
+  { plan, settings, seed, lastSteps }: OriginArgs,
+): pulumi.Output<unknown> {
   const files = [...installFilesOf(plan).files].map(([name, content]) => [name, content.toString("base64")] as const);
   const known = { settings, files: Object.fromEntries(files), expires: plan.pack?.expires };
   const origin = pulumi

@@ -63,7 +63,11 @@ function differences(own: Record<string, unknown>, packed: Record<string, unknow
 
 function bridgeProblems({ network }: Plan, packed: Plan): Problem[] {
   const { cidr, gateway, dns } = packed.network;
-  if (network.bridge) return differences({ "network.gateway": network.gateway, "network.dns": network.dns }, { "network.gateway": gateway, "network.dns": dns });
+  if (network.bridge)
+    return differences(
+      { "network.gateway": network.gateway, "network.dns": network.dns },
+      { "network.gateway": gateway, "network.dns": dns },
+    );
   if (gateway === gatewayOf(cidr) && dns === gateway) return [];
   const message = `is needed, since the pack's nodes use the router ${gateway} and the name server ${dns}. Name a bridge that has those.`;
   return [{ key: "network.bridge", message }];
@@ -91,17 +95,26 @@ function diskProblems(own: Node, packed: Node, isStarted: boolean): Problem[] {
 }
 
 function nodeProblems(plan: Plan, packed: Plan, isStarted: boolean): Problem[] {
-  const notIn = ({ nodes }: Plan) => (node: Node): boolean => !nodes.some(({ name }) => name === node.name);
+  const notIn =
+    ({ nodes }: Plan) =>
+    (node: Node): boolean =>
+      !nodes.some(({ name }) => name === node.name);
   const [added, leftOut] = [plan.nodes.filter(notIn(packed)), packed.nodes.filter(notIn(plan))];
   const problems = packed.nodes.flatMap((node) => {
     const own = plan.nodes.find(({ name }) => name === node.name);
     return own ? [...differences(fixedOf(own), fixedOf(node)), ...diskProblems(own, node, isStarted)] : [];
   });
   for (const { name, role } of leftOut.filter((node) => isControlPlane(node.role))) {
-    problems.push({ key: "nodes", message: `lacks ${name}, the pack's ${role}, whose name the certificates have. Add it.` });
+    problems.push({
+      key: "nodes",
+      message: `lacks ${name}, the pack's ${role}, whose name the certificates have. Add it.`,
+    });
   }
   for (const { name, role } of added.filter((node) => isControlPlane(node.role))) {
-    problems.push({ key: `nodes.${name}`, message: `is a ${role} that the pack lacks, and only workers can join. Remove it.` });
+    problems.push({
+      key: `nodes.${name}`,
+      message: `is a ${role} that the pack lacks, and only workers can join. Remove it.`,
+    });
   }
   if (!problems.length && !isStarted && added[0] && leftOut[0]) {
     const message =
@@ -117,15 +130,20 @@ export function packProblems(plan: Plan, distribution: Distribution): Problem[] 
   if (!plan.pack) return [];
   const { isStarted } = plan.pack;
   const packed = packedPlan(plan.pack);
-  const compare = (fixed: (each: Plan) => Record<string, unknown>): Problem[] => differences(fixed(plan), fixed(packed));
+  const compare = (fixed: (each: Plan) => Record<string, unknown>): Problem[] =>
+    differences(fixed(plan), fixed(packed));
   const checks = [
-    () => compare((each) => ({ distribution: each.distribution, domain: each.domain, "network.cidr": each.network.cidr })),
+    () =>
+      compare((each) => ({ distribution: each.distribution, domain: each.domain, "network.cidr": each.network.cidr })),
     () => [...bridgeProblems(plan, packed), ...nodeProblems(plan, packed, isStarted)],
     () => compare((each) => distribution.installer.fixedSettings(each)),
     () =>
       compare((each) => {
         const { routeDomain, router } = distribution.access.endpoints(each);
-        return { "install.variables.openshift_master_default_subdomain": routeDomain, "The node that serves routes": router.name };
+        return {
+          "install.variables.openshift_master_default_subdomain": routeDomain,
+          "The node that serves routes": router.name,
+        };
       }),
   ];
   for (const check of checks) {

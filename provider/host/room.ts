@@ -15,5 +15,7 @@ export function requireRoom(folder: string, bytes: number, work: string, otherwi
   const free = freeBytesAt(folder);
   if (free >= bytes) return;
   const mib = (amount: number): string => `${Math.ceil(amount / 2 ** 20)} MiB`;
-  throw new LabError(`${work} needs ${mib(bytes)} in ${folder}, where ${mib(free)} is free. Free some, or ${otherwise}.`);
+  throw new LabError(
+    `${work} needs ${mib(bytes)} in ${folder}, where ${mib(free)} is free. Free some, or ${otherwise}.`,
+  );
 }

@@ -44,7 +44,8 @@ export function readDisk(file: string, { offset, bytes }: Pick<PackedDisk, "offs
 async function requireSelfContained(file: string, { offset, bytes }: PackedDisk): Promise<void> {
   const header = await buffer(readDisk(file, { offset, bytes: Math.min(bytes, QCOW2_HEADER_BYTES) }));
   const isQcow2 = header.length === QCOW2_HEADER_BYTES && header.readUInt32BE(0) === QCOW2_MAGIC;
-  if (!isQcow2 || header.readUInt32BE(4) !== 3) throw new BadPack("names a pack with a disk that is no qcow2 file of version 3.");
+  if (!isQcow2 || header.readUInt32BE(4) !== 3)
+    throw new BadPack("names a pack with a disk that is no qcow2 file of version 3.");
   if (header.readBigUInt64BE(8) !== 0n || header.readBigUInt64BE(72) & EXTERNAL_DATA_FILE) {
     throw new BadPack(
       "names a pack with a disk that has a backing file or a data file outside the pack, which would let its guest " +
@@ -63,7 +64,8 @@ function requireUnexpired({ expires }: Pack): void {
 
 async function checkFile(file: string, source: string, id: string, progress: Progress): Promise<Pack> {
   const pack = readPackFile(file, source);
-  if (pack.id !== id) throw new BadPack("names another pack than the one that this run was planned with. Run it again.");
+  if (pack.id !== id)
+    throw new BadPack("names another pack than the one that this run was planned with. Run it again.");
   requireUnexpired(pack);
   const disks = disksOf(pack).map((disk) => located(pack, disk));
   await withProgress(progress, "Checking the pack", async () => {
@@ -85,6 +87,11 @@ export async function checkWholePack(source: string, id: string, progress: Progr
   });
   // The base passes through the cache's folder on its way to the pool, and after it all the nodes' disks at once.
   const [base, ...others] = disksOf(pack);
-  requireRoom(cachePath(), Math.max(base?.bytes ?? 0, bytesOf(others)), "Unpacking", "set OKD_LAB_CACHE to another folder");
+  requireRoom(
+    cachePath(),
+    Math.max(base?.bytes ?? 0, bytesOf(others)),
+    "Unpacking",
+    "set OKD_LAB_CACHE to another folder",
+  );
   return pack;
 }

@@ -39,7 +39,9 @@ async function diskOf(pool: PoolRef, volume: string, title: string, folder: stri
 
 export async function disksOfMachine(machine: LabMachine, folder: string): Promise<NodeDisks> {
   const { node, volume, extraDisks = [] } = machine;
-  const further = extraDisks.map((each, index) => diskOf(machine, each, `the disk ${extraDiskDevice(index)} of ${node}`, folder));
+  const further = extraDisks.map((each, index) =>
+    diskOf(machine, each, `the disk ${extraDiskDevice(index)} of ${node}`, folder),
+  );
   return { disk: await diskOf(machine, volume, `the disk of ${node}`, folder), extraDisks: await Promise.all(further) };
 }
 
@@ -72,7 +74,10 @@ export interface Compressed {
 }
 
 /** Gives a file with no snapshot, no saved memory and no backing file. The disk and its base must have been downloaded. */
-export async function compress({ file, base }: Disk, { shared, snapshot, proxyUrls }: Compression): Promise<Compressed> {
+export async function compress(
+  { file, base }: Disk,
+  { shared, snapshot, proxyUrls }: Compression,
+): Promise<Compressed> {
   const [plain, packed] = [`${file}.plain`, `${file}.packed`];
   if (base) await setBacking(file, base.file);
   await convert(file, plain, base, snapshot ? ["-l", `snapshot.name=${snapshot}`] : []);
@@ -85,7 +90,13 @@ export async function compress({ file, base }: Disk, { shared, snapshot, proxyUr
   ]);
   await rm(plain);
   if (base) await setBacking(packed, "");
-  const info = JSON.parse(await run("qemu-img", ["info", ...QCOW2, "--output=json", packed])) as { "virtual-size": number };
-  const stored = { bytes: (await stat(packed)).size, sha256: await sha256Of(packed), sizeGiB: info["virtual-size"] / 2 ** 30 };
+  const info = JSON.parse(await run("qemu-img", ["info", ...QCOW2, "--output=json", packed])) as {
+    "virtual-size": number;
+  };
+  const stored = {
+    bytes: (await stat(packed)).size,
+    sha256: await sha256Of(packed),
+    sizeGiB: info["virtual-size"] / 2 ** 30,
+  };
   return { file: packed, stored, logins };
 }

@@ -12,7 +12,11 @@ import { searchPath } from "../host/programs";
 export type Pause = (work: () => Promise<void>) => Promise<void>;
 
 /** When the work has ended in whatever way, these paths are gone and these running VMs run. */
-export async function guarded<T>(paths: string[], vms: Pick<Vm, "uri" | "name">[], work: (pause: Pause) => Promise<T>): Promise<T> {
+export async function guarded<T>(
+  paths: string[],
+  vms: Pick<Vm, "uri" | "name">[],
+  work: (pause: Pause) => Promise<T>,
+): Promise<T> {
   const args = [join(__dirname, "guardian.sh"), ...paths, "--", ...vms.flatMap(({ uri, name }) => [uri, name])];
   // In a session of its own, neither Ctrl-C nor a signal to our process group reaches it.
   const guardian = spawn("bash", args, { detached: true, env: { ...process.env, PATH: searchPath(), LC_ALL: "C" } });
@@ -27,7 +31,8 @@ export async function guarded<T>(paths: string[], vms: Pick<Vm, "uri" | "name">[
   const pause: Pause = async (whilePaused) => {
     if (!(await obeys("suspend"))) throw new LabError(`Could not pause the lab: ${said.trim()}`);
     await whilePaused();
-    if (!(await obeys("resume"))) throw new LabError(`Could not resume the lab: ${said.trim()}\nRun: ${labCommand("start")}`);
+    if (!(await obeys("resume")))
+      throw new LabError(`Could not resume the lab: ${said.trim()}\nRun: ${labCommand("start")}`);
   };
   try {
     return await work(pause);

@@ -78,7 +78,10 @@ export function loginsIn(bytes: Buffer, proxyUrls: string[]): FoundLogin[] {
     .flatMap((url) => URL.parse(url) ?? [])
     .filter(({ username, password, hostname }) => password && bytes.includes(`${username}:${password}@${hostname}`))
     .map(({ username, hostname }): FoundLogin => ({ kind: "proxy", name: `${username}@${hostname}` }));
-  return [...known, ...FORMS.flatMap((form) => form.anchors.flatMap((anchor) => [...loginsOfForm(bytes, anchor, form)]))];
+  return [
+    ...known,
+    ...FORMS.flatMap((form) => form.anchors.flatMap((anchor) => [...loginsOfForm(bytes, anchor, form)])),
+  ];
 }
 
 /** Each login once. The file must hold its disk uncompressed and in order. */

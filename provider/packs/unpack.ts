@@ -15,12 +15,16 @@ import { packFile, readDisk } from "./check";
 /** The file may have been replaced or removed since the whole pack was checked. */
 async function extract(disk: PackedDisk, to: string, progress: Progress): Promise<void> {
   const hash = createHash("sha256");
-  const from = readDisk(await packFile(disk.source, disk.pack, progress), disk).on("data", (chunk: Buffer) => hash.update(chunk));
+  const from = readDisk(await packFile(disk.source, disk.pack, progress), disk).on("data", (chunk: Buffer) =>
+    hash.update(chunk),
+  );
   await pipeline(from, createWriteStream(to)).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "ENOENT") throw error;
   });
   if (hash.digest("hex") === disk.sha256) return;
-  throw new LabError("The pack that startFrom names has changed or gone before the lab was whole. Put it back, or destroy the lab.");
+  throw new LabError(
+    "The pack that startFrom names has changed or gone before the lab was whole. Put it back, or destroy the lab.",
+  );
 }
 
 /** Fills a volume that exists. `backingPath` is the base image's, for a node's own disk. */

@@ -58,11 +58,20 @@ async function assemble(draft: string, description: PackDescription, parts: Comp
   // Whoever can read a pack has the cluster's CA.
   await writeFile(draft, encodeHeader(description), { flag: "wx", mode: 0o600 });
   for (const { file } of parts) {
-    await pipeline(createReadStream(file, { highWaterMark: 2 ** 20 }), createWriteStream(draft, { flags: "a", flush: true }));
+    await pipeline(
+      createReadStream(file, { highWaterMark: 2 ** 20 }),
+      createWriteStream(draft, { flags: "a", flush: true }),
+    );
   }
 }
 
-async function packInto(draft: string, scratch: string, order: PackOrder, pause: Pause, reporter: Reporter): Promise<PackDescription> {
+async function packInto(
+  draft: string,
+  scratch: string,
+  order: PackOrder,
+  pause: Pause,
+  reporter: Reporter,
+): Promise<PackDescription> {
   const { machines, snapshot, proxyUrls, allowedLogins } = order;
   const ofNodes = await Promise.all(machines.map((machine) => disksOfMachine(machine, scratch)));
   const own = ofNodes.flatMap(({ disk, extraDisks }) => [disk, ...extraDisks]);

@@ -40,7 +40,12 @@ export async function capacityOf({ name, uri, storagePath }: Requirements, count
   const stored = countStored ? await storedGiB(uri, name) : 0;
   if (isLocal(uri)) {
     const freeMiB = numberAfter(readFileSync("/proc/meminfo", "utf8"), "MemAvailable") / 1024;
-    return { cpus: cpus().length, freeMiB, freeGiB: freeBytesAt(privatePath(uri, storagePath)) / 2 ** 30, storedGiB: stored };
+    return {
+      cpus: cpus().length,
+      freeMiB,
+      freeGiB: freeBytesAt(privatePath(uri, storagePath)) / 2 ** 30,
+      storedGiB: stored,
+    };
   }
   const [node, memory] = await Promise.all([virsh(uri, "nodeinfo"), virsh(uri, "nodememstats")]);
   const freeMiB = (numberAfter(memory, "free") + numberAfter(memory, "cached")) / 1024;
@@ -90,6 +95,11 @@ export function judgeCapacity(requirements: Requirements, has: Capacity, vms: Ma
       : ok("processors", processors),
     moreGiB <= (has.freeGiB ?? Infinity)
       ? enoughDisk
-      : fault("disk", "disk-full", `${disk} Free some, or set storagePath.${cannotFit ? "" : anyway}`, cannotFit || !allowUndersized),
+      : fault(
+          "disk",
+          "disk-full",
+          `${disk} Free some, or set storagePath.${cannotFit ? "" : anyway}`,
+          cannotFit || !allowUndersized,
+        ),
   ];
 }

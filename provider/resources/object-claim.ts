@@ -25,7 +25,10 @@ async function claim({ api, unrecorded }: ObjectClaim, earlier: string[] = []): 
     await remove(api, path);
     found.delete(path);
   }
-  return { claimed: unrecorded.flat().filter((path) => !found.get(path)), standing: unrecorded.flat().filter(isPulumis) };
+  return {
+    claimed: unrecorded.flat().filter((path) => !found.get(path)),
+    standing: unrecorded.flat().filter(isPulumis),
+  };
 }
 
 /**

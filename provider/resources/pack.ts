@@ -30,7 +30,10 @@ export const pack: Handler<Inputs["Pack"]> = {
   async update(_id, olds, { source, pack: id, stack, proxy }, { progress }) {
     // A built lab refuses another pack. One that has no disk yet is about to use it.
     const isAnother = olds.pack !== id;
-    keepPack(stack, isAnother ? await withProxy(proxy, () => checkWholePack(source, id, progress)) : readPack(source, proxy));
+    keepPack(
+      stack,
+      isAnother ? await withProxy(proxy, () => checkWholePack(source, id, progress)) : readPack(source, proxy),
+    );
   },
 
   delete: async (_id, { stack }) => forgetPacks(stack),

@@ -11,12 +11,20 @@ import { runScript } from "../ssh";
 type Takeover = Inputs["Takeover"];
 type PackedNode = Takeover["nodes"][number];
 
-async function renewCertificates({ nodes, caFolder, giveCertificate = "" }: Takeover, expired: PackedNode[], { tell }: Context): Promise<void> {
+async function renewCertificates(
+  { nodes, caFolder, giveCertificate = "" }: Takeover,
+  expired: PackedNode[],
+  { tell }: Context,
+): Promise<void> {
   const [master] = nodes as [PackedNode];
   const sign = await clusterSigner(master.connection, caFolder);
   for (const { node, fqdn, connection } of expired) {
     const { certificate, key } = await sign(`system:node:${fqdn}`, "system:nodes");
-    await runScript(connection, "renew the node's certificate", withVariables({ PEM: certificate + key }, giveCertificate));
+    await runScript(
+      connection,
+      "renew the node's certificate",
+      withVariables({ PEM: certificate + key }, giveCertificate),
+    );
     tell(`Renewed the certificate of ${node}`);
   }
 }
@@ -30,7 +38,9 @@ export const takeover: Handler<Takeover> = {
 
   async create(inputs, context) {
     const { api, nodes, leftOut, approve } = inputs;
-    const said = await waitForAll(nodes.map(({ connection, check }) => runScript(connection, "take the node over", check)));
+    const said = await waitForAll(
+      nodes.map(({ connection, check }) => runScript(connection, "take the node over", check)),
+    );
     const saying = (word: string): PackedNode[] => nodes.filter((_node, index) => said[index]?.trim() === word);
     if (saying("expired").length) await renewCertificates(inputs, saying("expired"), context);
 
@@ -39,6 +49,10 @@ export const takeover: Handler<Takeover> = {
     const gone = [...leftOut, ...saying("fresh").map(({ fqdn }) => fqdn)];
     for (const fqdn of gone) await remove(api, `/api/v1/nodes/${fqdn}`);
     const members = nodes.filter(({ fqdn, isMember }) => isMember && !gone.includes(fqdn));
-    await awaitHealthy({ api, members, namespaces: [], approve }, { began: performance.timeOrigin, pods: "all" }, context);
+    await awaitHealthy(
+      { api, members, namespaces: [], approve },
+      { began: performance.timeOrigin, pods: "all" },
+      context,
+    );
   },
 };

@@ -2,7 +2,16 @@ import { labCommand } from "../../common/command";
 import { LabError } from "../../common/errors";
 import { randomId } from "../../common/ids";
 import type { Inputs } from "../../common/resources";
-import { atCreationOnly, type Context, type Handler, needsRebuild, type Refusal, refuse, type Rule, WHOLE_LAB } from "../handler";
+import {
+  atCreationOnly,
+  type Context,
+  type Handler,
+  needsRebuild,
+  type Refusal,
+  refuse,
+  type Rule,
+  WHOLE_LAB,
+} from "../handler";
 import { ProgramError } from "../host/run";
 import { findDomain, isRunning } from "../libvirt/domain";
 import { filesOf } from "../libvirt/domain-xml";

@@ -62,7 +62,11 @@ scenario("a packed sandbox that starts on another host with no network", functio
     const ssh = (on: string, command: string, input: string) =>
       packer.attempt("scripts/lab", ["ssh", "--stack", "sandbox", on, "--", command], { input, reject: true });
     const { stdout } = await ssh("master01", sign, `${old}\n`);
-    await ssh(node, `sudo tee ${file} >/dev/null`, `${old.replace(/-----BEGIN CERT[^]*END CERTIFICATE-----/, stdout)}\n`);
+    await ssh(
+      node,
+      `sudo tee ${file} >/dev/null`,
+      `${old.replace(/-----BEGIN CERT[^]*END CERTIFICATE-----/, stdout)}\n`,
+    );
   }
 
   after(() => Promise.all([packer.stopHypervisor(), copy.stopHypervisor()]));
@@ -116,7 +120,10 @@ scenario("a packed sandbox that starts on another host with no network", functio
     assert.equal(atob(secret), password);
     assert.equal(await copy.run("kubectl", "get", "configmap/note", "-o=jsonpath={.data.text}"), "precious");
     assert.equal(await copy.lab("ssh", "node01", "--", "sudo head -n 1 /dev/vdb"), "on the further disk");
-    assert.deepEqual(JSON.parse(await copy.lab("users", "--json")).map(({ name }: { name: string }) => name), ["admin", "student"]);
+    assert.deepEqual(
+      JSON.parse(await copy.lab("users", "--json")).map(({ name }: { name: string }) => name),
+      ["admin", "student"],
+    );
   });
 
   it("has keys of its own, and refuses the packer's", async () => {
@@ -153,7 +160,10 @@ scenario("a packed sandbox that starts on another host with no network", functio
   it("restores a snapshot, refuses a whole rebuild without the file, and leaves nothing", async () => {
     await copy.lab("snapshot", "save", "clean");
     assert.match(await copy.lab("snapshot", "restore", "clean", "--yes"), /The cluster is healthy/);
-    assert.match(await copy.fails("scripts/lab", "rebuild", "--stack", "student", "--yes"), /class\.pack, which cannot be read/);
+    assert.match(
+      await copy.fails("scripts/lab", "rebuild", "--stack", "student", "--yes"),
+      /class\.pack, which cannot be read/,
+    );
     assert.equal((await copy.virsh("list", "--name")).trim().split("\n").length, 3);
     await copy.run("pulumi", "destroy", "--yes", "--skip-preview");
     assert.deepEqual(await copy.leftovers(), []);

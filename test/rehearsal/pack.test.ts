@@ -36,7 +36,10 @@ scenario("a packed OKD lab that starts from a URL when all its downloads are gon
 
   it("is built behind a proxy with no login, and has an object of the user's", async () => {
     const registry = await startRegistry(5000, [...new Set(Object.values(DEFAULT_IMAGES).flat())]);
-    const mirror = await startMirror(8080, { "/repodata/repomd.xml": "", "/packages": PACKAGES.replaceAll(" ", ".x86_64\n") });
+    const mirror = await startMirror(8080, {
+      "/repodata/repomd.xml": "",
+      "/packages": PACKAGES.replaceAll(" ", ".x86_64\n"),
+    });
     const proxy = await startProxy(3128, "no login");
     stops.push(registry.stop, mirror.stop, proxy.stop);
     packer.configure({
@@ -84,7 +87,10 @@ scenario("a packed OKD lab that starts from a URL when all its downloads are gon
     assert.match(said, /OKD is up\. admin has logged in/);
     server.close().closeAllConnections();
     assert.equal(await copy.lab("logs"), log);
-    assert.equal(await onMaster(copy, "cat note; ls /etc/okd-lab-proxy 2>/dev/null; sudo grep ^proxy= /etc/yum.conf; true"), "precious");
+    assert.equal(
+      await onMaster(copy, "cat note; ls /etc/okd-lab-proxy 2>/dev/null; sudo grep ^proxy= /etc/yum.conf; true"),
+      "precious",
+    );
     assert.deepEqual(await copy.changes(), []);
   });
 

@@ -25,7 +25,11 @@ export function blankDisk(...flags: string[]) {
 }
 
 /** Writes a pack of a lab with `PACKED_CONFIG`'s nodes, all of whose disks are this one. */
-export function writeBlankPack(changes: Partial<PackDescription> = {}, disk = blankDisk(), file = join(scratchFolder(), "class.pack")) {
+export function writeBlankPack(
+  changes: Partial<PackDescription> = {},
+  disk = blankDisk(),
+  file = join(scratchFolder(), "class.pack"),
+) {
   const stored = { bytes: disk.length, sha256: createHash("sha256").update(disk).digest("hex"), sizeGiB: 1 };
   const description: PackDescription = {
     created: "2026-01-02T03:04:05.000Z",

@@ -161,11 +161,7 @@ export const kubernetes: Distribution = {
   cluster: {
     upkeep: {
       namespaces: ["kube-system"],
-      certificates: [
-        "/etc/kubernetes/pki/ca.crt",
-        "/etc/kubernetes/pki/apiserver.crt",
-        KUBELET_CERTIFICATE,
-      ],
+      certificates: ["/etc/kubernetes/pki/ca.crt", "/etc/kubernetes/pki/apiserver.crt", KUBELET_CERTIFICATE],
       renewal:
         "Run kubeadm certs renew all on the master (on 1.17: kubeadm alpha certs), and then stop and start the lab.",
     },
