@@ -24,6 +24,7 @@ import { handlers } from "../../provider/resources";
 import { type Properties, reveal } from "../../provider/wire";
 import { faultsIn, silentAreas } from "../contract/judge";
 import { register } from "../support/mocks";
+import { writeBlankPack } from "../support/packs";
 import { startRegistry } from "../support/registry";
 import { scenario } from "../support/scenario";
 import { certify } from "./cluster";
@@ -49,6 +50,7 @@ const AREAS = [
   "refresh",
   "preview",
   "users",
+  "takeover",
 ];
 const STEPS: Record<string, string> = {
   ControlPlane: "health",
@@ -156,6 +158,15 @@ scenario("all that a lab sends to OKD", () => {
       const area = STEPS[String(step.type.split(":").at(-1))] ?? `${step.inputs.addon}: proof`;
       await inArea(area, () => handlerOf(step).create(step.inputs, context));
     }
+  });
+
+  it("from taking over a packed cluster", async () => {
+    const all = await registered({ startFrom: writeBlankPack() });
+    const takeover = all.find(({ type }) => type.endsWith(":Takeover")) as Resource;
+    const [first] = takeover.inputs.nodes as object[];
+    const nodes = lab.plan.nodes.map(({ name, fqdn }) => ({ ...first, node: name, fqdn }));
+    const inputs = { ...takeover.inputs, nodes, leftOut: ["left-out.okd.test"] };
+    await inArea("takeover", () => handlerOf(takeover).create(inputs, context));
   });
 
   it("from a refresh", async () => {

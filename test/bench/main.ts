@@ -14,10 +14,13 @@ import { median } from "./measure";
 import { sandbox, startBench } from "./runs";
 
 const say = console.error;
-const MEASURES = ["byHand", "firstLab", "secondLab", "kcli", "machines", "previews", "bundles"] as const;
+const MEASURES = ["byHand", "firstLab", "secondLab", "fromPack", "kcli", "machines", "previews", "bundles"] as const;
 const RATIOS = {
   firstLab: "byHand",
   secondLab: "byHand",
+  fromPack: "byHand",
+  pack: "convert",
+  packedMiB: "convertedMiB",
   machines: "kcli",
   preview30: "preview3",
   export: "tar",
@@ -33,7 +36,7 @@ const options = new Command("scripts/bench")
   .option("--runs <n>", "how often each measure runs", count, 3)
   .option("--json", "as JSON")
   .addOption(new Option("--only <measures...>", "leave the others out").choices(MEASURES))
-  .option("--timelines <folder>", "write the two labs' timelines there", (folder) => resolve(folder))
+  .option("--timelines <folder>", "write the labs' timelines there", (folder) => resolve(folder))
   .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
   .parse()
   .opts<{ runs: number; json?: boolean; only?: string[]; timelines?: string }>();

@@ -1,6 +1,6 @@
 /** One round of each measure, by the names under which its figures are reported. */
 import assert from "node:assert/strict";
-import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import execa from "execa";
 import { cachePath } from "../../common/paths";
@@ -13,6 +13,7 @@ import { localKvmWorks } from "../../provider/libvirt/domain";
 import { Project, scratchFolder } from "../support/project";
 import { kcli, timeKcli } from "./kcli";
 import { seconds, timed, untilReady } from "./measure";
+import { timePacking } from "./packing";
 
 export const sandbox = blueprint({ distribution: "kubernetes" }, "The benchmark");
 const { plan, distribution } = sandbox;
@@ -24,7 +25,7 @@ export async function startBench(timelines?: string) {
   const [image, installed] = [await obtain(distribution.image.base(plan), say), await obtain(kcli, say)];
   const type = (await localKvmWorks()) ? "kvm" : "qemu";
   const scratch = scratchFolder();
-  const [bundle, cache] = [join(scratch, "bundle"), join(scratch, "cache")];
+  const [bundle, cache, pack] = ["bundle", "cache", "pack"].map((name) => join(scratch, name));
 
   // The labs use a cache of their own, so that the user's prepared image is neither used nor removed.
   await project.lab("bundle", "export", bundle);
@@ -67,13 +68,17 @@ export async function startBench(timelines?: string) {
     );
   }
 
+  async function showTimeline(name: string) {
+    say(await project.lab("timeline"));
+    if (timelines) await project.lab("timeline", "--output", join(timelines, `${name}.svg`));
+  }
+
   async function upToReady(name: string) {
     const began = Date.now();
     const { total, said } = await timed(project, lab("up", "--yes"));
     assert.match(said, /Uploading the prepared/, said);
     assert.equal(/Preparing the image/.test(said), name === "firstLab");
-    say(await project.lab("timeline"));
-    if (timelines) await project.lab("timeline", "--output", join(timelines, `${name}.svg`));
+    await showTimeline(name);
     return { [name]: await untilReady(project, String(project.env.KUBECONFIG), began), [`${name}Whole`]: total };
   }
 
@@ -112,19 +117,21 @@ export async function startBench(timelines?: string) {
 
     async secondLab() {
       const times = await upToReady("secondLab");
-      // The system's pods are still starting when up ends.
-      await project.lab("start");
-      const unchangedUp = (await timed(project, lab("up", "--yes"))).total;
-      const unchangedPulumi = (await timed(project, ["pulumi", "up", "--yes"])).total;
-      await project.lab("snapshot", "save");
-      const restore = (await timed(project, lab("snapshot", "restore", "--yes"))).total;
-      return {
-        ...times,
-        unchangedUp,
-        unchangedPulumi,
-        restore,
-        destroy: (await timed(project, lab("destroy", "--yes"))).total,
-      };
+      const packing = await timePacking(project, pack);
+      return { ...times, ...packing, destroy: (await timed(project, lab("destroy", "--yes"))).total };
+    },
+
+    async fromPack() {
+      assert.ok(existsSync(pack), "fromPack starts from the pack that secondLab writes, so measure that too.");
+      const stackFile = readFileSync(project.stackFile);
+      project.configure({ startFrom: pack });
+      // The login follows the step that waits until each node has reported in this boot that it is Ready.
+      const { total, seen, said } = await timed(project, lab("up", "--yes"), { lines: /:Login \S+ created/ });
+      assert.equal(seen.length, 1, said);
+      await showTimeline("fromPack");
+      await project.lab("destroy", "--yes");
+      writeFileSync(project.stackFile, stackFile);
+      return { fromPack: seen[0], fromPackWhole: total };
     },
 
     kcli: async () => ({ kcli: await timeKcli(project, installed, image, type) }),

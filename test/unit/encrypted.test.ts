@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
 import assert from "node:assert/strict";
 import { tmpdir } from "node:os";
@@ -13,6 +14,8 @@ import { makeProvider } from "../../provider/provider";
 import { conceal, reveal } from "../../provider/wire";
 import { PLACES, put, validValue, withPrefix } from "../support/markers";
 import { register } from "../support/mocks";
+import { blankDisk, writeBlankPack } from "../support/packs";
+import { scratchFolder } from "../support/project";
 
 /** Gives the config to the SDK as an inline Automation API program gets it: not through the environment. */
 function configure(config: Record<string, unknown>, secretKeys: string[]) {
@@ -62,7 +65,7 @@ describe("a value that Pulumi holds as a secret", () => {
 
   it("stays one under every key that takes a text", async () => {
     const apart =
-      /^(network\.(existing|bridge)|addons\.kubesphere|nodes|adminPassword|manifests\.0\.(forUsers|namespace))/;
+      /^(network\.(existing|bridge)|addons\.kubesphere|nodes|startFrom|adminPassword|manifests\.0\.(forUsers|namespace))/;
     const config: Record<string, unknown> = { nodes };
     for (const [index, place] of PLACES.filter((each) => !apart.test(each.join("."))).entries()) {
       // This process would hide the name of the scratch folder for good, so the paths start there.
@@ -78,6 +81,12 @@ describe("a value that Pulumi holds as a secret", () => {
     } finally {
       process.chdir(cwd);
     }
+  });
+
+  it("stays one as startFrom", async () => {
+    const config = { startFrom: writeBlankPack({}, blankDisk(), join(scratchFolder(), "t0ken-hush.pack")) };
+    assert.ok(showing(await labWith(config, []), "t0ken-hush").length > 3);
+    assert.deepEqual(showing(await labWith(config, ["startFrom"]), "t0ken-hush"), []);
   });
 
   it("takes along what is computed from it, also in the stack's outputs", async () => {

@@ -21,6 +21,7 @@ import { blueprint } from "../../components/distributions";
 import { ansibleYaml } from "../../components/distributions/inventory";
 import { type Place, PLACES, put, templateFile, validValue, valuesWith, withPrefix } from "../support/markers";
 import { register } from "../support/mocks";
+import { blankDisk, PACKED_CONFIG, writeBlankPack } from "../support/packs";
 import { scratchFolder } from "../support/project";
 import { awkwardText, fc } from "../support/property";
 
@@ -93,7 +94,7 @@ describe("what goes to other people", () => {
       PRIVATE.map((place) => place.join(".")).filter((key) => !/(variables|expressions)\./.test(key)),
       [
         ...["nodes.node01.libvirtUri", "adminPassword"],
-        ...["manifests.0.forUsers", "manifests.0.parameters.my_text", "install.files", "libvirtUri"],
+        ...["manifests.0.forUsers", "manifests.0.parameters.my_text", "install.files", "startFrom", "libvirtUri"],
         ...["guestImage", "installer", "rpms", "images", "client"].map((name) => `sources.${name}`),
         ...["proxy.url", "addons.registry.user", "addons.registry.password"],
       ],
@@ -132,8 +133,8 @@ describe("what goes to other people", () => {
   });
 
   it("has no marker from any private place in the comment, plain or encrypted", async () => {
-    // A second hypervisor needs a bridge, and forUsers must name an entry of users.
-    const places = PRIVATE.filter((place) => !/^nodes.*libvirtUri$|forUsers$/.test(place.join()));
+    // A second hypervisor needs a bridge, forUsers must name an entry of users, and a pack brings its own config.
+    const places = PRIVATE.filter((place) => !/^nodes.*libvirtUri$|forUsers$|^startFrom$/.test(place.join()));
     const marked = (round: string, encrypted: Place[]) => {
       const manifests = [{ path: templateFile("app") }];
       const config = { nodes: nodes(), manifests, addons: { registry: { url: "https://registry.test" } } };
@@ -151,6 +152,16 @@ describe("what goes to other people", () => {
       assert.doesNotMatch(shown, /hush/);
     });
     await fc.assert(property, { numRuns: 3, examples: [[[]]], endOnFailure: true });
+  });
+
+  it("has neither a pack's path nor its variables in the comment", async () => {
+    const starting = (name: string) => {
+      const config = { ...PACKED_CONFIG, install: { variables: { db_pass1: `${name} hush` } } };
+      return { startFrom: writeBlankPack({ config }, blankDisk(), join(scratchFolder(), `${name}-hush.pack`)) };
+    };
+    const shown = await comment(starting("old"), starting("new"));
+    assert.match(shown, /install/);
+    assert.doesNotMatch(shown, /hush/);
   });
 
   it("has nothing in an archive of what the installer's files hold, or of a node's variables in a program", async () => {

@@ -1,0 +1,85 @@
+import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
+import { forgetPacks, keepPack } from "../../common/packs/kept";
+import { readPackFile } from "../../common/packs/source";
+import type { RawConfig } from "../../components/config/schema";
+import { blueprint } from "../../components/distributions";
+import { requirementsOf } from "../../components/distributions/requirements";
+import { judgeCapacity } from "../../provider/preflight/capacity";
+import { PACKED_CONFIG, writeBlankPack } from "../support/packs";
+import { scratchFolder } from "../support/project";
+
+describe("a stack with startFrom", () => {
+  const startFrom = writeBlankPack();
+  const home = process.env.OKD_LAB_HOME;
+  const lab = (config: RawConfig = {}) => blueprint({ startFrom, ...config }, "The stack", [], "copy");
+  const sizes = (config?: RawConfig) =>
+    lab(config).plan.nodes.map(({ name, address, cpus, memoryMiB }) => `${name} ${address} ${cpus} ${memoryMiB}`);
+
+  before(() => (process.env.OKD_LAB_HOME = scratchFolder()));
+  after(() => (home ? (process.env.OKD_LAB_HOME = home) : delete process.env.OKD_LAB_HOME));
+
+  it("takes the pack's config in place of the defaults", () => {
+    const { plan, warnings } = lab();
+    assert.deepEqual(sizes(), ["boss 192.168.140.10 4 12288", "node01 192.168.140.11 2 8192"]);
+    assert.deepEqual([plan.domain, plan.install.variables.note, plan.addons.nfs?.volumes], ["class.test", "kept", 2]);
+    assert.deepEqual(warnings, []);
+  });
+
+  it("may have other sizes, more workers and fewer", () => {
+    const nodes = { boss: { memory: "16GiB" }, node01: null, node02: { address: "192.168.140.12" } };
+    assert.deepEqual(sizes({ machine: { cpus: 3 }, nodes }), [
+      "boss 192.168.140.10 3 16384",
+      "node01 192.168.140.11 3 8192",
+      "node02 192.168.140.12 3 8192",
+    ]);
+    assert.equal(sizes({ nodes: { boss: {} } }).length, 1);
+  });
+
+  const disagreeing: [RawConfig, RegExp][] = [
+    [{ distribution: "kubernetes" }, /distribution differs from the pack's okd/],
+    [{ domain: "mine.test" }, /domain differs from the pack's class\.test/],
+    [{ network: { cidr: "192.168.9.0/24" } }, /network\.cidr differs from the pack's 192\.168\.140\.0\/24/],
+    [{ nodes: { boss: { address: "192.168.140.99" } } }, /nodes\.boss\.address differs/],
+    [{ nodes: { master01: { role: "master" } } }, /lacks boss, the pack's master/],
+    [{ nodes: { boss: {}, other: {} } }, /a packed node cannot be renamed/],
+    [{ nodes: { boss: {}, node01: { role: "infra" } } }, /nodes\.node01\.role differs/],
+    [{ machine: { disk: "50GiB" } }, /cannot shrink from 60GiB/],
+    [{ nodes: { boss: {}, node01: { disks: [] } } }, /must begin with the pack's \[5GiB\]/],
+    [{ install: { variables: { osm_cluster_network_cidr: "10.4.0.0/14" } } }, /osm_cluster_network_cidr differs/],
+    [{ install: { variables: { openshift_master_default_subdomain: "a.test" } } }, /default_subdomain differs/],
+  ];
+  for (const [config, message] of disagreeing) {
+    it(`is refused with ${JSON.stringify(config)}`, () => assert.throws(() => lab(config), message));
+  }
+
+  it("is warned that another variable runs the installer", () =>
+    assert.match(lab({ install: { variables: { note: "new" } } }).warnings.join(), /up runs the installer on boss/));
+
+  it("takes nothing from a pack that would choose this host's hypervisor, files or sources", () => {
+    const theirs = {
+      ...{ libvirtUri: "qemu+ssh://theirs/system", storagePath: "/theirs", proxy: { url: "theirs:1" } },
+      ...{ sources: { installer: "/theirs" }, manifests: ["/theirs"], install: { files: "/theirs" } },
+      nodes: { boss: { ...PACKED_CONFIG.nodes.boss, libvirtUri: "qemu+ssh://theirs/system" } },
+    };
+    const { plan } = lab({ startFrom: writeBlankPack({ config: { ...PACKED_CONFIG, ...theirs } }) });
+    assert.doesNotMatch(JSON.stringify(plan), /theirs/);
+  });
+
+  it("needs no guest image, mirror or prepared image, and is refused a pool that cannot take the disks", () => {
+    const needed = requirementsOf(lab({ allowUndersized: true }), "copy");
+    assert.deepEqual([needed.artefacts, needed.mirrors, needed.preparedImage], [[], [], undefined]);
+    const disk = (freeGiB: number) =>
+      judgeCapacity(needed, { cpus: 9, freeMiB: 1e6, freeGiB, storedGiB: 0 }, new Map()).at(-1)?.status;
+    assert.deepEqual([disk(0), disk(0.5), disk(9)], ["fail", "warn", "ok"]);
+  });
+
+  it("needs no file for as long as its lab stands", () => {
+    const file = writeBlankPack();
+    keepPack("copy", readPackFile(file));
+    rmSync(file);
+    assert.equal(lab({ startFrom: file }).plan.domain, "class.test");
+    forgetPacks("copy");
+    assert.throws(() => lab({ startFrom: file }), /startFrom names .* which cannot be read/);
+  });
+});
