@@ -71,7 +71,7 @@ describe("a stack with startFrom", () => {
     assert.deepEqual([needed.artefacts, needed.mirrors, needed.preparedImage], [[], [], undefined]);
     const disk = (freeGiB: number) =>
       judgeCapacity(needed, { cpus: 9, freeMiB: 1e6, freeGiB, storedGiB: 0 }, new Map()).at(-1)?.status;
-    assert.deepEqual([disk(0), disk(0.5), disk(9)], ["fail", "warn", "ok"]);
+    assert.deepEqual([disk(0), disk(0.5), disk(9)], ["failed", "warning", "ok"]);
   });
 
   it("needs no file for as long as its lab stands", () => {

@@ -91,6 +91,11 @@ function problems(plan: Plan): Problem[] {
   return found;
 }
 
+function quickBootScript(): string {
+  const variables = { SEED_SCRIPT, EARLY_INIT: readText(__dirname, "guest/early-init.sh") };
+  return withVariables(variables, readText(__dirname, "guest/quick-boot.sh"));
+}
+
 export const kubernetes: Distribution = {
   title: "Kubernetes",
   rules: {
@@ -111,7 +116,7 @@ export const kubernetes: Distribution = {
       plan.sources.guestImage
         ? fileFrom("guest image", plan.sources.guestImage, plan.sources.guestImageSha256)
         : guestImage(releaseOf(plan)),
-    script: (plan) => commonScript(plan) + withVariables({ SEED_SCRIPT }, readText(__dirname, "guest/quick-boot.sh")),
+    script: (plan) => commonScript(plan) + quickBootScript(),
   },
   guest: {
     user: USER,
