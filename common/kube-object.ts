@@ -14,6 +14,11 @@ export interface KubeObject {
 
 export type Named = Pick<KubeObject, "apiVersion" | "kind" | "metadata">;
 
+/** Names an object among all others, as in `shop/Deployment/web`. */
+export function identityOf({ kind, metadata }: KubeObject): string {
+  return [metadata.namespace, kind, metadata.name].filter(Boolean).join("/");
+}
+
 export function pluralOf(kind: string): string {
   const name = kind.toLowerCase();
   if (/(endpoints|constraints)$/.test(name)) return name;

@@ -16,6 +16,8 @@ export interface LabOrigin {
   files: Record<string, string>;
   /** The secret from which Templates' generated parameters follow. */
   seed: string;
+  /** A fingerprint of each object of its add-ons and manifests, by its identity. */
+  objects: Record<string, string>;
   /** The proxy that its nodes have. */
   proxyUrl?: string;
   /** For a copy: when its pack's certificates run out. */

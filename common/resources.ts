@@ -2,6 +2,7 @@
 import type { AddonName } from "./addons";
 import type { Folder, Image } from "./artefact";
 import type { CoreService } from "./core-service";
+import type { KubeObject } from "./kube-object";
 import type { ApiAccess } from "./kubeconfig";
 import type { MachineInputs } from "./machine-inputs";
 import type { Connection } from "./node";
@@ -70,6 +71,8 @@ export interface Inputs extends MachineInputs {
   };
   /** `unrecorded` are the API paths of the add-on's objects that this run has yet to make, stage by stage. */
   ObjectClaim: { api: ApiAccess; made: string; unrecorded: string[][] };
+  /** `isAsPacked` says that the packer has given the cluster this very version. */
+  PackedObject: { api: ApiAccess; object: KubeObject; isAsPacked: boolean };
   /** `made` is a hash of the add-on's objects, and `machines` is one of the nodes' disks and sizes. */
   Proof: { addon: AddonName; api: ApiAccess; facts: unknown; made: string; machines?: string; proxy?: Proxy };
   Playbook: PlaybookRun & {

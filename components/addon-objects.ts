@@ -4,27 +4,26 @@ import { type KubeObject, pathOf } from "../common/kube-object";
 import { type Inputs, ofType } from "../common/resources";
 import { addonHolding, type EnabledAddon } from "./addons";
 import { KubernetesObject, typeOf, unawaited } from "./kubernetes-object";
-import { adopting, claimObjects } from "./object-claim";
+import { isPacked, type PackedCluster, packedObject } from "./packs/objects";
 import type { Recorded } from "./recorded";
 import { type Args, LabResource } from "./resources";
 
 /** The provider would wait minutes for these and then say little. The proof waits instead. */
 const UNAWAITED = ["Deployment", "Service", "ServiceAccount", "PersistentVolume", "PersistentVolumeClaim"];
 
-interface ClusterArgs extends Args<Pick<Inputs["Proof"], "api" | "machines" | "proxy">> {
+interface ClusterArgs extends Args<Pick<Inputs["Proof"], "machines" | "proxy">>, PackedCluster {
   provider: pulumi.ProviderResource;
   recorded: Recorded;
-  /** Whether the lab has started from a pack, whose cluster may have the objects already. */
-  isCopy: boolean;
 }
 
 /** An add-on's objects, stage by stage, and then its proof, which is returned. */
 export function addonObjects(
   name: string,
   { name: addon, objects, facts }: EnabledAddon,
-  { provider, api, machines, proxy, recorded, isCopy }: ClusterArgs,
+  cluster: ClusterArgs,
   opts: pulumi.CustomResourceOptions & { dependsOn: pulumi.Resource[] },
 ): pulumi.CustomResource {
+  const { provider, api, machines, proxy, recorded } = cluster;
   const made = digest(objects);
   const nameOf = ({ metadata }: KubeObject): string => `${name}-${metadata.name}`;
   const unrecorded = recorded.then((stored) => {
@@ -33,21 +32,20 @@ export function addonObjects(
       return [];
     }
     const isStored = (object: KubeObject): boolean =>
-      stored.some((each) => each.type === typeOf(object) && each.name === nameOf(object));
+      isPacked(object, cluster) || stored.some((each) => each.type === typeOf(object) && each.name === nameOf(object));
     const stages = objects.map((stage) => stage.filter((object) => !isStored(object)).map(pathOf));
     return stages.filter((paths) => paths.length > 0);
   });
 
-  const claim = claimObjects(name, { api, made, unrecorded }, opts);
-  let dependsOn: pulumi.Resource[] = [claim];
+  let dependsOn: pulumi.Resource[] = [
+    new LabResource("ObjectClaim", `${name}-objects`, { api, made, unrecorded }, opts),
+  ];
   for (const stage of objects.filter((each) => each.length > 0)) {
-    const options = { ...opts, provider, dependsOn };
+    const options = { ...opts, dependsOn };
     dependsOn = stage.map((object) => {
       const inputs = UNAWAITED.includes(object.kind) ? unawaited(object) : object;
-      return new KubernetesObject(nameOf(object), inputs, {
-        ...options,
-        ...(isCopy && adopting(object, claim, unrecorded)),
-      });
+      if (isPacked(object, cluster)) return packedObject(name, object, inputs, cluster, options);
+      return new KubernetesObject(nameOf(object), inputs, { ...options, provider });
     });
   }
   const inputs = { addon, api, machines, proxy, facts, made, holds: addonHolding(addon, "proof") };

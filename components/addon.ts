@@ -64,7 +64,7 @@ export class Addon extends pulumi.ComponentResource {
       machines,
       proxy: proxyInput(plan),
       recorded,
-      isCopy: Boolean(plan.pack),
+      packed: plan.pack?.objects ?? {},
     };
     const proof = addonObjects(this.prefix, addon, cluster, {
       parent: this,

@@ -16,7 +16,7 @@ import { Infrastructure } from "./infrastructure";
 import { Installer } from "./installer";
 import type { Machine } from "./machine";
 import { applyManifests } from "./manifests";
-import { originOf, seedOf } from "./packs/origin";
+import { originOf } from "./packs/origin";
 import { readRecorded, watchLab } from "./recorded";
 import { keepingSecrets } from "./secrets";
 import { Users } from "./users";
@@ -82,7 +82,8 @@ export class Lab extends pulumi.ComponentResource {
     const health = checkHealth(name, { ...cluster, admin, deletesFollow, addons: addonSteps }, child);
     const users = new Users(name, { ...cluster, adminLogin: admin.login, libvirtName }, child);
     const proofs = addonSteps.map(({ proof }) => proof);
-    const seed = seedOf(name, args, recorded, keys.salt);
+    // A copy's data has the passwords that Templates have generated from its pack's seed.
+    const seed = plan.pack ? pulumi.secret(plan.pack.seed) : keys.salt;
     const forObjects = { provider: admin.provider, recorded, seed, projects: users.projects };
     const objects = applyManifests(
       name,
@@ -103,6 +104,6 @@ export class Lab extends pulumi.ComponentResource {
     this.sshPrivateKey = keys.privateKey;
     this.users = users.logins;
     this.provider = admin.provider;
-    this.registerOutputs({ origin: originOf(this, { ...args, seed, lastSteps: [health, ...proofs] }) });
+    this.registerOutputs({ origin: originOf(this, args, { seed, lastSteps: [health, ...proofs] }) });
   }
 }

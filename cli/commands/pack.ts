@@ -80,7 +80,7 @@ export default async function pack(invocation: Invocation): Promise<void> {
   await requirePlace(file, invocation);
   await changingLab(invocation, async (built) => {
     const { lab, machines, snapshot } = await chooseLab(built, invocation);
-    const { files, seed } = lab.origin;
+    const { files, seed, objects } = lab.origin;
     const created = snapshot?.created ?? new Date().toISOString();
     const expires = expiryOf(lab, snapshot ? [] : await readExpiries(lab, machines));
     const description = await writePack(
@@ -90,7 +90,7 @@ export default async function pack(invocation: Invocation): Promise<void> {
         snapshot: snapshot?.id,
         proxyUrls: built.state.proxies.concat(chooseProxy({}, process.env).url ?? []),
         allowedLogins: invocation.allowLogin ?? [],
-        describe: (disks) => ({ created, expires, config: configOf(lab, disks.nodes), files, seed, ...disks }),
+        describe: (disks) => ({ created, expires, config: configOf(lab, disks.nodes), files, seed, objects, ...disks }),
       },
       terminal,
     );

@@ -2,7 +2,7 @@
 import type * as rpc from "@pulumi/pulumi/runtime/rpc";
 import { structuredPatch } from "diff";
 import type { Artefact, Image } from "../../common/artefact";
-import { identify } from "../../common/resources";
+import { identify, tokenOf } from "../../common/resources";
 import type { PlannedUser } from "../../common/users";
 import { SET } from "../../components/config/harmless";
 import { CHANGED, shareableInventories } from "./inventory";
@@ -72,6 +72,9 @@ function patchesOf({ op, urn, oldState, newState }: Step): Patch[] {
   const found = titles.map((title) => ({ title, patch: patchBetween(asText(olds[title]), asText(news[title])) }));
   if (identify(urn).type.startsWith("kubernetes:")) {
     found.push({ title: identify(urn).name, patch: objectPatch(oldState.inputs, newState.inputs) });
+  }
+  if (identify(urn).type === tokenOf("PackedObject")) {
+    found.push({ title: identify(urn).name, patch: objectPatch(oldState.inputs?.object, newState.inputs?.object) });
   }
   if (newState.inputs?.job === "install") {
     const patch = inventoryPatch(asText(oldState.inputs?.inventory), asText(newState.inputs.inventory));

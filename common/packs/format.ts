@@ -31,6 +31,8 @@ const schema = z.object({
   files: z.record(z.string(), z.base64()),
   /** The secret from which Templates' generated parameters follow. The packed data has those. */
   seed: z.string(),
+  /** A fingerprint of each object that the add-ons and the manifests have made, by `NAMESPACE/KIND/NAME`. */
+  objects: z.record(z.string(), z.string()),
   /** What the nodes share. Each node's own disk is an overlay on it. */
   base: disk,
   nodes: z.array(z.object({ name: z.string(), disk, extraDisks: z.array(disk), images: z.array(z.string()) })).min(1),

@@ -1,8 +1,8 @@
 /** Which of the manifests' objects hold the user's data. */
 import { digest } from "../../common/digest";
-import type { KubeObject } from "../../common/kube-object";
+import { identityOf, type KubeObject } from "../../common/kube-object";
 import type { Holding } from "../../common/resources";
-import { identityOf, isNamespace } from "./planned";
+import { isNamespace } from "./planned";
 
 export function holdingOf(object: KubeObject): Holding | undefined {
   const { name, namespace } = object.metadata;

@@ -7,7 +7,7 @@ import { preloadStep } from "../preload";
 import { manifestsOf } from "./planned";
 import { type ManifestCluster, manifestObjects } from "./resources";
 
-export interface ManifestsArgs extends Blueprint, Omit<ManifestCluster, "api" | "install" | "isCopy"> {
+export interface ManifestsArgs extends Blueprint, Omit<ManifestCluster, "api" | "install" | "packed"> {
   machines: Machine[];
   guestsReady: pulumi.Resource[];
   installer: Installer;
@@ -31,7 +31,7 @@ export function applyManifests(
     const options = { parent, dependsOn: guestsReady, deletedWith: machine.disk };
     return images.length ? preloadStep(`${name}-${machine.node.name}-preload`, args, { machine, images }, options) : [];
   });
-  const cluster = { ...args, api: installer.api, install: installer.install.id, isCopy: Boolean(plan.pack) };
+  const cluster = { ...args, api: installer.api, install: installer.install.id, packed: plan.pack?.objects ?? {} };
   const dependsOn = [...clusterReady, ...preloads];
   return manifestObjects(name, manifests, cluster, { parent, dependsOn, deletedWith: installer.install });
 }

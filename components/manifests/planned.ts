@@ -1,6 +1,6 @@
 /** From the key `manifests` to the objects that a lab applies, and what is wrong with them. */
 import { type Problem, systemReason } from "../../common/errors";
-import type { KubeObject } from "../../common/kube-object";
+import { identityOf, type KubeObject } from "../../common/kube-object";
 import type { PlannedLab } from "../addons/addon";
 import { isPlaceholder } from "../config/encrypted";
 import type { Plan } from "../config/plan";
@@ -33,11 +33,6 @@ export interface Manifests {
 
 /** An object before its API is known. `namespace` is its entry's, and `isCopy` says that this is a user's project. */
 type Read = Omit<Manifest, "api"> & { namespace?: string; isCopy: boolean };
-
-/** Names an object among all others, as in `shop/Deployment/web`. */
-export function identityOf({ kind, metadata }: KubeObject): string {
-  return [metadata.namespace, kind, metadata.name].filter(Boolean).join("/");
-}
 
 class Reader {
   readonly problems = new Map<string, Problem>();

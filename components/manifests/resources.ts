@@ -1,26 +1,24 @@
 /** The manifests' objects as resources of Pulumi's Kubernetes provider. */
 import * as pulumi from "@pulumi/pulumi";
 import { digest } from "../../common/digest";
-import { type KubeObject, pathOf } from "../../common/kube-object";
+import { identityOf, type KubeObject, pathOf } from "../../common/kube-object";
 import { type Leaf, mapLeaves } from "../../common/leaves";
 import type { Inputs } from "../../common/resources";
 import { KubernetesObject, typeOf, unawaited } from "../kubernetes-object";
-import { adopting, claimObjects } from "../object-claim";
+import { isPacked, type PackedCluster, packedObject } from "../packs/objects";
 import type { Recorded } from "../recorded";
 import { type Args, LabResource } from "../resources";
 import { fillMarkers, hasMarker } from "./generated";
 import { fixedFields, holdingOf } from "./holdings";
 import { mustPrecede, stageOf } from "./order";
-import { identityOf, isNamespace, type Manifest, unknownKinds } from "./planned";
+import { isNamespace, type Manifest, unknownKinds } from "./planned";
 
 /** The provider would wait for a pod that comes in a later stage, or for an address that nothing in a lab gives. */
 const UNAWAITED = ["Service", "Ingress", "ServiceAccount", "PersistentVolume", "PersistentVolumeClaim", "Secret"];
 
-export interface ManifestCluster extends Args<Pick<Inputs["ManifestSetup"], "api" | "install">> {
+export interface ManifestCluster extends Args<Pick<Inputs["ManifestSetup"], "install">>, PackedCluster {
   provider: pulumi.ProviderResource;
   recorded: Recorded;
-  /** Whether the lab has started from a pack, whose cluster may have the objects already. */
-  isCopy: boolean;
   /** The lab's secret from which Templates' generated parameters follow. */
   seed: pulumi.Output<string>;
   /** The users' projects, by name. */
@@ -48,9 +46,10 @@ function inputsOf(given: KubeObject, seed: pulumi.Output<string>): { inputs: Kub
 export function manifestObjects(
   name: string,
   manifests: Manifest[],
-  { api, install, provider, recorded, seed, projects, isCopy }: ManifestCluster,
+  cluster: ManifestCluster,
   opts: Options,
 ): pulumi.CustomResource[] {
+  const { api, install, provider, recorded, seed, projects } = cluster;
   const objects = manifests.map(({ object }) => object);
   const nameOf = (object: KubeObject): string => `${name}-${identityOf(object)}`;
   const known = new Set([...objects.filter(isNamespace).map(({ metadata }) => metadata.name), ...projects.keys()]);
@@ -67,26 +66,29 @@ export function manifestObjects(
   // An object's ObjectData has its name and comes after it. So data that the state has ever had is never taken for a leftover.
   const unrecorded = recorded.then((stored) => {
     const names = new Set(stored?.map((each) => each.name));
-    const paths = stored ? objects.filter((object) => !names.has(nameOf(object))).map(pathOf) : [];
+    const paths = stored
+      ? objects.filter((object) => !names.has(nameOf(object)) && !isPacked(object, cluster)).map(pathOf)
+      : [];
     return paths.length ? [paths] : [];
   });
   const claimed = { api, made: digest(objects.map(identityOf)), unrecorded };
-  const claim = claimObjects(name, claimed, { ...opts, dependsOn: [setup] });
+  const claim = new LabResource("ObjectClaim", `${name}-objects`, claimed, { ...opts, dependsOn: [setup] });
 
   const made: { object: KubeObject; resource: pulumi.CustomResource }[] = [];
   for (const { object, api: served } of manifests.toSorted((a, b) => stageOf(a.object) - stageOf(b.object))) {
     const earlier = made.filter((each) => mustPrecede(each.object, object)).map(({ resource }) => resource);
     const project = projects.get(object.metadata.namespace ?? "") ?? [];
     const { inputs, secretFields } = inputsOf(object, seed);
-    const resource = new KubernetesObject(nameOf(object), inputs, {
-      ...opts,
-      ...(isCopy && adopting(object, claim, unrecorded)),
-      provider,
-      dependsOn: [...opts.dependsOn, claim, ...earlier].concat(project),
-      additionalSecretOutputs: secretFields,
-      // Another version of its API is still the same object.
-      aliases: served.twins.map((apiVersion) => ({ type: typeOf({ ...object, apiVersion }) })),
-    });
+    const options = { ...opts, dependsOn: [...opts.dependsOn, claim, ...earlier].concat(project) };
+    const resource = isPacked(object, cluster)
+      ? packedObject(name, object, inputs, cluster, options)
+      : new KubernetesObject(nameOf(object), inputs, {
+          ...options,
+          provider,
+          additionalSecretOutputs: secretFields,
+          // Another version of its API is still the same object.
+          aliases: served.twins.map((apiVersion) => ({ type: typeOf({ ...object, apiVersion }) })),
+        });
     made.push({ object, resource });
     const holds = holdingOf(object);
     if (holds) new LabResource("ObjectData", nameOf(object), { holds }, { ...opts, dependsOn: [resource] });

@@ -21,6 +21,8 @@ export class ApiError extends LabError {
   constructor(
     message: string,
     readonly status?: number,
+    /** Whether the server has refused to change a field that an object keeps for life. */
+    readonly isAboutFixedField = false,
   ) {
     super(message);
   }
@@ -77,7 +79,9 @@ export async function json<T>(caller: Caller, path: string, body?: object, metho
   const { response, said } = await call(caller, path, body, method);
   if (Number(response.statusCode) < 300) return JSON.parse(said) as T;
   const message = `${caller.server}${path} answers ${response.statusCode}: ${said.slice(0, 300).trim()}`;
-  throw new ApiError(message, response.statusCode);
+  const isAboutFixedField =
+    response.statusCode === 422 && /immutable|Forbidden: (pod )?updates|cannot change/.test(said);
+  throw new ApiError(message, response.statusCode, isAboutFixedField);
 }
 
 /** An object as the API gives it. Pulumi's input types are the ones that leave optional fields optional. */

@@ -48,9 +48,9 @@ export async function patch(api: ApiAccess, path: string, change: object): Promi
 }
 
 /** Ends when the object is gone. */
-export async function remove(api: ApiAccess, path: string): Promise<void> {
+export async function remove(api: ApiAccess, path: string, query = ""): Promise<void> {
   // The object may be gone, or going.
-  await request(api, path, undefined, "DELETE").catch((error: unknown) => {
+  await request(api, path + query, undefined, "DELETE").catch((error: unknown) => {
     if (!hasStatus(error, 404, 409)) throw error;
   });
   await eventually(300, async () => {

@@ -16,6 +16,7 @@ export { network as Network } from "./network";
 export { objectClaim as ObjectClaim } from "./object-claim";
 export { objectData as ObjectData } from "./object-data";
 export { pack as Pack } from "./pack";
+export { packedObject as PackedObject } from "./packed-object";
 export { playbook as Playbook } from "./playbook";
 export { pool as Pool } from "./pool";
 export { power as Power } from "./power";

@@ -4,31 +4,21 @@ import { atCreationOnly, type Handler } from "../handler";
 import { whileProgressing } from "../host/wait";
 import { find, remove } from "../kube/objects";
 
-interface Outputs {
-  /** The paths at which nothing stood when the add-on began to make its objects. */
-  claimed: string[];
-  /** The paths of objects that some Pulumi has made, and that the state lacks. A copy of a packed lab imports those. */
-  standing: string[];
-}
+/** The output `claimed` has the paths at which nothing stood when the add-on began to make its objects. */
+type ObjectClaim = Inputs["ObjectClaim"] & { claimed?: string[] };
 
-type ObjectClaim = Inputs["ObjectClaim"] & Partial<Outputs>;
-
-async function claim({ api, unrecorded }: ObjectClaim, earlier: string[] = []): Promise<Outputs> {
+async function claim({ api, unrecorded }: ObjectClaim, earlier: string[] = []): Promise<{ claimed: string[] }> {
   const found = new Map<string, Named | undefined>();
   for (const path of unrecorded.flat()) found.set(path, await whileProgressing(300, () => find<Named>(api, path)));
-  const isPulumis = (path: string): boolean =>
-    found.get(path)?.metadata.labels?.["app.kubernetes.io/managed-by"] === "pulumi";
   // A killed run has stopped within one stage. If a later one has objects, the state has lost an add-on that is in use.
   const [firstStage = [], ...laterStages] = unrecorded;
   for (const path of laterStages.flat().some((each) => found.get(each)) ? [] : firstStage) {
-    if (!isPulumis(path) || !earlier.includes(path)) continue;
+    const isPulumis = found.get(path)?.metadata.labels?.["app.kubernetes.io/managed-by"] === "pulumi";
+    if (!isPulumis || !earlier.includes(path)) continue;
     await remove(api, path);
     found.delete(path);
   }
-  return {
-    claimed: unrecorded.flat().filter((path) => !found.get(path)),
-    standing: unrecorded.flat().filter(isPulumis),
-  };
+  return { claimed: unrecorded.flat().filter((path) => !found.get(path)) };
 }
 
 /**
@@ -36,7 +26,7 @@ async function claim({ api, unrecorded }: ObjectClaim, earlier: string[] = []): 
  * the free paths before an add-on's objects are made. What the next run finds there unrecorded is ours, and is removed.
  */
 export const objectClaim: Handler<ObjectClaim> = {
-  onChange: { made: "update", ...atCreationOnly("api", "unrecorded", "claimed", "standing") },
+  onChange: { made: "update", ...atCreationOnly("api", "unrecorded", "claimed") },
 
   async inspect({ unrecorded }) {
     if (!unrecorded.length) return undefined;

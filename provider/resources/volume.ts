@@ -89,8 +89,7 @@ export const volume: Handler<Volume> = {
       const reason = `The disk of ${disk.stem} is gone, and only a new cluster can take its place. For that, run: ${rebuild}`;
       return [{ reason, loss: lossOf(disk) }];
     },
-    // A lab that has started may do without startFrom.
-    pack: (from, to) => (to ? [needsRebuild("The pack that startFrom names", from?.slice(0, 8), to.slice(0, 8))] : []),
+    pack: (from, to) => [needsRebuild("The pack that startFrom names", from?.slice(0, 8), to?.slice(0, 8))],
     ...atCreationOnly("stem", "backing", "domain", "fqdn", "holdsCluster", "packed"),
   },
 

@@ -2,9 +2,12 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { apiPath } from "../../common/kube-object";
+import { blueprint } from "../../components/distributions";
+import { manifestsOf } from "../../components/manifests/planned";
 import { CLUSTER_WIDE, SERVED } from "../../components/manifests/served";
+import { fingerprints } from "../../components/packs/objects";
 import { json } from "../../provider/kube/api";
-import { find } from "../../provider/kube/objects";
+import { find, patch } from "../../provider/kube/objects";
 import { scenario } from "../support/scenario";
 import { type Cluster, startCluster } from "./cluster";
 
@@ -97,5 +100,44 @@ scenario("manifests, on a real API server", () => {
     assert.equal(await password(), generated);
     assert.equal(await get("/apis/example.test/v1/*/widgets/one"), undefined);
     assert.deepEqual(await cluster.project.changes(), []);
+  });
+
+  describe("in a copy of a packed lab", () => {
+    const service = (spec: string) => `{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {${spec}}}`;
+    const PORT = "ports: [{port: 80}]";
+    const CLAIM = "/api/v1/*/persistentvolumeclaims/data";
+
+    it("takes the objects over as they are, with no secret in the state", async () => {
+      write(TEMPLATE, role("v1", "list"), claim("1Gi"), service(PORT), DEFINITION);
+      await cluster.project.up();
+      await patch(cluster.api, ROLE.replace("*", "namespaces/shop"), { rules: [] });
+      const manifests = [{ path: join(cluster.project.folder, "app.yaml"), namespace: "shop" }];
+      const packed = manifestsOf(
+        blueprint({ distribution: "kubernetes", kubernetesVersion: "1.17", manifests }, "test"),
+      );
+      cluster.project.env.PACKED = JSON.stringify(fingerprints(packed.manifests.map(({ object }) => object)));
+      await cluster.project.run("pulumi", "state", "delete", "--all", "--yes");
+
+      const all = () => Promise.all([ROLE, CLAIM, "/api/v1/*/secrets/login"].map(get));
+      const before = await all();
+      const said = (await cluster.project.succeeds(...up)) + (await cluster.project.run("pulumi", "stack", "export"));
+      assert.deepEqual(await all(), before);
+      for (const secret of [await password(), "hush-hush"]) assert.ok(!said.includes(secret), secret);
+    });
+
+    it("follows edits, makes anew what cannot be edited, and removes what is gone", async () => {
+      const before = await get(CLAIM);
+      write(
+        TEMPLATE.replace(", other: hush-hush", ""),
+        role("v1", "get"),
+        claim("1Gi"),
+        service(`${PORT}, clusterIP: None`),
+      );
+      await cluster.project.up();
+      assert.deepEqual(Object.keys((await get("/api/v1/*/secrets/login"))?.data ?? {}), ["password"]);
+      assert.deepEqual([(await get(ROLE))?.rules[0].verbs, await get(CLAIM)], [["get"], before]);
+      assert.match(JSON.stringify(await get("/api/v1/*/services/web")), /"clusterIP":"None"/);
+      assert.equal(await get("/apis/example.test/v1/*/widgets"), undefined);
+    });
   });
 });

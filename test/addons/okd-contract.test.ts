@@ -167,6 +167,19 @@ scenario("all that a lab sends to OKD", () => {
     const nodes = lab.plan.nodes.map(({ name, fqdn }) => ({ ...first, node: name, fqdn }));
     const inputs = { ...takeover.inputs, nodes, leftOut: ["left-out.okd.test"] };
     await inArea("takeover", () => handlerOf(takeover).create(inputs, context));
+
+    const object = { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "packed", namespace: "default" } };
+    const packed = { api: okd.api, object, isAsPacked: true };
+    await inArea("takeover", async () => {
+      await handlers.PackedObject.create(packed, context);
+      await handlers.PackedObject.update?.(
+        "id",
+        packed,
+        { ...packed, object: { ...object, data: { a: "b" } } },
+        context,
+      );
+      await handlers.PackedObject.delete?.("id", packed, context);
+    });
   });
 
   it("from a refresh", async () => {

@@ -12,6 +12,9 @@ import { readRecorded } from "../../components/recorded";
 const api = JSON.parse(process.env.API_ACCESS ?? "") as ApiAccess;
 const provider = new Provider("lab", { kubeconfig: kubeconfig("lab", "admin", api), enableServerSideApply: false });
 
+// As in a copy whose pack has the objects with these fingerprints.
+const packed = JSON.parse(process.env.PACKED ?? "{}");
+
 const lab = checkArgs("lab", stackConfig());
 
 for (const addon of addonsOf(lab)) {
@@ -19,13 +22,21 @@ for (const addon of addonsOf(lab)) {
   addonObjects(
     `lab-${addon.name}`,
     addon,
-    { provider, api, proxy: undefined, recorded: readRecorded() },
+    { provider, api, proxy: undefined, packed, recorded: readRecorded() },
     { dependsOn: [] },
   );
 }
 
 const { manifests } = manifestsOf(lab);
 if (manifests.length) {
-  const cluster = { provider, api, install: "", recorded: readRecorded(), seed: secret("seed"), projects: new Map() };
+  const cluster = {
+    provider,
+    api,
+    install: "",
+    recorded: readRecorded(),
+    seed: secret("seed"),
+    projects: new Map(),
+    packed,
+  };
   manifestObjects("lab", manifests, cluster, { dependsOn: [] });
 }

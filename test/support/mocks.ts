@@ -65,11 +65,10 @@ export async function register(raw: RawConfig, ids: Record<string, string> = {})
       };
     },
   });
-  const record: pulumi.ResourceTransformation = ({ type, name, props, opts, resource }) => {
+  const record: pulumi.ResourceTransformation = ({ type, name, opts, resource }) => {
     options.set(`${type} ${name}`, opts);
     names.set(resource, name);
-    // Only a real engine runs transforms.
-    return opts.transforms && { props, opts: { ...opts, transforms: undefined } };
+    return undefined;
   };
   new Lab("lab", raw, { transformations: [record] });
   await Promise.all([...names.keys()].map(({ urn }) => new Promise((resolve) => urn.apply(resolve))));

@@ -36,6 +36,7 @@ export function writeBlankPack(
     expires: "2126-01-02T03:04:05.000Z",
     config: PACKED_CONFIG,
     files: {},
+    objects: {},
     seed: "the packer's",
     base: stored,
     nodes: [

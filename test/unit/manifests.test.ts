@@ -7,7 +7,7 @@ import { pluralOf } from "../../common/kube-object";
 import type { RawConfig } from "../../components/config/schema";
 import { blueprint } from "../../components/distributions";
 import { fillMarkers } from "../../components/manifests/generated";
-import { identityOf, manifestsOf } from "../../components/manifests/planned";
+import { manifestsOf } from "../../components/manifests/planned";
 import { CLUSTER_WIDE, SERVED } from "../../components/manifests/served";
 import { comingLosses } from "../../components/recorded";
 import { keepingSecrets } from "../../components/secrets";

@@ -25,7 +25,7 @@ describe("a pack's file", () => {
     const [base, disk] = [blankDisk(), blankDisk("-o", "lazy_refcounts=on")];
     const entry = (bytes: Buffer) => `{"bytes":${bytes.length},"sha256":"${sha256(bytes)}","sizeGiB":20}`;
     const description =
-      '{"created":"2027-01-01T00:00:00.000Z","expires":"2127-01-01T00:00:00.000Z","files":{"a.pem":"YQ=="},"seed":"s",' +
+      '{"created":"2027-01-01T00:00:00.000Z","expires":"2127-01-01T00:00:00.000Z","files":{"a.pem":"YQ=="},"seed":"s","objects":{},' +
       `"config":{"nodes":{"a":{"role":"master"}}},"base":${entry(base)},` +
       `"nodes":[{"name":"a","images":["nginx"],"disk":${entry(disk)},"extraDisks":[${entry(base)}]}]}\n`;
     const header = `okd-lab pack 1 ${description.length} ${sha256(description)}\n${description}`;

@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { RawConfig } from "../../components/config/schema";
 import { offlineProvider, register } from "../support/mocks";
+import { PACKED_CONFIG, writeBlankPack } from "../support/packs";
 import { scratchFolder } from "../support/project";
 
 const NODES = { master01: { role: "master" }, node01: {}, node02: {} };
@@ -139,6 +140,14 @@ describe("what triggers what", () => {
     [{ libvirtUri: "qemu+ssh://other/system" }, "pool"],
     [{ distribution: "kubernetes" }, "master01-disk"],
   ];
+  it("refuses another pack for a copy, and to do without one", async () => {
+    const built = { startFrom: writeBlankPack() };
+    for (const raw of [{ startFrom: writeBlankPack({ seed: "another" }) }, PACKED_CONFIG]) {
+      assert.ok((await effect(raw, {}, false, built)).includes("refuse boss-disk"));
+    }
+    assert.deepEqual(await effect({ startFrom: writeBlankPack() }, {}, false, built), ["update pack"]);
+  });
+
   for (const [raw, name] of refused) {
     it(`refuses ${JSON.stringify(raw)}`, async () => assert.ok((await effect(raw)).includes(`refuse ${name}`)));
   }

@@ -2,7 +2,14 @@
 import { type PackOrder, writePack } from "../../../provider/packs/write";
 
 export const describeBlank: PackOrder["describe"] = (disks) => ({
-  ...{ created: "2026-01-02T03:04:05.000Z", expires: "2126-01-02T03:04:05.000Z", config: {}, files: {}, seed: "" },
+  ...{
+    created: "2026-01-02T03:04:05.000Z",
+    expires: "2126-01-02T03:04:05.000Z",
+    config: {},
+    files: {},
+    objects: {},
+    seed: "",
+  },
   ...disks,
 });
 
