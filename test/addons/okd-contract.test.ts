@@ -21,6 +21,7 @@ import { eventually } from "../../provider/host/wait";
 import { json } from "../../provider/kube/api";
 import { create, find, remove } from "../../provider/kube/objects";
 import { handlers } from "../../provider/resources";
+import { packedObject } from "../../provider/resources/packed-object";
 import { type Properties, reveal } from "../../provider/wire";
 import { faultsIn, silentAreas } from "../contract/judge";
 import { register } from "../support/mocks";
@@ -171,14 +172,9 @@ scenario("all that a lab sends to OKD", () => {
     const object = { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "packed", namespace: "default" } };
     const packed = { api: okd.api, object, isAsPacked: true };
     await inArea("takeover", async () => {
-      await handlers.PackedObject.create(packed, context);
-      await handlers.PackedObject.update?.(
-        "id",
-        packed,
-        { ...packed, object: { ...object, data: { a: "b" } } },
-        context,
-      );
-      await handlers.PackedObject.delete?.("id", packed, context);
+      await packedObject.create(packed, context);
+      await packedObject.update?.("id", packed, { ...packed, object: { ...object, data: { a: "b" } } }, context);
+      await packedObject.delete?.("id", packed, context);
     });
   });
 
