@@ -42,7 +42,15 @@ export interface Inputs extends MachineInputs {
   Preflight: Requirements;
   Credentials: object;
   /** `source` is the value of `startFrom`, `pack` is the pack's id, and `stack` is the name that it is kept under. */
-  Pack: { source: string; pack: string; stack: string; proxy?: Proxy };
+  Pack: {
+    source: string;
+    pack: string;
+    stack: string;
+    proxy?: Proxy;
+    /** Why the stack could not start from the pack, and whether that matters since it has yet to start. */
+    obstacles: string[];
+    isBlocked: boolean;
+  };
   /** With `keepsExisting`, a folder that a new disk has already is left as it is. */
   Upload: Folder & { connection: Connection; volume: string; keepsExisting?: boolean; proxy?: Proxy };
   Preload: {

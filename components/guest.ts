@@ -7,7 +7,7 @@ import { stamped } from "./distributions/prepared-image";
 import { hostsScript } from "./distributions/scripts";
 import type { Machine } from "./machine";
 import { nodeProxyOf, OLD_PACKAGE_ACCESS_STEP, withNodeProxy } from "./node-proxy";
-import { hasPackedNodes, isInstalledAsPacked } from "./packs/planned";
+import { hasPackedNodes } from "./packs/planned";
 import { preloadStep } from "./preload";
 import { LabResource, proxyInput, scriptStep } from "./resources";
 
@@ -30,7 +30,7 @@ export class Guest extends pulumi.ComponentResource {
     const scriptInputs = { targets: pulumi.output([{ node: node.name, connection }]), volumes: pulumi.all([volume]) };
     const scriptOptions = { ...afterBoot, deletedWith: disk };
 
-    const isPrepared = fromPack && (isInstalledAsPacked(plan) ? fromPack.isUnpacked : false);
+    const isPrepared = fromPack?.isUnpacked;
     const hasSameHosts = fromPack && (hasPackedNodes(plan) ? isPrepared : false);
 
     const accessChecks: pulumi.Resource[] = [];

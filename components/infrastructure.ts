@@ -50,7 +50,7 @@ export class Infrastructure extends pulumi.ComponentResource {
       "Preflight",
       `${name}-preflight`,
       { ...requirements, proxy },
-      after(...checkPack(name, plan, after())),
+      after(...checkPack(name, args, after())),
     );
     const pools: pulumi.Resource[] = [];
     const hypervisors = hypervisorsOf(plan, process.env).map((uri): Hypervisor => {

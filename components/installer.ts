@@ -14,7 +14,6 @@ import { certificateScript } from "./distributions/scripts";
 import { apiUrl } from "./distributions/summary";
 import { type Machine, powerOf } from "./machine";
 import { withNodeProxy } from "./node-proxy";
-import { isInstalledAsPacked } from "./packs/planned";
 import { takeOver } from "./packs/takeover";
 import { LabResource, scriptStep, secretIf } from "./resources";
 
@@ -101,7 +100,7 @@ export class Installer extends pulumi.ComponentResource {
       idleVariables: idleVariables(plan),
       inventory: inventory(),
       inspection: inspection(machines),
-      inPack: isInstalledAsPacked(plan) ? master.fromPack?.isUnpacked : undefined,
+      inPack: master.fromPack?.isUnpacked,
     };
 
     const prerequisites = new LabResource(

@@ -90,7 +90,8 @@ export class Lab extends pulumi.ComponentResource {
       { ...cluster, ...forObjects, guestsReady, clusterReady: [health, ...proofs] },
       child,
     );
-    printSummary(args, health, [...proofs, ...users.steps, ...objects]);
+    const lastSteps = [...proofs, ...users.steps, ...objects];
+    printSummary(args, health, lastSteps);
 
     this.addons = addonOutputs(args);
     this.apiUrl = apiUrl(args);
@@ -104,6 +105,6 @@ export class Lab extends pulumi.ComponentResource {
     this.sshPrivateKey = keys.privateKey;
     this.users = users.logins;
     this.provider = admin.provider;
-    this.registerOutputs({ origin: originOf(this, args, { seed, lastSteps: [health, ...proofs] }) });
+    this.registerOutputs({ origin: originOf(this, args, { seed, lastSteps: [health, ...lastSteps] }) });
   }
 }

@@ -25,7 +25,7 @@ async function requirePlace(file: string, invocation: Invocation): Promise<void>
   }
   const found = statSync(file, { throwIfNoEntry: false });
   if (found && !found.isFile()) throw new UsageError(`${file} is not a plain file. Name one, such as lab.pack.`);
-  if (found) await confirm(invocation, `${file} exists, and is replaced.`);
+  if (found) await confirm(invocation, `The pack will replace the file ${file}.`);
 }
 
 function onlyLab({ labs }: LabState, stack: string): LabRecord {
@@ -77,9 +77,9 @@ function summary(file: string, { nodes, expires }: PackDescription): string {
 
 export default async function pack(invocation: Invocation): Promise<void> {
   const file = resolve(invocation.from, invocation.args[0] ?? "");
-  await requirePlace(file, invocation);
   await changingLab(invocation, async (built) => {
     const { lab, machines, snapshot } = await chooseLab(built, invocation);
+    await requirePlace(file, invocation);
     const { files, seed, objects } = lab.origin;
     const created = snapshot?.created ?? new Date().toISOString();
     const expires = expiryOf(lab, snapshot ? [] : await readExpiries(lab, machines));

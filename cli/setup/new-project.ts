@@ -39,7 +39,7 @@ function projectFiles(name: string, tarball: string): Record<string, string> {
     "Pulumi.dev.yaml": stack("Pulumi.dev.yaml"),
     "Pulumi.sandbox.yaml": stack("Pulumi.sandbox.yaml"),
     ".github/workflows/preview.yml": own(".github/workflows/preview.yml"),
-    ".gitignore": "node_modules/\n",
+    ".gitignore": "node_modules/\n*.pack\n",
     "tsconfig.json": json({
       compilerOptions: { strict: true, target: "ES2022", module: "node16", skipLibCheck: true },
     }),

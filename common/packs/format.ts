@@ -99,8 +99,12 @@ export function decodeHeader(source: string, readStart: (bytes: number) => Buffe
   const start = readStart(USUAL_BYTES);
   const text = start.toString("latin1", 0, 200);
   const format = /^okd-lab pack (\d+)\s/.exec(text)?.[1];
+  if (!text) throw new BadPack("names an empty file. Copy the pack again.");
+  if (text.startsWith("\x1f\x8b")) throw new BadPack("names a file that gzip has compressed. Unpack it with gunzip.");
+  if (/^\s*</.test(text))
+    throw new BadPack("names a web page, such as a login form. Download the pack, and name its file.");
   if (text.startsWith("okd-lab bundle ")) throw new BadPack("names a bundle, which is for bundle import. Name a pack.");
-  if (!format) throw new BadPack("names a file that is not a pack. Make one with the command pack.");
+  if (!format) throw new BadPack("names a file that is not a pack. Name one that the command pack has written.");
   if (format !== String(FORMAT)) {
     throw new BadPack(`names a pack of format ${format}, and this release reads ${FORMAT}. Upgrade okd-lab.`);
   }

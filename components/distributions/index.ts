@@ -8,7 +8,8 @@ import { withRole } from "../config/plan";
 import type { RawConfig } from "../config/schema";
 import { manifestsOf } from "../manifests/planned";
 import { withPackedConfig } from "../packs/config";
-import { packOf, packProblems, packWarnings } from "../packs/planned";
+import { firstStartProblems } from "../packs/first-start";
+import { packOf, packProblems } from "../packs/planned";
 import { userProblems } from "../users/planned";
 import type { Blueprint, Distribution } from "./distribution";
 import { kubernetes } from "./kubernetes";
@@ -55,7 +56,9 @@ export function blueprint(raw: RawConfig, where: string, found: Problem[] = [], 
   const ofValues = known.judge(others.filter(({ anyValue }) => !anyValue));
   const all = [...found, ...ofValues, ...others.filter(({ anyValue }) => anyValue)];
   if (all.length) throw new ConfigError(all, where);
-  const notes = [...known.notes, ...warnings, ...ofManifests.warnings, ...packWarnings(plan)].map(
+  // Only the state knows whether the lab has started, so up is the one to refuse these.
+  const ofFirstStart = pack?.isStarted ? [] : firstStartProblems({ plan, distribution });
+  const notes = [...known.notes, ...warnings, ...ofManifests.warnings, ...ofFirstStart].map(
     ({ key, message }) => `${key} ${message}`,
   );
   return { plan, distribution, settings, warnings: notes };

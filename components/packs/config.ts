@@ -23,6 +23,8 @@ function mapNodes(nodes: unknown, change: (node: unknown, name: string) => unkno
   return Object.fromEntries(Object.entries(mapOf(nodes)).map(([name, node]) => [name, change(node, name)]));
 }
 
+/** The packed nodes have its images. For a new worker, a copy looks for it in its own project. */
+const KUBESPHERE_ARCHIVE = "kubesphere.tar";
 const SIZES = ["cpus", "memory", "disk"];
 /** These hold the packer's passwords, which no copy keeps. */
 const PASSWORD_VARIABLES = ["openshift_master_htpasswd_users", "openshift_master_htpasswd_file"];
@@ -46,7 +48,10 @@ export function portable(config: RawConfig): RawConfig {
       variables: without(install.variables, PASSWORD_VARIABLES),
       expressions: without(install.expressions, PASSWORD_VARIABLES),
     },
-    addons: without(addons, outside),
+    addons: {
+      ...without(addons, outside),
+      ...(mapOf(addons.kubesphere).archive !== undefined && { kubesphere: { archive: KUBESPHERE_ARCHIVE } }),
+    },
   };
 }
 
@@ -63,9 +68,12 @@ function mergedInstall(packed: RawConfig, own: unknown): unknown {
   return { ...packed, ...filledIn(own), variables: merged("variables"), expressions: merged("expressions") };
 }
 
-/** A stack that lists nodes has just those. A size in its `machine` wins over the one that a node was packed with. */
-function mergedNodes(packed: RawConfig, own: RawConfig): unknown {
-  const ownSizes = Object.keys(only(own.machine, SIZES));
+/** A stack that lists nodes has just those. A size that its `machine` changes wins over a packed node's own. */
+function mergedNodes(config: RawConfig, own: RawConfig): unknown {
+  const packed = mapOf(config.nodes);
+  const ownSizes = Object.keys(only(own.machine, SIZES)).filter(
+    (key) => mapOf(own.machine)[key] !== mapOf(config.machine)[key],
+  );
   const nodes = own.nodes ?? mapNodes(packed, () => ({}));
   return isMap(nodes)
     ? mapNodes(nodes, (node, name) => over(without(packed[name.toLowerCase()], ownSizes), node))
@@ -82,6 +90,6 @@ export function withPackedConfig(own: RawConfig, packed: RawConfig): RawConfig {
     machine: over(packed.machine, own.machine),
     addons: over(packed.addons, own.addons),
     install: mergedInstall(mapOf(packed.install), own.install),
-    nodes: mergedNodes(mapOf(packed.nodes), own),
+    nodes: mergedNodes(packed, own),
   };
 }

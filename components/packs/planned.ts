@@ -7,13 +7,11 @@ import { BadPack, type Pack } from "../../common/packs/format";
 import { keptPacks } from "../../common/packs/kept";
 import { readPack } from "../../common/packs/source";
 import { isPlaceholder } from "../config/encrypted";
-import { installFilesOf } from "../config/install-files";
 import { parseConfig } from "../config/parse";
-import { makePlan, masterOf, type Plan, type PlannedPack } from "../config/plan";
+import { makePlan, type Plan, type PlannedPack } from "../config/plan";
 import { chooseProxy } from "../config/proxy";
 import type { RawConfig } from "../config/schema";
 import type { Distribution } from "../distributions/distribution";
-import { idleVariables } from "../distributions/idle-variables";
 import { portable } from "./config";
 
 const ANOTHER_LAB = "or build a lab of your own without startFrom";
@@ -26,7 +24,7 @@ function findPack(raw: RawConfig, stack: string): PlannedPack | undefined {
   if (!startFrom) return undefined;
   const kept = keptPacks(stack).find(({ source }) => source === startFrom || isPlaceholder(raw.startFrom));
   if (!kept && isPlaceholder(raw.startFrom)) {
-    throw new BadPack("is encrypted, so this command cannot read the pack before up has started the lab from it.");
+    throw new BadPack("is encrypted, so this command cannot read the pack before the first up. Use preview or doctor.");
   }
   const pack = kept ?? readPack(startFrom, chooseProxy(config.proxy, process.env));
   const packed = portable(pack.config);
@@ -102,6 +100,8 @@ function nodeProblems(plan: Plan, packed: Plan, isStarted: boolean): Problem[] {
   const [added, leftOut] = [plan.nodes.filter(notIn(packed)), packed.nodes.filter(notIn(plan))];
   const problems = packed.nodes.flatMap((node) => {
     const own = plan.nodes.find(({ name }) => name === node.name);
+    // The workers of a lab that stands may be rebuilt in any form.
+    if (isStarted && !isControlPlane(node.role)) return [];
     return own ? [...differences(fixedOf(own), fixedOf(node)), ...diskProblems(own, node, isStarted)] : [];
   });
   for (const { name, role } of leftOut.filter((node) => isControlPlane(node.role))) {
@@ -126,9 +126,12 @@ function nodeProblems(plan: Plan, packed: Plan, isStarted: boolean): Problem[] {
 }
 
 /** What the stack sets otherwise than the pack's certificates and disks have it. Later checks rest on earlier ones. */
-export function packProblems(plan: Plan, distribution: Distribution): Problem[] {
+export function packProblems(
+  plan: Plan,
+  distribution: Distribution,
+  isStarted = plan.pack?.isStarted ?? false,
+): Problem[] {
   if (!plan.pack) return [];
-  const { isStarted } = plan.pack;
   const packed = packedPlan(plan.pack);
   const compare = (fixed: (each: Plan) => Record<string, unknown>): Problem[] =>
     differences(fixed(plan), fixed(packed));
@@ -153,29 +156,8 @@ export function packProblems(plan: Plan, distribution: Distribution): Problem[] 
   return [];
 }
 
-/** Whether the stack asks the installer for just what the pack has. If not, the installer runs, as on any lab. */
-export function isInstalledAsPacked(plan: Plan): boolean {
-  if (!plan.pack) return false;
-  const idle = idleVariables(plan).map((pattern) => new RegExp(pattern));
-  const inputsOf = (each: Plan): unknown => ({
-    components: each.install.components.toSorted(),
-    variables: Object.fromEntries(
-      Object.entries(each.install.variables).filter(([name]) => !idle.some((pattern) => pattern.test(name))),
-    ),
-    ofControlPlane: each.nodes.filter(({ role }) => isControlPlane(role)).map(({ name }) => each.nodeVariables[name]),
-    files: installFilesOf(each).files,
-  });
-  return isDeepStrictEqual(inputsOf(plan), inputsOf({ ...packedPlan(plan.pack), pack: plan.pack }));
-}
-
 /** Whether the stack has all the pack's nodes, and no other. */
 export function hasPackedNodes({ nodes, pack }: Plan): boolean {
   const names = (all: { name: string }[] = []): string[] => all.map(({ name }) => name).sort();
   return isDeepStrictEqual(names(nodes), names(pack?.nodes));
-}
-
-export function packWarnings(plan: Plan): Problem[] {
-  if (!plan.pack || plan.pack.isStarted || isInstalledAsPacked(plan)) return [];
-  const message = `differs from the pack's, so up runs the installer on ${masterOf(plan).name} once the lab has booted.`;
-  return [{ key: "install", message }];
 }

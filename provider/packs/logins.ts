@@ -22,7 +22,8 @@ const CHUNK_BYTES = 4 * 2 ** 20;
 const [BYTES_BEFORE, BYTES_AFTER] = [400, 8192];
 
 /** Manuals and templates have these where a password would be. */
-const PLACEHOLDER = /^((my|your|proxy)?[-_]?pass(word|wd)?|pwd?|\*+|\.+|%s|%\(.*|\$[A-Z_a-z]+|.*[<>{}[\]].*)$/i;
+const EXAMPLE = /^((my|your|proxy)?[-_]?pass(word|wd)?|pwd?|\*+|\.+)$/i;
+const VARIABLE = /^(%s|%\(\w+\)s|\$[A-Z_]+|\$?(\{[\w. |]*\}|\{\{.*\}\})|<[\w -]+>|\[\w+\])$/;
 
 const FORMS: Form[] = [
   {
@@ -47,6 +48,14 @@ const FORMS: Form[] = [
     },
   },
   {
+    // A pull secret may have these two fields and no `auth`.
+    anchors: ['"password'],
+    pattern:
+      /"([\w/:-]+[.:][\w./:-]+)\\*": ?\{\s*\\*"username\\*": ?\\*"([^"\\]+)\\*",\s*\\*"password\\*": ?\\*"([^"]+?)\\*"/g,
+    read: ([host, user, password = ""]) =>
+      user === "serviceaccount" ? undefined : { kind: "registry", name: `${user}@${host}`, password },
+  },
+  {
     // In an inventory of ours.
     anchors: ["oreg_auth_password"],
     pattern: /\n {4,}oreg_auth_password: (?:!unsafe )?["']?([^\n"']+)/g,
@@ -67,7 +76,8 @@ function* loginsOfForm(bytes: Buffer, anchor: string, { pattern, read }: Form): 
     const around = bytes.toString("latin1", Math.max(at - BYTES_BEFORE, 0), searchedTo + BYTES_AFTER);
     for (const [, ...groups] of around.matchAll(pattern)) {
       const login = read(groups);
-      if (login && !PLACEHOLDER.test(login.password)) yield { kind: login.kind, name: login.name };
+      if (login && !EXAMPLE.test(login.password) && !VARIABLE.test(login.password))
+        yield { kind: login.kind, name: login.name };
     }
   }
 }

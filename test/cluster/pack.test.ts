@@ -55,13 +55,19 @@ scenario("a packed sandbox that starts on another host with no network", functio
   const up = () => copy.watch("pulumi", "up", "--yes");
   let before: { key: string; hostKey: string; password: string; starts: string; log: string };
 
-  /** Gives a certificate a life that has ended, as the months would. */
-  async function expire(node: string, file: string) {
+  /** Signs a certificate anew, with a life that has ended. */
+  async function expire(node: string, file: string, key = file) {
     const old = await packer.lab("ssh", node, "--", `sudo cat ${file}`);
-    const sign = `sudo openssl x509 -CA ${PKI}/ca.crt -CAkey ${PKI}/ca.key -set_serial 7 -days 0`;
+    const sign = `sudo openssl x509 -req -copy_extensions copy -CA ${PKI}/ca.crt -CAkey ${PKI}/ca.key -set_serial 7 -days 0`;
     const ssh = (on: string, command: string, input: string) =>
       packer.attempt("scripts/lab", ["ssh", "--stack", "sandbox", on, "--", command], { input, reject: true });
-    const { stdout } = await ssh("master01", sign, `${old}\n`);
+    const request = await packer.lab(
+      "ssh",
+      node,
+      "--",
+      `sudo openssl x509 -in ${file} -key ${key} -x509toreq -copy_extensions copy -ext subjectAltName,extendedKeyUsage`,
+    );
+    const { stdout } = await ssh("master01", sign, `${request}\n`);
     await ssh(
       node,
       `sudo tee ${file} >/dev/null`,
@@ -90,7 +96,7 @@ scenario("a packed sandbox that starts on another host with no network", functio
 
   it("is packed as it runs, with certificates that have run out, and stays as it was", async () => {
     await expire("node01", KUBELET);
-    await expire("master01", `${PKI}/apiserver.crt`);
+    await expire("master01", `${PKI}/apiserver.crt`, `${PKI}/apiserver.key`);
     const boot = () => packer.lab("ssh", "node01", "--", "cat /proc/sys/kernel/random/boot_id");
     const [booted, files] = [await boot(), await packer.leftovers()];
     const said = await packer.watch("scripts/lab", "pack", "--stack", "sandbox", pack);

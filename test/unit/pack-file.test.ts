@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { BadPack, disksOf, located } from "../../common/packs/format";
 import { readPackFile } from "../../common/packs/source";
 import { checkWholePack } from "../../provider/packs/check";
@@ -61,7 +62,10 @@ describe("a pack's file", () => {
   const refused: [string, () => string, RegExp][] = [
     ["is missing", () => `${outside}.gone`, /cannot be read/],
     ["is a folder", scratchFolder, /not a plain file/],
-    ["is empty", () => fileWith(""), /not a pack/],
+    ["is empty", () => fileWith(""), /an empty file/],
+    ["is a disk", () => fileWith(blankDisk()), /not a pack/],
+    ["is gzipped", () => fileWith(gzipSync(whole)), /gunzip/],
+    ["is a web page", () => fileWith("\n<!DOCTYPE html>"), /a web page/],
     ["is a bundle", () => fileWith("okd-lab bundle 1\n"), /bundle import/],
     ["is newer", () => fileWith("okd-lab pack 2 whatever follows"), /format 2.*Upgrade okd-lab/],
     ["is too long", () => fileWith(Buffer.concat([whole, whole])), /longer than it says/],

@@ -17,7 +17,11 @@ describe("the search for logins in a disk", () => {
     "\n\x0bHTTPS_PROXY\x12\x1fhttp://me:hush@proxy.test:3128*": "me@proxy.test",
     "[main]\nproxy_password=hush\n": "proxy_password",
     'vars:\n    oreg_auth_password: !unsafe "hush"\n': "oreg_auth_password",
+    "http_proxy=http://me:Tr0ub[4dor@proxy.test:1": "me@proxy.test",
+    '{"auths":{"quay.test":{"username":"me","password":"hush"}}}': "me@quay.test",
     [auths("me:hush")]: "me@quay.test",
+    [auths("me:$ecret")]: "me@quay.test",
+    [auths('_json_key:{"type": "service_account"}')]: "_json_key@quay.test",
     [JSON.stringify({ data: JSON.stringify(JSON.parse(auths("me:hush"))) })]: "me@quay.test",
   };
   for (const [text, name] of Object.entries(found)) {
@@ -28,6 +32,7 @@ describe("the search for logins in a disk", () => {
     "HTTP_PROXY=http://proxy.test:3128\n",
     "http_proxy=http://user:password@proxy.example.com:80/",
     "proxy: http://%s:%s@host/",
+    "proxy=http://<user>:<secret>@host:1 proxy=http://$USER:${SECRET}@host:1",
     "#oreg_auth_password='my-pass'\n",
     auths("serviceaccount:token"),
   ];

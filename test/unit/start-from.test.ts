@@ -2,10 +2,15 @@ import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { forgetPacks, keepPack } from "../../common/packs/kept";
 import { readPackFile } from "../../common/packs/source";
+import type { Inputs } from "../../common/resources";
 import type { RawConfig } from "../../components/config/schema";
 import { blueprint } from "../../components/distributions";
 import { requirementsOf } from "../../components/distributions/requirements";
+import { portable } from "../../components/packs/config";
 import { judgeCapacity } from "../../provider/preflight/capacity";
+import { pack } from "../../provider/resources/pack";
+import { reveal } from "../../provider/wire";
+import { register } from "../support/mocks";
 import { PACKED_CONFIG, writeBlankPack } from "../support/packs";
 import { scratchFolder } from "../support/project";
 
@@ -15,6 +20,9 @@ describe("a stack with startFrom", () => {
   const lab = (config: RawConfig = {}) => blueprint({ startFrom, ...config }, "The stack", [], "copy");
   const sizes = (config?: RawConfig) =>
     lab(config).plan.nodes.map(({ name, address, cpus, memoryMiB }) => `${name} ${address} ${cpus} ${memoryMiB}`);
+
+  const firstStep = async (config: RawConfig) =>
+    pack.checkNew?.(reveal((await register(config)).found.get("lab-pack")?.inputs ?? {}) as Inputs["Pack"]);
 
   before(() => (process.env.OKD_LAB_HOME = scratchFolder()));
   after(() => (home ? (process.env.OKD_LAB_HOME = home) : delete process.env.OKD_LAB_HOME));
@@ -53,8 +61,25 @@ describe("a stack with startFrom", () => {
     it(`is refused with ${JSON.stringify(config)}`, () => assert.throws(() => lab(config), message));
   }
 
-  it("is warned that another variable runs the installer", () =>
-    assert.match(lab({ install: { variables: { note: "new" } } }).warnings.join(), /up runs the installer on boss/));
+  const forLater: [RawConfig, RegExp][] = [
+    [{ install: { variables: { note: "new" } } }, /install differs from the pack's/],
+    [{ addons: { nfs: false } }, /addons\.nfs has less than the pack's/],
+    [{ addons: { nfs: { volumes: 1 } } }, /addons\.nfs has less than the pack's/],
+  ];
+  for (const [config, message] of forLater) {
+    it(`must start before it has ${JSON.stringify(config)}`, async () => {
+      assert.match(lab(config).warnings.join(), message);
+      await assert.rejects(firstStep({ startFrom, ...config }), message);
+    });
+  }
+
+  it("is held to the pack's disks also after an up that has made nothing", async () => {
+    const config = { startFrom, nodes: { boss: {}, node01: { disks: [] } } };
+    await firstStep({ startFrom, addons: { nfs: { volumes: 3 } } });
+    const stack = String((await register({ startFrom })).found.get("lab-pack")?.inputs.stack);
+    keepPack(stack, readPackFile(startFrom));
+    await assert.rejects(firstStep(config), /must begin with the pack's/).finally(() => forgetPacks(stack));
+  });
 
   it("takes nothing from a pack that would choose this host's hypervisor, files or sources", () => {
     const theirs = {
@@ -63,7 +88,7 @@ describe("a stack with startFrom", () => {
       nodes: { boss: { ...PACKED_CONFIG.nodes.boss, libvirtUri: "qemu+ssh://theirs/system" } },
     };
     const { plan } = lab({ startFrom: writeBlankPack({ config: { ...PACKED_CONFIG, ...theirs } }) });
-    assert.doesNotMatch(JSON.stringify(plan), /theirs/);
+    assert.doesNotMatch(JSON.stringify([plan, portable({ addons: { kubesphere: { archive: "/theirs" } } })]), /theirs/);
   });
 
   it("needs no guest image, mirror or prepared image, and is refused a pool that cannot take the disks", () => {

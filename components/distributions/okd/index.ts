@@ -172,9 +172,16 @@ export const okd: Distribution = {
   copies: {
     disown: script("disown.sh", { PASSWORDS }),
     lasting: {
-      paths: [`${MASTER_FOLDER}/master.server.crt`, `${MASTER_FOLDER}/admin.crt`, "/etc/etcd/server.crt"],
+      paths: [
+        ...["master.server", "admin", "registry"].map((name) => `${MASTER_FOLDER}/${name}.crt`),
+        "/etc/etcd/server.crt",
+      ],
       days: ({ install: { variables: given } }) =>
-        Math.min(Number(given.openshift_master_cert_expire_days) || 730, Number(given.etcd_ca_default_days) || 1825),
+        Math.min(
+          Number(given.openshift_master_cert_expire_days) || 730,
+          Number(given.openshift_hosted_registry_cert_expire_days) || 730,
+          Number(given.etcd_ca_default_days) || 1825,
+        ),
     },
   },
   access: {
