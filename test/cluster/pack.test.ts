@@ -128,7 +128,7 @@ scenario("a packed sandbox that starts on another host with no network", functio
     assert.equal(await copy.lab("ssh", "node01", "--", "sudo head -n 1 /dev/vdb"), "on the further disk");
     assert.deepEqual(
       JSON.parse(await copy.lab("users", "--json")).map(({ name }: { name: string }) => name),
-      ["admin", "student"],
+      ["student"],
     );
   });
 
