@@ -13,6 +13,7 @@ import { scenario } from "../support/scenario";
 import { standInGuest } from "./guest";
 import { MASTER } from "./lab";
 
+const INSTALLER = "test/rehearsal/installer";
 const LOGIN = "/oauth/authorize?client_id=openshift-challenging-client&response_type=token";
 const PACKAGES = "origin-node origin-clients origin-hyperkube ansible dnsmasq iptables-services ";
 
@@ -20,7 +21,8 @@ scenario("a packed OKD lab that starts from a URL when all its downloads are gon
   this.timeout(40 * 60_000);
   const pack = join(scratchFolder(), "okd.pack");
   const packer = new Project("dev");
-  const copy = otherHost("dev", { startFrom: "http://127.0.0.1:8099/okd.pack" });
+  // Only its name for the stand-in installer lets an OKD lab use the built Pulumi.
+  const copy = otherHost("dev", { startFrom: "http://127.0.0.1:8099/okd.pack", sources: { installer: INSTALLER } });
   // It knows no ranges, as many small servers do not.
   const server = createServer((_request, response) => createReadStream(pack).pipe(response));
   const stops: (() => unknown)[] = [];
@@ -51,7 +53,7 @@ scenario("a packed OKD lab that starts from a URL when all its downloads are gon
       install: { variables: { oreg_auth_password: "" } },
       sources: {
         guestImage: await obtain(standInGuest, console.error),
-        installer: "test/rehearsal/installer",
+        installer: INSTALLER,
         images: registry.url,
         rpms: mirror.url,
         client: packer.root,
