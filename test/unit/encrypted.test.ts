@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
 import assert from "node:assert/strict";
 import { tmpdir } from "node:os";
@@ -84,9 +83,15 @@ describe("a value that Pulumi holds as a secret", () => {
   });
 
   it("stays one as startFrom", async () => {
-    const config = { startFrom: writeBlankPack({}, blankDisk(), join(scratchFolder(), "t0ken-hush.pack")) };
-    assert.ok(showing(await labWith(config, []), "t0ken-hush").length > 3);
-    assert.deepEqual(showing(await labWith(config, ["startFrom"]), "t0ken-hush"), []);
+    const [cwd, config] = [process.cwd(), { startFrom: "t0ken-hush.pack" }];
+    process.chdir(scratchFolder());
+    try {
+      writeBlankPack({}, blankDisk(), config.startFrom);
+      assert.ok(showing(await labWith(config, []), "t0ken-hush").length > 3);
+      assert.deepEqual(showing(await labWith(config, ["startFrom"]), "t0ken-hush"), []);
+    } finally {
+      process.chdir(cwd);
+    }
   });
 
   it("takes along what is computed from it, also in the stack's outputs", async () => {

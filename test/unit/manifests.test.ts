@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { CustomResource, Output } from "@pulumi/pulumi";
 import { objectPatch } from "../../cli/diff/object-patch";
-import { pluralOf } from "../../common/kube-object";
+import { identityOf, pluralOf } from "../../common/kube-object";
 import type { RawConfig } from "../../components/config/schema";
 import { blueprint } from "../../components/distributions";
 import { fillMarkers } from "../../components/manifests/generated";
