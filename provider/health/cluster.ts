@@ -54,6 +54,21 @@ export function unhealthy(
   return pods.filter(isAwaited).map(({ metadata }) => `the pod ${metadata.name}`);
 }
 
+/**
+ * Gives a function that names the nodes whose vitals may be out of date, since the API tells of a boot that is new and
+ * is not theirs. The kubelet has a node restart when its kernel fails, which may happen in the middle of a wait.
+ */
+export function restartWatcher(vitals: Map<string, Vitals>): (nodes: ClusterNode[]) => string[] {
+  const told = new Set<string>();
+  return (nodes) =>
+    nodes.flatMap(({ metadata: { name }, status }) => {
+      const bootId = status?.nodeInfo?.bootID;
+      if (!bootId || told.has(bootId)) return [];
+      told.add(bootId);
+      return bootId === vitals.get(name)?.bootId ? [] : name;
+    });
+}
+
 /** It gives up when the cluster has made no progress for some minutes. */
 export async function awaitHealthy(cluster: Cluster, scope: HealthScope, reporter: Reporter): Promise<void> {
   const { api, members, namespaces, approve, services = [] } = cluster;
@@ -63,10 +78,12 @@ export async function awaitHealthy(cluster: Cluster, scope: HealthScope, reporte
     const read = vitals.get(member.fqdn) ?? (await correctClock(member, reporter));
     if (read) vitals.set(member.fqdn, read);
   };
+  const restarted = restartWatcher(vitals);
   let awaited = "the API";
   const check = async (): Promise<void> => {
     await Promise.all(members.map(readVitals));
     const nodes = await list<ClusterNode>(api, "/api/v1/nodes");
+    for (const fqdn of restarted(nodes)) vitals.delete(fqdn);
     if (approve && members[0]) {
       const approved = await runScript(members[0].connection, "approve the nodes' certificates", approve);
       for (const node of approved.match(/\S+/g) ?? []) reporter.tell(`Approved a new certificate for ${node}`);

@@ -147,7 +147,7 @@ export class Project {
     const child = this.attempt(program, args);
     child.all?.pipe(process.stderr, { end: false });
     const { exitCode, all = "" } = await child;
-    assert.equal(exitCode, 0, `${program} ${args.join(" ")} failed`);
+    assert.equal(exitCode, 0, `${program} ${args.join(" ")} failed. Its output ends with:\n${all.slice(-3000)}`);
     return all;
   }
 

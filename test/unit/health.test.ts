@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { unhealthy } from "../../provider/health/cluster";
+import { restartWatcher, unhealthy } from "../../provider/health/cluster";
 import { warningsOf } from "../../provider/health/status";
 
 const BEGAN = Date.parse("2026-01-01T12:00:00Z");
@@ -37,6 +37,12 @@ describe("a cluster's health after a start", () => {
     ["where it does wait", [["a"], [node("new")], [pod(old)], booted, BOOTED], ["the pod dns"]],
   ];
   for (const [rule, given, expected] of cases) it(rule, () => assert.deepEqual(unhealthy(...given), expected));
+
+  it("asks a node again once for each boot that is not the one it has told of", () => {
+    const restarted = restartWatcher(booted);
+    const asked = ["old", "old", "new", "newer", "newer"].map((boot) => restarted([node(boot)]));
+    assert.deepEqual(asked, [["a"], [], [], ["a"], []]);
+  });
 
   it("has a warning for a wrong clock, and from 30 days before a certificate's end", () => {
     const certificates = [31, 29, -1].map((days) => ({
