@@ -1,13 +1,12 @@
 /**
  * Makes the config reference, the editors' JSON Schema and the package's types from components/config/schema.ts, and the
- * troubleshooting page from provider/diagnose/causes.
+ * troubleshooting page from provider/diagnose.
  */
 import { readFileSync, writeFileSync } from "node:fs";
 import { format, resolveConfig } from "prettier";
 import { type Entry, jsonSchema } from "../components/config/json-schema";
 import { NAMESPACE } from "../components/config/schema";
-import { THEMES } from "../provider/diagnose/causes";
-import type { Rule } from "../provider/diagnose/causes/rule";
+import { troubleshooting } from "./troubleshooting";
 
 function isScalar(value: unknown): boolean {
   return value !== undefined && typeof value !== "object";
@@ -62,15 +61,6 @@ function stackFileSchema(): object {
 /** Our marks are not keywords of JSON Schema, and strict validators refuse them. */
 function withoutMarks(key: string, value: unknown): unknown {
   return ["shareable", "password"].includes(key) && value === true ? undefined : value;
-}
-
-function troubleshooting(): string {
-  const entry = ([id, { seen, meaning, remedy, kubeadmRemedy, retry }]: [string, Rule]): string =>
-    `### ${seen}\n\nCause \`${id}\`${retry ? ", which `up` retries" : ""}. ${meaning}\n\n${remedy}` +
-    (kubeadmRemedy ? `\n\nWith kubeadm: ${kubeadmRemedy}` : "");
-  return Object.entries(THEMES)
-    .flatMap(([theme, rules]) => [`## ${theme}`, ...Object.entries(rules).map(entry)])
-    .join("\n\n");
 }
 
 function withPart(path: string, part: string): string {

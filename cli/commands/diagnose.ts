@@ -1,4 +1,5 @@
-import { describeDiagnosis, diagnose, type Diagnosis } from "../../provider/diagnose";
+import { diagnose, type Diagnosis } from "../../provider/diagnose";
+import { describeDiagnosis } from "../../provider/diagnose/describe";
 import { diagnoseFiles } from "../../provider/diagnose/log-file";
 import type { Invocation } from "../invocation";
 

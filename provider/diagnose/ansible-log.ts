@@ -1,31 +1,15 @@
 import type { Phase } from "../../common/playbook";
 import { redact } from "../../common/redact";
-import { labelled } from ".";
+import { labelled } from "./describe";
+import { readResult } from "./result";
 
 interface HostFailure {
   host: string;
   task: string;
   phase: string | undefined;
-  /** Secrets are taken out at once, since a shortened message may hold only a part of one. */
   message: string;
-}
-
-/** The text in a failed task's result, which is JSON. */
-function messageIn(result: string): string {
-  try {
-    const { msg, stderr, module_stderr, stdout, checks } = JSON.parse(result) as Record<string, unknown>;
-    // A health check's own message says only that one or more have failed.
-    const reasons = Object.entries((checks ?? {}) as Record<string, { failed?: boolean; msg?: string }>)
-      .filter(([, check]) => check.failed)
-      .map(([name, check]) => `${name}: ${check.msg}`);
-    const parts = [msg, ...reasons, stderr || module_stderr || stdout].filter(
-      (part) => part && part !== "non-zero return code",
-    );
-    const text = parts.map((part) => (typeof part === "string" ? part.trim() : JSON.stringify(part))).join("\n");
-    return text || result;
-  } catch {
-    return result;
-  }
+  /** How many items of the task's loop have failed, or 1. */
+  items: number;
 }
 
 /** The output of one attempt, read line by line: Ansible's, and the `===` lines of provider/playbook/job.sh. */
@@ -84,9 +68,13 @@ export class AnsibleLog {
 
     const [, host, result = ""] = /^(?:fatal|failed): \[([^\] ]+).*? => (\{.*)$/.exec(line) ?? [];
     if (host) {
-      const failure = { host, task: this.task, phase: this.phase, message: redact(messageIn(result)) };
+      const { task, phase } = this;
+      const known = this.lastFailures.get(host);
+      const items = known?.task === task ? known.items + 1 : 1;
+      const message = readResult(result).message || redact(result).slice(0, 500);
       // A loop ends with this, and the item's own message has come before.
-      if (!failure.message.startsWith("All items completed")) this.lastFailures.set(host, failure);
+      if (!/"msg": ?"All items completed"/.test(result))
+        this.lastFailures.set(host, { host, task, phase, message, items });
     }
     const recapped = /^(\S+)\s+: ok=.* (?:unreachable|failed)=[1-9]/.exec(line)?.[1];
     if (recapped) this.failedHosts.push(recapped);
@@ -95,21 +83,12 @@ export class AnsibleLog {
   }
 }
 
-const MESSAGE_LINES = 12;
-
-/** A tool's error comes last, after any amount of output. */
-function lastLines(message: string): string {
-  const lines = message.split("\n").filter((line) => line.trim());
-  const shown = lines.slice(-MESSAGE_LINES).map((line) => (line.length > 500 ? `${line.slice(0, 500)}…` : line));
-  return [...(lines.length > MESSAGE_LINES ? [lines[0]?.slice(0, 500), "[…]"] : []), ...shown].join("\n");
-}
-
 /** What failed, where and why, in a few lines. */
 export function describeFailure(log: AnsibleLog): string {
   const failures = log.failures();
   if (failures.length) {
     return failures
-      .map(({ task, host, message }) => labelled({ Task: task, Host: host, Message: lastLines(message) }))
+      .map(({ task, host, message }) => labelled({ Task: task, Host: host, Message: message }))
       .join("\n\n");
   }
   const ending = log.status === undefined ? "was cut off, perhaps by a restart" : `ended with status ${log.status}`;

@@ -3,12 +3,21 @@ import { CAUSES } from "./causes";
 import { FAILED_TASK } from "./causes/rule";
 import { Findings } from "./findings";
 import { DIAGNOSTIC_TASK, REPORTING_TASK } from "./markers";
+import { ResultText } from "./result";
 
 /** After an ignored wait, the installer prints diagnostics for up to this many tasks before it fails. */
 const CONTEXT_TASKS = 20;
 /** A task that fails on its own account has less to do with those before it. */
 const NEAR_TASKS = 5;
 const MOST_HOSTS = 1000;
+/** Only one failure is shown, so the text of so many is enough. */
+const MOST_TEXTS = 100;
+
+/** Where a result's lines go. Only a failure's text is kept. */
+export interface Collector {
+  findings: Findings;
+  text?: ResultText;
+}
 
 export interface FailedTask {
   host: string | undefined;
@@ -16,14 +25,24 @@ export interface FailedTask {
   taskNumber: number;
   /** What the log showed before the task of this number has no bearing on the failure. */
   firstRelevantTask: number;
+  text: ResultText;
+  /** The ignored or rescued failure that this task reports. */
+  earlier?: Pick<FailedTask, "task" | "taskNumber" | "text">;
   /** The findings in the task's own result. */
   inResult: Findings;
   /** The findings in the ignored results, retries and diagnostics around the task. */
   context: Findings;
   /** The host ran many more tasks, so a rescue block must have dealt with the failure. */
   rescued?: boolean;
+  /** The first host of its entry in the failure summary. */
+  summaryHost?: string;
   /** Whether the recap has counted the host as failed. */
   inRecap?: boolean;
+}
+
+/** A chain of failures would keep them all in memory. */
+function withoutEarlier({ task, taskNumber, text }: FailedTask): FailedTask["earlier"] {
+  return { task, taskNumber, text };
 }
 
 export class AnsibleRun {
@@ -33,19 +52,25 @@ export class AnsibleRun {
   summaryHost?: string;
   context = new Findings();
   /** A traceback, which comes before the result that it belongs to. */
-  traceback = new Findings();
+  traceback: Collector = { findings: new Findings() };
+  /** The last line of that traceback, where Ansible prints no more. */
+  exception?: string;
+  /** The first host that the recap counts as failed. */
+  failedHost?: string;
   /** Whether a recap has been read, and no task since. */
   ended = false;
   /** The last failure of each host, in the order of the log. */
   private failures = new Map<string, FailedTask>();
   /** The failures of the current task, which `...ignoring` may yet take back. */
   private taskFailures = new Map<string, FailedTask>();
-  recapFailed = false;
+  lastIgnored?: FailedTask["earlier"];
   private lastErrorTask = -Infinity;
-  private retriesLeft?: string;
+  /** Set while the current task is being tried again. */
+  retriesLeft?: string;
 
   startPlay(): void {
     this.startTask("");
+    this.lastIgnored = undefined;
     this.context = new Findings();
     this.lastErrorTask = -Infinity;
   }
@@ -55,28 +80,32 @@ export class AnsibleRun {
     this.taskNumber++;
     this.task = title;
     this.ended = false;
-    this.retriesLeft = undefined;
-    this.traceback = new Findings();
+    this.exception = this.retriesLeft = undefined;
+    this.traceback = { findings: new Findings() };
   }
 
-  /** Returns where the result's text belongs. */
-  fail(host: string): Findings {
-    const failure = this.taskFailures.get(host) ?? this.newFailure(host, this.task);
+  /** Returns where the result's text belongs. `host` is empty if the line does not name it. */
+  fail(host: string): Collector {
+    const failure = this.taskFailures.get(host) ?? this.newFailure(host || undefined, this.task);
     if (this.taskFailures.size < MOST_HOSTS) this.taskFailures.set(host, failure);
-    failure.inResult.add(this.traceback.since());
-    this.traceback = new Findings();
-    this.retriesLeft = undefined;
+    failure.inResult.add(this.traceback.findings.since());
+    if (this.exception) failure.text.add(`"reason": ${JSON.stringify(this.exception)}`);
+    this.traceback = { findings: new Findings() };
+    this.exception = this.retriesLeft = undefined;
     this.lastErrorTask = this.taskNumber;
-    return failure.inResult;
+    const isKept = this.failures.size + this.taskFailures.size <= MOST_TEXTS;
+    return { findings: failure.inResult, text: isKept ? failure.text : undefined };
   }
 
   /** Returns where the result's text belongs, if it is a diagnostic that was printed because something has failed. */
-  pass(host: string): Findings | undefined {
+  pass(host: string): Collector | undefined {
     const failure = this.failures.get(host);
     if (failure && !failure.inRecap && this.taskNumber - failure.taskNumber > CONTEXT_TASKS) failure.rescued = true;
     this.retriesLeft = undefined;
-    if (this.taskNumber - this.lastErrorTask > CONTEXT_TASKS || !DIAGNOSTIC_TASK.test(this.task)) return undefined;
-    return failure && !failure.inRecap && !failure.rescued ? failure.context : this.context;
+    // A paste may start after the error, with the journal that the installer prints.
+    const followsError = this.taskNumber - this.lastErrorTask <= CONTEXT_TASKS || this.task.endsWith(": debug");
+    if (!followsError || !DIAGNOSTIC_TASK.test(this.task)) return undefined;
+    return { findings: failure && !failure.inRecap && !failure.rescued ? failure.context : this.context };
   }
 
   retry(text: string): void {
@@ -88,12 +117,16 @@ export class AnsibleRun {
 
   ignore(into: Findings | undefined): void {
     for (const { inResult } of this.taskFailures.values()) into?.add(inResult.since());
+    const [first] = this.taskFailures.values();
+    // Diagnostics fail too when the API is away, and the wait before them is what counts.
+    if (first && into && !(this.lastIgnored && DIAGNOSTIC_TASK.test(this.task) && !/wait/i.test(this.task)))
+      this.lastIgnored = withoutEarlier(first);
     this.taskFailures.clear();
     this.lastErrorTask = this.taskNumber;
   }
 
-  /** Reads one host's line. Returns whether the run counts as a success so far. */
-  recap(line: string): boolean {
+  /** Reads one host's line. */
+  recap(line: string): void {
     this.endTask();
     const host = /(\S+) +: ok=/.exec(line.slice(0, 400))?.[1] ?? "";
     const failure = this.failures.get(host);
@@ -102,19 +135,25 @@ export class AnsibleRun {
     // The failure was rescued, or belongs to an earlier run in the same log.
     else if (!failed && line.includes("failed=0")) this.failures.delete(host);
     if (!this.ended) this.phase = undefined;
-    this.recapFailed = (this.ended && this.recapFailed) || failed;
+    this.failedHost = (this.ended ? this.failedHost : undefined) ?? (failed ? host : undefined);
     this.ended = true;
-    return !this.recapFailed && !this.failures.size;
   }
 
   /** Returns where the message of an entry in the failure summary belongs. The summary lists rescued tasks too. */
-  summarised(task: string): Findings | undefined {
-    if (this.ended && !this.recapFailed) return undefined;
-    const failure = this.failure();
-    if (failure?.host) return !failure.task || failure.task.endsWith(task) ? failure.inResult : undefined;
-    const made = this.newFailure(this.summaryHost, task);
-    this.failures.set(this.summaryHost ?? "", made);
-    return made.inResult;
+  summarised(task: string): Collector | undefined {
+    if (this.ended && !this.failedHost) return undefined;
+    let failure = this.failure();
+    if (!failure || ![...this.failures.values(), ...this.taskFailures.values()].includes(failure)) {
+      failure = this.newFailure(this.summaryHost, task);
+      this.failures.set(this.summaryHost ?? "", failure);
+    } else if (!failure.task) {
+      failure.task = task;
+      failure.inResult.scan(`${FAILED_TASK} ${task}`, failure.taskNumber);
+    }
+    if (!failure.task.endsWith(task)) return undefined;
+    // The first entry is that of the host which is shown.
+    failure.summaryHost ??= this.summaryHost;
+    return { findings: failure.inResult, text: failure.summaryHost === this.summaryHost ? failure.text : undefined };
   }
 
   failure(): FailedTask | undefined {
@@ -140,7 +179,12 @@ export class AnsibleRun {
     const context = new Findings();
     const rescued = this.failures.get(host ?? "");
     if (rescued && !rescued.inRecap) context.add(rescued.inResult.since(near)).add(rescued.context.since(near));
-    return { host, task, taskNumber, firstRelevantTask, inResult, context: context.add(this.context.since(near)) };
+    context.add(this.context.since(near));
+    // A check tests the result of the task just before it. A report follows the diagnostics.
+    const oldest = REPORTING_TASK.test(task) && !/ (if|when) /.test(task) ? firstRelevantTask : taskNumber - 1;
+    const before = rescued && !rescued.inRecap ? withoutEarlier(rescued) : this.lastIgnored;
+    const earlier = before && before.taskNumber >= oldest ? before : undefined;
+    return { host, task, taskNumber, firstRelevantTask, text: new ResultText(), earlier, inResult, context };
   }
 
   private endTask(): void {

@@ -22,6 +22,8 @@ export interface Finding extends Pick<Matcher, "cause" | "kind"> {
   /** The name or address, for one half of a mismatch. */
   value: string;
   lines: string[];
+  /** Whether it showed only in the failed task's title. */
+  inTitle?: boolean;
   /** The number of the last task in which it showed. */
   taskNumber: number;
 }
@@ -53,17 +55,18 @@ const PHRASES = new RegExp(trie([...BY_PHRASE.keys()]), "g");
 
 /** Errors that the tool itself gets over, and echoes of commands. */
 const HARMLESS =
-  /\[warning [\w-]+\]|ansible-\w+(\[\d+\])?: invoked with|importer\.go|imagestream|sudo: unable to resolve|^\+ |^\$ /;
+  /\[warning [\w-]+\](?!: container runtime is not)|\[preflight\] warning|ansible-\w+(\[\d+\])?: invoked with|importer\.go|imagestream|sudo: unable to resolve|^\+ |^\$ /;
 
 /** The field or line that holds the phrase, short enough to read, and without passwords. */
 function quote(before: string, from: string): string {
-  if (from.startsWith(FAILED_TASK)) return structuredClone(`TASK [${from.slice(FAILED_TASK.length + 1)}]`);
+  if ((before + from).startsWith(FAILED_TASK)) return `TASK [${(before + from).slice(FAILED_TASK.length + 1)}]`;
   const text = redact(before + from);
   const at = Math.min(redact(before).length, text.length);
   const field = /^.*(?:", "|": "|\[")|^\s*(?:Message:|")?/.exec(text.slice(0, at))?.[0].length ?? 0;
   const start = at - field > 240 ? Math.min(at, text.indexOf(" ", at - 240) + 1 || at) : field;
   const shown = (
-    text.slice(start, at) + text.slice(at, at + 240).replace(/"[\]}]*, ["[].*|"[\]}]+,?\s*$|",\s*$/, "")
+    text.slice(start, at) +
+    text.slice(at, at + 240).replace(/"[\]}]*, ["[].*|"[\]}]+,?\s*$|",\s*$|(?<=^[^"]*)"\s*$/, "")
   ).trim();
   // A slice would keep the whole chunk that it came from in memory.
   return structuredClone(shown.replace(/\p{Cc}/gu, " "));
@@ -94,7 +97,16 @@ export class Findings {
           if (known?.taskNumber === taskNumber && known.lines.length >= (value ? 1 : PROOF_LINES)) continue;
           if (HARMLESS.test(stretch) || isNoEvidence?.(text.slice(start, end))) continue;
           const proof = quote(text.slice(start, hit.index), text.slice(hit.index, end));
-          this.add([{ cause, kind, value: value && structuredClone(value), taskNumber, lines: [proof] }]);
+          this.add([
+            {
+              cause,
+              kind,
+              value: value && structuredClone(value),
+              taskNumber,
+              lines: [proof],
+              inTitle: line.startsWith(FAILED_TASK),
+            },
+          ]);
         }
       }
     }

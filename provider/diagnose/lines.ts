@@ -35,12 +35,19 @@ function plain(text: string): string {
     .replace(/[“”‘’…\u00a0\ufeff]/g, (mark) => TYPOGRAPHY[mark] ?? " ");
 }
 
+export interface Line {
+  text: string;
+  /** The timestamps and the like that stood before the text. */
+  prefix: string;
+  /** For all but the first piece of a long line: how much of its start was in the piece before. */
+  repeated: number;
+}
+
 export class Lines {
   private rest = "";
   private continued = false;
 
-  /** `continued` is set for all but the first piece of a long line. */
-  constructor(private readonly emit: (line: string, continued: boolean) => void) {}
+  constructor(private readonly emit: (line: Line) => void) {}
 
   write(text: string): void {
     const all = this.rest + text;
@@ -70,8 +77,10 @@ export class Lines {
   }
 
   private piece(raw: string): void {
-    const line = plain(raw).replace(PREFIX, "");
-    if (JOINED.test(line)) for (const part of line.split(LINE_START)) this.emit(part, false);
-    else this.emit(line, this.continued);
+    const line = plain(raw);
+    const prefix = PREFIX.exec(line)?.[0] ?? "";
+    const text = line.slice(prefix.length);
+    if (JOINED.test(text)) for (const part of text.split(LINE_START)) this.emit({ text: part, prefix, repeated: 0 });
+    else this.emit({ text, prefix, repeated: this.continued ? OVERLAP : 0 });
   }
 }

@@ -8,7 +8,6 @@ import { isatty } from "node:tty";
 import { constants, createGunzip } from "node:zlib";
 import { Diagnoser, type Diagnosis } from ".";
 import { systemReason, UsageError } from "../../common/errors";
-import { withoutStack } from "./causes";
 
 const LOG_LIMIT_BYTES = 2 ** 30;
 
@@ -70,7 +69,7 @@ export async function* readLog(name: string, source: Bytes = createReadStream(na
 export async function diagnoseFiles(names: string[], folder: string): Promise<Diagnosis | undefined> {
   for (const name of names) if (name !== "-") await checkLog(resolve(folder, name));
 
-  const diagnoser = new Diagnoser(withoutStack);
+  const diagnoser = new Diagnoser("files");
   let given = names.length > 0;
   for (const name of given || isatty(0) ? new Set(names) : ["-"]) {
     for await (const text of name === "-" ? readLog("standard input", process.stdin) : readLog(resolve(folder, name))) {

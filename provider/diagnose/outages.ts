@@ -4,8 +4,10 @@ import type { CoreService } from "../../common/core-service";
 import { redact } from "../../common/redact";
 import type { Outage } from "../kube/core-services";
 import type { WorkloadState } from "../kube/workloads";
-import { diagnose, labelled } from ".";
-import { rulesFor } from "./causes";
+import { diagnose } from ".";
+import { type CauseId, CAUSES } from "./causes";
+import { labelled } from "./describe";
+import { type Reader, writeRemedy } from "./remedy";
 
 interface Explanation {
   cause: string;
@@ -17,6 +19,8 @@ interface Explanation {
 }
 
 const LONGEST_LINE = 400;
+/** Only OKD has these services. */
+const READER: Reader = { distribution: "okd", hasLab: true, command: labCommand };
 
 /** The client, for the workload's namespace, and the workload as that client names it. */
 function clientFor({ workload: { kind, namespace, name } }: CoreService): [oc: string, object: string] {
@@ -94,13 +98,13 @@ export function describeOutage(outage: Outage, all: Outage[], evidence: string[]
   const { cause, remedy, askEvidence } = explain(outage, all);
   const shown = [...stateLines(outage), ...(askEvidence ? evidence : [])].map(redact);
   const deeper = askEvidence ? diagnose(shown.join("\n")).cause : "unknown";
-  const found = deeper === "unknown" ? undefined : rulesFor(labCommand)[deeper];
+  const found = Object.hasOwn(CAUSES, deeper) ? CAUSES[deeper as CauseId] : undefined;
   // A rule that only names a wait which ran out says no more than the state does.
   const rule = found?.passing && found.retry ? undefined : found;
   const rows = {
     State: shown.map((line) => line.slice(0, LONGEST_LINE)).join("\n"),
     Cause: rule ? `${deeper}. ${rule.meaning} ${cause}` : cause,
-    Remedy: rule ? `${rule.remedy}\n${remedy}` : remedy,
+    Remedy: rule ? `${writeRemedy(rule.remedy, READER, shown.join("\n"))}\n${remedy}` : remedy,
   };
   return `The ${outage.service.name} does not answer: ${outage.symptom}.\n${labelled(rows)}`;
 }

@@ -1,21 +1,21 @@
 /** One log, read line by line. It sorts what it finds by how near that stands to the failure. */
 import { redact } from "../../common/redact";
+import type { Collector } from "./ansible-run";
+import { Body } from "./body";
 import { type CauseId, CAUSES } from "./causes";
 import { type Finding, Findings } from "./findings";
+import type { Line } from "./lines";
 import { DAEMON_PULL, isProse, MARKER, PRE_PULL_TASK, SUCCESS } from "./markers";
-import { AnsibleRun } from "./ansible-run";
+import type { Run } from "./run";
+import { Runs } from "./runs";
 
-/** Where the lines after a marker belong, and how they end. */
-interface Body {
-  into: Findings | undefined;
-  shape: "json" | "yaml" | "wrapped" | "paragraph" | "block" | "summary";
-  depth: number;
+/** The process that `log_path` names before each line. */
+function processIn(prefix: string): string | undefined {
+  return / p=(\d+) /.exec(prefix)?.[1];
 }
 
 export class Transcript {
-  run = new AnsibleRun();
-  /** The findings outside Ansible's results: other tools' output, journals, the text of a post. */
-  private outside = new Findings();
+  runs = new Runs();
   /** The first of preflight's `FAILED [cause]` lines. */
   failedCheck?: { cause: CauseId; line: string };
   /** Whether this is our own log, and its last attempt went through. */
@@ -23,121 +23,139 @@ export class Transcript {
   isLabLog = false;
   /** The outside findings of earlier `=== NODE: title` sections, which nothing in this one can take back. */
   private sections = new Findings();
+  private inSection = false;
   private body?: Body;
   /** Where the last result went, and where the last line did. */
-  private result?: Findings;
-  private last?: Findings;
+  private result?: Collector;
+  private last?: Collector | "outside";
   private inSummary = false;
 
   private readonly isNoEvidence = (text: string): boolean => isProse(text) || (this.isLabLog && DAEMON_PULL.test(text));
 
-  read(line: string, continued: boolean): void {
-    if (continued && this.last !== this.outside) return this.scan(line, this.last);
-    const marker = MARKER.exec(line)?.groups;
+  private get run(): Run {
+    return this.runs.current;
+  }
+
+  read(line: Line): void {
+    const { text, repeated } = line;
+    if (repeated && this.last !== "outside") return this.collect(this.last, text, text.slice(repeated));
+    // What another process appends after the recap, such as the output of an ad hoc command, is no evidence.
+    if (this.run.ansible.failedHost && this.run.ansible.ended && this.run.isOtherProcess(processIn(line.prefix))) {
+      this.runs.next();
+      this.body = this.result = undefined;
+    }
+    const marker = MARKER.exec(text)?.groups;
     if (marker && this.readMarker(marker, line)) return;
-    if (this.body && this.inBody(this.body, line)) return;
+    if (this.body?.takes(text)) return this.readBody(this.body, text);
     this.body = undefined;
-    if (SUCCESS.test(line)) this.outside = new Findings();
-    this.scan(line, this.outside);
+    this.last = "outside";
+    const { run } = this;
+    if (SUCCESS.test(text)) return run.succeed();
+    run.outside.scan(text, run.ansible.taskNumber, this.isNoEvidence);
+    // The journals in a lab's evidence are full of errors that pass.
+    if (!this.inSection) run.errors.scan(text, this.isNoEvidence);
   }
 
   /** The outside findings that are not older than the failure. */
   outsideFindings(): Finding[] {
-    const since = this.run.failure()?.firstRelevantTask;
-    return [...this.sections.since(since), ...this.outside.since(since)];
+    const run = this.runs.judged();
+    const since = run.ansible.failure()?.firstRelevantTask;
+    return [...this.sections.since(since), ...run.outside.since(since)];
   }
 
-  private scan(line: string, into: Findings | undefined): void {
+  private collect(into: Collector | undefined, line: string, text = `\n${line}`): void {
     this.last = into;
-    into?.scan(line, this.run.taskNumber, into === this.outside ? this.isNoEvidence : undefined);
+    into?.findings.scan(line, this.run.ansible.taskNumber);
+    into?.text?.add(text);
   }
 
-  private openBody(line: string, into: Findings | undefined, shape?: Body["shape"]): void {
-    this.scan(line, into);
-    const end = line.trimEnd().slice(-20);
-    if (end.endsWith("{")) shape = "json";
-    else if (/(=>|>>|changed=\w+)$/.test(end)) shape = "yaml";
-    else if (shape === "wrapped" && end.endsWith("}")) shape = undefined;
-    this.body = shape && { into, shape, depth: 1 };
+  private openBody(line: string, into: Collector | undefined, shape?: Body["shape"]): void {
+    this.collect(into, line);
+    this.body = Body.after(line, into, shape);
   }
 
-  private inBody(body: Body, line: string): boolean {
-    const text = line.trim();
-    if (text.startsWith("```") || text.startsWith("$ ")) return false;
-    if (body.shape === "json") {
-      // A paste may cut the result short. Some print the rest of a JSON string on lines of its own.
-      if (isProse(line)) return false;
-      body.depth += Number(text.endsWith("{")) - Number(text.startsWith("}"));
-      if (!body.depth) this.body = undefined;
-    } else if (body.shape === "yaml") {
-      if (text && !/^[\s`{]|^[a-z_]+:/.test(line)) return false;
-    } else if (body.shape === "block") {
-      if (isProse(line)) return false;
-    } else if (!text || body.depth++ > 60) {
-      return false;
-    } else if (body.shape === "wrapped") {
-      if (isProse(line)) return false;
-      if (text.endsWith("}")) this.body = undefined;
-    } else if (body.shape === "summary") {
-      // Under Python 3 the summary has no labels, so only the position tells the task.
-      if (body.depth === 3) body.into = this.run.summarised(text.replace(/^Task: +/, ""));
-      if (body.depth > 3 && /^[A-Z]\w\w [ \d]\d \d\d:/.test(line)) return false;
-    }
-    this.scan(line, body.into);
-    return true;
+  private readBody(body: Body, line: string): void {
+    if (body.shape !== "summary") return this.collect(body.into, line);
+    // Under Python 3 the summary has no labels, so only the position tells the task and the message.
+    if (body.lines === 2) this.result = body.into = this.run.ansible.summarised(line.trim().replace(/^Task: +/, ""));
+    if (body.lines > 2) this.collect(body.into, body.lines === 3 ? line.replace(/^\s*(Message:)?/, "Message: ") : line);
   }
 
   /** Returns false if the line only looked like a marker. */
-  private readMarker(marker: Record<string, string | undefined>, line: string): boolean {
-    const { run } = this;
-    const { task, play, failed = marker.adHoc, passed, retry, preflight, summary } = marker;
-    if (summary && !marker.entry && !this.inSummary) return false;
+  private readMarker(marker: Record<string, string | undefined>, { text: line, prefix }: Line): boolean {
+    const { task, play, passed, retry, preflight, summary = marker.hosts } = marker;
+    const failed = marker.failed ?? marker.adHoc ?? marker.anyHost ?? marker.noHost;
+    if (marker.summary && !marker.entry && !this.inSummary) return false;
+    if ((marker.message || marker.check) && this.body) return false;
+    if (marker.kubeadm) return this.startKubeadm();
     if (marker.chatter) {
       this.last = undefined;
       return true;
     }
     this.body = undefined;
-    this.last = this.outside;
-    const context = this.isLabLog && PRE_PULL_TASK.test(run.task) ? undefined : run.context;
+    this.last = "outside";
+    if (play === "PLAY [") this.startPlay(line, prefix);
+    const { ansible } = this.run;
+    const context = this.isLabLog && PRE_PULL_TASK.test(ansible.task) ? undefined : { findings: ansible.context };
 
     if (marker.job) this.readJobLine(line);
-    else if (task !== undefined) run.startTask(task.replace(/\][^\]]*$/, ""));
-    else if (play) {
-      this.inSummary = play === "Failure summary:";
-      if (play === "PLAY [") run.startPlay();
-    } else if (failed) this.openBody(line, (this.result = run.fail(failed)), "wrapped");
-    else if (passed) this.openBody(line, (this.result = context && run.pass(passed)));
-    else if (retry !== undefined) {
-      run.retry(retry);
+    else if (task !== undefined) this.run.startTask(task.replace(/\][^\]]*$/, ""));
+    else if (play) this.inSummary = play === "Failure summary:";
+    else if (marker.interrupted) this.run.interrupted = true;
+    else if (failed !== undefined) this.openBody(line, (this.result = ansible.fail(failed.trim())), "wrapped");
+    else if (passed) {
+      // A check passes by being skipped.
+      this.run.notePass();
+      this.openBody(line, (this.result = context && ansible.pass(passed)));
+    } else if (retry !== undefined) {
+      ansible.retry(retry);
       this.openBody(line, context);
-    } else if (marker.ignoring) run.ignore(context);
-    else if (marker.recap) {
-      if (run.recap(line)) this.outside = new Findings();
-    } else if (marker.phase) run.phase ??= /([A-Za-z][\w -]*?) *: In Progress/.exec(line.slice(0, 200))?.[1];
+    } else if (marker.ignoring) ansible.ignore(context?.findings);
+    else if (marker.recap) this.run.recap(line);
+    else if (marker.phase) ansible.phase ??= /([A-Za-z][\w -]*?) *: In Progress/.exec(line.slice(0, 200))?.[1];
     else if (summary) {
-      run.summaryHost = summary;
+      ansible.summaryHost = summary;
       this.openBody(line, undefined, "summary");
-    } else if (marker.exception)
-      this.openBody(line, run.traceback, line.includes("The error was") ? undefined : "block");
-    else if (marker.warning) this.openBody(line, context, "paragraph");
-    else if (marker.block) this.openBody(line, run.taskNumber || this.result ? this.result : this.outside, "block");
+    } else if (marker.message)
+      this.openBody(line, (this.result = ansible.summarised(marker.summaryTask ?? "")), "paragraph");
+    else if (marker.check) this.openBody(line, (this.result ??= ansible.summarised("")), "paragraph");
+    else if (marker.exception) {
+      ansible.exception = /The error was: (.{1,2000})/.exec(line)?.[1];
+      this.openBody(line, ansible.traceback, ansible.exception ? undefined : "block");
+    } else if (marker.warning) this.openBody(line, context, "paragraph");
+    else if (marker.block && (ansible.taskNumber || this.result)) this.openBody(line, this.result, "block");
     else if (preflight && Object.hasOwn(CAUSES, preflight)) {
       this.failedCheck ??= { cause: preflight as CauseId, line: redact(line.slice(0, 2000)).trim().slice(0, 400) };
     } else return false;
     return true;
   }
 
+  private startPlay(line: string, prefix: string): void {
+    const process = processIn(prefix);
+    // One attempt of ours may run several playbooks, and its own lines say how it ended.
+    if (!this.isLabLog && this.run.isOverAt(line, process)) this.runs.next();
+    this.run.startPlay(line, process);
+  }
+
+  /** The line is read on as any other. */
+  private startKubeadm(): false {
+    if (this.body || this.isLabLog || this.run.ansible.taskNumber) return false;
+    if (this.run.isKubeadm) this.runs.next();
+    this.run.isKubeadm = true;
+    return false;
+  }
+
   private readJobLine(line: string): void {
     if (/^=== started \S+ at /.test(line)) {
-      this.run = new AnsibleRun();
-      this.outside = new Findings();
+      this.runs = new Runs();
       this.sections = new Findings();
       this.failedCheck = undefined;
       this.succeeded = false;
     }
-    if (/^=== \S+: /.test(line)) {
-      this.sections.add(this.outside.since());
-      this.outside = new Findings();
+    this.inSection = /^=== \S+: /.test(line);
+    if (this.inSection) {
+      this.sections.add(this.run.outside.since());
+      this.run.outside = new Findings();
     }
     if (/^=== exit \d/.test(line)) this.succeeded = line.trim() === "=== exit 0";
     this.isLabLog ||= /^=== (started |playbooks |\S+: )/.test(line);

@@ -5,8 +5,9 @@ import { digest } from "../../common/digest";
 import { LabError } from "../../common/errors";
 import type { PlaybookRun } from "../../common/playbook";
 import { redact } from "../../common/redact";
-import { describeDiagnosis, diagnose, type Diagnosis } from "../diagnose";
+import { diagnose, type Diagnosis } from "../diagnose";
 import { type AnsibleLog, describeFailure } from "../diagnose/ansible-log";
+import { describeCause } from "../diagnose/describe";
 import { failedPhase, nextAttempt } from "../diagnose/phases";
 import type { Context } from "../handler";
 import { withProgress } from "../host/wait";
@@ -14,6 +15,7 @@ import { collectEvidence, runNodeChecks } from "../preflight/nodes";
 import { requireNoFailure } from "../preflight/results";
 import { withSharedConnection } from "../ssh";
 import { INSTALL_LOG, Job } from "./job";
+import { cameBackUnchanged } from "./repeat";
 import { watcher } from "./watch";
 
 /** Causes that a playbook can bring about, and that only another run of it then cures. */
@@ -27,15 +29,24 @@ export function jobFor(name: string, { master, playbook, inventory, files, machi
   return new Job(master, name, digest({ playbook, inventory, files, machines }));
 }
 
-function failure(run: PlaybookRun, log: AnsibleLog, diagnosis: Diagnosis, attempts: number): LabError {
+function failure(
+  run: PlaybookRun,
+  log: AnsibleLog,
+  diagnosis: Diagnosis,
+  attempts: number,
+  unchanged = false,
+): LabError {
   const count = `${attempts} attempt${attempts === 1 ? "" : "s"}`;
   const verdict = diagnosis.retry ? "" : " Another would fail in the same way.";
+  const repeat = unchanged
+    ? " It has failed exactly as the attempt before it, so more attempts alone are unlikely to help."
+    : "";
   const message = [
-    `${basename(run.playbook)} failed in ${failedStep(log, run)}, after ${count}.${verdict}`,
+    `${basename(run.playbook)} failed in ${failedStep(log, run)}, after ${count}.${verdict}${repeat}`,
     log.status === undefined && !diagnosis.retry
       ? "  Its wait was ended early, since the master already shows why."
       : describeFailure(log),
-    describeDiagnosis({ ...diagnosis, phase: null, host: null }),
+    describeCause(diagnosis),
     `The log is ${INSTALL_LOG} on ${run.master.host}: ${labCommand("logs")}`,
     "The machines stay as they are, and the next up carries on from there.",
   ];
@@ -67,6 +78,7 @@ async function attemptAll(name: string, run: PlaybookRun, context: Context, firs
   if (log.status !== 0) await requireFitNodes(job, run, context);
   // The first attempt is made whatever stopped the last run, since the user may have mended that.
   let attempt = 1;
+  let unchanged = false;
   // Each phase has its own attempts, so that a slow early one does not use up those of the rest.
   const failuresByPhase = new Map<string, number>();
   while (log.status !== 0) {
@@ -76,11 +88,14 @@ async function attemptAll(name: string, run: PlaybookRun, context: Context, firs
       const known = verdict && verdict.cause !== "unknown" ? verdict.cause : undefined;
       const cause = known ?? log.failures()[0]?.message.split("\n")[0]?.slice(0, 200);
       const after = cause ? `, after: ${cause}` : "";
-      context.tell(`Attempt ${attempt} of ${attempts} carries on from ${failedStep(log, run)}${after}`);
+      const repeat = unchanged ? " (the same failure as before, with nothing gained)" : "";
+      context.tell(`Attempt ${attempt} of ${attempts} carries on from ${failedStep(log, run)}${after}${repeat}`);
     }
+    const before = log;
     await job.start(folder, inventory, resuming ? nextAttempt(log, phases) : { playbooks: [...first, playbook] });
     ({ log, verdict } = await watch(`attempt ${attempt} of ${attempts}`, resuming ? undefined : context.timing));
     if (log.status === 0) break;
+    unchanged = cameBackUnchanged(before, log);
     context.progress("Collecting evidence from the nodes");
     // An attempt that was cut off has not failed, whatever it had printed by then.
     verdict ??=
@@ -88,7 +103,7 @@ async function attemptAll(name: string, run: PlaybookRun, context: Context, firs
     const step = failedStep(log, run);
     const failures = (failuresByPhase.get(step) ?? 0) + 1;
     failuresByPhase.set(step, failures);
-    if (!verdict.retry || failures >= attempts) throw failure(run, log, verdict, failures);
+    if (!verdict.retry || failures >= attempts) throw failure(run, log, verdict, failures, unchanged);
     attempt = failures + 1;
   }
   await job.finish(digest(machines));

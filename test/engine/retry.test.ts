@@ -77,7 +77,10 @@ describe("a playbook on a real sshd", () => {
   it("names task, host, message and log when attempts run out, and the next run carries on", async () => {
     failNext(2);
     await assert.rejects(runPlaybook("install", run, context), ({ message }: Error) => {
-      assert.match(message, /^deploy_cluster\.yml failed in Master Install, after 2 attempts/);
+      assert.match(
+        message,
+        /^deploy_cluster\.yml failed in Master Install, after 2 attempts\. It has failed exactly as/,
+      );
       assert.match(
         message,
         /Task: +openshift_control_plane : Report control plane errors\n +Host: +master01\.example\.test/,

@@ -71,16 +71,28 @@ describe("lab diagnose", () => {
     const cwd = `${ROOT}/node-clock-behind`;
     const install = readFileSync(`${cwd}/install.log`);
     const answer = JSON.parse(lab(["node.log", "-", "--json"], gzipSync(install), cwd).stdout);
-    assert.deepEqual(Object.keys(answer), ["cause", "retry", "phase", "host", "evidence", "remedy"]);
+    assert.deepEqual(Object.keys(answer), [
+      "cause",
+      "retry",
+      "phase",
+      "host",
+      "evidence",
+      "remedy",
+      "failed",
+      "task",
+      "message",
+      "meaning",
+    ]);
     assert.equal(answer.cause, "clock-skew");
     assert.match(lab([], install).stdout, /Cause: +node-csr-missing/);
     const { status, stdout } = lab([], Buffer.from("all is well"));
     assert.deepEqual([status, /Cause: +unknown/.test(stdout)], [0, true]);
   });
 
-  it("suggests commands without a stack for a user's own log", () => {
-    assert.match(lab([`${ROOT}/node-clock-behind/install.log`]).stdout, /`scripts\/lab doctor` tests names/);
-    assert.match(lab([], Buffer.from("all is well")).stdout, /`scripts\/lab diagnose` again/);
+  it("speaks of a lab only for a file that a lab wrote, and then of no stack", () => {
+    const log = readFileSync(`${ROOT}/node-clock-behind/install.log`, "utf8");
+    assert.doesNotMatch(lab([], Buffer.from(log)).stdout, /doctor|proxy\.noProxy/);
+    assert.match(lab([], Buffer.from(`=== playbooks a.yml\n${log}`)).stdout, /`scripts\/lab doctor` tests names/);
   });
 
   it("refuses a missing file, a folder and a file over the limit, in one line", () => {

@@ -2,8 +2,10 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { parse } from "yaml";
-import { describeDiagnosis, diagnose, Diagnoser, type Diagnosis, hopeless } from "../../provider/diagnose";
+import { diagnose, Diagnoser, type Diagnosis, hopeless } from "../../provider/diagnose";
 import { CAUSE_IDS, CAUSES } from "../../provider/diagnose/causes";
+import { describeDiagnosis } from "../../provider/diagnose/describe";
+import { attempt, CALLBACKS, eachLine, fatal, quiet, recap, task } from "../support/ansible-output";
 
 const ROOT = "test/fixtures/failures";
 const read = (path: string) => readFileSync(`${ROOT}/${path}`, "utf8");
@@ -17,13 +19,6 @@ const CASES = readdirSync(ROOT)
   }));
 const SLOW_START = read("slow-start.log");
 
-const task = (title: string, ...lines: string[]) => `TASK [${title}] ****\n${lines.join("\n")}\n\n`;
-const fatal = (msg: string, host = "m") => `fatal: [${host}]: FAILED! => ${JSON.stringify({ msg })}`;
-const recap = (failed: number, host = "m") =>
-  `PLAY RECAP ****\n${host} : ok=9 changed=1 unreachable=0 failed=${failed}\n`;
-const attempt = (log: string, status: number) =>
-  `=== started install at 2026-01-15T18:00:00Z\n${log}\n=== exit ${status}\n`;
-const quiet = task("etcd : Copy a file", "ok: [m]").repeat(30);
 const CONTROL_PLANE = task("Report control plane errors", fatal("Control plane pods didn't come up")) + recap(1);
 
 /** What a good install prints, with all that could mislead. */
@@ -47,7 +42,6 @@ const HEALTHY = [
 ].join("");
 const LONG = HEALTHY.repeat(Math.ceil(20_000 / HEALTHY.split("\n").length));
 
-const eachLine = (prefix: string) => (log: string) => log.replace(/(?<=^|\n)/g, prefix);
 const FORMS: Record<string, (log: string) => string> = {
   "as they are": (log) => log,
   "with CRLF": (log) => log.replace(/\r?\n/g, "\r\n"),
@@ -67,20 +61,10 @@ const FORMS: Record<string, (log: string) => string> = {
     `\`\`\`\n${log}\n\`\`\`\nMaybe no space left on device? Last week I had "Cannot allocate memory". Thanks`,
 };
 
-const CALLBACKS: Record<string, (msg: string) => string> = {
-  alone: (msg) => msg,
-  json: (msg) => fatal(msg),
-  verbose: (msg) => `fatal: [m]: FAILED! => ${JSON.stringify({ changed: false, msg }, null, 4)}`,
-  yaml: (msg) => `fatal: [m]: FAILED! => changed=false\n  msg: |-\n${eachLine("    ")(msg)}`,
-  debug: (msg) => `fatal: [m]: FAILED! => {\n    "changed": false\n}\n\nMSG:\n\n${msg}`,
-  summary: (msg) => `Failure summary:\n\n  1. Hosts:    m\n     Play:     P\n     Task:     T\n     Message:  ${msg}`,
-  "summary without labels": (msg) => `Failure summary:\n\n  1. m\n     P\n     T\n     ${msg}`,
-};
-
 describe("diagnosis", () => {
   for (const [form, change] of Object.entries(FORMS)) {
-    it(`gets the 33 cases right ${form}`, () => {
-      assert.equal(CASES.length, 33);
+    it(`gets every case right ${form}`, () => {
+      assert.equal(CASES.length, 47);
       for (const { name, logs, expected } of CASES)
         assert.deepEqual(verdict(diagnose(...logs.map(change))), expected, name);
     });
@@ -118,14 +102,14 @@ describe("diagnosis", () => {
     });
   }
 
-  it("has signs and a remedy for every cause, in lower case and without a loop of causes", () => {
+  it("has signs for every cause, in lower case and without a loop of causes", () => {
     const follow = (id: keyof typeof CAUSES, path: string[]) => {
       assert.ok(!path.includes(id), path.join());
       for (const next of CAUSES[id].causedBy ?? []) follow(next, [...path, id]);
     };
     for (const id of CAUSE_IDS) {
-      const { signs, proofs = [], hints = [], cures = [], remedy } = CAUSES[id];
-      assert.ok(signs.length && remedy, id);
+      const { signs, proofs = [], hints = [], cures = [] } = CAUSES[id];
+      assert.ok(signs.length, id);
       for (const [phrases] of [...signs, ...proofs, ...hints, ...cures]) assert.equal(phrases, phrases.toLowerCase());
       follow(id, []);
     }

@@ -9,7 +9,6 @@ import { withVariables } from "../../common/shell";
 import { readText } from "../../components/distributions/files";
 import { diagnose } from "../../provider/diagnose";
 import { AnsibleLog, describeFailure } from "../../provider/diagnose/ansible-log";
-import { CAUSES } from "../../provider/diagnose/causes";
 import { whileProgressing } from "../../provider/host/wait";
 import { scratchFolder } from "../support/project";
 
@@ -170,18 +169,6 @@ describe("a failure of kubeadm", () => {
       `TASK [Join the cluster] ***\nfatal: [node02]: FAILED! => ${JSON.stringify({ stderr: said })}`,
     );
     assert.deepEqual([cause, retry], ["control-plane-not-ready", true]);
-  });
-
-  it("gets no remedy that needs OKD, unless only OKD can have the cause", () => {
-    const okdOnly = Object.entries(CAUSES).filter(([, { remedy, kubeadmRemedy = remedy }]) =>
-      /master-logs|origin-node|openshift|oreg_url|etcd_ip|NetworkManager|install\.components/.test(kubeadmRemedy),
-    );
-    assert.deepEqual(okdOnly.map(([cause]) => cause).sort(), [
-      "health-check-failed",
-      "networkmanager-not-managing",
-      "package-not-found",
-      "yum-repo-eol",
-    ]);
   });
 });
 

@@ -84,7 +84,10 @@ describe("carrying on after a failure", () => {
     const checks = { disk_availability: {}, memory_availability: { failed: true, msg: "3.7 GiB is too little" } };
     const result = JSON.stringify({ msg: "One or more checks failed", checks });
     const { log } = after(`fatal: [a]: FAILED! => ${result}\na : ok=0 changed=0 unreachable=0 failed=1`);
-    assert.equal(log.failures()[0].message, "One or more checks failed\nmemory_availability: 3.7 GiB is too little");
+    assert.equal(
+      log.failures()[0].message,
+      'One or more checks failed\ncheck "memory_availability":\n3.7 GiB is too little',
+    );
   });
 
   it("reports an unreachable host, which the installer's summary leaves out", () => {

@@ -11,7 +11,8 @@ import { labCommand } from "../../../common/command";
 import { LabError, messageOf } from "../../../common/errors";
 import type { ApiAccess } from "../../../common/kubeconfig";
 import { redact } from "../../../common/redact";
-import { describeDiagnosis, diagnose } from "../../diagnose";
+import { diagnose } from "../../diagnose";
+import { describeCause } from "../../diagnose/describe";
 import { eventually, pause, type Progress } from "../../host/wait";
 import { call } from "../../kube/api";
 import { awaitPod, isReady, patch, type Pod, remove } from "../../kube/objects";
@@ -113,7 +114,7 @@ async function bringUp(api: ApiAccess, facts: KubeSphereFacts, progress: Progres
       const message = [
         `KubeSphere's install failed in ${count}.`,
         failure,
-        describeDiagnosis({ ...diagnosis, host: null, ...(kept && { remedy: kept }) }),
+        describeCause({ ...diagnosis, ...(kept && { remedy: kept }) }),
         `The whole log: kubectl -n ${SYSTEM} logs deploy/${INSTALLER}`,
         `The next ${labCommand("up")} starts the installer again.`,
       ];

@@ -1,22 +1,29 @@
+import { ifSeen, inLab, kubeadm, okd } from "../remedy";
 import { PULL_CAUSES } from "./registries";
-import { type CauseId, FAILED_TASK, not, type RulesWithCommands } from "./rule";
+import { type CauseId, FAILED_TASK, not, type Rules } from "./rule";
 
 /** What can keep any pod from starting. */
 const NODE_CAUSES: CauseId[] = [...PULL_CAUSES, "out-of-memory", "networkmanager-not-managing"];
-const KUBELET_CAUSES: CauseId[] = [...NODE_CAUSES, "hostname-mismatch", "selinux-disabled"];
+export const KUBELET_CAUSES: CauseId[] = [...NODE_CAUSES, "hostname-mismatch", "selinux-disabled"];
 
-export const cluster = ((lab) => ({
+export const cluster = {
   "etcd-address-mismatch": {
     retry: false,
-    meaning: "The API server dials etcd at an address where it does not listen.",
+    meaning:
+      "The API server dials etcd at an address where it does not listen, often since the master's name leads to loopback.",
     seen: "`dial tcp 127.0.1.1:2379: connection refused` in the API's log",
-    remedy:
-      "Map the master's name to its real address in /etc/hosts, never to loopback. With several interfaces, set " +
-      "etcd_ip (`install.variables`) to the address that the name has.",
-    kubeadmRemedy:
-      "Map the master's name to its real address in /etc/hosts, never to loopback. In /etc/kubernetes/manifests, the " +
-      "API server's `--etcd-servers` must be among etcd's `--listen-client-urls`.",
-    signs: [["certificate is valid for", /:2379\b/, /, not \d+\.\d+\./]],
+    remedy: [
+      "Map the master's name to its real address in /etc/hosts, never to 127.0.0.1, 127.0.1.1 or ::1, and run again.",
+      okd("With several interfaces, set etcd_ip to the address that the name has."),
+      kubeadm(
+        "In /etc/kubernetes/manifests, the API server's `--etcd-servers` must be among etcd's `--listen-client-urls`.",
+      ),
+    ],
+    signs: [
+      ["certificate is valid for", /:2379\b/, /, not \d+\.\d+\./],
+      // The API server dials etcd by the same name that the node dials the API by.
+      [":8443: ", /https:\/\/(?!localhost)[a-z][\w.-]*:8443\/.* dial tcp (127\.[\d.]+|\[::1\]):8443: /],
+    ],
     proofs: [
       // kubeadm's API server does use 127.0.0.1, and is refused there until etcd is up. start_api.go is OKD's.
       [":2379", /dial tcp 127\.(?!0\.0\.1:)[\d.]+:2379: .*refused/],
@@ -41,12 +48,21 @@ export const cluster = ((lab) => ({
     retry: true,
     meaning: "etcd, the API or the controllers were not ready in time, and the logs show no reason.",
     seen: "`Control plane pods didn't come up`, `The connection to the server …:8443 was refused`",
-    remedy:
-      "Run again, a few times at most: a slow master often gets there. Then raise `machine.cpus` and `machine.memory`, " +
-      "and on the master read `master-logs api api`, `master-logs etcd etcd` and the journal of origin-node.",
-    kubeadmRemedy:
-      "Run again: a slow master often gets there. If not, read `journalctl -u kubelet` on the master, and the logs of " +
-      "kube-apiserver and etcd under /var/log/pods. Stop other work on the host, or raise the master's processors and memory.",
+    remedy: [
+      "Run again, a few times at most: a slow master often gets there.",
+      ifSeen(
+        /cluster-info|identity of the api/,
+        "For a node that joins, check that the address is the master's, and that the node reaches its port with no firewall or proxy in between.",
+      ),
+      ifSeen(
+        /etcd.*(health|unavailable)/,
+        "For etcd, read its log, and check that its members reach each other's ports 2379 and 2380.",
+      ),
+      "If it stays, read the logs of the API server, etcd and the kubelet on the master, and give it more processors and memory.",
+      okd("Those logs are `master-logs api api`, `master-logs etcd etcd` and `journalctl -u origin-node`."),
+      kubeadm("Those logs are under /var/log/pods and in `journalctl -u kubelet`."),
+      inLab("`machine.cpus` and `machine.memory` set its size. Stop other work on the host."),
+    ],
     signs: [
       ["control plane pods didn't come up|api did not become available|couldn't initialize a kubernetes cluster"],
       [
@@ -54,7 +70,8 @@ export const cluster = ((lab) => ({
       ],
       ["the api server is not ready, and has made no progress|check failed at http"],
       ["client.timeout exceeded|context deadline exceeded|tls handshake timeout|?timeout=10s", /:6443\b/],
-      ["etcdserver: request timed out"],
+      ["etcdserver: request timed out|etcd health check failed|etcd cluster is unavailable or misconfigured"],
+      ["couldn't validate the identity of the api server|failed to request cluster-info", /refused|timeout|deadline/],
       ["it seems like the kubelet isn't running|unfortunately, an error has occurred"],
       ["the connection to the server", /was refused/, not(/localhost:8080/)],
       [
@@ -64,19 +81,27 @@ export const cluster = ((lab) => ({
       ],
       [FAILED_TASK, /report control plane|initialize first (master|control plane)|(wait|check).*etcd.*(health|up\b)/],
     ],
-    causedBy: [...KUBELET_CAUSES, "etcd-address-mismatch", "ansible-version", "swap-enabled", "cgroup-driver-mismatch"],
+    // The service catalog has an API server of its own.
+    cures: [["https://apiserver.kube-service-catalog.svc/healthz"]],
+    causedBy: [
+      ...KUBELET_CAUSES,
+      "etcd-address-mismatch",
+      "ansible-version",
+      "swap-enabled",
+      "cgroup-driver-mismatch",
+      "kernel-not-prepared",
+    ],
     passing: true,
   },
   "node-csr-missing": {
     retry: false,
     meaning: "A node sent no certificate request, and the logs do not show why.",
     seen: "`Could not find csr for nodes`",
-    remedy:
-      "Read that node's journal of origin-node. It must resolve the master and reach its port 8443, with no proxy " +
-      `between them (\`proxy.noProxy\`). \`${lab("doctor")}\` tests names and ports.`,
-    kubeadmRemedy:
-      "Read `journalctl -u kubelet` on that node. It must reach the master's port 6443, with no proxy between them. " +
-      `\`${lab("doctor")}\` tests names and ports.`,
+    remedy: [
+      "Read the kubelet's journal on the node that is named. The node must resolve the master and reach its API, with no proxy between them, and `hostname` must give the name that the inventory has.",
+      okd("That journal is `journalctl -u origin-node`, and the port is 8443."),
+      inLab("`lab doctor` tests names and ports, and `proxy.noProxy` keeps them from the proxy."),
+    ],
     signs: [
       ["not find csr for nodes|node approval failed|timed out accepting certificate signing requests"],
       [FAILED_TASK, /approve (node certificates|bootstrap nodes)|report approval errors/],
@@ -92,12 +117,10 @@ export const cluster = ((lab) => ({
     retry: false,
     meaning: "The nodes have no working network plugin, and the logs show no deeper reason.",
     seen: "`cni config uninitialized`, nodes that stay `NotReady`",
-    remedy:
-      "Read the logs of the network plugin's pods (namespace openshift-sdn on OKD). If `install.variables` turns the " +
-      "SDN off, install another plugin. The pod and service ranges must not overlap `network.cidr`.",
-    kubeadmRemedy:
-      "See that /etc/cni/net.d on the node has a network's config, and read the logs of the network plugin's pods if " +
-      "it has any. The pod and service ranges must not overlap `network.cidr`.",
+    remedy: [
+      "Read the logs of the network plugin's pods, or install a plugin if /etc/cni/net.d on the node is empty and there are none. The pod and service ranges must not overlap the nodes' network.",
+      okd("OKD's are in the namespace openshift-sdn."),
+    ],
     signs: [
       ["cni config uninitialized|networkpluginnotready|no networks found in /etc/cni|cni plugin not initialized"],
       ["networkplugin cni failed to set up pod|failed to setup network for sandbox|sdn node startup failed"],
@@ -112,14 +135,19 @@ export const cluster = ((lab) => ({
     retry: true,
     meaning: "The wait for a part of the cluster ran out, and the logs show no reason.",
     seen: "A wait for the router, registry, monitoring, a console or the service catalog fails",
-    remedy:
-      "Run again. If it fails again, read that namespace's pods and events. Leave out of `install.components` what " +
-      "you do not need, or give the nodes more `machine.memory`.",
-    kubeadmRemedy:
-      "Run again. If it fails again, read that namespace's pods and events, or give the nodes more `machine.memory`.",
+    remedy: [
+      "Run again. If it fails again, read the pods, events and logs in that part's namespace.",
+      ifSeen(
+        /unbound/,
+        "A claim that is not bound needs a StorageClass whose provisioner works: see `kubectl describe pvc`.",
+      ),
+      inLab("The nodes may need more `machine.memory`."),
+      inLab(okd("Leave out of `install.components` what you do not need.")),
+    ],
     signs: [
       ["console install failed|catalog install failed|exceeded its progress deadline|tsb install failed"],
-      ["could not find a ready tiller pod"],
+      ["could not find a ready tiller pod|was unable to rollout|was unable to recover to at least a yellow state"],
+      ["pod has unbound ", /persistentvolumeclaims/],
       ["apiserver.kube-service-catalog.svc", /healthz|refused|timed out/],
       ["servicemonitors.monitoring.coreos.com", /not found/],
       ["timed out waiting for the condition", /release \S+ failed|upgrade failed|on (pods|deployments)\//],
@@ -129,7 +157,14 @@ export const cluster = ((lab) => ({
         /hosted|router|registry|monitor|console|catalog|broker|[at]sb|prometheus|grafana|alertmanager|exporter|sync d|apiserver is|manager is|metrics|logging|rollout|tiller|kubesphere|\bks-|\bpods?\b/,
       ],
     ],
-    causedBy: [...NODE_CAUSES, "inventory-invalid", "nfs-misconfigured", "ansible-version", "sdn-not-ready"],
+    causedBy: [
+      ...NODE_CAUSES,
+      "inventory-invalid",
+      "nfs-misconfigured",
+      "no-default-storage-class",
+      "ansible-version",
+      "sdn-not-ready",
+    ],
     passing: true,
   },
-})) satisfies RulesWithCommands;
+} satisfies Rules;

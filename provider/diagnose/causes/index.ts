@@ -1,43 +1,40 @@
-import { LAB } from "../../../common/command";
+import { certificates } from "./certificates";
 import { cluster } from "./cluster";
+import { healthChecks } from "./health-checks";
 import { installer } from "./installer";
-import { kubeadm } from "./kubeadm";
 import { machines } from "./machines";
 import { network } from "./network";
+import { nodes } from "./nodes";
 import { packages } from "./packages";
 import { registries } from "./registries";
-import type { CauseId, CommandWriter, Rule } from "./rule";
+import type { CauseId, Rule } from "./rule";
 import { storage } from "./storage";
 
 export { CAUSE_IDS, type CauseId } from "./rule";
 
-/** For the manual, and for a log that may come from any lab or from none. */
-export const withoutStack: CommandWriter = (words) => `${LAB} ${words}`;
-
 /** The rules by theme, in the order in which an install meets them. */
 export const THEMES = {
-  "Hypervisor and machines": machines(withoutStack),
-  "Names and network": network(withoutStack),
+  "Hypervisor and machines": machines,
+  "Names and network": network,
+  Certificates: certificates,
   "Ansible and the inventory": installer,
+  "Checks before the install": healthChecks,
   Packages: packages,
-  Images: registries(withoutStack),
-  "kubeadm and the kubelet": kubeadm(withoutStack),
-  "The cluster does not come up": cluster(withoutStack),
+  Images: registries,
+  "The kubelet and its node": nodes,
+  "The cluster does not come up": cluster,
   "Storage and Helm": storage,
 };
 
-/** Every rule, with the commands in its remedies written by `lab`. */
-export function rulesFor(lab: CommandWriter): Record<CauseId, Rule> {
-  return {
-    ...machines(lab),
-    ...network(lab),
-    ...installer,
-    ...packages,
-    ...registries(lab),
-    ...kubeadm(lab),
-    ...cluster(lab),
-    ...storage,
-  };
-}
-
-export const CAUSES = rulesFor(withoutStack);
+export const CAUSES: Record<CauseId, Rule> = {
+  ...machines,
+  ...network,
+  ...certificates,
+  ...installer,
+  ...healthChecks,
+  ...packages,
+  ...registries,
+  ...nodes,
+  ...cluster,
+  ...storage,
+};

@@ -1,4 +1,4 @@
-import { PULL_CAUSES } from "./registries";
+import { ifSeen, inLab, okd } from "../remedy";
 import { FAILED_TASK, not, type Rules } from "./rule";
 
 export const installer = {
@@ -6,9 +6,11 @@ export const installer = {
     retry: false,
     meaning: "This version of Ansible does not suit these playbooks.",
     seen: "`Current Ansible version … is not supported`, a filter or action that is unknown, `ansible_module_results`",
-    remedy:
-      "Use the Ansible in the checkout's requirements.txt: 2.9 at the end of release-3.11, 2.6 for its early tags. " +
-      "In a lab, unset `sources.installer`, or let `sources.rpms` offer the Ansible that fits it.",
+    remedy: [
+      "Use the version of Ansible that the playbooks' requirements.txt names, for example in a virtualenv.",
+      okd("That is 2.9 at the end of release-3.11, and 2.6 for its early tags."),
+      inLab(okd("Unset `sources.installer`, or let `sources.rpms` offer the Ansible that fits it.")),
+    ],
     signs: [
       [
         "ansible version|ansible must be|version of ansible",
@@ -33,9 +35,11 @@ export const installer = {
     retry: false,
     meaning: "A Python import fails, on a node or where Ansible runs.",
     seen: "`No module named …`, `Failed to import the required Python library`",
-    remedy:
-      "Install the module on the machine where the task ran, for the Python that Ansible uses there. OKD's nodes need " +
-      "python-ipaddress and PyYAML, so a lab's `sources.rpms` must have them.",
+    remedy: [
+      "Install the module on the machine where the task ran, for the Python that Ansible uses there. A filter or a plugin runs where Ansible does.",
+      okd("The nodes need python-ipaddress and PyYAML."),
+      inLab(okd("`sources.rpms` must have them.")),
+    ],
     signs: [
       ["no module named|modulenotfounderror|importerror:", not(/(named|from) '?ansible\./)],
       ["failed to import the required python library"],
@@ -55,9 +59,17 @@ export const installer = {
     retry: false,
     meaning: "The installer rejects the inventory, or a node selector in it matches no node.",
     seen: "`last_checked_var: …`, `didn't match node selector`",
-    remedy:
-      "Correct the variable that the message names, in `install.variables` or your inventory. Where text follows " +
-      "`last_checked_var` and names another variable, that one is meant.",
+    remedy: [
+      "Correct in the inventory what the message names.",
+      ifSeen(/last_checked_var/, "Where the text after `last_checked_var` names another variable, that one is meant."),
+      ifSeen(
+        /resolve hostname \S*=/,
+        "A line that starts with a variable has lost its host's name, often to an empty shell variable.",
+      ),
+      ifSeen(/node ?selector|node affinity/, "A selector must match the labels of a schedulable node."),
+      "`ansible-inventory -i INVENTORY --list` shows how Ansible reads the file.",
+      inLab(okd("The variables come from `install.variables`.")),
+    ],
     signs: [
       ["found removed variables|last_checked_var|openshift_node_group_name must be defined"],
       // Nodes that the selector rules out are no fault as long as others fit it.
@@ -72,6 +84,10 @@ export const installer = {
         not(/deprecat/),
       ],
       ["please set openshift_|invalid openshift_|are mutually exclusive,"],
+      ["could not resolve hostname", /resolve hostname \S*=/],
+      ["please specify one with openshift_|please run playbooks/openshift-master/scaleup.yml"],
+      ["has no attribute", /attribute '(oo_first_master|oo_first_etcd|k8s.cluster|kube.(master|node|control.plane))'/],
+      ['"assertion": "groups.|assertion: groups.'],
       ["unable to parse|failed to parse", /as an inventory source|with (ini|yaml) plugin/],
       [FAILED_TASK, /variable sanity checks|openshift_sanitize_inventory|evaluate groups - fail/],
       [
@@ -80,19 +96,23 @@ export const installer = {
       ],
     ],
   },
-  "health-check-failed": {
+  "installer-checkout-wrong": {
     retry: false,
-    meaning: "A check before the install failed: memory, CPUs, disk, storage or images.",
-    seen: "`One or more checks failed`, `[ERROR NumCPU]`",
-    remedy:
-      "Raise `machine.memory`, `machine.cpus` or `machine.disk`, or set `allowUndersized` (outside a lab, " +
-      "openshift_disable_check). The image check gives no reason: run `skopeo inspect docker://IMAGE` on the node.",
-    signs: [
-      ["one or more checks failed|required container images are not available|required docker images are not avail"],
-      ["below minimum recommended|too far below recommended value|[error numcpu]|[error mem]"],
-      ["ansible_memtotal_mb >="],
-      [FAILED_TASK, /run health checks|stop if memory is too small/],
+    meaning:
+      "A playbook or a role is not where it is looked for: the folder or the branch is wrong, or the checkout is not whole.",
+    seen: "`the playbook: … could not be found`, `the role '…' was not found`",
+    remedy: [
+      "Check the path from the folder that you run in, and the branch with `git status`. A copy of the checkout must keep its symbolic links, and roles from a requirements file must be installed.",
+      ifSeen(
+        /deploy_cluster|prerequisites|\/byo\/|openshift/,
+        "For OKD 3.11 the branch is release-3.11, and the playbooks are playbooks/prerequisites.yml and playbooks/deploy_cluster.yml.",
+      ),
+      inLab(okd("`sources.installer` names the checkout.")),
     ],
-    causedBy: [...PULL_CAUSES, "yum-repo-eol", "yum-transient", "package-not-found", "python-module-missing"],
+    signs: [
+      ["the playbook: ", /could not be found|does not appear to be a file/],
+      ["the role '", /' was not found in/],
+      ["unable to retrieve file contents|could not find specified file in role"],
+    ],
   },
 } satisfies Rules;

@@ -1,22 +1,51 @@
-import { NO_CONNECTION, not, type RulesWithCommands } from "./rule";
+import { ifSeen, inLab } from "../remedy";
+import { NO_CONNECTION, not, type Rules } from "./rule";
 
 const LIBVIRT = /libvirt|qemu|virsh|virerror|virt-install|\bkvm\b/;
 const CONTROL_PLANE = /\((openshift|hyperkube|etcd|kube-apiserver|kubelet)\)/;
 
-export const machines = ((lab) => ({
+export const machines = {
   "libvirt-host-setup": {
     retry: false,
     meaning: "The hypervisor is not ready: a disk may not be opened, a tool or pool is missing, or a network clashes.",
     seen: "`Could not open '…': Permission denied`, `Network is already in use`, `Cannot reach libvirt`",
-    remedy:
-      `Run \`${lab("doctor")}\`. Start libvirt and join its group, install the program that is named, choose a free ` +
-      "`network.cidr`, or keep `storagePath` under /var/lib/libvirt/images, where AppArmor and SELinux expect disks.",
+    remedy: [
+      ifSeen(
+        /permission|not permitted|apparmor|cannot access|could not open/,
+        "For a refused disk, keep it under /var/lib/libvirt/images, where AppArmor and SELinux expect it, in folders that QEMU's user may enter.",
+      ),
+      ifSeen(
+        /connect|reach|dial|polkit|-sock/,
+        "For a connection that fails, start libvirtd, join its group and log in again.",
+      ),
+      ifSeen(
+        /storage pool|with pool/,
+        "For a pool, compare its name with `virsh pool-list --all`, and define or start it.",
+      ),
+      ifSeen(
+        /network|bridge|listening/,
+        "For a network, see `virsh net-list --all`, and start it or choose a subnet that is free.",
+      ),
+      ifSeen(
+        /mkisofs|genisoimage|xsltproc|not found in|firmware|var store/,
+        "Install the program or the firmware that is named.",
+      ),
+      ifSeen(
+        /kvm|capabilities|virt type|architec/,
+        "For KVM, switch virtualisation on in the firmware or the outer hypervisor, and load the kvm module.",
+      ),
+      ifSeen(/already exists/, "If the name is taken, choose another, or find out whose the existing object is."),
+      "`virt-host-validate` checks the hypervisor.",
+      inLab("`lab doctor` checks it for this lab, with its `storagePath` and `network.cidr`."),
+    ],
     signs: [
       ["permission denied|operation not permitted", LIBVIRT, not(/publickey|ssh/)],
       ["could not open '", /permission denied/],
       ["could not open backing file|cannot access storage file|cannot access backing file"],
       ['apparmor="denied"', /profile="(libvirt-|virt-aa-helper)/],
       ["storage pool not found|no storage pool with matching|can't find storage pool|error creating storage pool"],
+      ["no usable storage pool|storage source conflict with pool|unable to find any master var store"],
+      ["already exists with uuid"],
       ["network not found|no network with matching name|can't retrieve network", LIBVIRT],
       ["is not active|already exists", /(network|storage pool|pool) '[^']+' (is not active|already exists)/],
       ["network is already in use|not valid: network is not running|error creating libvirt network"],
@@ -33,7 +62,10 @@ export const machines = ((lab) => ({
     retry: true,
     meaning: "The machine did not accept the SSH connection: it is still booting, off, or at another address.",
     seen: "`UNREACHABLE!` with `Connection refused`, `timed out` or `closed by remote host`",
-    remedy: `Wait and run again. If it stays, see whether the VM runs (\`${lab("status")}\`) and read its console log.`,
+    remedy: [
+      "Wait and run again. If it stays, check that the machine runs at that address, and that sshd is started and not behind a firewall.",
+      inLab("`lab status` shows whether the VM runs."),
+    ],
     signs: [
       [NO_CONNECTION, /\bssh\b|port 22\b|tcp \S+:22\b|unreachable!/, not(/ssh: handshake failed: ssh: unable/)],
       ["kex_exchange_identification|ssh_exchange_identification|during banner exchange|system is booting up"],
@@ -50,9 +82,16 @@ export const machines = ((lab) => ({
     retry: false,
     meaning: "The machine answered and refused the login, or ssh refused to use the key.",
     seen: "`Permission denied (publickey…)`, `UNPROTECTED PRIVATE KEY FILE`, `Host key verification failed`",
-    remedy:
-      "Use the image's user and the right key, with mode 600, and drop a stale known_hosts entry. In a lab, " +
-      `\`sources.guestImage\` must run cloud-init; \`${lab("rebuild NODE")}\` gives a node its key again.`,
+    remedy: [
+      "Log in by hand with `ssh -v`, as the same user and with the same key, whose mode must be 600.",
+      ifSeen(
+        /host key|host identification/,
+        "If the machine was set up anew, drop its old host key with `ssh-keygen -R HOST`.",
+      ),
+      inLab(
+        "`sources.guestImage` must run cloud-init. As a last resort, `lab rebuild NODE` gives a node its key again, and loses all that is on its disk.",
+      ),
+    ],
     signs: [
       ["permission denied (", /denied \((publickey|password|gssapi|keyboard)/],
       ["unprotected private key file|too many authentication failures|host key verification failed"],
@@ -70,7 +109,10 @@ export const machines = ((lab) => ({
     retry: false,
     meaning: "A filesystem ran out of space.",
     seen: "`No space left on device`",
-    remedy: "Raise `machine.disk` or `nodes.NAME.disk`, or free space. `df -h` on the node and the host shows where.",
+    remedy: [
+      "Find the full filesystem with `df -h` on the node and on its host, and free space or enlarge it.",
+      inLab("`machine.disk` and `nodes.NAME.disk` set the size."),
+    ],
     signs: [
       ["no space left on device|disk quota exceeded", not(/inotify|watch|cgroup/)],
       ["insufficient space in download directory|don't have enough free space|more space needed on the"],
@@ -85,9 +127,12 @@ export const machines = ((lab) => ({
     retry: false,
     meaning: "An allocation failed or the kernel killed a process, on a node or where Ansible runs.",
     seen: "`Cannot allocate memory`, `Out of memory: Killed process`",
-    remedy:
-      "On a node, raise `machine.memory` or `nodes.NAME.memory`. On the host, free some, or have fewer or smaller " +
-      "nodes. Fewer Ansible forks need less.",
+    remedy: [
+      "Give more memory to the machine that ran short, or stop other work on it. Where Ansible runs, fewer forks need less.",
+      inLab(
+        "`machine.memory` and `nodes.NAME.memory` set a node's. If the host is short, have fewer or smaller nodes.",
+      ),
+    ],
     signs: [
       ["cannot allocate memory|fatal error: out of memory|runtime: out of memory|system oom encountered"],
       ["out of memory: kill|invoked oom-killer|cannot set up guest memory|a worker was found in a dead state"],
@@ -97,29 +142,18 @@ export const machines = ((lab) => ({
     ],
     proofs: [["out of memory: kill", CONTROL_PLANE, not(/memory cgroup/)]],
   },
-  "clock-skew": {
-    retry: false,
-    meaning: "A new certificate is not valid yet, or no longer, because the clocks disagree.",
-    seen: "`x509: certificate has expired or is not yet valid`",
-    remedy:
-      "Set every machine's clock, the hypervisor's too, and keep chronyd running. If the master's was wrong when it " +
-      `issued the certificates, install again: \`${lab("rebuild")}\`.`,
-    signs: [
-      ["certificate has expired or is not yet valid|certificate is not yet valid|certificate is not valid yet"],
-      ["is not valid yet (invalid for another|clock difference against peer"],
-    ],
-  },
   "selinux-disabled": {
     retry: false,
     meaning: "SELinux is disabled on a node.",
     seen: "`SELinux is disabled on this host`",
-    remedy:
-      "Set SELINUX=enforcing in /etc/selinux/config, `touch /.autorelabel` and reboot. In a lab, use a " +
-      "`sources.guestImage` that has it on.",
+    remedy: [
+      "Set SELINUX=enforcing in /etc/selinux/config, `touch /.autorelabel` and reboot.",
+      inLab("Use a `sources.guestImage` that has it on."),
+    ],
     signs: [
       ["selinux is disabled on this host|selinux is required for openshift|requires selinux is 'enforcing'"],
       ["selinux is disabled|selinux disabled|selinux is not enabled", /sebool|semanage|semodule|seport|"msg"/],
       ["selinux policy is not managed|cannot set persistent booleans without managed policy"],
     ],
   },
-})) satisfies RulesWithCommands;
+} satisfies Rules;

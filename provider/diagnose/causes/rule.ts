@@ -1,3 +1,5 @@
+import type { Step } from "../remedy";
+
 /**
  * Every cause, deepest first: of two in the same message, the earlier wins. The last ones say only which wait ran out.
  * `sdn-not-ready` follows the control plane and the CSRs, as no node has a network plugin until both are done.
@@ -8,31 +10,43 @@ export const CAUSE_IDS = [
   "libvirt-host-setup",
   "ssh-auth-failed",
   "ssh-unreachable",
+  "installer-checkout-wrong",
   "ansible-version",
   "python-module-missing",
   "selinux-disabled",
   "networkmanager-not-managing",
   "etcd-address-mismatch",
+  "certificate-expired",
   "clock-skew",
   "yum-repo-eol",
   "registry-rate-limit",
   "registry-cert-untrusted",
   "image-not-found",
+  "registry-login-refused",
   "dns-broken",
   "hostname-mismatch",
   "registry-unreachable",
   "nfs-misconfigured",
+  "no-default-storage-class",
+  "volume-size-mismatch",
   "inventory-invalid",
   "proxy-failed",
+  "repository-invalid",
+  "package-version-mismatch",
   "package-not-found",
   "yum-transient",
   "helm-release-failed",
+  "helm-unavailable",
+  "docker-storage-unsupported",
   "health-check-failed",
+  "join-token-invalid",
+  "version-unsupported",
   "swap-enabled",
   "cgroup-driver-mismatch",
   "kubeadm-leftovers",
   "kernel-not-prepared",
   "node-csr-missing",
+  "service-failed",
   "control-plane-not-ready",
   "runtime-down",
   "sdn-not-ready",
@@ -54,12 +68,12 @@ export type Sign = [phrases: string, ...around: RegExp[]];
 export interface Rule {
   /** Whether the same step, with nothing changed, can succeed. */
   retry: boolean;
+  /** What reverses `retry` if the failure's message or proof shows it, in lower case. */
+  exceptIf?: RegExp;
   meaning: string;
   /** What the user sees, in Markdown. */
   seen: string;
-  remedy: string;
-  /** In place of a `remedy` that names programs or settings which only OKD has. */
-  kubeadmRemedy?: string;
+  remedy: Step[];
   signs: Sign[];
   /** Signs that no healthy start prints, however slow, and that waiting does not cure. */
   proofs?: Sign[];
@@ -76,12 +90,6 @@ export interface Rule {
 }
 
 export type Rules = Partial<Record<CauseId, Rule>>;
-
-/** Gives the whole command line for words such as `rebuild NODE`. */
-export type CommandWriter = (words: string) => string;
-
-/** Rules whose remedies suggest commands. The stack is not known when the rules load, so they are made on demand. */
-export type RulesWithCommands = (lab: CommandWriter) => Rules;
 
 /** Stands before the title of a task that failed, so that signs can name tasks. */
 export const FAILED_TASK = "failed task:";

@@ -1,0 +1,149 @@
+import assert from "node:assert/strict";
+import { diagnose } from "../../provider/diagnose";
+import { describeDiagnosis } from "../../provider/diagnose/describe";
+import { CALLBACKS, fatal, quiet, recap, task } from "../support/ansible-output";
+import { KUBEADM_ERRORS } from "../support/kubeadm-errors";
+
+const failedWith = (result: object, title = "Do it") => task(title, `fatal: [m]: FAILED! => ${JSON.stringify(result)}`);
+const messageOf = (log: string) => diagnose(log).message;
+
+describe("a failure that no rule knows", () => {
+  it("has its host and message shown, in every output format", () => {
+    for (const [form, print] of Object.entries(CALLBACKS)) {
+      if (form === "alone") continue;
+      const found = diagnose(print("The widget is sideways."));
+      const { cause, failed, host, message, evidence } = found;
+      assert.deepEqual(
+        [cause, failed, host, message, evidence],
+        ["unknown", true, "m", "The widget is sideways.", [message]],
+        form,
+      );
+      assert.match(describeDiagnosis(found), /Host: +m\n +Message: The widget is sideways\.\n/, form);
+    }
+  });
+
+  it("differs from no failure", () => {
+    assert.deepEqual(
+      [diagnose(failedWith({ msg: "odd" })).failed, diagnose(failedWith({ msg: "odd" })).task],
+      [true, "Do it"],
+    );
+    for (const log of ["", "all is well", quiet, quiet + recap(0)]) assert.equal(diagnose(log).failed, false, log);
+    assert.deepEqual([diagnose(recap(1, "n")).failed, diagnose(recap(1, "n")).host], [true, "n"]);
+  });
+
+  it("is dug out of the field that holds it", () => {
+    const curl = "  % Total    % Received\n\r  0     0    0 --:--:-- --:--:--     0curl: (22) It is sideways";
+    const traceback = 'Traceback (most recent call last):\n  File "a.py", line 1, in b\n    c()\nOddError: sideways\n';
+    const cases: [object, string][] = [
+      [{ msg: "non-zero return code", stderr: curl, stdout: "working" }, "curl: (22) It is sideways"],
+      [{ msg: "non-zero return code", stderr: "", stdout: "It is sideways" }, "It is sideways"],
+      [{ msg: { cmd: "oc get", results: [{}], stderr: "It is sideways\n" } }, "It is sideways"],
+      [
+        { module_stderr: `debug1: a\r\n${traceback}`, msg: "MODULE FAILURE" },
+        "Traceback (most recent call last):\nOddError: sideways",
+      ],
+      [{ assertion: "a == b", msg: "Assertion failed" }, "This is not true: a == b"],
+      [{ msg: "", results: ["It is sideways"] }, "It is sideways"],
+      [
+        { cmd: ["/bin/tool", "-p", "hunter2"], msg: "non-zero return code", rc: 3 },
+        "The command (tool …) ended with status 3.",
+      ],
+    ];
+    for (const [result, message] of cases) {
+      assert.equal(messageOf(failedWith(result)), message);
+      assert.equal(messageOf(`fatal: [m]: FAILED! => ${JSON.stringify(result, null, 4)}`), message);
+    }
+  });
+
+  it("is found in a result that is cut off, wrapped, headless or very long", () => {
+    const line = fatal("first\nIt is sideways");
+    assert.equal(messageOf(line.slice(0, -4)), "first\nIt is sidewa");
+    assert.equal(messageOf(line.replace("side", "si\nde")), "first\nIt is sideways");
+    assert.equal(messageOf(line.replace("fatal: [m]: ", "")), "first\nIt is sideways");
+    assert.equal(messageOf(line.replace("[m]", "[<my host>]")), "first\nIt is sideways");
+    assert.equal(messageOf(failedWith({ facts: "x ".repeat(500_000), msg: "It is sideways" })), "It is sideways");
+    const stderr = Array.from({ length: 200 }, (_, step) => (step === 90 ? "error: sideways" : `step ${step}`)).join(
+      "\n",
+    );
+    assert.equal(messageOf(failedWith({ stderr })), "step 0\nerror: sideways\nstep 196\nstep 197\nstep 198\nstep 199");
+  });
+
+  it("leaves out what the calling script prints after the summary", () => {
+    const { cause, message } = diagnose(
+      `${CALLBACKS.summary("It is sideways")}\n./install.sh: line 9: oc: command not found`,
+    );
+    assert.deepEqual([cause, message], ["unknown", "It is sideways"]);
+  });
+
+  it("is the gravest error of a program other than Ansible", () => {
+    const log = "I tried it twice and it failed\nfetch failed, retrying\nerror: it is sideways:\n  to the left\nbye\n";
+    assert.equal(messageOf(log), "error: it is sideways:\nto the left");
+    assert.equal(messageOf(`${log}ERROR! it is upside down`), "ERROR! it is upside down");
+  });
+
+  it("has no secret in its message", () => {
+    const said = "error: it is sideways at https://me:hunter2@example.test with password=hunter2";
+    for (const print of Object.values(CALLBACKS)) {
+      const found = JSON.stringify(diagnose(print(said)));
+      assert.deepEqual([/sideways/.test(found), /hunter2/.test(found)], [true, false], found);
+    }
+  });
+});
+
+describe("whether to retry", () => {
+  const undefinedVariable = "The task includes an option with an undefined variable. The error was: 'a' is undefined";
+  const lasting = {
+    "an assertion, whatever its words": failedWith({ assertion: "a", msg: "ssh: connection refused, timed out" }),
+    "a fail task, whatever its words": failedWith({ msg: "The timeout is too short, try again later" }, "role : fail"),
+    "a sanity check": failedWith({ msg: "Three is the number" }, "role : Validate the count"),
+    "an undefined variable in a wait": failedWith({ msg: undefinedVariable }, "Wait for the router"),
+    "a missing program in a wait": failedWith({ attempts: 60, stderr: "sh: oc: command not found" }, "Wait for APIs"),
+    "a missing file": failedWith({ stderr: "cat: /etc/a: No such file or directory" }),
+    "a refused permission": failedWith({ module_stderr: "sudo: a password is required\n", msg: "MODULE FAILURE" }),
+    "a crash": failedWith({ module_stderr: "KeyError: 'a'", msg: "MODULE FAILURE", rc: 1 }),
+    "a playbook that does not parse": "ERROR! Odd YAML in a.yml",
+    "a service that ends": failedWith({ msg: "Job for a.service failed because the control process exited" }),
+  };
+  const passing = {
+    "a wait by its title": failedWith({ stderr: "cat: /etc/a: No such file or directory" }, "Wait for the thing"),
+    "a wait by its attempts": failedWith({ attempts: 30, stderr: "Error from server (Forbidden): not yet" }),
+    "a wait whose condition gets no answer": failedWith(
+      { msg: "'dict object' has no attribute 'items'" },
+      "Wait for it",
+    ),
+    "a timeout": failedWith({ msg: "Timeout (12s) waiting for privilege escalation prompt" }),
+    "a refused connection": failedWith({ stderr: "Failed connect to a:443; Connection refused" }, "Check the thing"),
+    "a module that was killed": failedWith({ msg: "MODULE FAILURE", rc: -13 }),
+    "a service that is slow to start": failedWith({ msg: "Job for a.service failed because a timeout was exceeded" }),
+    "a fail task that reports a wait":
+      task("role : Look", fatal("timed out"), "...ignoring") +
+      task("role : debug", "ok: [m]") +
+      task("role : fail", fatal("No.")),
+    "a message that does not tell": failedWith({ msg: "odd" }),
+  };
+  for (const [retry, cases] of [
+    [false, lasting],
+    [true, passing],
+  ] as const) {
+    for (const [name, log] of Object.entries(cases)) {
+      it(`is ${retry ? "yes" : "no"} for ${name}`, () => assert.equal(diagnose(log).retry, retry));
+    }
+  }
+
+  it("does not let a journal explain an undefined variable or an assertion", () => {
+    const journal = "lookup a.example.test on 192.0.2.1:53: no such host";
+    assert.equal(diagnose(failedWith({ msg: undefinedVariable }), journal).cause, "variable-undefined");
+    assert.equal(diagnose(failedWith({ assertion: "a" }), journal).cause, "unknown");
+    assert.equal(diagnose(failedWith({ msg: "odd" }), journal).cause, "dns-broken");
+  });
+
+  it("is right for each of kubeadm's preflight errors, alone and in a task", () => {
+    for (const [line, cause, retry = false] of Object.values(KUBEADM_ERRORS).flat()) {
+      const stderr = `\t[WARNING FileExisting-tc]: tc not found in system path\nerror execution phase preflight: [preflight] Some fatal errors occurred:\n\t${line}\n`;
+      for (const log of [stderr, failedWith({ msg: "non-zero return code", rc: 1, stderr })]) {
+        const found = diagnose(log);
+        assert.deepEqual([found.cause, found.retry, found.message?.includes(line)], [cause, retry, true], log);
+      }
+    }
+  });
+});
