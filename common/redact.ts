@@ -7,7 +7,9 @@ const HIDDEN = "[secret]";
 const SHAPES = [
   // An SSH URL has only an account name before its host, and that is no secret.
   /(?<=(?<!\+ssh):\/\/)[^\s/"']{1,400}(?=@)/g,
-  /(?<=--creds[= ]|password=)[^\s<"]\S*/gi,
+  /(?<=--creds[= ]|--secret[= ]|password=|_pass=|docker login .{0,200}?-p )[^\s<"]\S*/gi,
+  // A bootstrap token of kubeadm.
+  /\b[a-z\d]{6}\.(?=[a-z]*\d)[a-z\d]{16}\b(?![.-]\w)/g,
   /(?<=(?:password|secret|token)\\?["']: ?u?(\\?["']))(?:(?!\1).){1,400}/gi,
   /-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(-----END [A-Z ]+-----|$)/g,
   /\$(2[aby]\$\d\d|apr1)\$[\w./$]{20,}/g,

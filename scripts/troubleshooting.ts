@@ -14,7 +14,7 @@ function listItem(step: Step): string {
 
 function entry(cause: string, rule: Rule | Nature): string {
   const { seen, meaning, remedy, retry } = rule;
-  const exception = "exceptIf" in rule ? " The message decides whether `up` retries." : "";
+  const exception = "passesIf" in rule || "lastsIf" in rule ? " The message decides whether `up` retries." : "";
   const retried = retry && !exception ? ", which `up` retries" : "";
   return `### ${seen}\n\nCause \`${cause}\`${retried}. ${meaning}${exception}\n\n${remedy.map(listItem).join("\n")}`;
 }

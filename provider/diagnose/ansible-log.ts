@@ -1,7 +1,7 @@
 import type { Phase } from "../../common/playbook";
-import { redact } from "../../common/redact";
+import { hideSecrets, redact } from "../../common/redact";
 import { labelled } from "./describe";
-import { readResult } from "./result";
+import { ResultText } from "./result";
 
 interface HostFailure {
   host: string;
@@ -71,7 +71,7 @@ export class AnsibleLog {
       const { task, phase } = this;
       const known = this.lastFailures.get(host);
       const items = known?.task === task ? known.items + 1 : 1;
-      const message = readResult(result).message || redact(result).slice(0, 500);
+      const message = new ResultText().add(hideSecrets(result)).read().message;
       // A loop ends with this, and the item's own message has come before.
       if (!/"msg": ?"All items completed"/.test(result))
         this.lastFailures.set(host, { host, task, phase, message, items });

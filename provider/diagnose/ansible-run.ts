@@ -9,7 +9,7 @@ import { ResultText } from "./result";
 const CONTEXT_TASKS = 20;
 /** A task that fails on its own account has less to do with those before it. */
 const NEAR_TASKS = 5;
-const MOST_HOSTS = 1000;
+export const MOST_HOSTS = 1000;
 /** Only one failure is shown, so the text of so many is enough. */
 const MOST_TEXTS = 100;
 
@@ -43,6 +43,10 @@ export interface FailedTask {
 /** A chain of failures would keep them all in memory. */
 function withoutEarlier({ task, taskNumber, text }: FailedTask): FailedTask["earlier"] {
   return { task, taskNumber, text };
+}
+
+export function hostInRecap(line: string): string {
+  return /(\S+) +: ok=/.exec(line.slice(0, 400))?.[1] ?? "";
 }
 
 export class AnsibleRun {
@@ -109,7 +113,7 @@ export class AnsibleRun {
   }
 
   retry(text: string): void {
-    const [, title, left] = /^(?:\[\S+\]: )?(.*) \((\d+) retries left/.exec(text) ?? [];
+    const [, title, left = "some"] = /^(?:\[\S+\]: )?(.*?)(?: \((\d+) retries left.*)?$/.exec(text) ?? [];
     // The banner may be cut off, and where skipped tasks are hidden it follows the retries.
     if (title && !this.task.includes(title)) this.task = title;
     this.retriesLeft = left;
@@ -128,7 +132,7 @@ export class AnsibleRun {
   /** Reads one host's line. */
   recap(line: string): void {
     this.endTask();
-    const host = /(\S+) +: ok=/.exec(line.slice(0, 400))?.[1] ?? "";
+    const host = hostInRecap(line);
     const failure = this.failures.get(host);
     const failed = /(?:unreachable|failed)=[1-9]/.test(line);
     if (failure && failed) failure.inRecap = true;
@@ -141,7 +145,8 @@ export class AnsibleRun {
 
   /** Returns where the message of an entry in the failure summary belongs. The summary lists rescued tasks too. */
   summarised(task: string): Collector | undefined {
-    if (this.ended && !this.failedHost) return undefined;
+    // A paste may start in the middle of the recap, after the host that has failed.
+    if (this.ended && !this.failedHost && !this.phase && this.taskNumber) return undefined;
     let failure = this.failure();
     if (!failure || ![...this.failures.values(), ...this.taskFailures.values()].includes(failure)) {
       failure = this.newFailure(this.summaryHost, task);
@@ -166,7 +171,9 @@ export class AnsibleRun {
     if (this.ended) return undefined;
     const failure = this.newFailure(undefined, this.retriesLeft === "1" ? this.task : "");
     failure.inResult.add(
-      failure.context.since(this.lastErrorTask).filter(({ cause }) => CAUSES[cause].passing && CAUSES[cause].retry),
+      failure.context
+        .since(this.lastErrorTask)
+        .filter(({ cause }) => CAUSES[cause].showsWhenHealthy && CAUSES[cause].retry),
     );
     return failure.inResult.since().some(({ value }) => !value) ? failure : undefined;
   }

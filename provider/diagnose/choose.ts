@@ -5,7 +5,7 @@ import type { Rule } from "./causes/rule";
 import { type ErrorLines, MENTION } from "./error-lines";
 import { causesIn, type Finding } from "./findings";
 import { CHECK_LIST, REPORTING_TASK } from "./markers";
-import { ASSERTION, type GeneralCause, isPassing, type Nature, natureOf } from "./nature";
+import { ASSERTION, type GeneralCause, looksTemporary, type Nature, natureOf } from "./nature";
 import type { Step } from "./remedy";
 import { readResult } from "./result";
 
@@ -26,9 +26,10 @@ function named(findings: Finding[]): CauseId[] {
 }
 
 export function verdictOfRule(cause: CauseId, evidence: string[], message = "", otherProof: string[] = []): Verdict {
-  const { retry, exceptIf, meaning, remedy } = CAUSES[cause];
-  const reversed = exceptIf?.test([message, ...evidence, ...otherProof].join("\n").toLowerCase());
-  return { cause, retry: reversed ? !retry : retry, meaning, message, evidence, steps: remedy };
+  const { passesIf, lastsIf, meaning, remedy } = CAUSES[cause];
+  const shown = [message, ...evidence, ...otherProof].join("\n").toLowerCase();
+  const retry = CAUSES[cause].retry ? !lastsIf?.test(shown) : Boolean(passesIf?.test(shown));
+  return { cause, retry, meaning, message, evidence, steps: remedy };
 }
 
 function verdictOfNature({ cause, retry, meaning, remedy }: Nature, message: string): Verdict {
@@ -55,7 +56,9 @@ function deepest(symptom: CauseId, findings: Finding[], message: string): Verdic
 /** Checks report all that they find at once, and each needs its remedy. */
 function withOtherChecks(verdict: Verdict, findings: Finding[], nature: Nature): Verdict {
   if (!CHECK_LIST.test(verdict.message)) return verdict;
-  const others = named(findings).filter((id) => id !== verdict.cause && !CAUSES[id].retry && !CAUSES[id].passing);
+  const others = named(findings).filter(
+    (id) => id !== verdict.cause && !CAUSES[id].retry && !CAUSES[id].showsWhenHealthy,
+  );
   const steps = [
     ...verdict.steps,
     ...others.flatMap((id) => CAUSES[id].remedy),
@@ -81,7 +84,7 @@ function readFailure(
     message: [result.message, before.message && `Before it, "${earlier.task}" said: ${before.message}`]
       .filter(Boolean)
       .join("\n"),
-    nature: isPassing(reason) || reason.cause ? reason : nature,
+    nature: looksTemporary(reason) || reason.cause ? reason : nature,
     explained: true,
   };
 }
@@ -98,12 +101,12 @@ export function judgeTask(failure: FailedTask, outside: Finding[], printed: stri
   // A title says what the task waits for. That is not why it failed if it could not even look.
   const own = isDecided ? inResult.filter(({ cause, inTitle }) => !inTitle || !CAUSES[cause].retry) : inResult;
   const around = isDecided ? [] : [...(REPORTING_TASK.test(failure.task) ? context : []), ...outside];
-  const cause = named(own)[0] ?? named([...own, ...around]).find((id) => !CAUSES[id].passing);
+  const cause = named(own)[0] ?? named([...own, ...around]).find((id) => !CAUSES[id].showsWhenHealthy);
   if (!cause) return verdictOfNature(nature, message);
 
   const verdict = withOtherChecks(deepest(cause, [...own, ...context, ...outside], message), own, nature);
   // An assertion's words may sound like a passing fault. Only those that report a wait are one.
-  return isDecided && nature === ASSERTION && !CAUSES[cause].passing ? { ...verdict, retry: false } : verdict;
+  return isDecided && nature === ASSERTION && !CAUSES[cause].showsWhenHealthy ? { ...verdict, retry: false } : verdict;
 }
 
 /** For logs without a failed task. */

@@ -1,42 +1,41 @@
 /** The errors that programs print outside any Ansible task. It keeps the first few of the gravest kind. */
 import { redact } from "../../common/redact";
 import { ERROR_WORDS, linesThatMatter } from "./message";
+import { anyOf } from "./patterns";
 import { readResult } from "./result";
 
 const MOST_LINES = 5;
+const MOST_REPEATS = 1000;
 const LONGEST_ANNOUNCEMENT = 200;
 const LONGEST_READ = 4000;
 
-/** A line with no more than an error's words in it, which healthy programs print too. */
 export const MENTION = 0;
 export const ERROR = 1;
-/** A program says why it ends. */
-export const FATAL = 2;
 
+/**
+ * By gravity: a mention of an error, which healthy programs print too; a line that is an error; and a program's reason
+ * for ending.
+ */
 const PATTERNS = [
   ERROR_WORDS,
-  new RegExp(
+  anyOf(
     [
       /^[\s`*│]{0,9}(?:[\w./-]{1,40}: ){0,2}(?:error\b(?! on )|erro\[|e: |fatal\b|failed\b|unable to |cannot |could not )/,
       /: command not found|: Permission denied|: No such file or directory|^\w{1,40}(?:Error|Exception): /,
       /\[ERROR\](?!: User interrupted)|^The connection to the server|"(?:msg|stderr|module_stderr)": "[^"]/,
-    ]
-      .map(({ source }) => source)
-      .join("|"),
+    ],
     "i",
   ),
-  /ERROR! |\[ERROR [\w./-]{1,99}\]|error execution phase \S+:|(?:^|\s)F\d{4} \d\d:|level=fatal|^panic: |ailed to run Kubelet|^FATAL: /,
+  /ERROR! |\[ERROR [\w./-]{1,99}\]|error execution phase \S+:|(?:^|\s)F\d{4} \d\d:|level=fatal|^panic: |ailed to run Kubelet|^FATAL: |n exception occurred during task/,
 ];
 
 /** Lines that announce an error without saying which, and commands at a prompt. */
-const SAYS_LITTLE = new RegExp(
+const ANNOUNCEMENT = anyOf(
   [
     /^[^{]*Some fatal errors occurred:?\s*$|^\W*(error|failed|fail)( ?(message|log|output|is))?\W*$|error applying plan/,
     /errors? (that )?occurred\b.*\b(while|below|shown)|(below|following|this) error|errors? (out )?(as )?below/,
     /^\S{0,60}( \S{1,60})?[$#] \w/,
-  ]
-    .map(({ source }) => source)
-    .join("|"),
+  ],
   "i",
 );
 
@@ -45,19 +44,26 @@ export class ErrorLines {
   gravity = MENTION;
   private lines: string[] = [];
   private keptLast = false;
+  /** How many lines have been read for nothing, by gravity. A message that fills a log is soon skipped that way. */
+  private readonly repeats = PATTERNS.map(() => 0);
 
   scan(whole: string, isNoEvidence: (text: string) => boolean): void {
     const line = whole.slice(0, LONGEST_READ);
     const least = this.lines.length < MOST_LINES ? this.gravity : this.gravity + 1;
-    let gravity = PATTERNS.findLastIndex((pattern, kind) => kind >= least && pattern.test(line));
+    let gravity = PATTERNS.findLastIndex(
+      (pattern, kind) => kind >= least && (this.repeats[kind] ?? 0) < MOST_REPEATS && pattern.test(line),
+    );
     // An error's reason is often on the line after it.
     const goesOn = this.keptLast && least === this.gravity && (this.message.endsWith(":") || ERROR_WORDS.test(line));
     if (gravity < 0 && goesOn) gravity = this.gravity;
     this.keptLast = false;
-    if (gravity < 0 || (line.length < LONGEST_ANNOUNCEMENT && SAYS_LITTLE.test(line)) || isNoEvidence(line)) return;
+    if (gravity < 0 || (line.length < LONGEST_ANNOUNCEMENT && ANNOUNCEMENT.test(line)) || isNoEvidence(line)) return;
     const isResult = /"(msg|stderr|module_stderr)": "/.test(line);
     const said = isResult ? readResult(line).message : linesThatMatter(redact(line)).join("\n");
-    if (!said || this.lines.includes(said)) return;
+    if (!said || this.lines.includes(said)) {
+      this.repeats[gravity] = (this.repeats[gravity] ?? 0) + 1;
+      return;
+    }
     if (gravity > this.gravity) this.lines = [];
     this.gravity = gravity;
     this.keptLast = true;

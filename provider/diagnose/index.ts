@@ -1,5 +1,6 @@
 /** From logs and node evidence to the cause of a failure. docs/internals/diagnosis.md says how it is chosen. */
 import { labCommand } from "../../common/command";
+import { redact } from "../../common/redact";
 import type { Rule } from "./causes/rule";
 import { judgeOutput, judgeTask, type Verdict, verdictOfRule } from "./choose";
 import { ERROR, MENTION } from "./error-lines";
@@ -97,7 +98,8 @@ export class Diagnoser {
     const succeeded = runs.some((run) => run.wentThrough);
     // An installer that was cut off leaves nodes half-way, and that must not forbid another attempt.
     const halfWay = logs.some(({ isLabLog }) => isLabLog) || runs.some(({ ansible }) => ansible.taskNumber);
-    const counts = ({ passing, retry }: Rule): boolean => !passing || (!succeeded && (retry || !halfWay));
+    const counts = ({ showsWhenHealthy, retry }: Rule): boolean =>
+      !showsWhenHealthy || (!succeeded && (retry || !halfWay));
     const [errors] = runs
       .map((run) => run.errors)
       .filter(({ message, gravity }) => message && gravity >= (halfWay || succeeded ? ERROR : MENTION))
@@ -124,7 +126,7 @@ export class Diagnoser {
 
   private answer(failed: boolean, verdict: Verdict, { task, host, phase }: Place = {}): Diagnosis {
     const { cause, retry, meaning, message, evidence, steps } = verdict;
-    const remedy = writeRemedy(steps, this.reader(), [message, ...evidence].join("\n"));
+    const remedy = writeRemedy(steps, this.reader(), [task, message, ...evidence].join("\n"));
     return {
       cause,
       retry,
@@ -133,9 +135,9 @@ export class Diagnoser {
       evidence,
       remedy,
       failed,
-      task: task || null,
-      message: message || null,
-      meaning,
+      task: task ? redact(task) : null,
+      message: redact(message) || null,
+      meaning: redact(meaning),
     };
   }
 }

@@ -16,6 +16,7 @@ const PREFIXES = [
   /\[?\d\d:\d\d:\d\d[\d.]{0,10}\]?/,
   /[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d(?= {2}| [A-Z}.]| \S+: \[| ?$)/, // ts(1); a journal's lines go on with a host
   /\S{1,100} \((?:local|remote)-exec\):/, // Terraform
+  /(?:==> [\w.-]{1,60}| {4}(?:default|[\w.-]{0,30}(?:master|node|admin)[\d-]{0,4})):(?= |$)/, // Vagrant
 ];
 const PREFIX = new RegExp(`^(?:(?:${PREFIXES.map(({ source }) => source).join("|")}) ?){1,5}`);
 
@@ -23,6 +24,18 @@ const PREFIX = new RegExp(`^(?:(?:${PREFIXES.map(({ source }) => source).join("|
 const JOINED = /\*\*\* +(?:fatal|failed|ok|changed): \[|\*\*\* +FAILED - /;
 const LINE_START =
   / (?=(?:fatal|failed|ok|changed): \[|TASK \[|PLAY [R[]|FAILED - RETRYING|\.\.\.ignoring|\S{1,99} +: ok=)|(?<=(?:\d\)|\*\*\*)) (?=[A-Za-z -]{1,40}: In Progress)/;
+
+/** Where a cloud's or a CI system's error has all of Ansible's output in one string. A task's own result stays whole. */
+const ESCAPED = /\\n(?:TASK \[|PLAY RECAP|INSTALLER STATUS|Failure summary:|fatal: \[)/;
+const RESULT = /^\s*(?:(?:fatal|failed|ok|changed): \[|"(?:stdout|stderr|msg)(?:_lines)?": )/;
+
+function unescaped(text: string): string[] {
+  let lines = text;
+  for (let depth = 0; depth < 3 && ESCAPED.test(lines); depth++) {
+    lines = lines.replace(/\\(["\\nrt])/g, (_, letter: string) => ({ n: "\n", r: "", t: " " })[letter] ?? letter);
+  }
+  return lines.split("\n");
+}
 
 function plain(text: string): string {
   // Most lines are ASCII, with no entity or colour code.
@@ -80,7 +93,10 @@ export class Lines {
     const line = plain(raw);
     const prefix = PREFIX.exec(line)?.[0] ?? "";
     const text = line.slice(prefix.length);
-    if (JOINED.test(text)) for (const part of text.split(LINE_START)) this.emit({ text: part, prefix, repeated: 0 });
+    if (ESCAPED.test(text) && !RESULT.test(text))
+      for (const part of unescaped(text)) this.emit({ text: part, prefix, repeated: 0 });
+    else if (JOINED.test(text))
+      for (const part of text.split(LINE_START)) this.emit({ text: part, prefix, repeated: 0 });
     else this.emit({ text, prefix, repeated: this.continued ? OVERLAP : 0 });
   }
 }

@@ -1,18 +1,17 @@
 /** Picks from a program's output the lines that say what went wrong. */
+import { anyOf } from "./patterns";
 
 const MOST_LINES = 12;
 const LONGEST_LINE = 480;
 
-const NOISE = new RegExp(
+const NOISE = anyOf(
   [
     /^(% Total|Dload|[\d\s.:kM-]+$|\^ here|[-=*#`\s]*$)/, // curl's progress, and rulers
     /^(debug\d: |OpenSSH_|Shared connection to \S+ closed|Connection to \S+ closed)/,
     /^(\[(preflight|kubeadm)\] )?\[?(deprecation )?warning\b|^[IW]\d{4} /,
     /^To see the stack trace|If you know what you are doing|^See stdout\/stderr|^, error: exit status|^to retry, use:/,
     /^(Loaded plugins|Loading mirror speeds|No resources found)/,
-  ]
-    .map(({ source }) => source)
-    .join("|"),
+  ],
   "i",
 );
 
@@ -27,10 +26,12 @@ export function shorten(line: string): string {
 
 export function linesThatMatter(output: string): string[] {
   const lines = output
-    .replace(/\s*The error appears to (?:have been|be) in '([^']*)': line (\d+)[^]*/, "\nIt is in $1, line $2.")
-    .replace(/^.*\d:\d\d[ \d:-]*(?=curl: )|^.*--:--:-- +\d+(?=curl: )/gm, "")
+    // A terminal pads a line that it wraps.
+    .replace(/[ \t]{6,}/g, " ")
+    .replace(/The error appears to (?:have been|be) in '([^']*)': line (\d+)[^]*/, "\nIt is in $1, line $2.")
+    .replace(/^[ \d.:kM-]+(?=curl: )/gm, "")
     // The frames of a traceback, each with its line of code.
-    .replace(/^\s*File ".*\n(?!\s*File "|\S*(Error|Exception)\b).*|^\s*File ".*/gm, "")
+    .replace(/^ *File ".*\n(?! *File "|[\w.]*(Error|Exception)\b).*|^ *File ".*/gm, "")
     .split("\n")
     .map((line) => line.replace(/\p{Cc}/gu, " ").trim())
     .filter((line) => !NOISE.test(line));

@@ -2,6 +2,7 @@
  * The kinds of failure that any task can have. Where no rule knows the message, its kind still tells whether another
  * attempt can help, and what to look at.
  */
+import { NO_ANSWER } from "./patterns";
 import { ifSeen, inLab, okd, type Step } from "./remedy";
 import type { Result } from "./result";
 
@@ -21,8 +22,9 @@ export interface Nature {
   fits(failure: Result & { task: string }): boolean;
 }
 
-/** The installer's tasks try a flaky command three times, and wait with more attempts. */
-const ATTEMPTS_OF_A_WAIT = 4;
+/** Playbooks try a flaky command three or four times, and wait with more attempts. */
+const ATTEMPTS_OF_A_WAIT = 5;
+const WAIT_RAN_OUT = "timed out waiting for the condition";
 const WAIT =
   /\b(wait|waiting|poll)\b|verify .*(server|is running|is available)|health for cluster|cluster health$|check for apiservices/;
 
@@ -30,8 +32,8 @@ const WAIT =
 const FAIL_TASK = /(^|[:|] )(fail|assert|abort|stop|stopping|error)( |$)/;
 const CHECK_TASK = /(^|[:|] )(ensure|validate|verify|check|test|at least)\b/;
 
-function isWait({ task, attempts }: Result & { task: string }): boolean {
-  return WAIT.test(task) || attempts >= ATTEMPTS_OF_A_WAIT;
+function isWait({ task, attempts, message }: Result & { task: string }): boolean {
+  return WAIT.test(task) || attempts >= ATTEMPTS_OF_A_WAIT || message.includes(WAIT_RAN_OUT);
 }
 
 function says(...patterns: RegExp[]): Nature["fits"] {
@@ -144,15 +146,13 @@ export const NATURES: Nature[] = [
     seen: "`connection refused`, `timed out`, `Service Unavailable`",
     remedy: [
       "Run again. If it stays, check from that machine that the address is right, that the service behind it runs, and that no firewall or proxy is in the way.",
+      ifSeen(
+        /webhook|error from server/,
+        "If the API itself says so, it is overloaded, or waits for a webhook whose pod is not ready.",
+      ),
     ],
     fits: (failure) =>
-      failure.killed ||
-      says(
-        /connection (was )?(refused|reset|closed|aborted)|was refused|no route to host|unreachable|broken pipe|\beof\b/,
-        /timed out|(?<![\w-])timeout(?![\w=]| \d)|deadline ?exceeded|temporar(y|ily) (fail|unavail)|try again later/,
-        /(service|server is) ?unavailable|bad gateway|unable to handle the request|too many requests|leader changed/,
-        /object has been modified|being terminated|retry after|no endpoints available|unable to connect to the server/,
-      )(failure),
+      failure.wasCutOff || (NO_ANSWER.test(failure.message) && !failure.message.includes(WAIT_RAN_OUT)),
   },
   {
     retry: true,
@@ -188,7 +188,7 @@ export const NATURES: Nature[] = [
       "Read the traceback's last line, which -vvv shows whole. The usual reasons are a version of Ansible or Python that the playbooks were not made for, and a variable of the wrong type.",
     ],
     fits: says(
-      /module failure|traceback \(most recent|\b(attribute|key|type|value|index|name|syntax|unicode\w+)error\b|^panic: |undefined method/m,
+      /module failure|exception occurred|traceback \(most recent|\b(attribute|key|type|value|index|name|syntax|unicode\w+)error\b|^panic: |undefined method/m,
     ),
   },
   {
@@ -200,7 +200,9 @@ export const NATURES: Nature[] = [
       /^error! |\binvalid\b|unsupported|not supported|unknown (flag|option|field|command)|illegal option|syntax error/m,
       /(unable to|failed to|cannot|could not|couldn't) (parse|decode|unmarshal)|error (parsing|converting|validating)/,
       /\bmust (be|have|provide|not)\b|(is|are) required|requires that you|required (argument|variable)|not a valid|\bexpects\b|template error/,
-      /already exists|already in use|no matches for kind|could not find the requested service|forbidden|unauthorized/,
+      /already in use|could not find the requested service|checksum .* did not match|forbidden\W.* user .* cannot/,
+      // A request to the API that has timed out may have made its object all the same.
+      /^(?!.*from server).*already exists/m,
       /is not (installed|set|defined|allowed|configured)|mutually exclusive|no longer (supported|available|used)/,
     ),
   },
@@ -219,6 +221,6 @@ export function natureOf(task: string, result: Result): Nature {
 }
 
 /** Whether the nature gives a reason to think that the failure may pass, and does not merely allow it. */
-export function isPassing(nature: Nature): boolean {
+export function looksTemporary(nature: Nature): boolean {
   return nature.retry && nature !== UNCLEAR;
 }

@@ -100,7 +100,7 @@ export function describeOutage(outage: Outage, all: Outage[], evidence: string[]
   const deeper = askEvidence ? diagnose(shown.join("\n")).cause : "unknown";
   const found = Object.hasOwn(CAUSES, deeper) ? CAUSES[deeper as CauseId] : undefined;
   // A rule that only names a wait which ran out says no more than the state does.
-  const rule = found?.passing && found.retry ? undefined : found;
+  const rule = found?.showsWhenHealthy && found.retry ? undefined : found;
   const rows = {
     State: shown.map((line) => line.slice(0, LONGEST_LINE)).join("\n"),
     Cause: rule ? `${deeper}. ${rule.meaning} ${cause}` : cause,

@@ -3,8 +3,8 @@
  * off, wrapped or without its indentation.
  */
 import { basename } from "node:path";
-import { redact } from "../../common/redact";
-import { linesThatMatter } from "./message";
+import { hideSecrets, redact } from "../../common/redact";
+import { linesThatMatter, shorten } from "./message";
 
 export interface Result {
   /** The few lines that say what went wrong, without secrets. It is empty if the result does not say. */
@@ -12,8 +12,8 @@ export interface Result {
   isAssertion: boolean;
   /** How often the task was tried. */
   attempts: number;
-  /** Whether a signal ended the task's program. */
-  killed: boolean;
+  /** Whether a signal or a lost connection ended the task's program. */
+  wasCutOff: boolean;
   ranCommand: boolean;
 }
 
@@ -33,7 +33,7 @@ function unquote(literal: string): string {
   const inside = literal.replace(/^u?(["'])([^]*?)\1?$/, "$2");
   // Where line breaks are written as \n, the real ones come from the width of a terminal.
   const whole = inside.includes("\\n") ? inside.replaceAll("\n", "") : inside;
-  return whole.replace(/\\+(u[\da-f]{4}|[nrt"'])/g, (_, code: string) =>
+  return whole.replace(/\\{1,8}(u[\da-f]{4}|[nrt"'])/g, (_, code: string) =>
     code.length > 1 ? String.fromCharCode(parseInt(code.slice(1), 16)) : (ESCAPES[code] ?? code),
   );
 }
@@ -65,10 +65,15 @@ const HEADING = new RegExp(
 /** The fields of the `yaml` and `debug` callbacks, and of the failure summary. */
 function headedFields(text: string): Field[] {
   const fields: Field[] = [];
+  let end: RegExp | undefined;
   for (const line of text.split("\n")) {
     const [, name, rest = ""] = HEADING.exec(line) ?? [];
     const last = fields.at(-1);
-    if (name) fields.push([name.toLowerCase().replace(/message|details/, "msg"), rest]);
+    if (name) {
+      fields.push([name.toLowerCase().replace(/message|details/, "msg"), rest]);
+      // A YAML field ends at any key beside it. A block has no end of its own, and an inventory often follows it.
+      end = /^ {2}[a-z]/.test(line) ? /^ {2}\w+:( |$)/ : /^\s*\[[\w:]+\]\s*$/;
+    } else if (end?.test(line)) fields.push(["other", ""]);
     else if (last) last[1] += `\n${line}`;
   }
   return fields.flatMap(([name, text]): Field[] => {
@@ -89,7 +94,9 @@ function exitOfCommand([command]: string[], [status]: string[]): string[] {
   return program && status ? [`The command (${basename(program)} …) ended with status ${status}.`] : [];
 }
 
-export function readResult(text: string): Result {
+export function readResult(result: string): Result {
+  // A known secret is hidden first, since its backslashes may look like escapes.
+  const text = hideSecrets(result);
   const fields = [...jsonFields(text), ...headedFields(text)];
   const values = (pattern: RegExp): string[] => fields.flatMap(([name, value]) => (pattern.test(name) ? value : []));
   const lines = (pattern: RegExp): string[] =>
@@ -107,14 +114,18 @@ export function readResult(text: string): Result {
     lines(/results/),
     exitOfCommand(values(/cmd/), values(/rc/)),
     fields.length
-      ? values(/msg/).filter(Boolean).slice(0, 1)
+      ? values(/msg/)
+          .filter(Boolean)
+          .slice(0, 1)
+          .map((said) => shorten(redact(said)))
       : linesThatMatter(redact(text.replace(/^.*?(=>|>>|\]:?) *(\{[^]*|\(item=[^]*|$)?/m, ""))),
   ];
+  const lostConnection = /connection to \S{1,253} closed/i.test(text) && !said.length && !printed.length;
   return {
     message: [...new Set(choices.find(({ length }) => length))].slice(0, 30).join("\n"),
     isAssertion: values(/assertion/).length > 0,
     attempts: Number(values(/attempts/)[0] ?? 1),
-    killed: values(/rc/).some((status) => /^(-\d+|124|137|143)$/.test(status)),
+    wasCutOff: values(/rc/).some((status) => /^(-\d+|124|137|143)$/.test(status)) || lostConnection,
     ranCommand: values(/rc|cmd/).length > 0 || values(/msg/).includes("non-zero return code"),
   };
 }
@@ -126,9 +137,12 @@ export class ResultText {
   private start = "";
   private end = "";
 
-  add(text: string): void {
-    if (this.start.length < KEPT_CHARACTERS) this.start += text;
-    else if ((this.end += text).length > 2 * KEPT_CHARACTERS) this.end = this.end.slice(-KEPT_CHARACTERS);
+  add(text: string): this {
+    const room = Math.max(0, KEPT_CHARACTERS - this.start.length);
+    this.start += text.slice(0, room);
+    this.end += text.slice(room);
+    if (this.end.length > 2 * KEPT_CHARACTERS) this.end = this.end.slice(-KEPT_CHARACTERS);
+    return this;
   }
 
   read(): Result {

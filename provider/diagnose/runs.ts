@@ -4,6 +4,7 @@ import { Run } from "./run";
 /** Whether a run that went through has done what the failed one could not, or has made that needless. */
 function settles(later: Run, failed: Run): boolean {
   if (later.passedAwaited) return true;
+  if (failed.crashed) return later.hasDoneWork || later.wentThrough;
   if (!later.wentThrough) return false;
   // Another playbook or a shorter one has not tried what failed. Of an excerpt, that cannot be told.
   const wentAsFar = later.firstPlay === failed.firstPlay && later.ansible.taskNumber >= failed.ansible.taskNumber;
@@ -18,9 +19,9 @@ export class Runs {
   /** Starts another run, unless the current one has yet to begin. */
   next(): void {
     const { current } = this;
-    if (!current.isInstall && !current.hasFailed) return;
+    if (!current.isInstall && !current.hasFailed && !current.isReset) return;
     this.failed = current.isInstall && current.hasFailed ? current : this.unsettled();
-    this.current = new Run(this.failed?.ansible.failure()?.task);
+    this.current = new Run(this.failed);
   }
 
   /** An ad hoc command does not count, and nor does an attempt that was stopped before it had done anything. */

@@ -5,7 +5,7 @@ import { Body } from "./body";
 import { type CauseId, CAUSES } from "./causes";
 import { type Finding, Findings } from "./findings";
 import type { Line } from "./lines";
-import { DAEMON_PULL, isProse, MARKER, PRE_PULL_TASK, SUCCESS } from "./markers";
+import { DAEMON_PULL, isProse, MARKER, PRE_PULL_TASK, SUCCESS, YUM_SUCCESS } from "./markers";
 import type { Run } from "./run";
 import { Runs } from "./runs";
 
@@ -50,7 +50,7 @@ export class Transcript {
     this.body = undefined;
     this.last = "outside";
     const { run } = this;
-    if (SUCCESS.test(text)) return run.succeed();
+    if (SUCCESS.test(text) || (YUM_SUCCESS.test(text) && !run.isKubeadm)) return run.succeed();
     run.outside.scan(text, run.ansible.taskNumber, this.isNoEvidence);
     // The journals in a lab's evidence are full of errors that pass.
     if (!this.inSection) run.errors.scan(text, this.isNoEvidence);
@@ -87,7 +87,9 @@ export class Transcript {
     const failed = marker.failed ?? marker.adHoc ?? marker.anyHost ?? marker.noHost;
     if (marker.summary && !marker.entry && !this.inSummary) return false;
     if ((marker.message || marker.check) && this.body) return false;
-    if (marker.kubeadm) return this.startKubeadm();
+    if (marker.kubeadm || marker.reset) return this.readKubeadm(Boolean(marker.reset));
+    if (marker.crash) return this.readCrash();
+    if (marker.adHoc && this.run.ansible.ended) this.runs.next();
     if (marker.chatter) {
       this.last = undefined;
       return true;
@@ -105,12 +107,12 @@ export class Transcript {
     else if (failed !== undefined) this.openBody(line, (this.result = ansible.fail(failed.trim())), "wrapped");
     else if (passed) {
       // A check passes by being skipped.
-      this.run.notePass();
+      this.run.notePass(passed);
       this.openBody(line, (this.result = context && ansible.pass(passed)));
     } else if (retry !== undefined) {
       ansible.retry(retry);
       this.openBody(line, context);
-    } else if (marker.ignoring) ansible.ignore(context?.findings);
+    } else if (marker.ignoring) this.run.ignore(context?.findings);
     else if (marker.recap) this.run.recap(line);
     else if (marker.phase) ansible.phase ??= /([A-Za-z][\w -]*?) *: In Progress/.exec(line.slice(0, 200))?.[1];
     else if (summary) {
@@ -121,6 +123,8 @@ export class Transcript {
     else if (marker.check) this.openBody(line, (this.result ??= ansible.summarised("")), "paragraph");
     else if (marker.exception) {
       ansible.exception = /The error was: (.{1,2000})/.exec(line)?.[1];
+      // This is all there is of a log that is cut off before the result.
+      this.run.errors.scan(line, this.isNoEvidence);
       this.openBody(line, ansible.traceback, ansible.exception ? undefined : "block");
     } else if (marker.warning) this.openBody(line, context, "paragraph");
     else if (marker.block && (ansible.taskNumber || this.result)) this.openBody(line, this.result, "block");
@@ -138,10 +142,22 @@ export class Transcript {
   }
 
   /** The line is read on as any other. */
-  private startKubeadm(): false {
+  private readKubeadm(isReset: boolean): false {
     if (this.body || this.isLabLog || this.run.ansible.taskNumber) return false;
-    if (this.run.isKubeadm) this.runs.next();
-    this.run.isKubeadm = true;
+    if (isReset) this.run.noteReset();
+    else {
+      if (this.run.isKubeadm || this.run.isReset) this.runs.next();
+      this.run.isKubeadm = true;
+    }
+    return false;
+  }
+
+  /** The line is read on as any other. After a recap, it is from the next start of Ansible. */
+  private readCrash(): false {
+    if (this.body && this.body.shape !== "paragraph") return false;
+    this.body = undefined;
+    if (this.run.ansible.ended && !this.isLabLog) this.runs.next();
+    this.run.crashed = true;
     return false;
   }
 
@@ -152,12 +168,12 @@ export class Transcript {
       this.failedCheck = undefined;
       this.succeeded = false;
     }
-    this.inSection = /^=== \S+: /.test(line);
+    this.isLabLog ||= /^=== (started \S+ at |playbooks |\S+: (host name$|journal|no evidence))/.test(line);
+    this.inSection = this.isLabLog && /^=== \S+: /.test(line);
     if (this.inSection) {
       this.sections.add(this.run.outside.since());
       this.run.outside = new Findings();
     }
     if (/^=== exit \d/.test(line)) this.succeeded = line.trim() === "=== exit 0";
-    this.isLabLog ||= /^=== (started |playbooks |\S+: )/.test(line);
   }
 }

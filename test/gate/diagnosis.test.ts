@@ -14,7 +14,7 @@ const PLAYBOOKS = ["prerequisites.yml", "deploy_cluster.yml", "openshift-node/sc
 
 /** The tasks that fail only to report a wait that has run out, by their message. */
 const REPORTS_A_WAIT =
-  /^(Control plane pods didn't|API did not become|Console install failed|Catalog install failed)|was unable to (rollout|recover)/;
+  /^(Control plane pods didn't|API did not become|Console install failed|Catalog install failed)|was unable to (rollout|recover)|refer to the above methods/;
 /** A node that has sent no request in all that time will not send one. */
 const WAITS_IN_VAIN = /^Approve node certificates/;
 

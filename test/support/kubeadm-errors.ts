@@ -68,6 +68,7 @@ export const KUBEADM_ERRORS: Record<string, [line: string, cause: string, retry?
     [
       "[ERROR Service-Docker]: docker service is not active, please run 'systemctl start docker.service'",
       "runtime-down",
+      true,
     ],
   ],
   SwapCheck: [["[ERROR Swap]: running with swap on is not supported. Please disable swap", "swap-enabled"]],

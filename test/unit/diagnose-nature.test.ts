@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { rememberSecrets } from "../../common/redact";
 import { diagnose } from "../../provider/diagnose";
+import { AnsibleLog } from "../../provider/diagnose/ansible-log";
 import { describeDiagnosis } from "../../provider/diagnose/describe";
 import { CALLBACKS, fatal, quiet, recap, task } from "../support/ansible-output";
 import { KUBEADM_ERRORS } from "../support/kubeadm-errors";
@@ -81,6 +83,40 @@ describe("a failure that no rule knows", () => {
     assert.equal(messageOf(`${log}ERROR! it is upside down`), "ERROR! it is upside down");
   });
 
+  it("is found in output that Vagrant has prefixed, a cloud has escaped, or a paste has cut in the recap", () => {
+    const summary = CALLBACKS.summary("It is sideways");
+    const escaped = JSON.stringify({ message: `Enable failed:\n${summary}\n\n` });
+    const padded = summary.replace(/^.*$/gm, (line) => `    default: ${line}`.padEnd(120));
+    for (const log of [
+      padded,
+      escaped,
+      JSON.stringify(escaped),
+      `n : ok=9 changed=1 unreachable=0 failed=0\n\n${summary}`,
+    ]) {
+      const { task, host, message } = diagnose(log);
+      assert.deepEqual([task, host, message], ["T", "m", "It is sideways"], log);
+    }
+  });
+
+  it("is read by up too, in a result of many megabytes", () => {
+    const log = new AnsibleLog([]);
+    const lines = failedWith({ msg: "It is sideways", stdout: "a\n".repeat(3e6) }) + recap(1);
+    for (const line of lines.split("\n")) log.read(line);
+    assert.equal(log.failures()[0].message, "It is sideways");
+  });
+
+  it("has no secret from a title, a warning, or the lines beside its message", () => {
+    rememberSecrets(["sword\\tfish"]);
+    const logs = [
+      task("Log in to https://me:hunter2@example.test", fatal("Warning: https://me:hunter2@example.test")),
+      `${CALLBACKS.debug("odd")}\n\n[OSEv3:vars]\nlogin=hunter2`,
+      `${CALLBACKS.yaml("odd")}\n  login: hunter2`,
+      fatal("docker login -u me -p hunter2 and abcdef.hunter2hunter2ab and ansible_ssh_pass=hunter2"),
+      fatal("It is sword\\tfish"),
+    ];
+    for (const log of logs) assert.doesNotMatch(JSON.stringify(diagnose(log)), /hunter2|sword/);
+  });
+
   it("has no secret in its message", () => {
     const said = "error: it is sideways at https://me:hunter2@example.test with password=hunter2";
     for (const print of Object.values(CALLBACKS)) {
@@ -101,6 +137,12 @@ describe("whether to retry", () => {
     "a missing file": failedWith({ stderr: "cat: /etc/a: No such file or directory" }),
     "a refused permission": failedWith({ module_stderr: "sudo: a password is required\n", msg: "MODULE FAILURE" }),
     "a crash": failedWith({ module_stderr: "KeyError: 'a'", msg: "MODULE FAILURE", rc: 1 }),
+    "a crash whose log is cut off": task(
+      "Copy",
+      "An exception occurred during task execution. The full traceback is:",
+      "Traceback",
+    ),
+    "a download that is not the right one": failedWith({ attempts: 4, msg: "The checksum for a.tgz did not match" }),
     "a playbook that does not parse": "ERROR! Odd YAML in a.yml",
     "a service that ends": failedWith({ msg: "Job for a.service failed because the control process exited" }),
   };
@@ -119,6 +161,22 @@ describe("whether to retry", () => {
       task("role : Look", fatal("timed out"), "...ignoring") +
       task("role : debug", "ok: [m]") +
       task("role : fail", fatal("No.")),
+    "an API that is still starting": failedWith({ stderr: 'pods "a" is forbidden: not yet ready to handle request' }),
+    "an object that a timed-out request has made": failedWith({
+      stderr: "Error from server (AlreadyExists): a already exists",
+    }),
+    "a module whose connection broke": failedWith({
+      module_stderr: "Shared connection to m closed.",
+      msg: "MODULE FAILURE",
+      rc: 1,
+    }),
+    "a busy message bus": failedWith({ msg: "Unable to restart service a: no reply (timeout by message bus)" }),
+    "a busy Tiller":
+      task("check helm status", fatal("Error: transport is closing"), "...ignoring") +
+      failedWith({ assertion: "a", msg: "Helm is not available" }),
+    "a lab's own token that is not signed yet": failedWith({
+      stderr: "kubeadm join failed. All its output is in a.log on this node.\ncould not find a JWS signature",
+    }),
     "a message that does not tell": failedWith({ msg: "odd" }),
   };
   for (const [retry, cases] of [

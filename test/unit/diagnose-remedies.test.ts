@@ -66,6 +66,15 @@ describe("a remedy", () => {
     }
   });
 
+  it("does not renew a cluster's certificates for a mirror's", () => {
+    const log = task("openshift_node : Install", fatal("curl#60 - Peer's Certificate has expired."));
+    assert.deepEqual([/ca-certificates/.test(forFile(log)), /redeploy/.test(forFile(log))], [true, false]);
+  });
+
+  it("takes no other script's headings for a lab's", () => {
+    assert.doesNotMatch(forFile(`=== Step: install\n${fatal("No space left on device")}`), /machine\.disk/);
+  });
+
   it("covers each check that has failed, and no other", () => {
     const memory = 'check "memory_availability":\nAvailable memory (3.7 GiB) is too far below recommended value';
     const storage = 'check "docker_storage":\nUse of loopback devices with the Docker devicemapper storage driver';

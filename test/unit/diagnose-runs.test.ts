@@ -42,6 +42,25 @@ describe("an appended log", () => {
     }
   });
 
+  it("keeps the failure when the task has passed only on another host", () => {
+    const both = `${FULL}${recap(1, "old")}other : ok=9 changed=1 unreachable=0 failed=0\n`;
+    for (const host of ["other", "localhost"]) {
+      const later = play("Another") + task("Copy the image", `ok: [${host}]`).repeat(9) + recap(0, host);
+      assert.deepEqual(outcome(both + later), ["disk-full", true]);
+    }
+  });
+
+  it("is judged by a later start that Ansible refuses, until one after that gets to work", () => {
+    const refused = `${FAILED}\nERROR! the playbook: a.yml could not be found\n`;
+    assert.deepEqual(outcome(refused), ["installer-checkout-wrong", true]);
+    assert.deepEqual(outcome(refused + play() + quiet), NOTHING);
+  });
+
+  it("does not put an ad hoc command's failure down to the last task of a good run", () => {
+    const { host, task: title } = diagnose(`${play()}${quiet}${recap(0)}n | UNREACHABLE! => {"msg": "odd"}`);
+    assert.deepEqual([host, title], ["n", null]);
+  });
+
   it("takes no evidence from the ad hoc commands that follow a failed run", () => {
     const checks = play() + task("Run health checks", fatal("One or more checks failed")) + recap(1);
     const adHoc =
@@ -70,7 +89,9 @@ describe("an appended log", () => {
     const swap = run("[ERROR Swap]: running with swap on is not supported");
     assert.deepEqual(outcome(swap + run("[ERROR Port-6443]: Port 6443 is in use")), ["kubeadm-leftovers", true]);
     assert.deepEqual(outcome(swap + run("This node has joined the cluster")), NOTHING);
-    assert.deepEqual(outcome(swap + run("")), ["swap-enabled", true]);
+    for (const later of [run(""), "Complete!\n", run("[reset] Stopping\nCannot connect to the Docker daemon")]) {
+      assert.deepEqual(outcome(swap + later), ["swap-enabled", true], later);
+    }
   });
 });
 

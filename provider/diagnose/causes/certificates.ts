@@ -1,12 +1,28 @@
 import { ifSeen, inLab, kubeadm, okd } from "../remedy";
 import { not, type Rules } from "./rule";
 
+const DOWNLOAD = /peer's|curl|urlopen|\/v2\/|repomd|release file/;
+const IN_CLUSTER = new RegExp(`^(?![^]*(?:${DOWNLOAD.source}))`);
+
 const RENEWAL = [
-  kubeadm(
-    "To renew the cluster's, run `kubeadm certs renew all` on each master (before 1.20, `kubeadm alpha certs renew all`), restart the control plane's pods, and copy admin.conf again.",
+  ifSeen(
+    DOWNLOAD,
+    "For a public site, update the ca-certificates package. Any other site's owner must renew its certificate.",
   ),
-  okd("To renew the cluster's, run playbooks/redeploy-certificates.yml with the same inventory."),
-  inLab("docs/guides/certificates.md has the steps."),
+  kubeadm(
+    ifSeen(
+      IN_CLUSTER,
+      "To renew the cluster's, run `kubeadm certs renew all` on each master (before 1.20, `kubeadm alpha certs renew all`), restart the control plane's pods, and copy admin.conf again.",
+    ),
+  ),
+  kubeadm(
+    ifSeen(
+      /client certificate/,
+      "That leaves out a kubelet's own certificate, for which the master must write a new kubelet.conf with `kubeadm kubeconfig user`.",
+    ),
+  ),
+  okd(ifSeen(IN_CLUSTER, "To renew the cluster's, run playbooks/redeploy-certificates.yml with the same inventory.")),
+  inLab(ifSeen(IN_CLUSTER, "docs/guides/certificates.md has the steps.")),
 ];
 
 export const certificates = {
@@ -16,11 +32,6 @@ export const certificates = {
     seen: "`certificate has expired or is not yet valid: current time … is after …`",
     remedy: [
       "Check with `date` that the clock is right. If it is, renew the certificate, which keeps the cluster and its data.",
-      ifSeen(
-        /:6443|unable to connect to the server: .*current time/,
-        "On a cluster from kubeadm, `kubeadm certs check-expiration` lists them, and `kubeadm certs renew all` renews them.",
-      ),
-      ifSeen(/peer's|curl|urlopen|\/v2\//, "For a public site, update the ca-certificates package."),
       ...RENEWAL,
     ],
     signs: [

@@ -6,6 +6,13 @@ import { type CauseId, FAILED_TASK, not, type Rules } from "./rule";
 const NODE_CAUSES: CauseId[] = [...PULL_CAUSES, "out-of-memory", "networkmanager-not-managing"];
 export const KUBELET_CAUSES: CauseId[] = [...NODE_CAUSES, "hostname-mismatch", "selinux-disabled"];
 
+const NAMESPACES = {
+  "kube-service-catalog": /catalog/,
+  "openshift-monitoring": /cluster.monitoring|servicemonitor/,
+  "openshift-web-console": /web.?console/,
+  "kubesphere-system": /kubesphere|minio|above methods/,
+};
+
 export const cluster = {
   "etcd-address-mismatch": {
     retry: false,
@@ -91,7 +98,7 @@ export const cluster = {
       "cgroup-driver-mismatch",
       "kernel-not-prepared",
     ],
-    passing: true,
+    showsWhenHealthy: true,
   },
   "node-csr-missing": {
     retry: false,
@@ -129,7 +136,7 @@ export const cluster = {
     ],
     cures: [["recording nodeready event|status is now: nodeready|node just became ready|network plugin ready"]],
     causedBy: NODE_CAUSES,
-    passing: true,
+    showsWhenHealthy: true,
   },
   "component-not-ready": {
     retry: true,
@@ -137,6 +144,10 @@ export const cluster = {
     seen: "A wait for the router, registry, monitoring, a console or the service catalog fails",
     remedy: [
       "Run again. If it fails again, read the pods, events and logs in that part's namespace.",
+      ...Object.entries(NAMESPACES).map(([namespace, part]) =>
+        ifSeen(part, `For this part, start with \`kubectl -n ${namespace} get pods,events\`.`),
+      ),
+      ifSeen(/minio|above methods/, "MinIO needs a volume claim that gets bound, and DNS that works in pods."),
       ifSeen(
         /unbound/,
         "A claim that is not bound needs a StorageClass whose provisioner works: see `kubectl describe pvc`.",
@@ -147,10 +158,15 @@ export const cluster = {
     signs: [
       ["console install failed|catalog install failed|exceeded its progress deadline|tsb install failed"],
       ["could not find a ready tiller pod|was unable to rollout|was unable to recover to at least a yellow state"],
+      // KubeSphere's words when MinIO has not come up.
+      ["refer to the above methods for troubleshooting"],
       ["pod has unbound ", /persistentvolumeclaims/],
       ["apiserver.kube-service-catalog.svc", /healthz|refused|timed out/],
       ["servicemonitors.monitoring.coreos.com", /not found/],
-      ["timed out waiting for the condition", /release \S+ failed|upgrade failed|on (pods|deployments)\//],
+      [
+        "timed out waiting for the condition",
+        /release \S+ (failed|does not exist)|upgrade failed|on (pods|deployments)\//,
+      ],
       [
         FAILED_TASK,
         /\b(wait|waiting|poll|verify)\b/,
@@ -165,6 +181,6 @@ export const cluster = {
       "ansible-version",
       "sdn-not-ready",
     ],
-    passing: true,
+    showsWhenHealthy: true,
   },
 } satisfies Rules;

@@ -9,6 +9,10 @@ export const installer = {
     remedy: [
       "Use the version of Ansible that the playbooks' requirements.txt names, for example in a virtualenv.",
       okd("That is 2.9 at the end of release-3.11, and 2.6 for its early tags."),
+      ifSeen(
+        /filter named '\w*oo_/,
+        "That filter is the playbooks' own, so also run them from a whole checkout, with its ansible.cfg.",
+      ),
       inLab(okd("Unset `sources.installer`, or let `sources.rpms` offer the Ansible that fits it.")),
     ],
     signs: [
@@ -37,8 +41,8 @@ export const installer = {
     seen: "`No module named …`, `Failed to import the required Python library`",
     remedy: [
       "Install the module on the machine where the task ran, for the Python that Ansible uses there. A filter or a plugin runs where Ansible does.",
-      okd("The nodes need python-ipaddress and PyYAML."),
-      inLab(okd("`sources.rpms` must have them.")),
+      okd(ifSeen(/ipaddress|yaml/, "The nodes need python-ipaddress and PyYAML.")),
+      inLab(okd("`sources.rpms` must have its package.")),
     ],
     signs: [
       ["no module named|modulenotfounderror|importerror:", not(/(named|from) '?ansible\./)],

@@ -33,6 +33,7 @@ export const network = {
     seen: "`Could not resolve host`, `no such host`, `Temporary failure in name resolution`",
     remedy: [
       "Check the name's spelling, and look it up on that machine with `getent hosts NAME`. Then check its /etc/resolv.conf and /etc/hosts.",
+      ifSeen(/resolve hostname/, "It is ssh that cannot find this name, on the machine where Ansible runs."),
       okd(
         "A node asks its own dnsmasq: give NetworkManager the upstream servers, not only /etc/resolv.conf, check /etc/dnsmasq.d and restart dnsmasq.",
       ),
@@ -93,7 +94,7 @@ export const network = {
       "With ufw, run `ufw allow in on BRIDGE` and `ufw route allow in on BRIDGE`. `virsh net-info NETWORK` names the bridge.",
     ],
     signs: [["[ufw block]", / in=virbr/]],
-    passing: true,
+    showsWhenHealthy: true,
   },
   "ports-blocked": {
     retry: false,
@@ -104,7 +105,7 @@ export const network = {
       inLab("`lab doctor` tests the ports."),
     ],
     signs: [["no route to host", /:(6443|8443|2379|2380|10250): /]],
-    passing: true,
+    showsWhenHealthy: true,
   },
   "no-default-route": {
     retry: false,
@@ -128,7 +129,7 @@ export const network = {
       inLab("A copy goes under `sources`, and the proxy in `proxy.url`."),
     ],
     signs: [["could not download |could not get the image ", not(/configmap/)]],
-    exceptIf: /timed out|timeout|connection reset|\b50[234]\b/,
+    passesIf: /timed out|timeout|connection reset|\b50[234]\b/,
   },
   "proxy-failed": {
     retry: false,
@@ -140,7 +141,7 @@ export const network = {
     ],
     signs: [
       ["proxy authentication required|from proxy after connect|could not resolve proxy|tunnel connection failed"],
-      ["cannot connect to proxy|connect tunnel failed|proxy connect aborted|http error 407"],
+      ["cannot connect to proxy|connect tunnel failed|tunnel or ssl forbidden|proxy connect aborted|http error 407"],
       ["proxyconnect tcp", not(/\/v[12]\//)],
     ],
   },

@@ -1,3 +1,4 @@
+import { NO_ANSWER } from "../patterns";
 import { ifSeen, inLab, okd } from "../remedy";
 import { KUBELET_CAUSES } from "./cluster";
 import { NO_CONNECTION, not, type Rules } from "./rule";
@@ -37,10 +38,9 @@ export const nodes = {
       ["found multiple cri endpoints|found multiple cri sockets|[error isdockersystemdcheck]"],
       ["job for docker.service failed|job for containerd.service failed|job for crio.service failed"],
     ],
-    exceptIf:
-      /unimplemented|unknown service runtime|error starting daemon|control process exited|not found|multiple cri|is not active/,
+    lastsIf: /unimplemented|unknown service runtime|error starting daemon|not found|multiple cri/,
     causedBy: ["disk-full", "out-of-memory"],
-    passing: true,
+    showsWhenHealthy: true,
   },
   "kubeadm-leftovers": {
     retry: false,
@@ -95,7 +95,10 @@ export const nodes = {
         "KubeSphere 2.1 needs a Kubernetes older than 1.18, and each later release names its own range.",
       ),
     ],
+    // KubeSphere compares an empty version if the API has not answered.
+    passesIf: /version comparison: /,
     signs: [
+      ["version comparison: ", /kubernetes_version/],
       [
         "[error kubeletversion]|[error kubernetesversion]|[error externaletcdversion]",
         not(new RegExp(`${NO_CONNECTION}|file not found`)),
@@ -108,11 +111,16 @@ export const nodes = {
     retry: false,
     meaning: "The token or the CA's hash in the join command is wrong, or the token has run out, which takes a day.",
     seen: "`there is no JWS signed token`, `could not find a JWS signature`",
-    remedy: ["On a master, run `kubeadm token create --print-join-command`, and join with the command that it prints."],
+    remedy: [
+      "On a master, run `kubeadm token create --print-join-command`, and join with the command that it prints.",
+      inLab("A lab makes a new token for each attempt, so run `lab up` again."),
+    ],
     signs: [
       ["no jws signed token|could not find a jws signature|is invalid for this cluster or it has expired"],
       ["none of the public keys|cluster-info configmap is invalid|failed to verify jws signature"],
     ],
+    // These are a lab's own words. Its token is new in each attempt, and a slow master has only not signed it yet.
+    passesIf: /kubeadm join failed\. all its output/,
   },
   "service-failed": {
     retry: false,
@@ -131,8 +139,8 @@ export const nodes = {
       ["failed to run kubelet", not(/config\.yaml|bootstrap-kubelet\.conf/)],
       ["kubelet.service failed|origin-node.service failed|activating (auto-restart)"],
     ],
-    exceptIf: /timeout (was )?exceeded|i\/o timeout|timed out|connection refused|handshake timeout/,
+    passesIf: NO_ANSWER,
     causedBy: [...KUBELET_CAUSES, "swap-enabled", "cgroup-driver-mismatch", "etcd-address-mismatch", "runtime-down"],
-    passing: true,
+    showsWhenHealthy: true,
   },
 } satisfies Rules;

@@ -16,6 +16,7 @@ export const packages = {
         /kubernetes|packages\.cloud\.google/,
         "Kubernetes's packages are at pkgs.k8s.io, in one repository for each minor version, with a new key.",
       ),
+      ifSeen(/resolve|timed out|timeout/, "If the new address fails in the same way, check DNS and the proxy."),
       ifSeen(/jessie|stretch|buster/, "An old Debian's packages are at archive.debian.org."),
       okd("The installer adds a dead repository of its own unless openshift_enable_origin_repo is false."),
       inLab(okd("`sources.rpms` names the repositories.")),
@@ -32,7 +33,9 @@ export const packages = {
     meaning: "Another process holds the package manager's lock, or a repository fails or times out.",
     seen: "`yum lockfile is held by another process`, `No more mirrors to try`",
     remedy: [
-      "Wait and run again. If it stays, find the process that holds the lock, or use another mirror.",
+      "Wait and run again.",
+      ifSeen(/lock/, "If the lock stays, find the process that holds it, such as an automatic update."),
+      "If a repository keeps failing, request its address with curl from that machine, check the proxy, or use another mirror.",
       inLab(okd("`sources.rpms` names the mirror.")),
     ],
     signs: [

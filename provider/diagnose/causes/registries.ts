@@ -35,7 +35,7 @@ export const registries = {
       ["server gave http response to https client"],
       ["/v2/|/v1/_ping", /\/(v2\/|_ping)"?: (eof|forbidden|service unavailable)/],
     ],
-    exceptIf: /tls handshake timeout|connection reset|: eof|service unavailable|bad gateway/,
+    passesIf: /tls handshake timeout|connection reset|: eof|service unavailable|bad gateway/,
     causedBy: ["dns-broken"],
   },
   "registry-rate-limit": {

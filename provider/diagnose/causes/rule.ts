@@ -68,8 +68,10 @@ export type Sign = [phrases: string, ...around: RegExp[]];
 export interface Rule {
   /** Whether the same step, with nothing changed, can succeed. */
   retry: boolean;
-  /** What reverses `retry` if the failure's message or proof shows it, in lower case. */
-  exceptIf?: RegExp;
+  /** The failure may pass all the same if its message or proof shows this, in lower case. */
+  passesIf?: RegExp;
+  /** The failure will last all the same if its message or proof shows this, in lower case. */
+  lastsIf?: RegExp;
   meaning: string;
   /** What the user sees, in Markdown. */
   seen: string;
@@ -86,7 +88,7 @@ export interface Rule {
   /** The causes that win over this one when they show outside the failed task's own message. */
   causedBy?: CauseId[];
   /** A healthy start shows its signs too, so they explain no other failure. */
-  passing?: boolean;
+  showsWhenHealthy?: boolean;
 }
 
 export type Rules = Partial<Record<CauseId, Rule>>;

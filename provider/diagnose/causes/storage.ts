@@ -1,3 +1,4 @@
+import { NO_ANSWER } from "../patterns";
 import { inLab } from "../remedy";
 import { not, type Rules } from "./rule";
 
@@ -64,6 +65,6 @@ export const storage = {
     ],
     signs: [["helm is not available|could not find tiller|cannot connect to tiller|incompatible versions client["]],
     // A Tiller that is only busy or still starting.
-    exceptIf: /context deadline exceeded|timed out|timeout|ready tiller pod|connection refused/,
+    passesIf: NO_ANSWER,
   },
 } satisfies Rules;
