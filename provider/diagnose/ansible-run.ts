@@ -113,7 +113,7 @@ export class AnsibleRun {
   }
 
   retry(text: string): void {
-    const [, title, left = "some"] = /^(?:\[\S+\]: )?(.*?)(?: \((\d+) retries left.*)?$/.exec(text) ?? [];
+    const [, title, left = "some"] = /^(?:\[\S+\]: )?(.*?)(?: \((\d+)(?: r.*)?)?$/.exec(text) ?? [];
     // The banner may be cut off, and where skipped tasks are hidden it follows the retries.
     if (title && !this.task.includes(title)) this.task = title;
     this.retriesLeft = left;

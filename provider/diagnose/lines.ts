@@ -8,7 +8,7 @@ const OVERLAP = 1024;
 // eslint-disable-next-line no-control-regex
 const COLOUR = /\x1b\[[\d;?]{0,20}[A-Za-z]|(?:\^\[|\\u001b|\\e|\\033|#033|[←␛\ufffd])?\[[01](?:;\d{1,3}){0,4}m/g;
 const ENTITIES: Record<string, string> = { quot: '"', apos: "'", lt: "<", gt: ">", amp: "&", nbsp: " " };
-const TYPOGRAPHY: Record<string, string> = { "“": '"', "”": '"', "‘": "'", "’": "'", "…": "..." };
+const TYPOGRAPHY: Record<string, string> = { "“": '"', "”": '"', "‘": "'", "’": "'", "…": "...", "–": "-", "—": "--" };
 
 const PREFIXES = [
   / {0,8}>/, // a quotation
@@ -45,7 +45,7 @@ function plain(text: string): string {
       name ? (ENTITIES[name as string] ?? all) : String.fromCharCode(Number(decimal ?? `0${hex}`)),
     )
     .replace(COLOUR, "")
-    .replace(/[“”‘’…\u00a0\ufeff]/g, (mark) => TYPOGRAPHY[mark] ?? " ");
+    .replace(/[“”‘’…–—\u00a0\ufeff]/g, (mark) => TYPOGRAPHY[mark] ?? " ");
 }
 
 export interface Line {

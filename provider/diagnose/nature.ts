@@ -209,8 +209,8 @@ export const NATURES: Nature[] = [
   {
     ...CHECK,
     seen: "A task whose title starts with `Ensure`, `Validate` or `Check`, and that runs no command",
-    fits: ({ task, message, ranCommand }) =>
-      CHECK_TASK.test(task) && !task.endsWith(" installed") && message !== "" && !ranCommand,
+    fits: ({ task, message, ranCommand, attempts }) =>
+      CHECK_TASK.test(task) && !task.endsWith(" installed") && message !== "" && !ranCommand && attempts === 1,
   },
   UNCLEAR,
 ];

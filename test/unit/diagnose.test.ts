@@ -55,6 +55,7 @@ const FORMS: Record<string, (log: string) => string> = {
   quoted: eachLine("> "),
   indented: eachLine("    "),
   "without indentation": (log) => log.replace(/^[ \t]+/gm, ""),
+  "with a blog's dashes": (log) => log.replaceAll(" - ", " – "),
   "as HTML": (log) => log.replaceAll(">", "&gt;").replaceAll('"', "&quot;").replaceAll("'", "&#39;"),
   "in a post with wrong guesses": (log) =>
     "I disabled SELinux, so SELinux is disabled on this host. Is it out of memory?\n" +
