@@ -71,15 +71,16 @@ function withOtherChecks(verdict: Verdict, findings: Finding[], nature: Nature):
 function readFailure(
   { task, text, earlier }: FailedTask,
   printed: string,
+  hasLab: boolean,
 ): { message: string; nature: Nature; explained: boolean } {
   const result = text.read();
   result.message ||= printed;
-  const nature = natureOf(task, result);
+  const nature = natureOf(task, result, hasLab);
   const before = earlier?.text.read();
   if (!earlier || !before || (nature !== ASSERTION && (nature.decisive || !REPORTING_TASK.test(task)))) {
     return { message: result.message, nature, explained: false };
   }
-  const reason = natureOf(earlier.task, before);
+  const reason = natureOf(earlier.task, before, hasLab);
   return {
     message: [result.message, before.message && `Before it, "${earlier.task}" said: ${before.message}`]
       .filter(Boolean)
@@ -93,8 +94,8 @@ function readFailure(
  * `outside` are the findings outside Ansible's results, in any of the logs. `printed` are the errors that follow the
  * task's banner outside its result.
  */
-export function judgeTask(failure: FailedTask, outside: Finding[], printed: string): Verdict {
-  const { message, nature, explained } = readFailure(failure, printed);
+export function judgeTask(failure: FailedTask, outside: Finding[], printed: string, hasLab: boolean): Verdict {
+  const { message, nature, explained } = readFailure(failure, printed, hasLab);
   const inResult = failure.inResult.since();
   const context = failure.context.since();
   const isDecided = nature.decisive && !explained;
@@ -114,6 +115,7 @@ export function judgeOutput(
   outside: Finding[],
   errors: ErrorLines | undefined,
   counts: (rule: Rule) => boolean,
+  hasLab: boolean,
 ): Verdict | undefined {
   const cause = named(outside).find((id) => counts(CAUSES[id]));
   // A rule's proof says more than a line that only mentions an error.
@@ -122,7 +124,7 @@ export function judgeOutput(
     return { ...verdict, message: verdict.evidence.join("\n") };
   }
   if (!errors) return undefined;
-  const nature = natureOf("", readResult(`MSG: ${errors.message}`));
+  const nature = natureOf("", readResult(`MSG: ${errors.message}`), hasLab);
   return cause
     ? withOtherChecks(deepest(cause, outside, errors.message), outside, nature)
     : verdictOfNature(nature, errors.message);

@@ -1,6 +1,6 @@
 /** The errors that programs print outside any Ansible task. It keeps the first few of the gravest kind. */
 import { redact } from "../../common/redact";
-import { ERROR_WORDS, linesThatMatter } from "./message";
+import { ERROR_WORDS, linesThatMatter, STUCK } from "./message";
 import { anyOf } from "./patterns";
 import { readResult } from "./result";
 
@@ -17,24 +17,25 @@ export const ERROR = 1;
  * for ending.
  */
 const PATTERNS = [
-  ERROR_WORDS,
+  anyOf([ERROR_WORDS, STUCK], "i"),
   anyOf(
     [
       /^[\s`*│]{0,9}(?:[\w./-]{1,40}: ){0,2}(?:error\b(?! on )|erro\[|e: |fatal\b|failed\b|unable to |cannot |could not )/,
       /: command not found|: Permission denied|: No such file or directory|^\w{1,40}(?:Error|Exception): /,
-      /\[ERROR\](?!: User interrupted)|^The connection to the server|"(?:msg|stderr|module_stderr)": "[^"]/,
+      /\[ERROR\](?!: User interrupted)|The connection to the server \S+ was refused|"(?:msg|stderr|module_stderr)": "[^"]/,
     ],
     "i",
   ),
   /ERROR! |\[ERROR [\w./-]{1,99}\]|error execution phase \S+:|(?:^|\s)F\d{4} \d\d:|level=fatal|^panic: |ailed to run Kubelet|^FATAL: |n exception occurred during task/,
 ];
 
-/** Lines that announce an error without saying which, and commands at a prompt. */
+/** Lines that announce an error without saying which, commands at a prompt, and a person's words around a log. */
 const ANNOUNCEMENT = anyOf(
   [
     /^[^{]*Some fatal errors occurred:?\s*$|^\W*(error|failed|fail)( ?(message|log|output|is))?\W*$|error applying plan/,
     /errors? (that )?occurred\b.*\b(while|below|shown)|(below|following|this) error|errors? (out )?(as )?below/,
-    /^\S{0,60}( \S{1,60})?[$#] \w/,
+    /^\S{0,60}( \S{1,60})?[$#] \w|(^|: )\++ \S/,
+    /\?\s*$|^\W*(error|failure)( \w+)? logs?\b|^\W*(got|getting|having|seeing|same|facing|trying|when|after|while) [^:]*:?$/,
   ],
   "i",
 );

@@ -74,7 +74,7 @@ export class Diagnoser {
     const answers = runs.flatMap(({ ansible, errors }) => {
       const failure = ansible.failure();
       if (!failure) return [];
-      const verdict = judgeTask(failure, outside, errors.message);
+      const verdict = judgeTask(failure, outside, errors.message, this.reader().hasLab);
       return this.answer(true, verdict, { task: failure.task, host: failure.host, phase: ansible.phase ?? phase });
     });
     // Of several failed runs, one with a known cause is preferred. The order of the files decides nothing.
@@ -108,6 +108,7 @@ export class Diagnoser {
       logs.flatMap((log) => log.outsideFindings()),
       errors,
       counts,
+      this.reader().hasLab,
     );
     if (verdict) return this.answer(true, verdict, { phase });
 

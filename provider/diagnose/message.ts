@@ -15,8 +15,16 @@ const NOISE = anyOf(
   "i",
 );
 
-export const ERROR_WORDS =
-  /error|fail|fatal|unable to|cannot|can't|could ?n[o']t|denied|refused|not found|no such|timed out|invalid|illegal/i;
+export const ERROR_WORDS = anyOf(
+  [
+    /error|fail|fatal|exception|unable to|cannot|can't|could ?n[o']t|denied|refused|timed out|invalid|illegal/,
+    /not found|no such|does(n't| not) (exist|support|have|match)|unsupported|not supported|is (required|missing)/,
+  ],
+  "i",
+);
+
+/** A pod that does not run or a node that is not ready, in a table of kubectl's. */
+export const STUCK = /\s\d\d?\/\d\d? +(Init:)?(\w+BackOff|ErrImage\w+|Pending|ContainerCreating)\s|\sNotReady\s/i;
 
 /** A program's reason comes at the end of a long line, and its subject at the start. */
 export function shorten(line: string): string {
@@ -30,8 +38,11 @@ export function linesThatMatter(output: string): string[] {
     .replace(/[ \t]{6,}/g, " ")
     .replace(/The error appears to (?:have been|be) in '([^']*)': line (\d+)[^]*/, "\nIt is in $1, line $2.")
     .replace(/^[ \d.:kM-]+(?=curl: )/gm, "")
-    // The frames of a traceback, each with its line of code.
-    .replace(/^ *File ".*\n(?! *File "|[\w.]*(Error|Exception)\b).*|^ *File ".*/gm, "")
+    // The frames of a traceback, each with its line of code. One that is cut off keeps its last.
+    .replace(
+      /^ *File ".*\n(?! *File "|[\w.]*(Error|Exception)\b).*(?=\n.)|^ *File ".*(?=\n( *File "|[\w.]*(Error|Exception)\b))/gm,
+      "",
+    )
     .split("\n")
     .map((line) => line.replace(/\p{Cc}/gu, " ").trim())
     .filter((line) => !NOISE.test(line));

@@ -2,6 +2,7 @@
  * The kinds of failure that any task can have. Where no rule knows the message, its kind still tells whether another
  * attempt can help, and what to look at.
  */
+import { ERROR_WORDS, STUCK } from "./message";
 import { NO_ANSWER } from "./patterns";
 import { ifSeen, inLab, okd, type Step } from "./remedy";
 import type { Result } from "./result";
@@ -18,6 +19,8 @@ export interface Nature {
   remedy: Step[];
   /** Neither the task's title nor anything else in the log explains such a failure better than its message does. */
   decisive?: true;
+  /** It does not hold for a lab's logs. */
+  onlyByHand?: true;
   /** The task's title and the message are in lower case. */
   fits(failure: Result & { task: string }): boolean;
 }
@@ -65,7 +68,7 @@ const UNCLEAR: Nature = {
       /no_log/,
       "The task hides its output. Take `no_log` out of it to see the reason, and keep that log private.",
     ),
-    "Run again once. If it fails in the same way, run the step by hand on that machine, or the playbook with -vvv.",
+    "Run again once. If it fails in the same way, run the step by hand on that machine with more output, which is -vvv for Ansible.",
     "`lab diagnose` may find more in the whole log together with that machine's journal.",
   ],
   fits: () => true,
@@ -212,12 +215,41 @@ export const NATURES: Nature[] = [
     fits: ({ task, message, ranCommand, attempts }) =>
       CHECK_TASK.test(task) && !task.endsWith(" installed") && message !== "" && !ranCommand && attempts === 1,
   },
+  {
+    retry: false,
+    meaning: "A pod's program ends each time it starts, or its image cannot be pulled.",
+    seen: "`CrashLoopBackOff`, `ImagePullBackOff`",
+    remedy: [
+      "`kubectl describe pod` gives the pod's events, and `kubectl logs --previous` what its program last said.",
+    ],
+    onlyByHand: true,
+    fits: says(/(crashloop|imagepull)backoff|back-off restarting failed container/),
+  },
+  {
+    retry: true,
+    meaning: "A pod or a node is not ready yet.",
+    seen: "`Pending`, `ContainerCreating`, `NotReady`",
+    remedy: ["Give it some minutes. If it stays, the events in `kubectl describe` say what it waits for."],
+    fits: says(STUCK),
+  },
+  {
+    retry: false,
+    meaning: "A program has given a reason for failing, and nothing in it speaks of time or of a connection.",
+    seen: "Any other error, in an install that no lab ran",
+    remedy: [
+      "Correct what the message names. If it names nothing, run the step by hand on that machine with more output, which is -vvv for Ansible.",
+      "`lab diagnose` may find more in the whole log together with that machine's journal.",
+    ],
+    // By hand, such an error nearly always comes from the set-up. A lab's set-up has been checked, and its load has not.
+    onlyByHand: true,
+    fits: says(ERROR_WORDS),
+  },
   UNCLEAR,
 ];
 
-export function natureOf(task: string, result: Result): Nature {
+export function natureOf(task: string, result: Result, hasLab: boolean): Nature {
   const failure = { ...result, task: task.toLowerCase(), message: result.message.toLowerCase() };
-  return NATURES.find((nature) => nature.fits(failure)) ?? UNCLEAR;
+  return NATURES.find((nature) => !(hasLab && nature.onlyByHand) && nature.fits(failure)) ?? UNCLEAR;
 }
 
 /** Whether the nature gives a reason to think that the failure may pass, and does not merely allow it. */

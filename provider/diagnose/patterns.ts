@@ -12,4 +12,5 @@ export const NO_ANSWER = anyOf([
   /(service|server is) ?unavailable|bad gateway|unable to handle the request|too many requests|leader changed/,
   /object has been modified|being terminated|retry after|no endpoints available|unable to connect to the server/,
   /not yet ready|caches not synchronized|transport is closing|ready tiller pod|job for \S+ canceled/,
+  /internal error occurred|code = unavailable|connection lost|rate limiter|error from server \(conflict\)/,
 ]);

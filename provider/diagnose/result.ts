@@ -118,7 +118,7 @@ export function readResult(result: string): Result {
           .filter(Boolean)
           .slice(0, 1)
           .map((said) => shorten(redact(said)))
-      : linesThatMatter(redact(text.replace(/^.*?(=>|>>|\]:?) *(\{[^]*|\(item=[^]*|$)?/m, ""))),
+      : linesThatMatter(redact(text.replace(/^.*?(=>|>>|\]:?(?: =>)?) *(\{[^]*|\(item=[^]*|$)?/m, ""))),
   ];
   const lostConnection = /connection to \S{1,253} closed/i.test(text) && !said.length && !printed.length;
   return {

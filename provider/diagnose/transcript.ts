@@ -101,7 +101,7 @@ export class Transcript {
     const context = this.isLabLog && PRE_PULL_TASK.test(ansible.task) ? undefined : { findings: ansible.context };
 
     if (marker.job) this.readJobLine(line);
-    else if (task !== undefined) this.run.startTask(task.replace(/\][^\]]*$/, ""));
+    else if (task !== undefined) this.run.startTask(task.replace(/ ?\][^\]]*$/, ""));
     else if (play) this.inSummary = play === "Failure summary:";
     else if (marker.interrupted) this.run.interrupted = true;
     else if (failed !== undefined) this.openBody(line, (this.result = ansible.fail(failed.trim())), "wrapped");

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { rememberSecrets } from "../../common/redact";
-import { diagnose } from "../../provider/diagnose";
+import { diagnose, Diagnoser } from "../../provider/diagnose";
 import { AnsibleLog } from "../../provider/diagnose/ansible-log";
 import { describeDiagnosis } from "../../provider/diagnose/describe";
 import { CALLBACKS, fatal, quiet, recap, task } from "../support/ansible-output";
@@ -75,6 +75,11 @@ describe("a failure that no rule knows", () => {
       `${CALLBACKS.summary("It is sideways")}\n./install.sh: line 9: oc: command not found`,
     );
     assert.deepEqual([cause, message], ["unknown", "It is sideways"]);
+  });
+
+  it("is a pod that is stuck, and not the question about it", () => {
+    const pod = "web-1   0/1   Pending   0   1h";
+    assert.equal(messageOf(`Getting an error on a fresh machine\n$ kubectl get pods\n${pod}\nWhy does it fail?`), pod);
   });
 
   it("is the gravest error of a program other than Ansible", () => {
@@ -187,6 +192,18 @@ describe("whether to retry", () => {
       it(`is ${retry ? "yes" : "no"} for ${name}`, () => assert.equal(diagnose(log).retry, retry));
     }
   }
+
+  it("is no for any other plain error of an install by hand, and yes for one of a lab", () => {
+    const byHand = (log: string) => new Diagnoser("files").write(log).diagnosis().retry;
+    for (const log of [failedWith({ msg: "Could not turn the widget." }), "web-1   0/1   CrashLoopBackOff   9   1h"]) {
+      assert.deepEqual(
+        [byHand(log), byHand(`=== playbooks a.yml\n${failedWith({ msg: log })}`), diagnose(log).retry],
+        [false, true, true],
+      );
+    }
+    for (const log of [failedWith({ msg: "odd" }), "web-1   0/1   ContainerCreating   0   1m"])
+      assert.equal(byHand(log), true);
+  });
 
   it("does not let a journal explain an undefined variable or an assertion", () => {
     const journal = "lookup a.example.test on 192.0.2.1:53: no such host";

@@ -76,7 +76,11 @@ export const registries = {
     ],
     signs: [
       ["manifest unknown|manifest_unknown|name unknown: |repository does not exist|pull access denied"],
-      ["not found", /manifest for \S+ not found|(image|repository|tag) \S+ not found|resolve reference .*: not found/],
+      [
+        "not found",
+        /manifest for \S+ not found|(image|repository|tag) \S+ not found|resolve reference .*: not found/,
+        not(/level=info/),
+      ],
       ["does not exist or no pull access|requested access to the resource is denied|was deleted or has expired"],
       ["code = notfound", PULL],
       ["errimageneverpull"],
