@@ -2,7 +2,7 @@
 import type { FailedTask } from "./ansible-run";
 import { type CauseId, CAUSES } from "./causes";
 import type { Rule } from "./causes/rule";
-import { type ErrorLines, MENTION } from "./error-lines";
+import { ERROR, type ErrorLines } from "./error-lines";
 import { causesIn, type Finding } from "./findings";
 import { CHECK_LIST, REPORTING_TASK } from "./markers";
 import { ASSERTION, type GeneralCause, looksTemporary, type Nature, natureOf } from "./nature";
@@ -119,7 +119,7 @@ export function judgeOutput(
 ): Verdict | undefined {
   const cause = named(outside).find((id) => counts(CAUSES[id]));
   // A rule's proof says more than a line that only mentions an error.
-  if (cause && (!errors || errors.gravity === MENTION)) {
+  if (cause && (!errors || errors.gravity < ERROR)) {
     const verdict = deepest(cause, outside, "");
     return { ...verdict, message: verdict.evidence.join("\n") };
   }

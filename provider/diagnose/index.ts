@@ -3,7 +3,7 @@ import { labCommand } from "../../common/command";
 import { redact } from "../../common/redact";
 import type { Rule } from "./causes/rule";
 import { judgeOutput, judgeTask, type Verdict, verdictOfRule } from "./choose";
-import { ERROR, MENTION } from "./error-lines";
+import { ERROR } from "./error-lines";
 import { causesIn } from "./findings";
 import { Lines } from "./lines";
 import { Mentions } from "./mentions";
@@ -102,7 +102,7 @@ export class Diagnoser {
       !showsWhenHealthy || (!succeeded && (retry || !halfWay));
     const [errors] = runs
       .map((run) => run.errors)
-      .filter(({ message, gravity }) => message && gravity >= (halfWay || succeeded ? ERROR : MENTION))
+      .filter(({ message, gravity }) => message && (gravity >= ERROR || !(halfWay || succeeded)))
       .sort((a, b) => b.gravity - a.gravity || a.message.localeCompare(b.message));
     const verdict = judgeOutput(
       logs.flatMap((log) => log.outsideFindings()),

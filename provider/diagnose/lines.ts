@@ -16,6 +16,7 @@ const PREFIXES = [
   /\[?\d\d:\d\d:\d\d[\d.]{0,10}\]?/,
   /[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d(?= {2}| [A-Z}.]| \S+: \[| ?$)/, // ts(1); a journal's lines go on with a host
   /\S{1,100} \((?:local|remote)-exec\):/, // Terraform
+  /[IW]\d{4} \d\d:\d\d:\d\d\.\d{3}\]/, // Kubernetes's CI
   /(?:==> [\w.-]{1,60}| {4}(?:default|[\w.-]{0,30}(?:master|node|admin)[\d-]{0,4})):(?= |$)/, // Vagrant
 ];
 const PREFIX = new RegExp(`^(?:(?:${PREFIXES.map(({ source }) => source).join("|")}) ?){1,5}`);

@@ -10,6 +10,8 @@ export const MARKER = anyOf([
   /fatal: \[(?<anyHost>[^\]]{1,253})\]: (?:FAILED|UNREACHABLE)!/,
   /^[\s`]{0,9}(?<noHost>)(?:(?:FAILED|UNREACHABLE)! =>|\(item=.{1,300}?\) => \{)/,
   /(?<interrupted>User interrupted execution)/,
+  // Ansible 1 prints a failure's fields after its result.
+  /^(?<field>msg|stderr|stdout): \S/,
   /^(?<crash>ERROR! )/,
   /^(?<reset>\[reset\] )/,
   /(?<kubeadm>^\[preflight\] Running pre-flight checks)/,
@@ -37,6 +39,8 @@ export const SUCCESS =
 
 /** How yum says it. That settles its own errors, but not those of an installer. */
 export const YUM_SUCCESS = /^\s{0,9}Complete!/;
+
+export const CODE_FENCE = /^\s{0,9}(```\w{0,20}|~~~|<\/?pre>)\s{0,9}$/;
 
 /** Words of a person, whose guesses are no evidence. */
 const PROSE =

@@ -17,8 +17,8 @@ const NOISE = anyOf(
 
 export const ERROR_WORDS = anyOf(
   [
-    /error|fail|fatal|exception|unable to|cannot|can't|could ?n[o']t|denied|refused|timed out|invalid|illegal/,
-    /not found|no such|does(n't| not) (exist|support|have|match)|unsupported|not supported|is (required|missing)/,
+    /error|fail|fatal|exception|unable to|cannot|can't|could ?n[o']t|denied|refused|timed out|invalid|illegal|abort/,
+    /not found|no such|does(n't| not) (exist|support|have|match)|unsupported|not supported|is (required|missing)|timeout (reached|exceeded)/,
   ],
   "i",
 );

@@ -27,7 +27,7 @@ export interface Nature {
 
 /** Playbooks try a flaky command three or four times, and wait with more attempts. */
 const ATTEMPTS_OF_A_WAIT = 5;
-const WAIT_RAN_OUT = "timed out waiting for the condition";
+const WAIT_RAN_OUT = /timed out waiting for the condition|still waiting for/;
 const WAIT =
   /\b(wait|waiting|poll)\b|verify .*(server|is running|is available)|health for cluster|cluster health$|check for apiservices/;
 
@@ -36,7 +36,7 @@ const FAIL_TASK = /(^|[:|] )(fail|assert|abort|stop|stopping|error)( |$)/;
 const CHECK_TASK = /(^|[:|] )(ensure|validate|verify|check|test|at least)\b/;
 
 function isWait({ task, attempts, message }: Result & { task: string }): boolean {
-  return WAIT.test(task) || attempts >= ATTEMPTS_OF_A_WAIT || message.includes(WAIT_RAN_OUT);
+  return WAIT.test(task) || attempts >= ATTEMPTS_OF_A_WAIT || WAIT_RAN_OUT.test(message);
 }
 
 function says(...patterns: RegExp[]): Nature["fits"] {
@@ -144,6 +144,16 @@ export const NATURES: Nature[] = [
     fits: says(/x509: |certificate.verify.failed|tls: bad certificate|certificate issuer is not recognized/),
   },
   {
+    retry: false,
+    meaning: "kubectl has found no kubeconfig, and has tried its built-in address.",
+    seen: "`The connection to the server localhost:8080 was refused`",
+    remedy: [
+      "Set KUBECONFIG, or copy the master's admin kubeconfig to ~/.kube/config of the user who runs the command. If there is none, the install has not come that far.",
+    ],
+    onlyByHand: true,
+    fits: says(/server localhost:8080 was refused/),
+  },
+  {
     retry: true,
     meaning: "Something did not answer, or not in time.",
     seen: "`connection refused`, `timed out`, `Service Unavailable`",
@@ -154,8 +164,7 @@ export const NATURES: Nature[] = [
         "If the API itself says so, it is overloaded, or waits for a webhook whose pod is not ready.",
       ),
     ],
-    fits: (failure) =>
-      failure.wasCutOff || (NO_ANSWER.test(failure.message) && !failure.message.includes(WAIT_RAN_OUT)),
+    fits: (failure) => failure.wasCutOff || (NO_ANSWER.test(failure.message) && !WAIT_RAN_OUT.test(failure.message)),
   },
   {
     retry: true,

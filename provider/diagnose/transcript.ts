@@ -5,7 +5,7 @@ import { Body } from "./body";
 import { type CauseId, CAUSES } from "./causes";
 import { type Finding, Findings } from "./findings";
 import type { Line } from "./lines";
-import { DAEMON_PULL, isProse, MARKER, PRE_PULL_TASK, SUCCESS, YUM_SUCCESS } from "./markers";
+import { CODE_FENCE, DAEMON_PULL, isProse, MARKER, PRE_PULL_TASK, SUCCESS, YUM_SUCCESS } from "./markers";
 import type { Run } from "./run";
 import { Runs } from "./runs";
 
@@ -29,6 +29,8 @@ export class Transcript {
   private result?: Collector;
   private last?: Collector | "outside";
   private inSummary = false;
+  /** Whether the line is in a post's code block. */
+  private isQuoted = false;
 
   private readonly isNoEvidence = (text: string): boolean => isProse(text) || (this.isLabLog && DAEMON_PULL.test(text));
 
@@ -44,6 +46,7 @@ export class Transcript {
       this.runs.next();
       this.body = this.result = undefined;
     }
+    if (CODE_FENCE.test(text)) this.isQuoted = !this.isQuoted;
     const marker = MARKER.exec(text)?.groups;
     if (marker && this.readMarker(marker, line)) return;
     if (this.body?.takes(text)) return this.readBody(this.body, text);
@@ -53,7 +56,7 @@ export class Transcript {
     if (SUCCESS.test(text) || (YUM_SUCCESS.test(text) && !run.isKubeadm)) return run.succeed();
     run.outside.scan(text, run.ansible.taskNumber, this.isNoEvidence);
     // The journals in a lab's evidence are full of errors that pass.
-    if (!this.inSection) run.errors.scan(text, this.isNoEvidence);
+    if (!this.inSection) run.errors.scan(text, this.isNoEvidence, this.isQuoted);
   }
 
   /** The outside findings that are not older than the failure. */
@@ -86,8 +89,9 @@ export class Transcript {
     const { task, play, passed, retry, preflight, summary = marker.hosts } = marker;
     const failed = marker.failed ?? marker.adHoc ?? marker.anyHost ?? marker.noHost;
     if (marker.summary && !marker.entry && !this.inSummary) return false;
-    if ((marker.message || marker.check) && this.body) return false;
+    if ((marker.message || marker.check || marker.field) && this.body) return false;
     if (marker.kubeadm || marker.reset) return this.readKubeadm(Boolean(marker.reset));
+    if (marker.field && (!this.result || this.last !== this.result)) return false;
     if (marker.crash) return this.readCrash();
     if (marker.adHoc && this.run.ansible.ended) this.runs.next();
     if (marker.chatter) {
@@ -120,6 +124,7 @@ export class Transcript {
       this.openBody(line, undefined, "summary");
     } else if (marker.message)
       this.openBody(line, (this.result = ansible.summarised(marker.summaryTask ?? "")), "paragraph");
+    else if (marker.field) this.openBody(line, this.result, "paragraph");
     else if (marker.check) this.openBody(line, (this.result ??= ansible.summarised("")), "paragraph");
     else if (marker.exception) {
       ansible.exception = /The error was: (.{1,2000})/.exec(line)?.[1];

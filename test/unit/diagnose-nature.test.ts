@@ -82,6 +82,21 @@ describe("a failure that no rule knows", () => {
     assert.equal(messageOf(`Getting an error on a fresh machine\n$ kubectl get pods\n${pod}\nWhy does it fail?`), pod);
   });
 
+  it("is what a post quotes, and not what it says around that", () => {
+    const post = (line: string) =>
+      `The job has been failing for days.\n\`\`\`\nfailed=0\n${line}\n\`\`\`\nIt must not fail.`;
+    const refused = "The connection to the server localhost:8080 was refused - did you specify the right host or port?";
+    for (const line of ["the widget has failed", refused]) assert.equal(messageOf(post(line)), line);
+    assert.match(new Diagnoser("files").write(refused).diagnosis().remedy, /KUBECONFIG/);
+  });
+
+  it("is found after the result, where Ansible 1 prints it", () => {
+    assert.equal(
+      messageOf('failed: [m] => {"failed": true}\nmsg: It is sideways\n\nFATAL: all hosts have failed'),
+      "It is sideways",
+    );
+  });
+
   it("is the gravest error of a program other than Ansible", () => {
     const log = "I tried it twice and it failed\nfetch failed, retrying\nerror: it is sideways:\n  to the left\nbye\n";
     assert.equal(messageOf(log), "error: it is sideways:\nto the left");
