@@ -4,7 +4,7 @@ import { redact } from "../../common/redact";
 import type { Rule } from "./causes/rule";
 import { judgeOutput, judgeTask, type Verdict, verdictOfRule } from "./choose";
 import { ERROR } from "./error-lines";
-import { causesIn } from "./findings";
+import { causesIn, type Finding } from "./findings";
 import { Lines } from "./lines";
 import { Mentions } from "./mentions";
 import { RECAP_ALONE, withoutFailure } from "./no-failure";
@@ -83,7 +83,7 @@ export class Diagnoser {
     if (answers[0]) return answers[0];
     return runs.length < logs.length
       ? this.answer(false, withoutFailure(undefined, true, []))
-      : this.withoutFailedTask(runs, phase);
+      : this.withoutFailedTask(runs, outside, phase);
   }
 
   /** A permanent cause that the logs prove, even if nothing has failed yet. */
@@ -93,7 +93,7 @@ export class Diagnoser {
     return first && this.answer(true, verdictOfRule(...first));
   }
 
-  private withoutFailedTask(runs: Run[], phase: string | undefined): Diagnosis {
+  private withoutFailedTask(runs: Run[], outside: Finding[], phase: string | undefined): Diagnosis {
     const { logs } = this;
     const succeeded = runs.some((run) => run.wentThrough);
     // An installer that was cut off leaves nodes half-way, and that must not forbid another attempt.
@@ -104,12 +104,7 @@ export class Diagnoser {
       .map((run) => run.errors)
       .filter(({ message, gravity }) => message && (gravity >= ERROR || !(halfWay || succeeded)))
       .sort((a, b) => b.gravity - a.gravity || a.message.localeCompare(b.message));
-    const verdict = judgeOutput(
-      logs.flatMap((log) => log.outsideFindings()),
-      errors,
-      counts,
-      this.reader().hasLab,
-    );
+    const verdict = judgeOutput(outside, errors, counts, this.reader().hasLab);
     if (verdict) return this.answer(true, verdict, { phase });
 
     const host = runs.find(({ ansible }) => ansible.failedHost)?.ansible.failedHost;

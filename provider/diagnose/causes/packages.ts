@@ -17,7 +17,7 @@ export const packages = {
         "Kubernetes's packages are at pkgs.k8s.io, in one repository for each minor version, with a new key.",
       ),
       ifSeen(/resolve|timed out|timeout/, "If the new address fails in the same way, check DNS and the proxy."),
-      ifSeen(/jessie|stretch|buster/, "An old Debian's packages are at archive.debian.org."),
+      ifSeen(/jessie|stretch|buster/, "An old Debian's packages have moved to Debian's archive of old releases."),
       okd("The installer adds a dead repository of its own unless openshift_enable_origin_repo is false."),
       inLab(okd("`sources.rpms` names the repositories.")),
     ],
